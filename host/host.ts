@@ -1,0 +1,155 @@
+import { AsyncSeriesHook, SyncHook } from 'tapable'
+import { DscodeError, messageOf } from '../lib/errors.ts'
+import { isRecord } from '../lib/records.ts'
+import { TIMED_OUT, within } from '../lib/time.ts'
+import type { Exit, HostService, RowStatus, ServiceName, Services } from './api.ts'
+import { entryThatSet, type Row } from './compose.ts'
+import { failedTo, type Loaded, load, type ModuleLoader, rowError } from './load.ts'
+import { inDependencyOrder } from './order.ts'
+import { Scope } from './scope.ts'
+
+const START_SECONDS = 10
+const STOP_STEP_MS = 2000
+const STOP_TOTAL_MS = 5000
+
+interface HostOptions {
+  home: string
+  workspace: string
+  stdout: HostService['stdout']
+  loadModule: ModuleLoader
+}
+
+export class Host implements HostService {
+  readonly home: string
+  workspace: string
+  readonly stdout: HostService['stdout']
+  readonly rows: RowStatus[] = []
+  readonly warnings: string[] = []
+  readonly hooks: HostService['hooks'] = {
+    ready: new AsyncSeriesHook([]),
+    warning: new SyncHook(['text']),
+    stopping: new AsyncSeriesHook(['exit']),
+    stopped: new SyncHook(['exit']),
+  }
+  readonly exit: (exit: Exit) => void
+  /** Settles at the first call of `exit`. */
+  readonly exitRequested: Promise<Exit>
+
+  readonly #loadModule: ModuleLoader
+  readonly #services = new Map<string, unknown>()
+  readonly #scopes: { id: string; scope: Scope }[] = []
+  #stopping = false
+
+  constructor({ home, workspace, stdout, loadModule }: HostOptions) {
+    this.home = home
+    this.workspace = workspace
+    this.stdout = stdout
+    this.#loadModule = loadModule
+    let requestExit: (exit: Exit) => void = () => {}
+    this.exitRequested = new Promise(resolve => {
+      requestExit = resolve
+    })
+    this.exit = requestExit
+  }
+
+  warn(text: string): void {
+    this.warnings.push(text)
+    this.hooks.warning.call(text)
+  }
+
+  service<Name extends ServiceName>(name: Name): Services[Name] {
+    if (this.#services.has(name)) return this.#services.get(name) as Services[Name]
+    const message = `No row provides the "${name}" service.`
+    throw new DscodeError('SERVICE_MISSING', { message, hint: 'Enable its row; --dump-config shows them all.' })
+  }
+
+  /** Starts the rows that are enabled and have not had their turn. It may be called again with more. */
+  async start(rows: Row[]): Promise<void> {
+    const plugins: Loaded[] = []
+    for (const row of rows.filter(row => !row.disabled && !this.rows.some(({ id }) => id === row.id))) {
+      const loaded = await this.#attempt(row, 'load', () => load(row, this.#loadModule))
+      if (loaded) plugins.push(loaded)
+    }
+    for (const loaded of inDependencyOrder(plugins)) await this.#setUp(loaded)
+  }
+
+  /** Stops in reverse order. Clean-up that throws or hangs is named in a warning, and the rest still runs. */
+  async stop(exit: Exit): Promise<void> {
+    this.#stopping = true
+    const deadline = Date.now() + STOP_TOTAL_MS
+    await this.#windUp('Work in progress', deadline, () => this.hooks.stopping.promise(exit))
+    for (const { id, scope } of this.#scopes.splice(0).reverse()) await this.#dispose(id, scope, deadline)
+    this.hooks.stopped.call(exit)
+  }
+
+  async #setUp(loaded: Loaded): Promise<void> {
+    const { row } = loaded
+    const scope = new Scope()
+    this.#scopes.push({ id: row.id, scope })
+    const provided = await this.#attempt(row, 'start', () => this.#runSetup(loaded, scope))
+    if (!provided) {
+      scope.undo()
+      return this.#dispose(row.id, scope, Date.now() + STOP_STEP_MS)
+    }
+    scope.keep()
+    for (const [name, service] of provided) this.#services.set(name, service)
+    this.rows.push({ id: row.id, name: row.name, state: 'running' })
+  }
+
+  async #runSetup({ row, plugin, config }: Loaded, scope: Scope): Promise<[string, unknown][]> {
+    const { needs = [], uses = [], provides = [] } = plugin
+    const missing = needs.find(name => !this.#services.has(name))
+    if (missing) {
+      throw rowError(row, `needs the service "${missing}", which no running row provides. Enable a row that does.`)
+    }
+    const taken = provides.find(name => this.#services.has(name))
+    if (taken) throw rowError(row, `provides "${taken}", as another row already does. Disable one of the two.`)
+    const context = {
+      ...Object.fromEntries([...needs, ...uses].map(name => [name, scope.view(this.#services.get(name))])),
+      host: scope.view(this),
+      row: { id: row.id, folder: entryThatSet(row, ['config']).folder },
+      onDispose: (dispose: () => unknown) => void scope.disposers.push(dispose),
+    }
+    try {
+      const result = await plugin.setup(context, config)
+      return provides.map(name => {
+        if (isRecord(result) && result[name] !== undefined) return [name, result[name]]
+        throw new Error(`its setup must return { ${name} }`)
+      })
+    } catch (cause) {
+      scope.undo()
+      // A built-in's own error, such as a database from a newer version, says all there is to say.
+      throw cause instanceof DscodeError && !row.optional ? cause : failedTo(row, 'start', cause)
+    }
+  }
+
+  /** Runs one stage of a row under its deadline. An optional row that fails gives a warning and undefined. */
+  async #attempt<T>(row: Row, stage: string, work: () => Promise<T>): Promise<T | undefined> {
+    if (this.#stopping) throw new Error('The Host stopped before it had started.')
+    const seconds = row.startSeconds ?? START_SECONDS
+    try {
+      const result = await within(seconds * 1000, work())
+      if (result !== TIMED_OUT) return result
+      const fix = 'Look for a promise that never settles, or raise "startSeconds" on its row.'
+      throw rowError(row, `did not ${stage} within ${seconds} s. ${fix}`)
+    } catch (error) {
+      if (!row.optional) throw error
+      this.rows.push({ id: row.id, name: row.name, state: 'failed', error: messageOf(error) })
+      this.warn(`${messageOf(error)} It is optional, so dscode goes on without it.`)
+      return undefined
+    }
+  }
+
+  async #dispose(id: string, scope: Scope, deadline: number): Promise<void> {
+    for (const dispose of scope.disposers.splice(0).reverse()) await this.#windUp(`Plugin "${id}"`, deadline, dispose)
+  }
+
+  async #windUp(what: string, deadline: number, work: () => unknown): Promise<void> {
+    try {
+      const allowed = Math.max(0, Math.min(STOP_STEP_MS, deadline - Date.now()))
+      if ((await within(allowed, Promise.resolve(work()))) === TIMED_OUT) this.warn(`${what} did not stop in time.`)
+    } catch (error) {
+      this.warn(`${what} failed while stopping: ${messageOf(error)}`)
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import type { Hook } from 'tapable'
+import { isRecord } from '../lib/records.ts'
+import type { Undo } from './api.ts'
+
+type AnyHook = Hook<unknown[], unknown>
+
+/**
+ * Remembers what one plugin registered, so that a failed set-up leaves nothing behind. Services take registrations in
+ * two ways, both of which are watched here: taps on `hooks`, and methods named `add…` that return an undo function.
+ */
+export class Scope {
+  readonly disposers: (() => unknown)[] = []
+  readonly #undos: Undo[] = []
+  #state: 'starting' | 'started' | 'failed' = 'starting'
+
+  /** The service as this plugin sees it. */
+  view(service: unknown): unknown {
+    if (!isRecord(service)) return service
+    const hooks = isRecord(service.hooks) && Object.entries(service.hooks)
+    const watchedHooks = hooks && Object.fromEntries(hooks.map(([name, hook]) => [name, this.#watch(hook)]))
+    return new Proxy(service, {
+      get: (target, key) => {
+        const member: unknown = Reflect.get(target, key)
+        if (key === 'hooks' && watchedHooks) return watchedHooks
+        if (typeof member !== 'function') return member
+        if (!/^add([A-Z]|$)/.test(String(key))) return member.bind(target)
+        return (...args: unknown[]) => this.#remember(member.apply(target, args))
+      },
+    })
+  }
+
+  keep(): void {
+    this.#state = 'started'
+    this.#undos.length = 0
+  }
+
+  undo(): void {
+    this.#state = 'failed'
+    for (const undo of this.#undos.splice(0).reverse()) undo()
+  }
+
+  #remember(undo: unknown): unknown {
+    if (typeof undo !== 'function' || this.#state === 'started') return undo
+    // A set-up that timed out may still be running.
+    if (this.#state === 'failed') undo()
+    else this.#undos.push(() => undo())
+    return undo
+  }
+
+  #watch(candidate: unknown): unknown {
+    if (!isRecord(candidate) || !Array.isArray(candidate.taps)) return candidate
+    const hook = candidate as unknown as AnyHook
+    return new Proxy(hook, {
+      get: (target, key) => {
+        const member: unknown = Reflect.get(target, key)
+        if (typeof member !== 'function') return member
+        if (!String(key).startsWith('tap')) return member.bind(target)
+        return (options: unknown, listener: unknown) => {
+          member.call(target, options, listener)
+          this.#remember(() => untap(target, listener))
+        }
+      },
+    })
+  }
+}
+
+function untap(hook: AnyHook, listener: unknown): void {
+  hook.taps = hook.taps.filter(tap => tap.fn !== listener)
+  // tapable has no untap. Adding an empty interceptor is its public way to recompile a hook.
+  hook.intercept({})
+}

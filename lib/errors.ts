@@ -1,0 +1,34 @@
+interface ErrorDetails {
+  /** What went wrong, as a sentence. */
+  message: string
+  /** What the user can do about it, as a sentence. */
+  hint?: string
+  exitCode?: number
+  cause?: unknown
+}
+
+/** A failure that users can act on. It is shown as plain text, never with a stack trace. */
+export class DscodeError extends Error {
+  override readonly name = 'DscodeError'
+  readonly code: string
+  readonly exitCode: number
+
+  constructor(code: string, { message, hint, exitCode = 1, cause }: ErrorDetails) {
+    super(hint ? `${message} ${hint}` : message, { cause })
+    this.code = code
+    this.exitCode = exitCode
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/** The `code` of a system, SQLite or dscode error. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+}
+
+export function exitCodeOf(error: unknown): number {
+  return error instanceof DscodeError ? error.exitCode : 1
+}

@@ -1,0 +1,5 @@
+import { dirname } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+/** Where dscode is installed. Both this file and every chunk of the bundle lie one folder below it. */
+export const packageRoot: string = dirname(dirname(fileURLToPath(import.meta.url)))

@@ -1,0 +1,15 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Merges by key at every depth. Null removes a key, and anything but a mapping is replaced whole (RFC 7396). */
+export function mergePatch(base: Record<string, unknown>, patch: Record<string, unknown>): Record<string, unknown> {
+  const merged = new Map(Object.entries(base))
+  for (const [key, value] of Object.entries(patch)) {
+    const previous = merged.get(key)
+    if (value === null) merged.delete(key)
+    else if (isRecord(value)) merged.set(key, mergePatch(isRecord(previous) ? previous : {}, value))
+    else if (value !== undefined) merged.set(key, value)
+  }
+  return Object.fromEntries(merged)
+}

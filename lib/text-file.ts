@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs'
+import { codeOf, DscodeError, messageOf } from './errors.ts'
+
+/** Decodes a file that users write. A byte order mark is dropped. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+  } catch (cause) {
+    throw new DscodeError('FILE_NOT_UTF8', { message: `${file} is not UTF-8 text.`, hint: 'Save it as UTF-8.', cause })
+  }
+}
+
+/** The file's text, or undefined if there is no such file. */
+export function readTextIfPresent(file: string): string | undefined {
+  let bytes: Buffer
+  try {
+    bytes = readFileSync(file)
+  } catch (cause) {
+    if (codeOf(cause) === 'ENOENT' || codeOf(cause) === 'ENOTDIR') return undefined
+    const message = `Cannot read ${file} (${messageOf(cause)}).`
+    throw new DscodeError('FILE_UNREADABLE', { message, hint: 'Check that it is a file that you may read.', cause })
+  }
+  return decodeText(bytes, file)
+}
+
+export function readText(file: string): string {
+  const text = readTextIfPresent(file)
+  if (text !== undefined) return text
+  throw new DscodeError('FILE_MISSING', { message: `${file} does not exist.`, hint: 'Check the path.' })
+}

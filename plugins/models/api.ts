@@ -1,0 +1,172 @@
+import type { AsyncSeriesHook } from 'tapable'
+import type { Undo } from '../../host/api.ts'
+import type { JsonSchema } from '../../lib/schema.ts'
+import type { Actor, Session } from '../sessions/api.ts'
+
+export interface TextPart {
+  type: 'text'
+  text: string
+}
+
+export interface ImagePart {
+  type: 'image'
+  mediaType: string
+  /** Base64. */
+  data: string
+}
+
+export interface ReasoningPart {
+  type: 'reasoning'
+  text: string
+}
+
+export interface CallPart {
+  type: 'call'
+  /** Not empty, and unique in its conversation. */
+  id: string
+  name: string
+  /** As the model wrote them: usually JSON, but not always. */
+  arguments: string
+  /** The reply ended before the arguments did, so the call must not run. */
+  cut?: boolean
+}
+
+/** Something that a provider wants back untouched, such as a thinking signature. Only that connection is sent it. */
+export interface OpaquePart {
+  type: 'opaque'
+  connection: string
+  data: unknown
+}
+
+export type InputPart = TextPart | ImagePart
+export type ReplyPart = TextPart | ReasoningPart | CallPart | OpaquePart
+export type Part = InputPart | ReplyPart
+
+export type Message =
+  /** A message with a `topic` comes from dscode or a plugin, and not from the user. */
+  | { role: 'user'; content: InputPart[]; topic?: string }
+  | { role: 'assistant'; content: ReplyPart[] }
+  | { role: 'tool'; callId: string; name: string; ok: boolean; content: InputPart[] }
+
+export interface ToolSchema {
+  name: string
+  description: string
+  parameters: JsonSchema
+}
+
+export type Effort = 'off' | 'low' | 'medium' | 'high' | 'max' | 'ultra'
+
+export interface ModelChoice {
+  connection: string
+  model: string
+  /** Absent when the provider's own default applies. */
+  effort?: Effort
+}
+
+export interface ModelInfo {
+  contextWindow?: number
+  images?: boolean
+  /** US dollars for a million tokens. */
+  price?: { input: number; cachedInput: number; output: number }
+}
+
+export interface ModelRequest extends ModelChoice {
+  system: string
+  tools: readonly ToolSchema[]
+  /** Messages are never changed once made, so an adapter may cache what it derives from each. */
+  messages: readonly Message[]
+  maxTokens?: number
+}
+
+export interface Usage {
+  /** All input, cached or not. */
+  inputTokens: number
+  cachedTokens: number
+  /** All output, reasoning included. */
+  outputTokens: number
+  reasoningTokens: number
+  /** US dollars, or null if the price is unknown. */
+  cost: number | null
+}
+
+export interface Reply {
+  content: ReplyPart[]
+  /** `length`: the model ran out of output tokens. */
+  finish: 'stop' | 'length'
+  usage: Usage
+}
+
+/** `discard`: the attempt failed, so forget its deltas. Another may follow. */
+export type Delta = { type: 'text' | 'reasoning'; text: string } | { type: 'discard' }
+
+export interface Ask {
+  /** Pays for the request: its usage and any retry notices go to this session's log. */
+  session: Session
+  /** Why the model is asked: `turn`, or a plugin's own word such as `summary`. */
+  purpose: string
+  actor?: Actor
+  request: ModelRequest
+  signal: AbortSignal
+  onDelta?(delta: Delta): void
+}
+
+export interface Connection {
+  id: string
+  adapter: string
+  baseUrl?: string
+  apiKey?: string
+}
+
+/** One attempt at a request. Retries, the idle limit, call ids and metering are the service's job. */
+export interface Attempt {
+  connection: Connection
+  request: ModelRequest
+  signal: AbortSignal
+  onDelta(delta: { type: 'text' | 'reasoning'; text: string }): void
+  /** Reports progress that is no delta, such as a piece of a call's arguments, to hold off the idle limit. */
+  onProgress(): void
+}
+
+export interface AdapterReply {
+  content: ReplyPart[]
+  finish: Reply['finish']
+  usage?: Partial<Omit<Usage, 'cost'>>
+}
+
+export interface Adapter {
+  name: string
+  ask(attempt: Attempt): Promise<AdapterReply>
+}
+
+export interface Models {
+  readonly hooks: {
+    /** Before every request, whatever its purpose. Throw to refuse it. */
+    ask: AsyncSeriesHook<[Ask]>
+  }
+  addAdapter(adapter: Adapter): Undo
+  /**
+   * Completes a choice from `current` and then the defaults. Without a `connection`, `model` may be `CONNECTION/ID`.
+   * Throws, naming the fix, if the choice cannot work: an unknown connection, or no key.
+   */
+  resolve(options: { wanted: Partial<ModelChoice>; current?: Partial<ModelChoice> }): ModelChoice
+  info(choice: ModelChoice): ModelInfo
+  /** The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`. */
+  ask(ask: Ask): Promise<Reply>
+}
+
+declare module '../sessions/api.ts' {
+  interface SessionSettings {
+    connection?: string
+    model?: string
+    effort?: Effort
+  }
+  interface EventData {
+    usage: { purpose: string; connection: string; model: string; usage: Usage }
+  }
+}
+
+declare module '../../host/api.ts' {
+  interface Services {
+    models: Models
+  }
+}
