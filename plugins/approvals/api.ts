@@ -16,6 +16,8 @@ export interface Action {
   command?: string
   /** Where the command starts. */
   cwd?: string
+  /** The variables that earlier commands exported, which this one inherits. */
+  env?: Record<string, string>
   /** The command runs inside the session's sandbox. */
   sandboxed?: boolean
   url?: string

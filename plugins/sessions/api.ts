@@ -21,8 +21,10 @@ export interface EventData {
 }
 
 /** The data of each type of live event, which clients see as it happens and which is never stored. */
-// biome-ignore lint/suspicious/noEmptyInterface: filled by declaration merging
-export interface LiveData {}
+export interface LiveData {
+  /** The last thing that a session publishes. */
+  closed: Record<string, never>
+}
 
 export type EventType = keyof EventData
 

@@ -1,4 +1,4 @@
-import type { AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
+import type { AsyncSeriesBailHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { JsonSchema, Schema } from '../../lib/schema.ts'
 import type { Action, Answer, Effect } from '../approvals/api.ts'
@@ -115,7 +115,7 @@ export interface Tools {
     /** Narrows the tools that a session sees and can call. */
     offer: SyncWaterfallHook<[ToolSchema[], Session]>
     /** Can only deny or ask; return nothing to let a call be. Every tap is heard, a denial wins, and a throw denies. */
-    guard: GuardHook
+    guard: AsyncSeriesBailHook<[Call], Objection | undefined>
     /** Shapes the result of a call that ran, before it is logged. */
     result: AsyncSeriesWaterfallHook<[CallResult, Call]>
   }
@@ -130,11 +130,6 @@ export interface Tools {
   callAll(requests: CallRequest[]): Promise<CallResult[]>
   /** Where the whole text of this session's long outputs is kept. */
   outputFolder(sessionId: string): string
-}
-
-export interface GuardHook {
-  tap(name: string, guard: (call: Call) => Objection | undefined): void
-  tapPromise(name: string, guard: (call: Call) => Promise<Objection | undefined>): void
 }
 
 declare module '../sessions/api.ts' {
