@@ -18,6 +18,8 @@ export interface ProcessRequest {
   signal?: AbortSignal
   /** Closed, unless this is `pipe`. */
   stdin?: 'pipe'
+  /** Lets it open `/dev/stdout` by name, as shell scripts do. On Linux that takes a real pipe (`lib/pipe-pool.ts`). */
+  reopenableStdout?: boolean
 }
 
 export interface ProcessExit {
@@ -32,7 +34,7 @@ export interface RunningProcess {
   stderr: Readable
   /** Settles when the first process exits. A child that it left behind may keep the streams open. */
   exited: Promise<ProcessExit>
-  /** Ends its whole process group. */
+  /** Ends it and all that it started: SIGTERM, then SIGKILL after half a second. Settles when they are gone. */
   kill(): Promise<void>
 }
 
@@ -40,6 +42,7 @@ export interface RunningProcess {
 export interface Launcher {
   /** Whether it can confine this session's processes. If not, they start on the host. */
   confines(session: Session | undefined): Promise<boolean>
+  /** Must end the process with the request's signal and session, as `processes.start` with the `host` policy does. */
   start(request: ProcessRequest & { env: Environment }): Promise<RunningProcess>
 }
 

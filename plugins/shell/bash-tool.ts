@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs'
+import * as z from 'zod'
+import { defineTool } from '../../lib/define-tool.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
+import type { Processes } from '../processes/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Tool, ToolContext, ToolResult } from '../tools/api.ts'
+import { type BashRequest, goneNote, type Outcome, startBash } from './bash.ts'
+import { describeOutcome, exitCodeOfOutcome } from './outcome.ts'
+import type { Shells } from './shells.ts'
+import type { ShellState } from './state.ts'
+
+export const MAX_TIMEOUT_SECONDS = 1800
+
+const parameters = z.object({
+  command: z.string().refine(text => !text.includes('\0'), "bash cannot take a NUL character; use printf '\\0'"),
+  timeout: z.number().positive().optional().describe(`Seconds, at most ${MAX_TIMEOUT_SECONDS}`),
+  background: z.boolean().optional().describe('Start it as a job and return at once'),
+  escalate: z.boolean().optional().describe('Ask to run outside the sandbox, without your exports'),
+  reason: z.string().optional().describe('Why it must escalate'),
+})
+
+type Args = z.infer<typeof parameters>
+
+interface Plan {
+  state: ShellState
+  sandboxed: boolean
+  note?: string
+}
+
+interface Options {
+  processes: Processes
+  shells: Shells
+  timeoutSeconds: number
+}
+
+export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<Args> {
+  /** A call runs in the state that was approved, whatever other calls have done since. */
+  const plans = new WeakMap<Args, Plan>()
+
+  async function plan({ escalate }: Args, session: Session): Promise<Plan> {
+    const sandboxed = !escalate && (await processes.isSandboxed(session))
+    const current = shells.stateOf(session)
+    const state = escalate ? { cwd: current.cwd, changes: new Map() } : current
+    // A sandbox has folders of its own, so there only the shell can tell that one is gone.
+    if (sandboxed || existsSync(state.cwd)) return { state, sandboxed }
+    return { state: { ...state, cwd: session.cwd }, sandboxed, note: goneNote({ cwd: state.cwd, root: session.cwd }) }
+  }
+
+  async function runToEnd(request: Omit<BashRequest, 'onOutput'>, context: ToolContext): Promise<ToolResult> {
+    let lastText = ''
+    let write: ToolContext['write'] | undefined = text => context.write(text)
+    const onOutput = (text: string): void => {
+      lastText = text
+      write?.(text)
+    }
+    const outcome = await (await startBash(processes, { ...request, onOutput })).finished
+    // A child left behind may print on. Its pipe stays drained, so that it neither blocks nor dies of SIGPIPE.
+    write = undefined
+    if (outcome.state && request.policy === 'sandbox') shells.keep(request.session, outcome.state)
+    request.signal.throwIfAborted()
+    return resultOf(outcome, lastText)
+  }
+
+  return defineTool({
+    name: 'bash',
+    description:
+      'Run a bash command, with no terminal or stdin. The working directory and exported variables persist between ' +
+      `calls. It is killed after ${timeoutSeconds} s by default; use background for servers and watchers.`,
+    parameters,
+    async describe(args, { session }) {
+      const planned = await plan(args, session)
+      plans.set(args, planned)
+      const { cwd, changes } = planned.state
+      const env = changes.size > 0 ? Object.fromEntries([...changes].map(([name, to]) => [name, to ?? ''])) : undefined
+      const { command, reason } = args
+      return {
+        effect: 'execute',
+        command,
+        cwd,
+        summary: oneLine(command, 200),
+        reason,
+        sandboxed: planned.sandboxed,
+        ...(env && { env }),
+      }
+    },
+    async run(args, context) {
+      const { session, signal } = context
+      const { state, sandboxed, note } = plans.get(args) ?? (await plan(args, session))
+      if (sandboxed && !(await processes.isSandboxed(session))) {
+        throw new Error('The sandbox went away after this command was allowed, so it did not run. Call it again.')
+      }
+      if (note) context.write(note)
+      const timeout = args.timeout && Math.min(args.timeout, MAX_TIMEOUT_SECONDS)
+      const request = {
+        command: args.command,
+        state,
+        policy: args.escalate ? 'host' : 'sandbox',
+        session,
+        signal,
+      } as const
+      if (!args.background) return runToEnd({ ...request, timeoutSeconds: timeout ?? timeoutSeconds }, context)
+      const id = await shells
+        .jobsOf(session)
+        .start(args.command, onOutput => startBash(processes, { ...request, timeoutSeconds: timeout, onOutput }))
+      return {
+        output: `Started job ${id}. Read or stop it with the job tool.`,
+        details: { summary: `job ${id}`, job: id },
+      }
+    },
+  })
+}
+
+/** The output itself has been streamed, so this adds only how the command ended. */
+function resultOf(outcome: Outcome, lastText: string): ToolResult {
+  const exitCode = exitCodeOfOutcome(outcome)
+  const details = { exitCode, summary: describeOutcome(outcome) }
+  if (exitCode === 0) return { output: lastText ? '' : '(no output)', details }
+  const advice = outcome.timedOutAfter === undefined ? '' : '; give it a longer timeout, or run it in the background'
+  const lineBreak = lastText === '' || lastText.endsWith('\n') ? '' : '\n'
+  return { ok: false, output: `${lineBreak}[${details.summary}${advice}]`, details }
+}

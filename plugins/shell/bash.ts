@@ -1,0 +1,125 @@
+import type { Readable } from 'node:stream'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { TIMED_OUT, within } from '../../lib/time.ts'
+import type { ProcessExit, Processes, ProcessRequest } from '../processes/api.ts'
+import type { Session } from '../sessions/api.ts'
+import { restoreScript, type ShellState, stateFrom } from './state.ts'
+
+export interface BashRequest {
+  command: string
+  state: ShellState
+  policy: ProcessRequest['policy']
+  session: Session
+  signal: AbortSignal
+  timeoutSeconds?: number
+  /** Goes on after the shell has exited, while a child that it left behind still prints. */
+  onOutput(text: string): void
+}
+
+export interface Outcome extends ProcessExit {
+  /** The limit in seconds, if the command ran into it. */
+  timedOutAfter?: number
+  /** Absent if the shell had no chance to report it. */
+  state?: ShellState
+}
+
+export interface RunningBash {
+  finished: Promise<Outcome>
+  kill(): Promise<void>
+}
+
+const NON_INTERACTIVE = {
+  EDITOR: 'true',
+  VISUAL: 'true',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  TERM: 'dumb',
+}
+
+/** How long to wait for output after the shell exits, when a child keeps the pipes open. */
+const DRAIN_MS = 50
+const MAX_REPORT_BYTES = 16 * 2 ** 20
+
+// The silenced stderr keeps this out of `set -x`.
+const SAVE = '{ __dscode_save; } 2>/dev/null'
+
+/**
+ * Needs only the three standard streams, so it works through any launcher, and nothing newer than bash 3.2.
+ * - stdin brings the state and the command. In argv they would have a size limit, and `pkill -f` would match them.
+ * - stdout takes all the output, in order.
+ * - stderr moves out of the way, to descriptor 253, and takes the report: `\0inherited\0`, then `cwd\0exported\0` for
+ *   each save.
+ * It is one line, so that bash's errors count lines from the start of the command.
+ */
+const WRAPPER = [
+  `IFS= read -r -d '' __dscode_restore && IFS= read -r -d '' __dscode_command || exit`,
+  'exec 253>&2 2>&1 </dev/null',
+  `{ printf '\\0'; export -p; printf '\\0'; } >&253`,
+  `__dscode_save() { builtin printf '%s\\0' "\${PWD-}"; builtin export -p; builtin printf '\\0'; } >&253`,
+  'eval "$__dscode_restore"',
+  `trap '${SAVE} || :' EXIT`,
+  // `exec` skips the trap. A function in its place would undo `exec >file`, so an alias adds an empty argument list.
+  'shopt -s expand_aliases',
+  `alias exec='exec $({ ((BASH_SUBSHELL > 1)) || __dscode_save; } 2>/dev/null)'`,
+  'eval -- "$__dscode_command"',
+  // The command may have replaced the trap.
+  `{ __dscode_status=$?; set +ex; __dscode_save; } 2>/dev/null`,
+  'exit $__dscode_status',
+].join('; ')
+
+export function goneNote({ cwd, root }: { cwd: string; root: string }): string {
+  return `[${cwd} no longer exists, so this ran in ${root}.]\n`
+}
+
+/** Runs one command in a fresh shell. */
+export async function startBash(processes: Processes, request: BashRequest): Promise<RunningBash> {
+  const { command, state, policy, session, signal, timeoutSeconds, onOutput } = request
+  const shell = await processes.start({
+    // Without --norc, bash takes a socket on stdin for a remote login and reads ~/.bashrc.
+    argv: ['bash', '--norc', '-c', WRAPPER],
+    cwd: session.cwd,
+    env: { ...processes.environment(session), ...NON_INTERACTIVE },
+    stdin: 'pipe',
+    reopenableStdout: true,
+    policy,
+    session,
+    signal,
+  })
+  shell.stdin?.end(`${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`)
+  let report = ''
+  shell.stdout.setEncoding('utf8').on('data', onOutput)
+  shell.stderr.setEncoding('latin1').on('data', (bytes: string) => {
+    if (report.length < MAX_REPORT_BYTES) report += bytes
+  })
+  const drained = Promise.all([ended(shell.stdout), ended(shell.stderr)])
+
+  async function finish(): Promise<Outcome> {
+    const timedOut = timeoutSeconds !== undefined && (await within(timeoutSeconds * 1000, shell.exited)) === TIMED_OUT
+    if (timedOut) await shell.kill()
+    const exit = await shell.exited
+    // On a busy machine the timer can fire before the pipes were read at all, so give them one more turn.
+    if ((await within(DRAIN_MS, drained)) === TIMED_OUT) await nextTurn()
+    const [complaints, inherited = '', ...saves] = report.split('\0').slice(0, -1)
+    const [cwd, exported] = saves.slice(0, saves.length - (saves.length % 2)).slice(-2)
+    // What bash or a launcher said before the wrapper took stderr over, such as why it could not start.
+    const early = complaints ?? report
+    if (early) onOutput(Buffer.from(early, 'latin1').toString())
+    const isReported = cwd?.startsWith('/') && exported !== undefined
+    return {
+      ...exit,
+      timedOutAfter: timedOut ? timeoutSeconds : undefined,
+      state: cwd && isReported ? stateFrom({ cwd, inherited, exported }) : undefined,
+    }
+  }
+
+  return { finished: finish(), kill: () => shell.kill() }
+}
+
+function ended(stream: Readable): Promise<unknown> {
+  return new Promise(resolve => stream.on('end', resolve).on('close', resolve).on('error', resolve))
+}
