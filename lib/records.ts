@@ -13,3 +13,10 @@ export function mergePatch(base: Record<string, unknown>, patch: Record<string, 
   }
   return Object.fromEntries(merged)
 }
+
+/** Replaces whole values by key. Null removes a key, and undefined leaves it alone. */
+export function withChanges<T extends object>(base: T, changes: { [Key in keyof T]?: T[Key] | null }): T {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined)
+  const merged = Object.entries({ ...base, ...Object.fromEntries(given) })
+  return Object.fromEntries(merged.filter(([, value]) => value !== null)) as T
+}

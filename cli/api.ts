@@ -1,0 +1,70 @@
+import type { InferredOptionTypes, Options } from 'yargs'
+import type { Exit, HostService, ServiceName, Services } from '../host/api.ts'
+import type { OpenOptions } from '../plugins/agent/api.ts'
+import type { SettingChanges } from '../plugins/sessions/api.ts'
+
+export type Flags = Record<string, Options>
+export type Args<F extends Flags> = InferredOptionTypes<F>
+
+/** Config by row id. It wins over every overlay, and an undefined value leaves a key alone. */
+export type RowConfigs = Record<string, Record<string, unknown>>
+
+/** Flags that every command which opens a session takes. Each maps to a session setting or to row config. */
+export interface SessionFlags<F extends Flags = Flags> {
+  /** Their heading in `--help`. */
+  title: string
+  flags: F
+  apply(args: Args<F>): { settings?: SettingChanges; overrides?: SettingChanges; rows?: RowConfigs }
+}
+
+interface Described<F extends Flags> {
+  /** In yargs' notation, such as `show <id>`. */
+  usage: string
+  describe: string
+  /** Whole command lines. */
+  examples: string[]
+  flags?: F
+}
+
+/** A command that starts the whole Host, with a front end. */
+export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
+  kind: 'front-end'
+  /** A file in overlays/. */
+  overlay?: string
+  /** Takes `--resume`, `--continue` and every plugin's session flags. */
+  opensSession?: boolean
+  /** Its stdout is for programs, so what plugins print goes to stderr. */
+  reservesStdout?: boolean
+  /** `words` are the arguments that are not flags. */
+  rows?(launch: { args: Args<F>; words: string[]; session: OpenOptions }): RowConfigs
+  /** Has the last word when the Host ends before it is ready. The error itself is already on stderr. */
+  reportFailedStart?(failure: { argv: string[]; exit: Exit; stdout: HostService['stdout'] }): void
+}
+
+export interface AdminContext<F extends Flags, Needs extends ServiceName> {
+  args: Args<F> & { json?: boolean }
+  /** The value of a positional argument in `usage`, or the empty string. */
+  positional(name: string): string
+  services: Pick<Services, Needs>
+  host: HostService
+  /** Prints `json` under `--json`, and otherwise `text`, made safe for a terminal. */
+  print(output: { json: unknown; text: string }): void
+}
+
+/** A command that starts only the built-in rows that it needs. It takes `--json` and `--workspace`. */
+export interface AdminCommand<F extends Flags = Flags, Needs extends ServiceName = ServiceName> extends Described<F> {
+  kind: 'admin'
+  needs: readonly Needs[]
+  /** Import the work lazily. A number is the exit code. */
+  run(context: AdminContext<F, Needs>): unknown
+}
+
+/** Several plugins may each list a group of the same name; their commands are shown together. */
+export interface CommandGroup {
+  kind: 'group'
+  usage: string
+  describe: string
+  commands: Command[]
+}
+
+export type Command = FrontEnd | AdminCommand | CommandGroup

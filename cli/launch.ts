@@ -1,0 +1,82 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { compose, formatRows } from '../host/compose.ts'
+import type { Host } from '../host/host.ts'
+import { type Layer, parseOverlay } from '../host/overlay.ts'
+import { DscodeError } from '../lib/errors.ts'
+import { realFolder } from '../lib/folder.ts'
+import { readText } from '../lib/text-file.ts'
+import type { OpenOptions } from '../plugins/agent/api.ts'
+import type { SessionInfo } from '../plugins/sessions/api.ts'
+import type { FrontEnd } from './api.ts'
+import { sessionFlagGroups } from './commands.ts'
+import type { LaunchArgs } from './launch-flags.ts'
+import { builtInLayer, configOnly, flagLayer, only, patchLayer, setLayer, userLayer } from './layers.ts'
+import type { Invocation } from './parse.ts'
+
+/** They start first, since the workspace and its trust decide what the other layers are. */
+const STATE_ROWS = ['store', 'sessions', 'trust']
+
+/** Starts every row, or prints them under `--dump-config`. Returns whether they were started. */
+export async function launch(host: Host, command: FrontEnd, { args: given, words }: Invocation): Promise<boolean> {
+  const args = given as LaunchArgs
+  const base = await builtInLayer('base.yml')
+  const below = [command.overlay ? await builtInLayer(command.overlay) : [], await userLayer(host.home)]
+  const above = [...(await Promise.all((args.patch ?? []).map(patchLayer))), setLayer(args.set ?? [])]
+
+  const startState = (): Promise<void> => {
+    const changes = args['dump-config'] ? configOnly([...below, ...above]) : [...below, ...above]
+    return host.start(compose(only([base, ...changes], id => STATE_ROWS.includes(id))))
+  }
+  const folder = realFolder(args.cwd ?? '.', 'Give --cwd a folder that exists.')
+  if (!args['dump-config'] || args.resume || args.continue) await startState()
+  const resumed = sessionToResume(host, args, folder)
+  host.workspace = resumed && !args.cwd ? storedWorkspace(host, resumed, folder) : folder
+  const project = await projectLayer(host, args, startState)
+
+  const chosen = command.opensSession ? sessionFlagGroups.map(group => group.apply(given)) : []
+  const session: OpenOptions = {
+    sessionId: resumed?.id,
+    cwd: host.workspace,
+    settings: Object.assign({}, ...chosen.map(({ settings }) => settings)),
+    overrides: Object.assign({}, ...chosen.map(({ overrides }) => overrides)),
+  }
+  const flags = [...chosen.map(({ rows }) => rows), command.rows?.({ args: given, words, session })]
+  const rows = compose([base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))])
+  if (args['dump-config']) host.stdout.write(formatRows(rows))
+  else await host.start(rows)
+  return !args['dump-config']
+}
+
+function sessionToResume(host: Host, args: LaunchArgs, folder: string): SessionInfo | undefined {
+  if (args.resume && args.continue) {
+    throw new DscodeError('USAGE', { message: 'Give either --resume or --continue, not both.' })
+  }
+  if (args.resume) return host.service('sessions').find(args.resume)
+  if (!args.continue) return undefined
+  const latest = host.service('sessions').latest(folder)
+  if (latest) return latest
+  const hint = 'Leave out --continue to start one.'
+  throw new DscodeError('SESSION_UNKNOWN', { message: `There is no session to continue in ${folder}.`, hint })
+}
+
+function storedWorkspace(host: Host, { workspace }: SessionInfo, current: string): string {
+  const folder = realFolder(workspace, 'The session worked there; if it has moved, name the new place with --cwd.')
+  if (folder !== current) host.warn(`This session works in ${folder}, not in the current folder.`)
+  return folder
+}
+
+async function projectLayer(host: Host, args: LaunchArgs, startState: () => Promise<void>): Promise<Layer> {
+  if (args.trust && !args['dump-config']) host.service('trust').record(host.workspace)
+  const file = join(host.workspace, '.dscode', 'config.yml')
+  // In the user's home folder, that file is their own overlay.
+  if (!existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
+  await startState()
+  if (args.trust || host.service('trust').isTrusted(host.workspace)) return parseOverlay({ file, text: readText(file) })
+  host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to trust it.`)
+  return []
+}
+
+function realpathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path
+}

@@ -1,0 +1,68 @@
+import { constants, homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { inspect } from 'node:util'
+import type { Exit } from '../host/api.ts'
+import { Host } from '../host/host.ts'
+import { exitCodeOf, messageOf } from '../lib/errors.ts'
+import type { Command } from './api.ts'
+import { launch } from './launch.ts'
+import { type Importer, moduleLoader } from './modules.ts'
+import { parse } from './parse.ts'
+import { drain, printProblem, reserveStdout, stdout } from './stdio.ts'
+
+/** Runs one command line, and ends the process whatever plugins have left running. */
+export async function main({ argv, importModule }: { argv: string[]; importModule: Importer }): Promise<never> {
+  const home = resolve(process.env.DSCODE_HOME || join(homedir(), '.dscode'))
+  const host = new Host({ home, workspace: '', stdout, loadModule: moduleLoader(importModule) })
+  const state: { command?: Command; isReady: boolean; isStopping: boolean } = { isReady: false, isStopping: false }
+  exitOnSignalsAndFaults(host)
+
+  async function start(): Promise<void> {
+    const invocation = parse(argv, command => {
+      state.command = command
+    })
+    if (!invocation) return host.exit({ code: 0 })
+    const { command } = invocation
+    if (command.kind === 'admin' || command.reservesStdout) reserveStdout()
+    if (command.kind === 'admin') return (await import('./admin.ts')).runAdmin(host, command, invocation)
+    if (!(await launch(host, command, invocation))) return host.exit({ code: 0 })
+    if (state.isStopping) return
+    state.isReady = true
+    await host.hooks.ready.promise()
+  }
+
+  start().catch(error => host.exit({ code: exitCodeOf(error), error }))
+  const exit = await host.exitRequested
+  state.isStopping = true
+  // Front ends show warnings while they run. These are the ones that none could.
+  if (!state.isReady) host.warnings.forEach(printProblem)
+  host.hooks.warning.tap('cli', printProblem)
+  if (exit.error !== undefined) printProblem(explain(exit))
+  await host.stop(exit)
+  if (!state.isReady && exit.code !== 0 && state.command?.kind === 'front-end') {
+    state.command.reportFailedStart?.({ argv, exit, stdout })
+  }
+  await drain()
+  process.exit(exit.code)
+}
+
+function explain({ error }: Exit): string {
+  return process.env.DSCODE_DEBUG ? inspect(error) : messageOf(error)
+}
+
+function exitOnSignalsAndFaults(host: Host): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    const code = 128 + constants.signals[signal]
+    process.once(signal, () => {
+      host.exit({ code })
+      // Stopping has a deadline, but a reader that never drains stdout could still hold the process.
+      setTimeout(() => process.exit(code), 8000).unref()
+      process.on(signal, () => {})
+    })
+  }
+  process.on('uncaughtException', error => host.exit({ code: 1, error }))
+  // Nothing is left that could ever settle, as when `run` is given no front end.
+  process.on('beforeExit', () => host.exit({ code: 0 }))
+  process.stdout.on('error', () => host.exit({ code: 128 + constants.signals.SIGPIPE }))
+  process.stderr.on('error', () => {})
+}

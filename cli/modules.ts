@@ -1,0 +1,24 @@
+import type { ModuleLoader } from '../host/load.ts'
+
+export type Importer = (specifier: string) => Promise<unknown>
+
+const BUILT_IN = 'dscode:'
+
+export function moduleLoader(importModule: Importer): ModuleLoader {
+  return async ({ name, folder }) => {
+    if (name.startsWith(BUILT_IN)) return importBuiltIn(name.slice(BUILT_IN.length))
+    const { importPlugin } = await import('./third-party.ts')
+    return importPlugin({ name, folder, importModule })
+  }
+}
+
+export async function importBuiltIn(id: string): Promise<unknown> {
+  let loading: Promise<unknown>
+  try {
+    // The bundler expands this pattern to every plugin folder, and throws at once for any other name.
+    loading = import(`../plugins/${id}/index.ts`)
+  } catch {
+    throw new Error('there is no such built-in plugin')
+  }
+  return loading
+}

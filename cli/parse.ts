@@ -1,0 +1,121 @@
+import yargs, { type Argv } from 'yargs'
+import { DscodeError } from '../lib/errors.ts'
+import manifest from '../package.json' with { type: 'json' }
+import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from './api.ts'
+import { commands, sessionFlagGroups } from './commands.ts'
+import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
+
+export interface Invocation {
+  command: FrontEnd | AdminCommand
+  args: Record<string, unknown>
+  words: string[]
+}
+
+interface Progress {
+  /** The commands matched so far, outermost first. */
+  path: Command[]
+  invocation?: Invocation
+}
+
+/** Undefined once help or the version has been printed. `onCommand` hears of the command even if its flags are wrong. */
+export function parse(argv: string[], onCommand: (command: Command) => void): Invocation | undefined {
+  const progress: Progress = { path: [] }
+  const parser = yargs(argv)
+    .scriptName('dscode')
+    .locale('en')
+    .version(manifest.version)
+    .alias('help', 'h')
+    .exitProcess(false)
+    .parserConfiguration({
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'greedy-arrays': false,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+    })
+    .updateStrings({
+      'Unknown argument: %s': { one: 'Unknown flag or argument: %s', other: 'Unknown flags or arguments: %s' } as never,
+    })
+    .fail((message, error) => {
+      throw usageError(message ?? error.message, progress.path)
+    })
+  addCommands(parser, commands, progress, onCommand)
+  parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
+  return progress.invocation
+}
+
+function addCommands(parser: Argv, list: Command[], progress: Progress, onCommand: (command: Command) => void): void {
+  for (const command of mergeGroups(list)) {
+    const build = (inner: Argv): void => {
+      progress.path.push(command)
+      onCommand(command)
+      if (command.kind === 'group') addCommands(addFlags(inner, adminFlags), command.commands, progress, onCommand)
+      else describeCommand(inner, command)
+    }
+    // A front end's words are not declared, since yargs would drop a lone "-" from them.
+    const usage = command.kind === 'front-end' ? nameOf(command) : command.usage
+    parser.command(usage, command.describe, build, args => {
+      if (command.kind === 'group' || args.help || args.version) return
+      const depth = progress.path.filter(step => nameOf(step) !== '$0').length
+      progress.invocation = { command, args, words: args._.slice(depth).map(String) }
+    })
+  }
+  if (!list.some(command => nameOf(command) === '$0')) {
+    parser.demandCommand(1, 'Name a command.').strictCommands().recommendCommands()
+  }
+}
+
+function mergeGroups(list: Command[]): Command[] {
+  const merged = new Map<string, Command>()
+  for (const command of list) {
+    const earlier = merged.get(command.usage) as CommandGroup | undefined
+    const both = earlier &&
+      command.kind === 'group' && { ...earlier, commands: [...earlier.commands, ...command.commands] }
+    merged.set(command.usage, both || command)
+  }
+  return [...merged.values()]
+}
+
+function describeCommand(parser: Argv, command: FrontEnd | AdminCommand): void {
+  parser.demandCommand(0).strictCommands(false).strictOptions()
+  for (const example of command.examples) parser.example(example, '')
+  addFlags(parser, command.flags ?? {})
+  if (command.kind === 'admin' || command.usage === nameOf(command)) parser.strict()
+  if (command.kind === 'admin') return void addFlags(parser, adminFlags)
+  parser.usage(`${`dscode ${command.usage}`.replace(' $0', '')}\n\n${command.describe}`)
+  if (command.opensSession) {
+    addFlags(parser, resumeFlags, 'Session:')
+    for (const { flags, title } of sessionFlagGroups) addFlags(parser, flags, `${title}:`)
+  }
+  addFlags(parser, hostFlags, 'Workspace and plugins:')
+}
+
+function addFlags(parser: Argv, flags: Flags, group?: string): Argv {
+  for (const [name, flag] of Object.entries(flags)) {
+    if (flag.type === 'boolean') parser.option(name, { group, ...flag })
+    else parser.option(name, { group, requiresArg: true, ...flag, coerce: value => coerced(name, flag, value) })
+  }
+  return parser
+}
+
+/** A flag that is not repeatable takes its last value, so that an alias's default can be overridden. */
+function coerced(name: string, flag: Flags[string], given: string | string[]): unknown {
+  const values = [given].flat().map(value => {
+    // An unset shell variable must not quietly mean "the default", as in --resume "$ID".
+    if (typeof value !== 'string' || value === '') throw new Error(`--${name} needs a value.`)
+    return flag.coerce ? flag.coerce(value) : value
+  })
+  return flag.array ? values : values.at(-1)
+}
+
+function nameOf({ usage }: Command): string {
+  return usage.split(' ')[0] ?? usage
+}
+
+function usageError(problem: string, path: Command[]): DscodeError {
+  const command = ['dscode', ...path.map(nameOf).filter(name => name !== '$0')].join(' ')
+  const [, flag] = /^Not enough arguments following: (.+)/.exec(problem) ?? []
+  const sentence = flag ? `--${flag} needs a value` : problem.replace(/\s+/g, ' ').replace(/\.$/, '')
+  const ending = sentence.endsWith('?') ? ' See' : '; see'
+  return new DscodeError('USAGE', { message: `${sentence}${ending} "${command} --help".` })
+}

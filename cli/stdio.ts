@@ -1,0 +1,26 @@
+import type { HostService } from '../host/api.ts'
+import { plainText } from '../lib/terminal-text.ts'
+
+const writeToStdout = process.stdout.write.bind(process.stdout)
+
+export const stdout: HostService['stdout'] = {
+  write: text => void writeToStdout(text),
+  isTerminal: process.stdout.isTTY === true,
+}
+
+/** From here on only `stdout` above reaches the real one. */
+export function reserveStdout(): void {
+  process.stdout.write = process.stderr.write.bind(process.stderr)
+}
+
+export function printProblem(text: string): void {
+  process.stderr.write(`dscode: ${plainText(text)}\n`)
+}
+
+/** Writes to a pipe are asynchronous, and exiting would cut them short. */
+export async function drain(): Promise<void> {
+  await Promise.all([
+    new Promise(resolve => writeToStdout('', resolve)),
+    new Promise(resolve => process.stderr.write('', resolve)),
+  ])
+}

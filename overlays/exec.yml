@@ -1,0 +1,3 @@
+- insert:
+    - id: exec
+      name: dscode:exec

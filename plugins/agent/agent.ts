@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto'
+import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from 'tapable'
+import type { HostService } from '../../host/api.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { realFolder } from '../../lib/folder.ts'
+import { withChanges } from '../../lib/records.ts'
+import type { Session, Sessions, SettingChanges } from '../sessions/api.ts'
+import type { Agent, Proposal } from './api.ts'
+import { Conversation } from './conversation.ts'
+import { Runner, type RunnerParts } from './runner.ts'
+
+export function createHooks(): Agent['hooks'] {
+  return {
+    configure: new AsyncSeriesHook(['proposal']),
+    open: new AsyncSeriesHook(['session']),
+    close: new AsyncSeriesHook(['session']),
+    turnStart: new AsyncSeriesHook(['turn']),
+    message: new AsyncSeriesWaterfallHook(['content', 'turn']),
+    step: new AsyncSeriesHook(['turn']),
+    request: new AsyncSeriesWaterfallHook(['request', 'turn']),
+    failure: new AsyncSeriesBailHook(['error', 'turn']),
+    turnEnd: new AsyncSeriesBailHook(['turn']),
+    turnDone: new AsyncSeriesHook(['ending', 'turn']),
+  }
+}
+
+export interface AgentCore {
+  agent: Agent
+  runnerOf(session: Session): Runner
+}
+
+export function createAgent(parts: RunnerParts & { sessions: Sessions; host: HostService }): AgentCore {
+  const { hooks, inbox, prompt, sessions, host } = parts
+  const runners = new Map<string, Runner>()
+
+  function runnerOf({ id }: Session): Runner {
+    const runner = runners.get(id)
+    if (!runner) throw new DscodeError('SESSION_CLOSED', { message: `Session ${id} is not open.` })
+    return runner
+  }
+
+  /** The changes as the taps leave them. Throws if one refuses. */
+  async function accepted(proposal: Proposal): Promise<SettingChanges> {
+    await hooks.configure.promise(proposal)
+    return proposal.changes
+  }
+
+  const agent: Agent = {
+    hooks,
+    addPromptSection: section => prompt.sections.add(section.name, section),
+    addContext: source => prompt.sources.add(source.topic, source),
+
+    async open({ sessionId, cwd: wantedCwd, settings = {}, overrides = {}, parent, actor = 'user' }) {
+      const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
+      const cwd = realFolder(wantedCwd ?? stored?.workspace ?? host.workspace, 'Choose the workspace with --cwd.')
+      // Settings are judged first, so that a refusal leaves no empty session behind.
+      const current = stored?.settings ?? {}
+      const lasting = await accepted({ changes: { ...settings }, current, cwd, parent })
+      const temporary = await accepted({
+        changes: { ...overrides },
+        current: withChanges(current, lasting),
+        cwd,
+        parent,
+      })
+      const session = stored
+        ? sessions.claim({ id: stored.id, cwd })
+        : sessions.create({ workspace: cwd, parent, actor })
+      try {
+        runners.set(session.id, new Runner(parts, session))
+        if (Object.keys(lasting).length > 0) session.configure({ changes: lasting, actor })
+        session.override(temporary)
+        await hooks.open.promise(session)
+        return session
+      } catch (error) {
+        runners.delete(session.id)
+        session.close()
+        throw error
+      }
+    },
+
+    async close(session) {
+      await runners.get(session.id)?.close()
+      if (!runners.has(session.id)) return
+      try {
+        await hooks.close.promise(session)
+      } finally {
+        runners.delete(session.id)
+        session.close()
+      }
+    },
+
+    async configure({ session, changes: wanted, actor, temporary }) {
+      const { settings: current, cwd, parent } = session
+      const changes = await accepted({ changes: { ...wanted }, current, cwd, parent })
+      if (temporary) session.override(changes)
+      else if (Object.keys(changes).length > 0) session.configure({ changes, actor })
+    },
+
+    send({ session, actor, content, key = randomUUID(), mode = 'steer' }) {
+      const runner = runnerOf(session)
+      const parts = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content
+      inbox.put(session, { key, mode, content: parts }, actor)
+      runner.wake()
+    },
+
+    tell({ session, topic, text, actor }) {
+      session.append({ type: 'context', actor, data: { topic, text } })
+    },
+
+    sessions: () => [...runners.values()].map(({ session }) => session),
+    stop: ({ session, actor }) => runnerOf(session).stop(actor),
+    idle: async session => runners.get(session.id)?.idle(),
+    turn: session => runners.get(session.id)?.turn,
+    exclusive: (session, work) => runnerOf(session).exclusive(work),
+    request: (session, { before } = {}) =>
+      (before === undefined ? runnerOf(session).conversation : Conversation.load(session, before)).request(),
+    startEpoch: options => prompt.startEpoch(options),
+  }
+  return { agent, runnerOf }
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod'
+import type { HostService } from '../../host/api.ts'
+import { definePlugin } from '../../host/plugin.ts'
+import type { Log } from '../log/api.ts'
+import type { Models } from '../models/api.ts'
+import { createAgent, createHooks } from './agent.ts'
+import type { Agent, Proposal } from './api.ts'
+import { createClient } from './client.ts'
+import { Inbox } from './inbox.ts'
+import { AGENT, Prompt } from './prompt.ts'
+import { describeEnvironment, SYSTEM_PROMPT } from './system-prompt.ts'
+
+export default definePlugin({
+  needs: ['store', 'sessions', 'secrets', 'models', 'tools', 'approvals', 'commands'],
+  uses: ['log'],
+  provides: ['agent', 'client'],
+  config: z.strictObject({ systemPrompt: z.string().default(SYSTEM_PROMPT) }),
+  setup({ host, store, sessions, secrets, models, tools, approvals, commands, log }, config) {
+    const inbox = new Inbox(store, sessions)
+    const { agent, runnerOf } = createAgent({
+      hooks: createHooks(),
+      prompt: new Prompt({ base: config.systemPrompt, tools, models }),
+      mask: text => secrets.mask(text),
+      // Nothing may take effect that is not in the log, so a Host that cannot write to it stops.
+      onFault: error => host.exit({ code: 1, error }),
+      host,
+      inbox,
+      sessions,
+      models,
+      tools,
+    })
+    agent.addContext({ topic: 'environment', render: describeEnvironment })
+    agent.hooks.configure.tap('model', proposal => settleModel(models, proposal))
+    relayWarnings(agent, host)
+    if (log) logTurns(agent, log)
+    host.hooks.stopping.tapPromise('agent', async () => {
+      await Promise.all(agent.sessions().map(session => agent.close(session)))
+    })
+    return { agent, client: createClient({ agent, runnerOf, sessions, approvals, commands, inbox }) }
+  },
+})
+
+/** A session stores its whole choice of model, so that it keeps it when the defaults change. */
+function settleModel(models: Models, { changes, current }: Proposal): void {
+  const keys = ['connection', 'model', 'effort'] as const
+  const wanted = Object.fromEntries(keys.map(key => [key, changes[key] ?? undefined]))
+  const kept = Object.fromEntries(keys.map(key => [key, changes[key] === null ? undefined : current[key]]))
+  const choice = models.resolve({ wanted, current: kept })
+  if (keys.some(key => key in changes || choice[key] !== current[key])) {
+    Object.assign(changes, choice, { effort: choice.effort ?? null })
+  }
+}
+
+/** Clients follow sessions, so that is where they hear of the Host's warnings. */
+function relayWarnings(agent: Agent, host: HostService): void {
+  agent.hooks.open.tap('warnings', session => {
+    if (!session.parent) for (const text of host.warnings) session.notify({ text, actor: AGENT })
+  })
+  host.hooks.warning.tap('agent', text => {
+    for (const session of agent.sessions()) if (!session.parent) session.notify({ text, actor: AGENT })
+  })
+}
+
+function logTurns(agent: Agent, log: Log): void {
+  agent.hooks.turnDone.tap('log', ({ reason }, { session, steps }) => {
+    log.info({ session: session.id, reason, steps }, 'turn ended')
+  })
+}

@@ -1,0 +1,27 @@
+import { definePlugin } from '../../host/plugin.ts'
+import { Registry } from '../../lib/registry.ts'
+import { noConfig } from '../../lib/schema.ts'
+import type { Commands, SlashCommand } from './api.ts'
+
+export default definePlugin({
+  provides: ['commands'],
+  config: noConfig,
+  setup() {
+    const registry = new Registry<SlashCommand>('slash command')
+    const commands: Commands = {
+      add(command) {
+        if (/^[^\s/]+$/.test(command.name)) return registry.add(command.name, command)
+        throw new Error(`the slash command "${command.name}" needs a name without spaces or slashes`)
+      },
+      list: () => registry.sorted().map(({ name, description, usage }) => ({ name, description, usage })),
+      async run({ session, line, signal }) {
+        const [prefix = '', name = ''] = /^\s*\/(\S+)/.exec(line) ?? []
+        const command = registry.get(name)
+        if (!command) return undefined
+        const result = await command.run({ session, args: line.slice(prefix.length).trim(), signal })
+        return typeof result === 'string' ? { text: result } : (result ?? {})
+      },
+    }
+    return { commands }
+  },
+})

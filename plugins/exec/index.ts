@@ -1,0 +1,27 @@
+import { definePlugin } from '../../host/plugin.ts'
+import { execConfig } from './config.ts'
+import { EXIT_CODES } from './outcome.ts'
+import { Run } from './run.ts'
+
+export default definePlugin({
+  needs: ['client'],
+  config: execConfig,
+  setup({ client, host, onDispose }, config) {
+    const run = new Run(config, host.stdout)
+    // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
+    host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => run.report(exit)))
+    host.hooks.ready.tapPromise({ name: 'exec', stage: 1 }, async () => {
+      const { timeoutSeconds } = config
+      if (timeoutSeconds) {
+        const error = `Stopped at the time limit of ${timeoutSeconds} s. Resume the session, or raise --timeout.`
+        const timer = setTimeout(host.exit, timeoutSeconds * 1000, { code: EXIT_CODES.timeout, error })
+        onDispose(() => clearTimeout(timer))
+      }
+      try {
+        host.exit(await run.perform(client))
+      } finally {
+        run.pause()
+      }
+    })
+  },
+})

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto'
+import { isatty } from 'node:tty'
+import { DscodeError } from '../../lib/errors.ts'
+
+const MAX_BYTES = 10 * 1024 * 1024
+const SILENCE_MS = 3000
+const SKIPPED = 'Piped input was skipped: nothing arrived within 3 s.'
+const EMPTY = 'Piped input was expected, but it was empty.'
+
+export interface Input {
+  text: string
+  /** For the user. The text has its own note for the model. */
+  notice?: string
+}
+
+/** The prompt from the arguments, from stdin, or from both. */
+export async function readInput({ prompt, waitForStdin }: { prompt: string; waitForStdin: boolean }): Promise<Input> {
+  const hasPrompt = prompt.trim() !== ''
+  const room = MAX_BYTES - Buffer.byteLength(prompt)
+  if (room < 0) throw tooLarge()
+  const piped = isatty(0) && !waitForStdin ? '' : await readStdin(room, hasPrompt && !waitForStdin)
+  if (piped?.trim()) return { text: hasPrompt ? `${prompt}\n\n${attachment(piped)}` : piped }
+  if (!hasPrompt) {
+    const hint = 'Give one as an argument, as in: dscode exec "fix the failing test", or pipe it in.'
+    throw new DscodeError('USAGE', { message: 'There is no prompt.', hint })
+  }
+  if (piped === undefined) {
+    return { text: `${prompt}\n\n[${SKIPPED}]`, notice: `${SKIPPED} Add "-" to wait for it, or </dev/null not to.` }
+  }
+  return waitForStdin ? { text: `${prompt}\n\n[${EMPTY}]`, notice: EMPTY } : { text: prompt }
+}
+
+/** The tag is one that the text does not hold, so the text reaches the model unchanged and cannot close it. */
+function attachment(text: string): string {
+  const tag = text.includes('</stdin') ? `stdin-${randomUUID().slice(0, 8)}` : 'stdin'
+  return `<${tag}>\n${text}${text.endsWith('\n') ? '' : '\n'}</${tag}>`
+}
+
+/** Undefined if it `maySkip` and the pipe stayed silent. Once input has begun, it is read to its end. */
+function readStdin(room: number, maySkip: boolean): Promise<string | undefined> {
+  const { stdin } = process
+  const chunks: Buffer[] = []
+  let size = 0
+  let silence: NodeJS.Timeout | undefined
+  return new Promise<string | undefined>((resolve, reject) => {
+    if (maySkip) silence = setTimeout(resolve, SILENCE_MS, undefined)
+    stdin.on('data', (chunk: Buffer) => {
+      clearTimeout(silence)
+      chunks.push(chunk)
+      size += chunk.length
+      if (size > room) reject(tooLarge())
+    })
+    stdin.on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks))))
+    stdin.on('error', reject)
+  }).finally(() => {
+    clearTimeout(silence)
+    stdin.destroy()
+  })
+}
+
+function tooLarge(): DscodeError {
+  const hint = 'Save it as a file in the workspace, and name that file in the prompt.'
+  return new DscodeError('INPUT_TOO_LARGE', { message: 'The prompt is over 10 MB.', hint })
+}

@@ -1,0 +1,27 @@
+import type { Exit } from '../../host/api.ts'
+import { messageOf } from '../../lib/errors.ts'
+import { NO_USAGE } from '../../lib/usage.ts'
+import type { Reason, ResultRecord } from './api.ts'
+
+export const EXIT_CODES: Record<Reason, number> = {
+  completed: 0,
+  error: 1,
+  'max-tokens': 2,
+  blocked: 3,
+  timeout: 124,
+  aborted: 130,
+}
+
+/** The result of a run that has done nothing. Its reason follows from the exit code, so the two always agree. */
+export function emptyResult({ code, error }: Exit): ResultRecord {
+  const known = (Object.keys(EXIT_CODES) as Reason[]).find(reason => EXIT_CODES[reason] === code)
+  return {
+    type: 'result',
+    sessionId: null,
+    reason: known ?? (code > 128 ? 'aborted' : 'error'),
+    text: '',
+    usage: NO_USAGE,
+    denied: [],
+    error: error === undefined ? undefined : messageOf(error),
+  }
+}

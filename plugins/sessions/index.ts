@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto'
+import { SyncHook } from 'tapable'
+import { definePlugin } from '../../host/plugin.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { noConfig } from '../../lib/schema.ts'
+import type { Store } from '../store/api.ts'
+import type { Session, Sessions } from './api.ts'
+import { StoredLog } from './log.ts'
+import { findRow, latestRow, type SessionRow, toInfo } from './lookup.ts'
+import { migrations } from './migrations.ts'
+import { OwnedSession } from './session.ts'
+
+export default definePlugin({
+  needs: ['store'],
+  provides: ['sessions'],
+  config: noConfig,
+  setup({ store, host }) {
+    store.migrate({ owner: 'sessions', migrations })
+    const hooks: Sessions['hooks'] = {
+      commit: new SyncHook(['event', 'session']),
+      event: new SyncHook(['event', 'session']),
+    }
+    const reported = new Set<string>()
+
+    function onListenerError(error: unknown): void {
+      // Once for each fault, since the warning is itself an event that the same listener will see.
+      const text = `A plugin failed while following a session: ${messageOf(error)}`
+      if (reported.has(text) || reported.size >= 10) return
+      reported.add(text)
+      host.warn(text)
+    }
+
+    function own(row: SessionRow, cwd: string, parent?: Session): Session {
+      return new OwnedSession({ ...toInfo(row), head: row.head, store, hooks, cwd, parent, onListenerError })
+    }
+
+    const sessions: Sessions = {
+      hooks,
+      create({ workspace, parent, actor = 'user' }) {
+        const id = randomUUID()
+        const now = Date.now()
+        const insert = store.sql(
+          'INSERT INTO sessions (id, workspace, parent_id, created_at, updated_at, head, owner) VALUES (?, ?, ?, ?, ?, ?, ?)',
+        )
+        return store.transaction(() => {
+          insert.run(id, workspace, parent?.id ?? null, now, now, id, store.hostId)
+          const session = own(findRow(store, id), workspace, parent)
+          session.append({ type: 'session', actor, data: { workspace, parentId: parent?.id } })
+          return session
+        })
+      },
+      claim({ id, cwd }) {
+        const row = store.transaction(() => claimRow(store, id))
+        return own(row, cwd ?? row.workspace)
+      },
+      find: id => toInfo(findRow(store, id)),
+      latest(workspace) {
+        const row = latestRow(store, workspace)
+        return row && toInfo(row)
+      },
+      log: id => new StoredLog(store, id),
+    }
+    return { sessions }
+  },
+})
+
+function claimRow(store: Store, id: string): SessionRow {
+  const row = findRow(store, id)
+  if (row.owner && store.isHostAlive(row.owner)) {
+    throw new DscodeError('SESSION_BUSY', {
+      message: `Session ${row.id} is in use by another dscode process (pid ${Number.parseInt(row.owner, 10)}).`,
+      hint: 'Wait for it to finish, or stop it first.',
+      exitCode: 3,
+    })
+  }
+  store.sql('UPDATE sessions SET owner = ? WHERE id = ?').run(store.hostId, row.id)
+  return row
+}

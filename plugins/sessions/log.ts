@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto'
+import { DscodeError } from '../../lib/errors.ts'
+import type { Store } from '../store/api.ts'
+import type { EventQuery, EventType, SessionEvent, SessionLog } from './api.ts'
+
+export interface EventRow {
+  seq: number
+  time: number
+  actor: string
+  type: string
+  hash: string
+  /** JSON. */
+  data: string
+}
+
+const PAGE = 100
+const SELECT = 'SELECT seq, time, actor, type, hash, data FROM events WHERE session_id = ?'
+const END = Number.MAX_SAFE_INTEGER
+
+/** `previous` is the hash of the event before, or the session's id for the first. */
+export function hashOf(previous: string, { seq, time, actor, type, data }: Omit<EventRow, 'hash'>): string {
+  return createHash('sha256')
+    .update(JSON.stringify([previous, seq, time, actor, type]))
+    .update(data)
+    .digest('hex')
+}
+
+export class StoredLog implements SessionLog {
+  readonly id: string
+  protected readonly store: Store
+
+  constructor(store: Store, id: string) {
+    this.store = store
+    this.id = id
+  }
+
+  *events<Type extends EventType>(query: EventQuery<Type> = {}): Iterable<SessionEvent<Type>> {
+    for (const row of this.rows(query)) yield this.#parse(row)
+  }
+
+  /** Pages, since an open cursor would forbid writes for as long as the caller takes. */
+  *rows({ after = 0, before = END, types = [] }: EventQuery<EventType> = {}): Iterable<EventRow> {
+    const ofType = types.length > 0 ? `AND type IN (${types.map(() => '?')})` : ''
+    const page = this.store.sql<EventRow>(`${SELECT} AND seq > ? AND seq < ? ${ofType} ORDER BY seq LIMIT ${PAGE}`)
+    for (let from: number | undefined = after; from !== undefined; ) {
+      const rows = page.all(this.id, from, before, ...types)
+      from = rows[PAGE - 1]?.seq
+      yield* rows
+    }
+  }
+
+  last<Type extends EventType>({
+    type,
+    before = END,
+  }: {
+    type: Type
+    before?: number
+  }): SessionEvent<Type> | undefined {
+    const latest = this.store.sql<EventRow>(`${SELECT} AND type = ? AND seq < ? ORDER BY seq DESC LIMIT 1`)
+    const row = latest.get(this.id, type, before)
+    return row && this.#parse(row)
+  }
+
+  #parse<Type extends EventType>(row: EventRow): SessionEvent<Type> {
+    try {
+      return { ...row, data: JSON.parse(row.data) } as SessionEvent<Type>
+    } catch (cause) {
+      const message = `Event ${row.seq} of session ${this.id} is damaged, and was left as it is.`
+      throw new DscodeError('SESSION_DAMAGED', { message, hint: 'Restore a backup, or start a new session.', cause })
+    }
+  }
+}

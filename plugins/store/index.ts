@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto'
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Database, Statement } from 'better-sqlite3'
+import * as z from 'zod'
+import { definePlugin } from '../../host/plugin.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import type { Store } from './api.ts'
+import { explain, openDatabase, tooNew } from './open.ts'
+import { Presence } from './presence.ts'
+
+export default definePlugin({
+  provides: ['store'],
+  config: z.strictObject({ synchronous: z.enum(['normal', 'full']).default('normal') }),
+  async setup({ host, onDispose }, config) {
+    makeHome(host.home)
+    const database = await openDatabase(join(host.home, 'state.sqlite3'), config.synchronous)
+    onDispose(() => database.close())
+    const presence = new Presence(host.home)
+    const hostId = `${process.pid}-${randomUUID().slice(0, 8)}`
+    onDispose(presence.hold(hostId))
+    return { store: { ...access(database), hostId, isHostAlive: id => id === hostId || presence.isAlive(id) } }
+  },
+})
+
+function makeHome(home: string): void {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 })
+  } catch (cause) {
+    const message = `Cannot create ${home} (${messageOf(cause)}).`
+    throw new DscodeError('HOME_UNUSABLE', { message, hint: 'Set DSCODE_HOME to a folder that you can write.', cause })
+  }
+}
+
+function access(database: Database): Omit<Store, 'hostId' | 'isHostAlive'> {
+  const statements = new Map<string, Statement>()
+  const atomically = database.transaction((work: () => unknown) => work())
+
+  function sql<Result>(source: string): Statement<unknown[], Result> {
+    const statement = statements.get(source) ?? database.prepare(source)
+    statements.set(source, statement)
+    return statement as Statement<unknown[], Result>
+  }
+
+  function transaction<T>(work: () => T): T {
+    try {
+      return atomically.immediate(work) as T
+    } catch (error) {
+      throw explain(error, database.name)
+    }
+  }
+
+  const migrate: Store['migrate'] = ({ owner, migrations }) => {
+    const storedVersion = (): number => {
+      const version = sql<number>('SELECT version FROM migrations WHERE owner = ?').pluck().get(owner) ?? 0
+      if (version > migrations.length) throw tooNew(database.name)
+      return version
+    }
+    if (storedVersion() === migrations.length) return
+    transaction(() => {
+      // Read again under the lock, as another process may just have done it.
+      for (const migration of migrations.slice(storedVersion())) {
+        if (typeof migration === 'string') database.exec(migration)
+        else migration(database)
+      }
+      sql('INSERT OR REPLACE INTO migrations VALUES (?, ?)').run(owner, migrations.length)
+    })
+  }
+
+  return { database, sql, transaction, migrate }
+}

@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { codeOf } from '../../lib/errors.ts'
+import { connect } from './open.ts'
+
+/**
+ * A Host is alive while it holds the lock on its file in `run/`. The system drops that lock however the process ends,
+ * and unlike a process id it is never reused and means the same in every container that shares the home.
+ */
+export class Presence {
+  readonly #folder: string
+
+  constructor(home: string) {
+    this.#folder = join(home, 'run')
+  }
+
+  /** Returns the function that lets go. */
+  hold(hostId: string): () => void {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
+    const lock = connect(this.#file(hostId))
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    return () => {
+      rmSync(this.#file(hostId), { force: true })
+      lock.close()
+    }
+  }
+
+  isAlive(hostId: string): boolean {
+    const file = this.#file(hostId)
+    if (!existsSync(file)) return false
+    let probe: ReturnType<typeof connect> | undefined
+    try {
+      probe = connect(file, { timeout: 0, readonly: true })
+      probe.pragma('user_version')
+    } catch (error) {
+      if (codeOf(error) === 'SQLITE_BUSY') return true
+      if (existsSync(file)) throw error
+    } finally {
+      probe?.close()
+    }
+    rmSync(file, { force: true })
+    return false
+  }
+
+  #file(hostId: string): string {
+    return join(this.#folder, `${hostId}.lock`)
+  }
+}

@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto'
+import { messageOf } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
+import { unlessAborted } from '../../lib/time.ts'
+import type { Secrets } from '../secrets/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Call, CallRequest, CallResult, ToolContext, ToolResult, Tools } from './api.ts'
+import type { Gate } from './gate.ts'
+import type { BoundedOutput } from './output.ts'
+import { parseArguments, type RegisteredTool } from './registered.ts'
+
+/** How long a stopped tool has to wind up before it is left behind. */
+const GRACE_MS = 1000
+const CUT =
+  'Your output was cut off before the arguments of this call were complete, so it did not run. Send it again, in smaller pieces if it was long.'
+const NOT_RUN: Outcome = {
+  ...failure('Interrupted: the turn was stopped, and this call did not run.'),
+  interrupted: true,
+}
+
+type Outcome = Omit<CallResult, 'id' | 'name' | 'parent'>
+type Request = CallRequest & { id: string }
+type Prepared = { request: Request; given: Record<string, unknown> } & (
+  | { call: Call; registered: RegisteredTool }
+  | { call?: undefined; outcome: Outcome }
+)
+
+export interface PipelineParts {
+  gate: Gate
+  secrets: Secrets
+  resultHook: Tools['hooks']['result']
+  /** Throws, naming the alternatives, unless the session is offered that tool. */
+  find(session: Session, name: string): RegisteredTool
+  openOutput(session: Session): BoundedOutput
+}
+
+/** validate → describe → log the call → policy, guards and approval → run → bound the output → log the result. */
+export class Pipeline {
+  readonly #parts: PipelineParts
+
+  constructor(parts: PipelineParts) {
+    this.#parts = parts
+  }
+
+  async call(request: CallRequest): Promise<CallResult> {
+    return this.#execute(await this.#prepare(request))
+  }
+
+  async callAll(requests: CallRequest[]): Promise<CallResult[]> {
+    const results: Promise<CallResult>[] = []
+    for (const request of requests) {
+      // Each call is described only once the changes before it have been made.
+      const prepared = await this.#prepare(request)
+      const isRead = prepared.call?.action.effect === 'read'
+      if (!isRead) await Promise.all(results)
+      const result = this.#execute(prepared)
+      results.push(result)
+      if (isRead)
+        result.catch(() => {}) // Promise.all reports it.
+      else await result
+    }
+    return Promise.all(results)
+  }
+
+  async #prepare(asked: CallRequest): Promise<Prepared> {
+    const request = { ...asked, id: asked.id ?? `call_${randomUUID().slice(0, 13)}` }
+    const { id, name, session, actor, signal, parent } = request
+    const given = parseArguments(request.arguments ?? {})
+    try {
+      if (request.cut) throw new Error(CUT)
+      const registered = this.#parts.find(session, name)
+      if (!given) throw new Error('The arguments are not a JSON object, so nothing ran. Send the call again.')
+      const args = await registered.validate(given)
+      const action = await unlessAborted(signal, registered.describe(args, { cwd: session.cwd, session, signal }))
+      return { request, given, registered, call: { id, name, arguments: args, action, session, actor, signal, parent } }
+    } catch (error) {
+      const outcome = signal.aborted ? NOT_RUN : failure(this.#bounded(session, messageOf(error)))
+      return { request, given: given ?? {}, outcome }
+    }
+  }
+
+  async #execute(prepared: Prepared): Promise<CallResult> {
+    const { id, name, session, actor, parent } = prepared.request
+    const action = prepared.call && { ...prepared.call.action, preview: undefined, env: undefined }
+    session.append({ type: 'tool.call', actor, data: { id, name, arguments: prepared.given, action, parent } })
+    const outcome = prepared.call ? await this.#judgeAndRun(prepared.call, prepared.registered) : prepared.outcome
+    return session.append({ type: 'tool.result', actor: 'plugin:tools', data: { ...outcome, id, name, parent } }).data
+  }
+
+  async #judgeAndRun(call: Call, registered: RegisteredTool): Promise<Outcome> {
+    const { signal } = call
+    if (signal.aborted) return NOT_RUN
+    const denied = await unlessAborted(signal, this.#parts.gate.refusal(call)).catch(messageOf)
+    if (signal.aborted) return NOT_RUN
+    if (denied !== undefined) return { ...failure(this.#bounded(call.session, `Denied: ${denied}`)), denied }
+    const result = { ...(await this.#run(call, registered)), id: call.id, name: call.name }
+    try {
+      return await unlessAborted(signal, this.#parts.resultHook.promise(result, call), GRACE_MS)
+    } catch (error) {
+      // The tap may have been there to redact, so the output is withheld.
+      return failure(this.#bounded(call.session, `The call ran, but its result was lost: ${messageOf(error)}`))
+    }
+  }
+
+  async #run(call: Call, { tool }: RegisteredTool): Promise<Outcome> {
+    const { id, session, signal } = call
+    const { secrets } = this.#parts
+    const output = this.#parts.openOutput(session)
+    const masker = secrets.masker()
+    let finished = false
+    const write = (raw: string): void => {
+      if (finished) return
+      const text = masker.push(raw)
+      output.write(text)
+      if (text) session.publish({ type: 'tool.output', data: { id, text } })
+    }
+    const work = async (): Promise<ToolResult> => toResult(await tool.run(call.arguments, this.#context(call, write)))
+    const result = await unlessAborted(signal, work(), GRACE_MS).catch(
+      (error): ToolResult => ({ ok: false, output: signal.aborted ? '' : messageOf(error) }),
+    )
+    finished = true
+    output.write(masker.flush())
+    const ok = result.ok ?? true
+    const interrupted = (signal.aborted && !ok) || undefined
+    for (const text of [result.output, interrupted && 'Interrupted: the turn was stopped while this call ran.']) {
+      if (text) output.write(`${output.endsMidLine ? '\n' : ''}${secrets.mask(text)}`)
+    }
+    const content = [{ type: 'text' as const, text: output.finish() || '(no output)' }, ...(result.images ?? [])]
+    const details = result.details && JSON.parse(JSON.stringify(result.details, this.#maskStrings))
+    return { ok, content, details, interrupted }
+  }
+
+  #context({ id, session, signal, action, actor }: Call, write: ToolContext['write']): ToolContext {
+    return {
+      cwd: session.cwd,
+      session,
+      signal,
+      callId: id,
+      action,
+      write,
+      mayRead: path => this.#parts.gate.mayRead(session, path),
+      call: ({ name, arguments: args }) => this.call({ name, arguments: args, session, actor, signal, parent: id }),
+    }
+  }
+
+  readonly #maskStrings = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? this.#parts.secrets.mask(value) : value
+
+  #bounded(session: Session, text: string): string {
+    const output = this.#parts.openOutput(session)
+    output.write(this.#parts.secrets.mask(text))
+    return output.finish()
+  }
+}
+
+function failure(text: string): Outcome {
+  return { ok: false, content: [{ type: 'text', text }] }
+}
+
+/** Plugins in plain JavaScript may return anything. */
+function toResult(returned: unknown): ToolResult {
+  if (isRecord(returned) && typeof returned.output === 'string') return returned as unknown as ToolResult
+  return { output: typeof returned === 'string' ? returned : (JSON.stringify(returned) ?? '') }
+}

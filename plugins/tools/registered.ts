@@ -1,0 +1,68 @@
+import { isRecord } from '../../lib/records.ts'
+import { check, describeProblems, isSchema, type JsonSchema, type Schema } from '../../lib/schema.ts'
+import type { Action } from '../approvals/api.ts'
+import type { ToolSchema } from '../models/api.ts'
+import type { DescribeContext, Tool } from './api.ts'
+
+const EFFECTS = ['read', 'session', 'write', 'execute', 'network']
+
+/** A tool that has been checked, with what the model sees of it. */
+export class RegisteredTool {
+  readonly tool: Tool<unknown>
+  readonly schema: ToolSchema
+  #validator: Schema | undefined
+
+  constructor(tool: Tool<unknown>) {
+    const { name, description = '', parameters = { type: 'object', properties: {} } } = tool
+    const reject = (problem: string): never => {
+      throw new Error(`the tool "${name}" ${problem}`)
+    }
+    if (typeof name !== 'string' || !/^[\w-]{1,64}$/.test(name))
+      reject('needs a name of 1 to 64 of a-z, A-Z, 0-9, _ and -')
+    if (typeof tool.run !== 'function') reject('needs a run function')
+    if (tool.effect && !EFFECTS.includes(tool.effect)) reject(`needs one of these effects: ${EFFECTS.join(', ')}`)
+    const jsonSchema = isSchema(parameters) ? toJsonSchema(parameters) : parameters
+    if (jsonSchema?.type !== 'object') reject('needs parameters that are a JSON Schema or zod 4 schema of an object')
+    this.tool = tool
+    this.schema = { name, description, parameters: { ...jsonSchema } }
+    this.#validator = isSchema(parameters) ? parameters : undefined
+  }
+
+  async validate(args: Record<string, unknown>): Promise<unknown> {
+    this.#validator ??= (await import('../../lib/json-schema.ts')).compileJsonSchema(this.schema.parameters)
+    const checked = await check(this.#validator, args)
+    if (!checked.problems) return checked.value
+    // Models often write null for an argument that they mean to leave out.
+    const given = Object.entries(args).filter(([, value]) => value !== null)
+    if (given.length < Object.keys(args).length) return this.validate(Object.fromEntries(given))
+    throw new Error(`Invalid arguments for ${this.schema.name}: ${describeProblems(checked.problems)}. Nothing ran.`)
+  }
+
+  async describe(args: unknown, context: DescribeContext): Promise<Action> {
+    const described: Partial<Action> = (await this.tool.describe?.(args, context)) ?? {}
+    const effect = described.effect ?? this.tool.effect ?? 'execute'
+    // Whoever approves must see all of the call, and a tool that describes nothing has only its arguments to show.
+    const fallback = this.tool.describe ? {} : { summary: JSON.stringify(args), preview: JSON.stringify(args, null, 2) }
+    return { ...fallback, ...described, effect: EFFECTS.includes(effect) ? effect : 'execute' }
+  }
+}
+
+/** Without what zod adds that tells the model nothing, since every request carries it. */
+function toJsonSchema(schema: Schema): JsonSchema | undefined {
+  const full = schema['~standard'].jsonSchema?.input({ target: 'draft-2020-12' })
+  if (!full) return undefined
+  const isNoise = (key: string, value: unknown): boolean =>
+    key === '$schema' || (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER)
+  return JSON.parse(JSON.stringify(full, (key, value) => (isNoise(key, value) ? undefined : value)))
+}
+
+/** Undefined unless the arguments are an object, or the JSON text of one. */
+export function parseArguments(raw: unknown): Record<string, unknown> | undefined {
+  if (typeof raw !== 'string') return isRecord(raw) ? raw : undefined
+  try {
+    const parsed: unknown = JSON.parse(raw.trim() || '{}')
+    return isRecord(parsed) ? parsed : undefined
+  } catch {
+    return undefined
+  }
+}

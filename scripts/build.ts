@@ -1,0 +1,71 @@
+import { execFile } from 'node:child_process'
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import { promisify } from 'node:util'
+import { type BuildOptions, build, transform } from 'esbuild'
+import { packageRoot } from '../lib/package-root.ts'
+import { warmCodeCache } from './warm-up.ts'
+
+const dist = join(packageRoot, 'dist')
+const shared = {
+  absWorkingDir: packageRoot,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  logLevel: 'warning',
+} satisfies BuildOptions
+
+/**
+ * Every `import()` in the source starts a chunk. esbuild splits only ES modules, and V8's code cache takes only scripts,
+ * so each chunk is then turned into a function for bin/bundle.cjs to call.
+ */
+async function buildChunks(): Promise<string> {
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: ['cli/main.ts'],
+    outdir: dist,
+    entryNames: 'main-[hash]',
+    format: 'esm',
+    splitting: true,
+    write: false,
+  })
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      format: 'cjs',
+      target: shared.target,
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta.url': '__moduleUrl' },
+      minifyWhitespace: true,
+      lineLimit: 500,
+      legalComments: 'inline',
+    })
+    await writeFile(path, `(function(module,require,__moduleUrl,__filename,__dirname){"use strict";${code}\n})`)
+  }
+  return outputFiles.map(({ path }) => basename(path)).find(name => name.startsWith('main-')) ?? ''
+}
+
+/** Programs that run by themselves, in another thread or process: every `*.entry.ts`. */
+async function buildEntries(): Promise<void> {
+  const entryPoints: Record<string, string> = {}
+  for (const folder of ['cli', 'plugins']) {
+    const files = await readdir(join(packageRoot, folder), { recursive: true })
+    for (const file of files.filter(name => name.endsWith('.entry.ts'))) {
+      entryPoints[basename(file, '.entry.ts')] = join(folder, file)
+    }
+  }
+  await build({ ...shared, entryPoints, outdir: join(dist, 'entries'), format: 'cjs', outExtension: { '.js': '.cjs' } })
+}
+
+/** `dscode/plugin` and `dscode/testing`, with their types. */
+async function buildSdk(): Promise<void> {
+  const entryPoints = ['sdk/plugin.ts', 'sdk/testing.ts']
+  await build({ ...shared, entryPoints, outdir: dist, entryNames: 'sdk-[name]', format: 'esm' })
+  await promisify(execFile)(join(packageRoot, 'node_modules/.bin/tsc'), ['-p', 'sdk'], { cwd: packageRoot })
+}
+
+await rm(dist, { recursive: true, force: true })
+await mkdir(dist)
+const [main] = await Promise.all([buildChunks(), buildEntries(), buildSdk()])
+await writeFile(join(dist, 'bundle.json'), JSON.stringify({ main }))
+await warmCodeCache()

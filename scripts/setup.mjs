@@ -1,0 +1,31 @@
+// Installs and builds, if that is still to be done. It runs before any package is there, so it is plain JavaScript.
+import { spawnSync } from 'node:child_process'
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { requireSupportedNode } from '../bin/node-version.mjs'
+
+requireSupportedNode()
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const SOURCES = ['cli', 'host', 'lib', 'plugins', 'sdk', 'scripts/build.ts', 'package.json']
+
+function changedAt(path) {
+  if (!existsSync(path)) return 0
+  const stats = statSync(path)
+  const inside = stats.isDirectory() ? readdirSync(path).map(name => changedAt(join(path, name))) : []
+  return Math.max(stats.mtimeMs, ...inside)
+}
+
+function isStale(product, sources) {
+  return sources.some(source => changedAt(join(root, source)) > changedAt(join(root, product)))
+}
+
+function npm(...args) {
+  // stdout belongs to the command that follows.
+  const { status } = spawnSync('npm', args, { cwd: root, stdio: ['ignore', 2, 2] })
+  if (status !== 0) process.exit(status || 1)
+}
+
+if (isStale('node_modules/.package-lock.json', ['package-lock.json'])) npm('ci', '--include=dev')
+if (isStale('dist/bundle.json', SOURCES)) npm('run', '--silent', 'build')
