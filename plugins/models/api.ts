@@ -66,7 +66,7 @@ export interface ModelChoice {
 export interface ModelInfo {
   contextWindow?: number
   images?: boolean
-  /** US dollars for a million tokens. */
+  /** US dollars for a million tokens, at peak hours. */
   price?: { input: number; cachedInput: number; output: number }
 }
 
@@ -115,14 +115,19 @@ export interface Connection {
   adapter: string
   baseUrl?: string
   apiKey?: string
+  /** The connection's `options` from config, as the user wrote them. Their meaning is the adapter's own. */
+  options?: Record<string, unknown>
 }
 
 /** One attempt at a request. Retries, the idle limit, call ids and metering are the service's job. */
 export interface Attempt {
   connection: Connection
   request: ModelRequest
+  /** What is known of the model. Unless it takes images, each one in `request` has already become a note. */
+  info: ModelInfo
+  /** Aborts when the user stops, when the idle limit fires, and once the attempt is over. */
   signal: AbortSignal
-  onDelta(delta: { type: 'text' | 'reasoning'; text: string }): void
+  onDelta(delta: Delta): void
   /** Reports progress that is no delta, such as a piece of a call's arguments, to hold off the idle limit. */
   onProgress(): void
 }
@@ -131,6 +136,15 @@ export interface AdapterReply {
   content: ReplyPart[]
   finish: Reply['finish']
   usage?: Partial<Omit<Usage, 'cost'>>
+}
+
+/** Fields that an adapter may set on any error that it throws. An error with none of them ends the request. */
+export interface AdapterFailure {
+  /** The HTTP status, from which the service tells a bad key, an overflow, a rate limit and so on. */
+  status?: number
+  /** Whether another attempt may succeed. By default, true for the statuses 408, 409, 429 and 5xx. */
+  retryable?: boolean
+  retryAfterMs?: number
 }
 
 export interface Adapter {
@@ -161,7 +175,8 @@ declare module '../sessions/api.ts' {
     effort?: Effort
   }
   interface EventData {
-    usage: { purpose: string; connection: string; model: string; usage: Usage }
+    /** One for each attempt that produced output. `estimated`: the server gave no count, so dscode made one. */
+    usage: { purpose: string; connection: string; model: string; usage: Usage; estimated?: boolean }
   }
 }
 

@@ -1,0 +1,63 @@
+import { callsOf, textOf } from '../../lib/content.ts'
+import type { Secrets } from '../secrets/api.ts'
+import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, Reply, ReplyPart, Usage } from './api.ts'
+import { attempt } from './attempt.ts'
+import { settleCalls } from './calls.ts'
+import type { Config, ConnectionConfig } from './config.ts'
+import { explain, failure } from './failures.ts'
+import { awaitRetry } from './retry.ts'
+import { costOf, countTokens, priceFactor } from './usage.ts'
+import { viewFor } from './view.ts'
+
+/** Where a request goes. */
+export interface Route {
+  adapter: Adapter
+  connection: Connection
+  entry: ConnectionConfig
+  info: ModelInfo
+}
+
+export async function askWithRetries(ask: Ask, route: Route, config: Config, secrets: Secrets): Promise<Reply> {
+  const { adapter, connection, entry, info } = route
+  const request = viewFor(ask.request, info)
+  const subject = { choice: request, entry, mask: (text: string) => secrets.mask(text) }
+
+  for (let failures = 1; ; failures++) {
+    ask.signal.throwIfAborted()
+    const outcome = await attempt(adapter, { connection, request, info }, ask, config.idleSeconds)
+    if (outcome.reply) {
+      const usage = meter(ask, route, outcome.reply)
+      const content = answerIn(outcome.reply, ask)
+      if (content) return { content, finish: outcome.reply.finish === 'length' ? 'length' : 'stop', usage }
+    } else if (outcome.streamed !== undefined) {
+      // Providers charge for a reply that broke off, so budgets must see it.
+      meter(ask, route, { content: [{ type: 'text', text: outcome.streamed }] })
+    }
+    ask.signal.throwIfAborted()
+    const thrown = outcome.reply ? failure('the reply was empty', { retryable: true }) : outcome.thrown
+    if (outcome.reply || outcome.streamed) ask.onDelta?.({ type: 'discard' })
+    await awaitRetry(explain(thrown, subject), failures, ask, config)
+  }
+}
+
+/** The content to hand on, or undefined if the model said nothing. */
+function answerIn(reply: AdapterReply, ask: Ask): ReplyPart[] | undefined {
+  const content = settleCalls(reply, ask.request.messages)
+  if (reply.finish === 'length' || callsOf(content).length > 0 || textOf(content).trim()) return content
+  const text = content.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+  if (!text.trim()) return undefined
+  // A plugin judges such a reply for itself, but a turn would end in silence.
+  if (ask.purpose !== 'turn') return content
+  ask.session.notify({ text: 'The model sent only reasoning, so that is shown as its answer.', actor: 'plugin:models' })
+  ask.onDelta?.({ type: 'text', text })
+  return [...content.filter(part => part.type !== 'text'), { type: 'text', text }]
+}
+
+function meter(ask: Ask, { entry, info }: Route, reply: Pick<AdapterReply, 'content' | 'usage'>): Usage {
+  const { session, purpose, request, actor = 'model' } = ask
+  const { tokens, estimated } = countTokens(request, reply.content, reply.usage)
+  const usage = { ...tokens, cost: costOf(tokens, info.price, priceFactor(entry.offPeak, new Date())) }
+  const data = { purpose, connection: request.connection, model: request.model, usage, ...(estimated && { estimated }) }
+  if (!session.closed) session.append({ type: 'usage', actor, data })
+  return usage
+}

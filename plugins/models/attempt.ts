@@ -1,0 +1,46 @@
+import { unlessAborted } from '../../lib/time.ts'
+import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
+import { failure } from './failures.ts'
+
+type Target = Pick<Attempt, 'connection' | 'request' | 'info'>
+
+/** `streamed` is the text that a failed attempt produced. It is undefined if the model never began. */
+export type Outcome = { reply: AdapterReply } | { reply?: undefined; thrown: unknown; streamed: string | undefined }
+
+/** Runs an adapter once, under the idle limit. It returns at once on an abort, even if the adapter ignores it. */
+export async function attempt(adapter: Adapter, target: Target, ask: Ask, idleSeconds: number): Promise<Outcome> {
+  const controller = new AbortController()
+  const { signal } = controller
+  const stop = (): void => controller.abort(ask.signal.reason)
+  const idle = setTimeout(() => {
+    controller.abort(failure(`the reply stalled, with no progress for ${idleSeconds} s`, { retryable: true }))
+  }, idleSeconds * 1000)
+  let streamed: string | undefined
+
+  function onProgress(): void {
+    if (signal.aborted) return
+    streamed ??= ''
+    idle.refresh()
+  }
+
+  function onDelta(delta: Delta): void {
+    if (signal.aborted || (delta.type !== 'discard' && !delta.text)) return
+    onProgress()
+    streamed = delta.type === 'discard' ? '' : streamed + delta.text
+    ask.onDelta?.(delta)
+  }
+
+  ask.signal.addEventListener('abort', stop)
+  try {
+    const reply = await unlessAborted(signal, adapter.ask({ ...target, signal, onDelta, onProgress }))
+    signal.throwIfAborted()
+    if (Array.isArray(reply?.content)) return { reply }
+    throw new Error(`the adapter ${adapter.name} returned no list of content`)
+  } catch (error) {
+    return { thrown: signal.aborted ? signal.reason : error, streamed }
+  } finally {
+    clearTimeout(idle)
+    ask.signal.removeEventListener('abort', stop)
+    controller.abort()
+  }
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto'
+import { callsOf } from '../../lib/content.ts'
+import type { AdapterReply, CallPart, Message, ReplyPart } from './api.ts'
+import { parseJson } from './json.ts'
+
+/** Makes a reply's calls safe to store and send back: unique ids, valid names, and `cut` where arguments stop short. */
+export function settleCalls({ content, finish }: AdapterReply, history: readonly Message[]): ReplyPart[] {
+  const lastCall = callsOf(content).at(-1)
+  if (!lastCall) return content
+  const taken = new Set<string>()
+  for (const message of history) for (const part of message.content) if (part.type === 'call') taken.add(part.id)
+
+  return content.map(part => {
+    if (part.type !== 'call') return part
+    const id = part.id?.trim() && !taken.has(part.id) ? part.id : `call_${randomUUID().replaceAll('-', '')}`
+    taken.add(id)
+    const call: CallPart = { type: 'call', id, name: validName(part.name), arguments: part.arguments.trim() || '{}' }
+    return part.cut || isCut(part, finish === 'length' && part === lastCall) ? { ...call, cut: true } : call
+  })
+}
+
+function validName(name: string): string {
+  const safe = name.trim().replace(/[^\w-]/g, '_')
+  return safe.slice(0, 64) || 'unnamed_tool'
+}
+
+function isCut(call: CallPart, endsAtTokenLimit: boolean): boolean {
+  return parseJson(call.arguments) === undefined && (endsAtTokenLimit || endsOpen(call.arguments))
+}
+
+/** Whether the text ends inside a string or a bracket. Other faults in JSON are the model's own, and not a cut. */
+function endsOpen(json: string): boolean {
+  let depth = 0
+  let inString = false
+  for (let index = 0; index < json.length; index++) {
+    const character = json.charAt(index)
+    if (character === '"') inString = !inString
+    else if (inString) index += character === '\\' ? 1 : 0
+    else if ('{['.includes(character)) depth++
+    else if ('}]'.includes(character)) depth--
+  }
+  return inString || depth > 0
+}

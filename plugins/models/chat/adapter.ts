@@ -1,0 +1,44 @@
+import { isRecord } from '../../../lib/records.ts'
+import type { AdapterReply, Attempt } from '../api.ts'
+import { addressSetting } from '../connections.ts'
+import { failure } from '../failures.ts'
+import { asList, asRecord, parseJson } from '../json.ts'
+import { Assembler } from './assembler.ts'
+import { postChat, serverError } from './client.ts'
+import { readEvents } from './events.ts'
+import { optionsFor } from './options.ts'
+import { encodeRequest } from './request.ts'
+
+/** One attempt at a request to a Chat Completions server. */
+export async function askChat(attempt: Attempt): Promise<AdapterReply> {
+  const { connection, request, signal } = attempt
+  const options = await optionsFor(attempt)
+  const body = await postChat(connection, encodeRequest(request, options), signal)
+  if (!body) throw failure('the reply was empty', { retryable: true })
+
+  const assembler = new Assembler(attempt, options)
+  let events = 0
+  const { sawDone, other, broken } = await readEvents(body, data => {
+    events++
+    assembler.add(readChunk(data))
+  })
+  if (broken && !sawDone && !assembler.hasFinishReason) throw broken
+  if (events > 0 || !other.trim()) return assembler.finish(sawDone)
+
+  // Some gateways ignore `stream` and send the whole reply, or an error, as one JSON value.
+  if (parseJson(other) === undefined) {
+    throw new Error(`its answer is no chat completion; check ${addressSetting(connection.id)}`)
+  }
+  assembler.add(readChunk(other))
+  return assembler.finish(true)
+}
+
+function readChunk(data: string): Record<string, unknown> {
+  const chunk = parseJson(data)
+  if (chunk === undefined) throw failure('the stream was cut off or garbled inside an event', { retryable: true })
+  const carrier = [chunk, asList(chunk)[0], asList(asRecord(chunk).choices)[0]].find(it => isRecord(it) && it.error)
+  if (!carrier) return asRecord(chunk)
+  const error = serverError(carrier)
+  // An error with no status, inside a response that began well, is most often a passing one.
+  throw error.status ? error : Object.assign(error, { retryable: true })
+}

@@ -1,0 +1,43 @@
+import { asCount, asRecord, asText, parseJson } from '../json.ts'
+
+export interface DraftCall {
+  id: string
+  name: string
+  arguments: string
+  /** Gemini's thought signature. */
+  extra?: unknown
+}
+
+/** Joins the streamed pieces of tool calls. No one field can be trusted: servers omit, repeat and vary each. */
+export class CallFragments {
+  readonly calls: DraftCall[] = []
+  readonly #byIndex = new Map<number | undefined, DraftCall>()
+
+  /** Returns whether the fragment added anything. */
+  add(value: unknown): boolean {
+    const fragment = asRecord(value)
+    const { name, arguments: given } = asRecord(fragment.function)
+    const text = typeof given === 'string' ? given : given == null ? '' : JSON.stringify(given)
+    const piece = { id: asText(fragment.id), name: asText(name), arguments: text }
+    const index = asCount(fragment.index)
+    let call = this.#byIndex.get(index) ?? (index === undefined ? this.calls.at(-1) : undefined)
+    const isNew = !call || startsAnother(call, piece)
+    if (!call || isNew) {
+      call = { id: '', name: '', arguments: '' }
+      this.calls.push(call)
+    }
+    this.#byIndex.set(index, call)
+    call.id ||= piece.id
+    call.name ||= piece.name
+    call.arguments += piece.arguments
+    call.extra ??= fragment.extra_content
+    return isNew || piece.arguments !== ''
+  }
+}
+
+function startsAnother(call: DraftCall, piece: DraftCall): boolean {
+  if (!piece.name || !call.name) return false
+  if (piece.name !== call.name || (piece.id && call.id && piece.id !== call.id)) return true
+  // The same name and no telling id: a second call only if the first is whole and new arguments begin.
+  return piece.arguments.startsWith('{') && parseJson(call.arguments) !== undefined
+}

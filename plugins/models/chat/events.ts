@@ -1,0 +1,53 @@
+import { messageOf } from '../../../lib/errors.ts'
+import { within } from '../../../lib/time.ts'
+import { failure } from '../failures.ts'
+
+/** How long a response may stay open after `[DONE]`. One that ends leaves its socket for the next request. */
+const LINGER_MS = 100
+const MAX_OTHER_CHARACTERS = 1_000_000
+
+export interface Ending {
+  sawDone: boolean
+  /** Whatever was no part of an event stream, such as a plain JSON reply or a web page. */
+  other: string
+  /** Why the connection broke, if it did. */
+  broken?: Error
+}
+
+/**
+ * Gives each event's data to `onData`. The SDK's own reader does not serve: it hides `[DONE]`, which tells a whole
+ * reply from a cut one, and copies the rest of a network chunk after each event, which is slow on a fast stream.
+ */
+export async function readEvents(body: ReadableStream<Uint8Array>, onData: (data: string) => void): Promise<Ending> {
+  const reader = body.getReader()
+  const decoder = new TextDecoder()
+  const ending: Ending = { sawDone: false, other: '' }
+  let partial = ''
+
+  function readLine(line: string): void {
+    if (ending.sawDone) return
+    const data = line.startsWith('data:') ? line.slice(5).trim() : undefined
+    if (data === '[DONE]') ending.sawDone = true
+    else if (data) onData(data)
+    else if (!/^(:|data:|event:|id:|retry:)/.test(line) && ending.other.length < MAX_OTHER_CHARACTERS)
+      ending.other += line
+  }
+
+  function noteBreak(error: unknown): undefined {
+    ending.broken = failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
+  }
+
+  while (!ending.sawDone) {
+    const bytes = (await reader.read().catch(noteBreak))?.value
+    if (!bytes) {
+      if (!ending.broken) readLine(partial)
+      return ending
+    }
+    const lines = decoder.decode(bytes, { stream: true }).split(/\r\n?|\n/)
+    lines[0] = partial + lines[0]
+    partial = lines.pop() ?? ''
+    for (const line of lines) readLine(line)
+  }
+  await within(LINGER_MS, reader.read().catch(noteBreak))
+  return ending
+}

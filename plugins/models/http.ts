@@ -1,0 +1,64 @@
+import type { Agent, IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import type { Readable } from 'node:stream'
+import { codeOf } from '../../lib/errors.ts'
+
+export interface Outgoing {
+  method: string
+  headers: Record<string, string>
+  body?: string | Uint8Array
+  signal?: AbortSignal
+}
+
+export interface Incoming {
+  statusCode: number
+  headers: IncomingHttpHeaders
+  body: Readable
+}
+
+/** Long enough to outlast most tool calls, so that the next step needs no new TLS handshake. */
+const KEEP_ALIVE_MS = 60_000
+const agents: Record<string, Agent> = {}
+
+/**
+ * A `fetch` for provider SDKs. Node's own compiles a WebAssembly parser on first use, at a cost of 30 MB, and ignores
+ * proxy variables. This one follows no redirect, so a key goes only to the address that the user set.
+ */
+export async function lightFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const url = new URL(String(input))
+  const send = hasProxy(url) ? (await import('./proxy.ts')).sendByProxy : sendDirect
+  const { statusCode, headers, body } = await send(url, {
+    method: init.method ?? 'GET',
+    headers: Object.fromEntries(new Headers(init.headers)),
+    body: (init.body ?? undefined) as Outgoing['body'],
+    signal: init.signal ?? undefined,
+  })
+  const pairs = Object.entries(headers).map(([name, value]) => [name, String(value)])
+  const isEmpty = [204, 205, 304].includes(statusCode)
+  // The reader of the body sees its errors. One that comes before the first read must not end the process.
+  body.on('error', () => {})
+  return new Response(isEmpty ? null : body, { status: statusCode, headers: pairs })
+}
+
+function hasProxy({ protocol }: URL): boolean {
+  const { https_proxy, HTTPS_PROXY, http_proxy, HTTP_PROXY } = process.env
+  return Boolean(http_proxy || HTTP_PROXY || (protocol === 'https:' && (https_proxy || HTTPS_PROXY)))
+}
+
+async function sendDirect(url: URL, outgoing: Outgoing): Promise<Incoming> {
+  const { Agent, request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http') as Http
+  agents[url.protocol] ??= new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS })
+  const { body, ...options } = outgoing
+  const sent = request(url, { ...options, agent: agents[url.protocol] })
+  try {
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      sent.on('response', resolve).on('error', reject).end(body)
+    })
+    return { statusCode: response.statusCode ?? 502, headers: response.headers, body: response }
+  } catch (error) {
+    // The server closed an idle socket just as it was reused. That uses the socket up, so this cannot go on for ever.
+    if (sent.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return sendDirect(url, outgoing)
+    throw error
+  }
+}
+
+type Http = typeof import('node:http')
