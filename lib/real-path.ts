@@ -1,0 +1,48 @@
+import { readlinkSync, realpathSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, sep } from 'node:path'
+import { codeOf, DscodeError } from './errors.ts'
+
+const MAX_LINKS = 40
+
+/**
+ * Where an absolute path leads once every symbolic link is followed, even if nothing is there yet: a write through a
+ * dangling link lands at its target. Throws if that cannot be known, as in a loop of links.
+ */
+export function realPath(path: string): string {
+  let links = 0
+  function follow(current: string): string {
+    try {
+      return realpathSync.native(current)
+    } catch (error) {
+      if (!isMissing(error)) throw error
+    }
+    const entry = join(follow(dirname(current)), basename(current))
+    const target = linkTarget(entry)
+    if (target === undefined) return entry
+    if (++links > MAX_LINKS) {
+      throw new DscodeError('ELOOP', { message: `${path} is a loop of symbolic links.`, hint: 'Mend the link.' })
+    }
+    // Not `resolve`, which would cancel a `..` against a link before that link is followed.
+    return follow(isAbsolute(target) ? target : `${dirname(entry)}${sep}${target}`)
+  }
+  return follow(path)
+}
+
+/** Like `realPath`, but a link at the very end is not followed. Deleting a path acts on this. */
+export function realEntry(path: string): string {
+  return join(realPath(dirname(path)), basename(path))
+}
+
+/** Whether a file system call failed because nothing is at the path. */
+export function isMissing(error: unknown): boolean {
+  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR'
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path)
+  } catch (error) {
+    if (isMissing(error) || codeOf(error) === 'EINVAL') return undefined
+    throw error
+  }
+}

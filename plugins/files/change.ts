@@ -1,0 +1,144 @@
+import { messageOf } from '../../lib/errors.ts'
+import { diffOf } from './diff.ts'
+import { commit } from './disk.ts'
+import type { EditArgs, Implementation, PatchArgs, WriteArgs } from './index.ts'
+import { textsOf } from './lines.ts'
+import { applyChunks } from './patch-chunks.ts'
+import { type Operation, parsePatch } from './patch-parser.ts'
+import { locate, locateEntry, requireAllowed, statIfPresent, type Target } from './paths.ts'
+import { Plan } from './plan.ts'
+import { replaceText } from './replace.ts'
+import { recordSeen } from './seen.ts'
+import { counted, refusal } from './wording.ts'
+
+/** What a call means to do, known from its arguments and its paths alone. */
+interface Intent {
+  /** The files whose content may show in an error or end up elsewhere. */
+  reads: Target[]
+  writes: Target[]
+  /** Returns the report for the model. */
+  carryOut(plan: Plan): string
+}
+
+function changeTool<Args>(intentOf: (args: Args, cwd: string) => Intent): Implementation<Args> {
+  return {
+    describe(args, context) {
+      const intent = intentOf(args, context.cwd)
+      const paths = (targets: Target[]): string[] => [...new Set(targets.map(target => target.path))]
+      const names = [...new Set(intent.writes.map(target => target.name))]
+      const summary =
+        names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(', ')
+      const preview = previewOf(intent, new Plan(context))
+      return { effect: 'write', summary, reads: paths(intent.reads), writes: paths(intent.writes), preview }
+    },
+
+    run(args, context) {
+      const { reads, writes, carryOut } = intentOf(args, context.cwd)
+      requireAllowed(reads, context.action.reads)
+      requireAllowed(writes, context.action.writes)
+      const plan = new Plan(context)
+      const report = carryOut(plan)
+      const { changes } = plan
+      context.signal.throwIfAborted()
+      commit(changes)
+      for (const file of plan.seen) recordSeen(context.session, file)
+      const { text, added, removed } = diffOf(changes)
+      return {
+        output: changes.length > 0 ? [report, ...plan.notes].join('\n') : 'Nothing changed: the content is already so.',
+        details: { summary: `+${added} -${removed}`, diff: text, changedFiles: changes.map(change => change.path) },
+      }
+    },
+  }
+}
+
+function previewOf(intent: Intent, plan: Plan): string | undefined {
+  try {
+    intent.carryOut(plan)
+    return diffOf(plan.changes).text
+  } catch {
+    // The reason may quote a file that policy has not yet let the model read. `run` gives it, if it is allowed to.
+    return undefined
+  }
+}
+
+export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
+  if (path.endsWith('/')) throw refusal(`${path} names a folder.`, 'Name a file; its folders are made as needed.')
+  const target = locate(cwd, path)
+  function carryOut(plan: Plan): string {
+    plan.write(target, content)
+    return `Wrote ${target.name}.`
+  }
+  return { reads: [], writes: [target], carryOut }
+})
+
+export const edit = changeTool<EditArgs>((args, cwd) => {
+  const target = locate(cwd, args.path)
+  function carryOut(plan: Plan): string {
+    let report = `Edited ${target.name}.`
+    if (args.old_string === '') {
+      if (!plan.isEmpty(target)) throw refusal('old_string is empty.', 'Give the text to replace, or use write.')
+      plan.write(target, args.new_string)
+      return report
+    }
+    plan.update(target, `${args.old_string}\n${args.new_string}`, (file, { exactOnly }) => {
+      const { text, count, isLoose } = replaceText(file, args, { exactOnly, maxLength: plan.maxBytes })
+      if (args.replace_all) report = `Edited ${target.name} in ${counted(count, 'place')}.`
+      if (isLoose)
+        report += " old_string matched apart from whitespace or punctuation; the file's indentation was kept."
+      return text
+    })
+    return report
+  }
+  return { reads: [target], writes: [target], carryOut }
+})
+
+export const applyPatch = changeTool<PatchArgs>(({ input }, cwd) => {
+  const operations = parsePatch(input)
+  requireNoReusedLink(operations, cwd)
+  const intents = operations.map(operation => intentOfOperation(operation, cwd))
+  function carryOut(plan: Plan): string {
+    try {
+      return ['Success. Updated the following files:', ...intents.map(intent => intent.carryOut(plan))].join('\n')
+    } catch (error) {
+      throw refusal('No file was changed.', messageOf(error))
+    }
+  }
+  return { reads: intents.flatMap(({ reads }) => reads), writes: intents.flatMap(({ writes }) => writes), carryOut }
+})
+
+/** Paths are resolved before anything is changed, so a write after the deletion would reach the link's old target. */
+function requireNoReusedLink(operations: Operation[], cwd: string): void {
+  const deletedLinks = new Set<string>()
+  for (const operation of operations) {
+    const named =
+      operation.type === 'update' && operation.moveTo ? [operation.path, operation.moveTo] : [operation.path]
+    const entry = locateEntry(cwd, operation.path).path
+    for (const { name, path } of named.map(given => locateEntry(cwd, given))) {
+      if (!deletedLinks.has(path)) continue
+      throw refusal(`The patch deletes the symbolic link ${name} and then uses its path.`, 'Send two patches.')
+    }
+    if (operation.type === 'delete' && statIfPresent(entry)?.isSymbolicLink()) deletedLinks.add(entry)
+  }
+}
+
+function intentOfOperation(operation: Operation, cwd: string): Intent {
+  const removesSource = operation.type === 'delete' || (operation.type === 'update' && operation.moveTo !== undefined)
+  const source = (removesSource ? locateEntry : locate)(cwd, operation.path)
+  const destination = operation.type === 'update' && operation.moveTo ? locate(cwd, operation.moveTo) : source
+  function carryOut(plan: Plan): string {
+    if (operation.type === 'add') {
+      plan.write(source, operation.content)
+      return `A ${source.name}`
+    }
+    if (operation.type === 'delete') {
+      plan.delete(source)
+      return `D ${source.name}`
+    }
+    const { chunks } = operation
+    const given = chunks.flatMap(chunk => textsOf(chunk.steps, ' -+')).join('')
+    if (chunks.length > 0) plan.update(source, given, ({ text }, options) => applyChunks(text, chunks, options))
+    plan.move(source, destination)
+    return `M ${destination.name}`
+  }
+  return { reads: operation.type === 'add' ? [] : [source], writes: [source, destination], carryOut }
+}

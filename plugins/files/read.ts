@@ -1,0 +1,104 @@
+import { createHash, type Hash } from 'node:crypto'
+import { constants } from 'node:fs'
+import { open, readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Session } from '../sessions/api.ts'
+import type { ToolContext, ToolResult } from '../tools/api.ts'
+import type { Position, SeenFile } from './api.ts'
+import { binaryRefusal, isBinary, markedEncoding } from './encoding.ts'
+import type { Implementation, ReadArgs } from './index.ts'
+import { Page } from './page.ts'
+import { locate, missing, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
+import { lastSeen, recordSeen } from './seen.ts'
+import { counted, fitPage, refusal } from './wording.ts'
+
+const DEFAULT_LINES = 2000
+
+export const read: Implementation<ReadArgs> = {
+  describe(args, { cwd }) {
+    const { name, path } = locate(cwd, args.path)
+    return { effect: 'read', summary: args.offset ? `${name}:${args.offset}` : name, reads: [path] }
+  },
+
+  async run({ path, offset, column = 1, limit = DEFAULT_LINES }, context) {
+    const target = locate(context.cwd, path)
+    requireAllowed([target], context.action.reads)
+    const start = { line: offset || 1, column }
+    const stats = statIfPresent(target.path)
+    if (!stats) throw missing(target)
+    if (stats.isDirectory()) return listFolder(target, { offset: start.line, limit }, context)
+    requireRegular(target, stats)
+
+    // A file too large to be changed needs no hash, so reading it can stop at the end of the page.
+    const hash = stats.size <= context.maxEditBytes ? createHash('sha256') : undefined
+    const page = new Page(start, limit)
+    await fill(page, target, { hash, signal: context.signal })
+    if (page.rows.length === 0 && start.line > 1) {
+      throw refusal(`${target.name} has only ${counted(page.lineCount, 'line')}.`, 'Use a smaller offset.')
+    }
+    if (hash) remember(context.session, { path: target.path, hash: hash.digest('hex'), unread: page.next }, start)
+    const notes = notesOn(page, hash ? page.lineCount : undefined)
+    return { output: [...page.rows, ...notes].join('\n'), details: { summary: counted(page.rows.length, 'line') } }
+  },
+}
+
+async function fill(page: Page, target: Target, { hash, signal }: { hash?: Hash; signal: AbortSignal }): Promise<void> {
+  const file = await open(target.path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  const buffer = Buffer.allocUnsafe(64 * 1024)
+  let decoder: InstanceType<typeof TextDecoder> | undefined
+  try {
+    while (hash || !page.next) {
+      signal.throwIfAborted()
+      const bytes = buffer.subarray(0, (await file.read(buffer)).bytesRead)
+      if (bytes.length === 0) break
+      if (!decoder && isBinary(bytes)) throw binaryRefusal(target.name)
+      decoder ??= new TextDecoder(markedEncoding(bytes))
+      hash?.update(bytes)
+      page.add(decoder.decode(bytes, { stream: true }))
+    }
+    page.add(decoder?.decode() ?? '')
+    page.end()
+  } finally {
+    await file.close()
+  }
+}
+
+/** Pages add up to a whole reading only if they leave no gap and the file stays the same meanwhile. */
+function remember(session: Session, page: SeenFile, start: Position): void {
+  const earlier = lastSeen(session, page.path)
+  const isSame = earlier?.hash === page.hash
+  const unread = isSame ? earlier.unread : { line: 1, column: 1 }
+  if (!unread) return
+  const advances = !isBefore(unread, start) && (!page.unread || isBefore(unread, page.unread))
+  if (advances) recordSeen(session, page)
+  else if (!isSame) recordSeen(session, { ...page, unread })
+}
+
+function isBefore(a: Position, b: Position): boolean {
+  return a.line < b.line || (a.line === b.line && a.column < b.column)
+}
+
+function notesOn({ rows, next }: Page, lineCount: number | undefined): string[] {
+  if (rows.length === 0) return ['[The file is empty.]']
+  const notes = rows.some(row => row.includes('\ufffd')) ? ['[\ufffd may stand for bytes that are not UTF-8.]'] : []
+  if (!next) return notes
+  const { line, column } = next
+  if (column > 1) return [...notes, `[Line ${line} goes on. Continue with offset=${line} column=${column}.]`]
+  const extent = lineCount === undefined ? 'The file goes on' : `The file has ${lineCount} lines`
+  return [...notes, `[${extent}. Continue with offset=${line}.]`]
+}
+
+async function listFolder(
+  { path }: Target,
+  { offset, limit }: { offset: number; limit: number },
+  context: ToolContext,
+): Promise<ToolResult> {
+  const names = (await readdir(path, { withFileTypes: true }))
+    .filter(entry => context.mayRead(join(path, entry.name)))
+    .map(entry => (entry.isDirectory() ? `${entry.name}/` : entry.name))
+    .sort()
+  const shown = fitPage(names.slice(offset - 1, offset - 1 + limit))
+  const summary = counted(names.length, 'entry', 'entries')
+  const more = offset + shown.length <= names.length ? ` Continue with offset=${offset + shown.length}.` : ''
+  return { output: [...shown, `[A folder of ${summary}.${more}]`].join('\n'), details: { summary } }
+}
