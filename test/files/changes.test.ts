@@ -5,7 +5,7 @@ import { project, says } from '../support/project.ts'
 import { edit, outcomesOf, patch, read, reply, resultsOf, write } from './steps.ts'
 
 const done = says('Done.')
-const matching = expect.stringMatching
+const matching = pattern => expect.stringMatching(pattern)
 const latin1 = text => Buffer.from(text, 'latin1')
 const utf16 = text => Buffer.from(`\ufeff${text}`, 'utf16le')
 const detailsOf = (p, run) =>

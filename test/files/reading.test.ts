@@ -7,7 +7,7 @@ import { project, says } from '../support/project.ts'
 import { edit, outcomesOf, read, reply, resultsOf } from './steps.ts'
 
 const done = says('Done.')
-const matching = expect.stringMatching
+const matching = pattern => expect.stringMatching(pattern)
 const outputsOf = run => resultsOf(run).map(result => result.output)
 const grep = (pattern, options = {}) => ['grep', { pattern, ...options }]
 const glob = (pattern, options = {}) => ['glob', { pattern, ...options }]
