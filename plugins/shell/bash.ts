@@ -43,7 +43,7 @@ const NON_INTERACTIVE = {
 
 /** How long to wait for output after the shell exits, when a child keeps the pipes open. */
 const DRAIN_MS = 50
-const MAX_REPORT_BYTES = 16 * 2 ** 20
+const MAX_REPORT_BYTES = 4 * 2 ** 20
 
 // The silenced stderr keeps this out of `set -x`.
 const SAVE = '{ __dscode_save; } 2>/dev/null'
@@ -67,8 +67,8 @@ const WRAPPER = [
   'shopt -s expand_aliases',
   `alias exec='exec $({ ((BASH_SUBSHELL > 1)) || __dscode_save; } 2>/dev/null)'`,
   'eval -- "$__dscode_command"',
-  // The command may have replaced the trap.
-  `{ __dscode_status=$?; set +ex; __dscode_save; } 2>/dev/null`,
+  // The command may have replaced the trap. If it has not, the trap need not save again.
+  '{ __dscode_status=$?; set +evx; __dscode_save; __dscode_save() { :; }; } 2>/dev/null',
   'exit $__dscode_status',
 ].join('; ')
 
@@ -109,11 +109,10 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     // What bash or a launcher said before the wrapper took stderr over, such as why it could not start.
     const early = complaints ?? report
     if (early) onOutput(Buffer.from(early, 'latin1').toString())
-    const isReported = cwd?.startsWith('/') && exported !== undefined
     return {
       ...exit,
       timedOutAfter: timedOut ? timeoutSeconds : undefined,
-      state: cwd && isReported ? stateFrom({ cwd, inherited, exported }) : undefined,
+      state: cwd?.startsWith('/') && exported !== undefined ? stateFrom({ cwd, inherited, exported }) : undefined,
     }
   }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { defineTool } from '../../lib/define-tool.ts'
+import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
@@ -61,7 +62,11 @@ export class Jobs {
     const bash = await launch(text => unread.add(text))
     const job: Job = { id: ++this.#count, label: oneLine(command, 100), bash, unread }
     this.#jobs.set(job.id, job)
-    void bash.finished.then(outcome => {
+    const failed = (error: unknown): Outcome => {
+      unread.add(messageOf(error))
+      return { code: 1, signal: null }
+    }
+    void bash.finished.catch(failed).then(outcome => {
       job.outcome = outcome
     })
     return job.id

@@ -12,8 +12,9 @@ const NOT_CARRIED = /^(_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__dscode_\w+)$/
 
 /** The commands that bring a fresh shell to the state. If its folder is gone, the shell stays where it started. */
 export function restoreScript({ cwd, previousCwd, changes }: ShellState, noteIfGone: string): string {
+  // A read-only variable such as UID takes no value, but can be exported.
   const exports = [...changes].map(([name, value]) =>
-    value === null ? `unset -v ${name}` : `export ${name}=${quote(value)}`,
+    value === null ? `unset -v ${name} 2>/dev/null` : `export ${name}=${quote(value)} 2>/dev/null || export ${name}`,
   )
   return [
     `cd -- ${quote(cwd)} 2>/dev/null || printf %s ${quote(noteIfGone)}`,
@@ -44,7 +45,7 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', E: '\x1b', f: '\f'
 function parseExports(listing: string): Map<string, string> {
   const variables = new Map<string, string>()
   for (const [, name = '', plain, escaped = ''] of listing.matchAll(DECLARATION)) {
-    const bytes = plain?.replace(/\\(["$`\\])/g, '$1') ?? escaped.replace(/\\([0-7]{3}|.)/gs, unescapeOne)
+    const bytes = plain?.replace(/\\(["$`\\\n])/g, '$1') ?? escaped.replace(/\\([0-7]{3}|.)/gs, unescapeOne)
     variables.set(name, fromBytes(bytes))
   }
   return variables
