@@ -21,8 +21,9 @@ export interface ProcessEntry {
 }
 
 const GRACE_MS = 500
-const GIVE_UP_MS = 2000
+const GIVE_UP_MS = 1500
 const POLL_MS = 10
+const MAX_POLL_MS = 50
 
 /** Sends SIGTERM, and SIGKILL to what is left after a short grace. Settles when they are gone, and never rejects. */
 export async function endProcessTrees(trees: ProcessTrees): Promise<void> {
@@ -30,11 +31,16 @@ export async function endProcessTrees(trees: ProcessTrees): Promise<void> {
   let members = new Set<number>()
   for (let round = 0; performance.now() - started < GIVE_UP_MS || round < 3; round++) {
     const table = listProcesses()
-    members = table ? membersOf(table, trees, members) : new Set(trees.groups.map(group => -group))
+    members = membersOf(table ?? [], trees, members)
+    // A group is signalled as one, or a shell could see its child die and begin its next command.
+    const targets = table
+      ?.filter(({ pid }) => members.has(pid))
+      .map(({ pid, group }) => (trees.groups.includes(group) ? -group : pid))
     const isLate = performance.now() - started >= GRACE_MS
     const signal = round === 0 ? 'SIGTERM' : isLate ? 'SIGKILL' : 0
-    if ([...members].filter(pid => trySignal(pid, signal)).length === 0) return
-    await sleep(POLL_MS * (round + 1))
+    const reached = [...new Set(targets ?? trees.groups.map(group => -group))].filter(id => trySignal(id, signal))
+    if (reached.length === 0) return
+    await sleep(Math.min(POLL_MS * (round + 1), MAX_POLL_MS))
   }
 }
 

@@ -28,8 +28,7 @@ export class Tracker {
     this.#groups.set(id, group)
     this.#watchdog.watch([...this.#groups.values()])
     if (signal) this.#idsOf(signal, end => signal.addEventListener('abort', end, { once: true })).add(id)
-    if (session)
-      this.#idsOf(session, end => session.subscribe(event => String(event.type) === 'closed' && end())).add(id)
+    if (session) this.#idsOf(session, end => session.subscribe(event => event.type === 'closed' && end())).add(id)
   }
 
   /** The system may give an empty group's number to a stranger, who must never get our signals. */

@@ -11,7 +11,7 @@ test.for(['C', 'C.UTF-8'])('any value survives the trip through bash in the %s l
     const changes = new Map(texts.map((text, index) => [`V${index}`, text]))
     const input = `export -p; printf '\\0'\n${restoreScript({ cwd: '/', changes }, '')}\nexport -p`
     const env = { PATH: process.env.PATH, LC_ALL: locale }
-    const [inherited, exported] = execFileSync('bash', ['--norc'], { input, env, encoding: 'latin1' }).split('\0')
+    const [inherited, exported] = execFileSync('bash', ['--norc'], { input, env }).toString('latin1').split('\0')
     expect(stateFrom({ cwd: '/', inherited, exported }).changes).toEqual(changes)
   }
   fc.assert(fc.property(values, survives), { numRuns: 10 })
