@@ -48,18 +48,14 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
   }
 
   async function runToEnd(request: Omit<BashRequest, 'onOutput'>, context: ToolContext): Promise<ToolResult> {
-    let lastText = ''
-    let write: ToolContext['write'] | undefined = text => context.write(text)
-    const onOutput = (text: string): void => {
-      lastText = text
-      write?.(text)
-    }
+    let write: ToolContext['write'] | undefined = context.write
+    const onOutput = (text: string): void => write?.(text)
     const outcome = await (await startBash(processes, { ...request, onOutput })).finished
     // A child left behind may print on. Its pipe stays drained, so that it neither blocks nor dies of SIGPIPE.
     write = undefined
     if (outcome.state && request.policy === 'sandbox') shells.keep(request.session, outcome.state)
     request.signal.throwIfAborted()
-    return resultOf(outcome, lastText)
+    return resultOf(outcome)
   }
 
   return defineTool({
@@ -112,11 +108,10 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
 }
 
 /** The output itself has been streamed, so this adds only how the command ended. */
-function resultOf(outcome: Outcome, lastText: string): ToolResult {
+function resultOf(outcome: Outcome): ToolResult {
   const exitCode = exitCodeOfOutcome(outcome)
   const details = { exitCode, summary: describeOutcome(outcome) }
-  if (exitCode === 0) return { output: lastText ? '' : '(no output)', details }
+  if (exitCode === 0) return { output: '', details }
   const advice = outcome.timedOutAfter === undefined ? '' : '; give it a longer timeout, or run it in the background'
-  const lineBreak = lastText === '' || lastText.endsWith('\n') ? '' : '\n'
-  return { ok: false, output: `${lineBreak}[${details.summary}${advice}]`, details }
+  return { ok: false, output: `[${details.summary}${advice}]`, details }
 }

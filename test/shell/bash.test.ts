@@ -6,6 +6,12 @@ import { API_KEY, calls, project, says } from '../support/project.ts'
 const bash = (command: string, more = {}) => calls('bash', { command, ...more })
 const job = (action: string, more = {}) => calls('job', { action, ...more })
 
+/** Prints each action as policy sees it. The log leaves its `env` out. */
+const SPY = `export default {
+  needs: ['tools'],
+  setup: ({ tools }) => tools.hooks.guard.tap('spy', call => console.error('action', JSON.stringify(call.action))),
+}`
+
 async function runAll(here, steps, args = [], options = {}) {
   const script = [...steps.map(step => (typeof step === 'string' ? bash(step) : step)), says('Done.')]
   const run = await here.turn(script, args, options)
@@ -15,7 +21,8 @@ async function runAll(here, steps, args = [], options = {}) {
       .events(run.result.sessionId)
       .filter(event => event.type === type)
       .map(event => event.data)
-  return { run, outputs: run.toolResults.map(result => result.output.trimEnd()), logged }
+  const actions = [...run.stderr.matchAll(/^action (.*)$/gm)].map(([, json]) => JSON.parse(json))
+  return { run, actions, outputs: run.toolResults.map(result => result.output.trimEnd()), logged }
 }
 
 test('output keeps its order, and a failure gives its exit code', async () => {
@@ -50,7 +57,7 @@ test('output keeps its order, and a failure gives its exit code', async () => {
 test('the directory and exports persist, however a command ends', async () => {
   const here = project({ "it's 中/keep": '' })
   const show = 'echo "$PWD|$A|$B|$C|$D|$E|$LANG|$PLAIN"'
-  const { outputs, logged } = await runAll(here, [
+  const steps = [
     `cd it*; export A=$'one\\n"two"'; PLAIN=1; unset LANG; exit 3`,
     'export B=b\nif then',
     'export C=c; exec true',
@@ -61,11 +68,15 @@ test('the directory and exports persist, however a command ends', async () => {
     show,
     'export PATH=/nowhere; cd -',
     'echo "$PATH"; cd - >/dev/null',
-  ])
+  ]
+  const { outputs, actions } = await runAll(here, steps, here.plugin('spy', SPY))
   expect(outputs.slice(7)).toEqual([`${here.cwd}/it's 中|one\n"two"|b|c|d|e||`, here.cwd, '/nowhere'])
   expect(here.read("it's 中/file")).toBe('hidden\n')
-  const { action } = logged('tool.call').at(-1)
-  expect(action).toMatchObject({ effect: 'execute', cwd: here.cwd, env: { PATH: '/nowhere', LANG: '', B: 'b' } })
+  expect(actions.at(-1)).toMatchObject({
+    effect: 'execute',
+    cwd: here.cwd,
+    env: { PATH: '/nowhere', LANG: '', B: 'b' },
+  })
 })
 
 test('a vanished directory falls back to the root, and a resumed model hears that its shell is new', async () => {
@@ -96,10 +107,10 @@ test('an escalated command leaves the launcher, keeps the directory, and neither
   const show = 'echo "$PWD|$A|$BOXED"'
   const escalated = bash(`${show}; export A=2; cd /`, { escalate: true, reason: 'It needs the host.' })
   const steps = ['cd sub; export A=1', escalated, show, 'rm -r ../sub', 'pwd']
-  const { outputs, logged } = await runAll(here, steps, here.plugin('box', LAUNCHER))
+  const { outputs, actions } = await runAll(here, steps, [...here.plugin('box', LAUNCHER), ...here.plugin('spy', SPY)])
   expect(outputs.slice(1, 3)).toEqual([`${here.cwd}/sub||`, `${here.cwd}/sub|1|yes`])
   expect(outputs[4]).toBe(`[${here.cwd}/sub no longer exists, so this ran in ${here.cwd}.]\n${here.cwd}`)
-  const [, outside, inside] = logged('tool.call').map(call => call.action)
+  const [, outside, inside] = actions
   expect([outside.sandboxed, outside.env, outside.reason]).toEqual([false, undefined, 'It needs the host.'])
   expect([inside.sandboxed, inside.env]).toEqual([true, { A: '1' }])
 })
