@@ -147,8 +147,8 @@ test('a timeout ends only its own command, and has a default and a limit', async
     'sleep 300 & echo $! >> pids; echo begun; wait',
     bash('ps -o stat= -p "$(cat earlier)"; ps -o stat= -p "$(cat pids)" | grep -v Z', { timeout: 30 }),
   ]
-  const { outputs, logged } = await runAll(here, steps, here.patch([{ id: 'shell', config: { timeoutSeconds: 1 } }]))
-  expect(outputs[1]).toMatch(/^begun\n\[timed out after 1 s/)
+  const { outputs, logged } = await runAll(here, steps, here.patch([{ id: 'shell', config: { timeoutSeconds: 2 } }]))
+  expect(outputs[1]).toMatch(/^begun\n\[timed out after 2 s/)
   expect(outputs[2]).toMatch(/^ *S\S* *\n\[exit code 1\]$/)
   expect(logged('tool.result')[1]).toMatchObject({ ok: false, details: { exitCode: 124 } })
   const refused = await here.turn([], here.patch([{ id: 'shell', config: { timeoutSeconds: 1801 } }]))
