@@ -13,9 +13,8 @@ import { counted, refusal } from './wording.ts'
 
 /** What a call means to do, known from its arguments and its paths alone. */
 interface Intent {
-  /** The files whose content may show in an error or end up elsewhere. */
-  reads: Target[]
-  writes: Target[]
+  /** Each counts as read too, since its content may show in the diff or in an error. */
+  targets: Target[]
   /** Returns the report for the model. */
   carryOut(plan: Plan): string
 }
@@ -24,20 +23,22 @@ function changeTool<Args>(intentOf: (args: Args, cwd: string) => Intent): Implem
   return {
     describe(args, context) {
       const intent = intentOf(args, context.cwd)
-      const paths = (targets: Target[]): string[] => [...new Set(targets.map(target => target.path))]
-      const names = [...new Set(intent.writes.map(target => target.name))]
+      const paths = [...new Set(intent.targets.map(target => target.path))]
+      const names = [...new Set(intent.targets.map(target => target.name))]
       const summary =
         names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(', ')
-      const preview = previewOf(intent, new Plan(context))
-      return { effect: 'write', summary, reads: paths(intent.reads), writes: paths(intent.writes), preview }
+      const preview = previewOf(intent, new Plan({ ...context, isPreview: true }))
+      return { effect: 'write', summary, reads: paths, writes: paths, preview }
     },
 
     run(args, context) {
-      const { reads, writes, carryOut } = intentOf(args, context.cwd)
-      requireAllowed(reads, context.action.reads)
-      requireAllowed(writes, context.action.writes)
+      const { targets, carryOut } = intentOf(args, context.cwd)
+      requireAllowed(targets, context.action.writes)
       const plan = new Plan(context)
       const report = carryOut(plan)
+      if (context.action.preview === undefined) {
+        throw refusal('A file changed while this call waited, so it was allowed without its diff.', 'Call again.')
+      }
       const { changes } = plan
       context.signal.throwIfAborted()
       commit(changes)
@@ -68,7 +69,7 @@ export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
     plan.write(target, content)
     return `Wrote ${target.name}.`
   }
-  return { reads: [], writes: [target], carryOut }
+  return { targets: [target], carryOut }
 })
 
 export const edit = changeTool<EditArgs>((args, cwd) => {
@@ -89,7 +90,7 @@ export const edit = changeTool<EditArgs>((args, cwd) => {
     })
     return report
   }
-  return { reads: [target], writes: [target], carryOut }
+  return { targets: [target], carryOut }
 })
 
 export const applyPatch = changeTool<PatchArgs>(({ input }, cwd) => {
@@ -103,7 +104,7 @@ export const applyPatch = changeTool<PatchArgs>(({ input }, cwd) => {
       throw refusal('No file was changed.', messageOf(error))
     }
   }
-  return { reads: intents.flatMap(({ reads }) => reads), writes: intents.flatMap(({ writes }) => writes), carryOut }
+  return { targets: intents.flatMap(intent => intent.targets), carryOut }
 })
 
 /** Paths are resolved before anything is changed, so a write after the deletion would reach the link's old target. */
@@ -140,5 +141,5 @@ function intentOfOperation(operation: Operation, cwd: string): Intent {
     plan.move(source, destination)
     return `M ${destination.name}`
   }
-  return { reads: operation.type === 'add' ? [] : [source], writes: [source, destination], carryOut }
+  return { targets: [source, destination], carryOut }
 }

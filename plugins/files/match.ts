@@ -1,4 +1,5 @@
 import { withoutEnding } from './lines.ts'
+import { occurrences } from './occurrences.ts'
 
 /** Ever looser ways to compare lines. */
 const KEYS: ((line: string) => string)[] = [
@@ -12,6 +13,7 @@ const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 300
 
 function foldPunctuation(line: string): string {
+  if (!/\P{ASCII}/u.test(line)) return line
   return line
     .replace(/[\u2010-\u2015\u2212]/g, '-')
     .replace(/[\u2018-\u201b]/g, "'")
@@ -34,24 +36,11 @@ export class LineFinder {
   find(wanted: string[], { from = 0, most = 1 }: { from?: number; most?: number }): number[] {
     for (const [level, key] of KEYS.slice(0, this.#exactOnly ? 1 : undefined).entries()) {
       this.#keyed[level] ??= this.#lines.map(key)
-      const found = findRuns(this.#keyed[level], wanted.map(key), { from, most })
+      const found = occurrences(this.#keyed[level], wanted.map(key), { from, most })
       if (found.length > 0) return found
     }
     return []
   }
-}
-
-function findRuns(lines: string[], wanted: string[], { from, most }: { from: number; most: number }): number[] {
-  const found: number[] = []
-  // Testing first the line that failed last time keeps a long near miss in a repetitive file from being quadratic.
-  let suspect = 0
-  for (let at = from; at + wanted.length <= lines.length && found.length < most; at++) {
-    if (lines[at + suspect] !== wanted[suspect]) continue
-    const mismatch = wanted.findIndex((line, index) => line !== lines[at + index])
-    if (mismatch === -1) found.push(at)
-    else suspect = mismatch
-  }
-  return found
 }
 
 /** What to try after a failed match: the part of the file most like `wanted`, with its real whitespace. */

@@ -19,15 +19,24 @@ interface Draft extends Change {
   ownMode?: number
 }
 
+interface Options {
+  session: Session
+  maxEditBytes: number
+  /** Takes every file as known: a read in the same reply may still be running while the change is described. */
+  isPreview?: boolean
+}
+
 /** Works out changes in memory, each on top of those before, and refuses any that would lose unseen content. */
 export class Plan {
   /** What else the model should know about the changes. */
   readonly notes: string[] = []
   readonly maxBytes: number
   readonly #session: Session
+  readonly #isPreview: boolean
   readonly #drafts = new Map<string, Draft>()
 
-  constructor({ session, maxEditBytes }: { session: Session; maxEditBytes: number }) {
+  constructor({ session, maxEditBytes, isPreview = false }: Options) {
+    this.#isPreview = isPreview
     this.#session = session
     this.maxBytes = maxEditBytes
   }
@@ -130,9 +139,11 @@ export class Plan {
       )
     }
     const bytes = readBytes(target.path)
+    const draft = { ...target, before: bytes, after: bytes, isLink: false, ownMode: stats.mode }
+    if (this.#isPreview) return { ...draft, knowledge: 'whole' }
     const seen = lastSeen(this.#session, target.path)
     const knowledge = !seen ? 'none' : seen.hash !== hashOf(bytes) ? 'stale' : seen.unread ? 'part' : 'whole'
-    return { ...target, before: bytes, after: bytes, knowledge, seen, isLink: false, ownMode: stats.mode }
+    return { ...draft, knowledge, seen }
   }
 }
 

@@ -4,6 +4,7 @@ import { fitIndentation } from './indent.ts'
 import type { EditArgs } from './index.ts'
 import { applySteps, endingOf, type Step, splitLines, textsOf, withFinalNewline, withLf } from './lines.ts'
 import { LineFinder, nearestHint } from './match.ts'
+import { occurrences } from './occurrences.ts'
 import { refusal } from './wording.ts'
 
 export interface Replaced {
@@ -28,7 +29,7 @@ export function replaceText(file: Decoded, edit: Omit<EditArgs, 'path'>, { exact
   }
   const flat = withLf(file.text)
   // Overlapping matches are as ambiguous as separate ones.
-  const starts = edit.replace_all ? indexesOf(flat, before, before.length) : indexesOf(flat, before, 1, MATCHES_NAMED)
+  const starts = occurrences(flat, before, edit.replace_all ? { overlapping: false } : { most: MATCHES_NAMED })
   if (starts.length === 0) {
     const text = replaceLoosely(file.text, { before, after, exactOnly: exactOnly || edit.replace_all === true })
     return { text, count: 1, isLoose: true }
@@ -39,14 +40,6 @@ export function replaceText(file: Decoded, edit: Omit<EditArgs, 'path'>, { exact
   }
   if (file.encoding === 'unknown') requireWholeCharacters(flat, starts)
   return { text: replaceAt(file.text, { starts, before, after }), count: starts.length, isLoose: false }
-}
-
-function indexesOf(text: string, wanted: string, stride: number, most = Number.POSITIVE_INFINITY): number[] {
-  const found: number[] = []
-  for (let at = text.indexOf(wanted); at !== -1 && found.length < most; at = text.indexOf(wanted, at + stride)) {
-    found.push(at)
-  }
-  return found
 }
 
 /** In GBK, Big5 and Shift JIS, the second byte of a character can look like ASCII. */

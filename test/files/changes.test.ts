@@ -175,3 +175,19 @@ test('policy sees real paths and the diff, a denied call quotes nothing, and a l
   })
   expect(['safe', 'other'].map(p.read)).toEqual(['a\n', 'a\n'])
 })
+
+test('what changes while a call waits for its approval is neither erased nor changed unseen', async () => {
+  const p = project({ notes: 'a\n' })
+  const user = p.plugin(
+    'user',
+    `import fs from 'node:fs'
+    export default { needs: ['tools'], setup({ tools }) {
+      tools.hooks.guard.tap('user', ({ name, action }) => {
+        if (action.writes) fs.appendFileSync(action.writes[0], 'during ' + name + '\\n')
+      })
+    } }`,
+  )
+  const run = await p.turn([reply(read('notes'), write('notes', 'b\n'), edit('notes', 'during edit', '')), done], user)
+  expect(outcomesOf(run)).toEqual(['ok', matching(/changed since you read it/), matching(/without its diff/)])
+  expect(p.read('notes')).toBe('a\nduring write\nduring edit\n')
+})

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { decode, encode } from '../../plugins/files/encoding.ts'
+import { occurrences } from '../../plugins/files/occurrences.ts'
 import { replaceText } from '../../plugins/files/replace.ts'
 
 const SEEDED = { seed: 20261, numRuns: 500 }
@@ -11,6 +12,17 @@ function edit(content, old_string, new_string, { replace_all = false, exactOnly 
   const bytes = encode({ ...file, text })
   return typeof content === 'string' ? bytes.toString() : bytes
 }
+
+test('the search finds what a look at every position finds', () => {
+  const text = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom('a', 'b'), minLength, maxLength, size: 'max' })
+  const property = fc.property(text(0, 60), text(1, 6), (items, wanted) => {
+    const startsOf = pattern => [...items.matchAll(new RegExp(pattern, 'g'))].map(match => match.index)
+    expect(occurrences(items, wanted, {})).toEqual(startsOf(`(?=${wanted})`))
+    expect(occurrences(items, wanted, { overlapping: false })).toEqual(startsOf(wanted))
+  })
+  fc.assert(property, SEEDED)
+})
 
 describe('an edit changes only its span', () => {
   test.each([

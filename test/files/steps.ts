@@ -14,8 +14,7 @@ export const patch = (...lines: string[]) => [
 /** The results in the order of the calls, since reads finish in any order. */
 export function resultsOf(run) {
   const ids = run.records.filter(record => record.type === 'tool').map(record => record.id)
-  const byCall = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: true })
-  return ids.sort(byCall).map(id => run.toolResults.find(result => result.id === id))
+  return ids.map(id => run.toolResults.find(result => result.id === id))
 }
 
 /** `ok` for each call that worked, and the output of each that failed. */

@@ -1,7 +1,0 @@
-declare module 'picomatch' {
-  const picomatch: {
-    (glob: string, options: { dot: boolean; posix: boolean }): (path: string) => boolean
-    scan(pattern: string): { base: string; glob: string }
-  }
-  export default picomatch
-}
