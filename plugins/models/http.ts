@@ -2,6 +2,8 @@ import type { Agent, IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import type { Readable } from 'node:stream'
 import { codeOf } from '../../lib/errors.ts'
 
+type Http = typeof import('node:http')
+
 export interface Outgoing {
   method: string
   headers: Record<string, string>
@@ -20,7 +22,7 @@ const KEEP_ALIVE_MS = 60_000
 const agents: Record<string, Agent> = {}
 
 /**
- * A `fetch` for provider SDKs. Node's own compiles a WebAssembly parser on first use, at a cost of 30 MB, and ignores
+ * A `fetch` for provider SDKs. Node's own is slow to start, heavy on memory, and ignores
  * proxy variables. This one follows no redirect, so a key goes only to the address that the user set.
  */
 export async function lightFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
@@ -47,8 +49,11 @@ function hasProxy({ protocol }: URL): boolean {
 async function sendDirect(url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { Agent, request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http') as Http
   agents[url.protocol] ??= new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS })
-  const { body, ...options } = outgoing
-  const sent = request(url, { ...options, agent: agents[url.protocol] })
+  const { method, headers, body, signal } = outgoing
+  signal?.throwIfAborted()
+  const sent = request(url, { method, headers, agent: agents[url.protocol] })
+  // Not the `signal` option: once a response has arrived but is unread, its error has no listener and ends the process.
+  signal?.addEventListener('abort', () => sent.destroy(), { once: true })
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       sent.on('response', resolve).on('error', reject).end(body)
@@ -60,5 +65,3 @@ async function sendDirect(url: URL, outgoing: Outgoing): Promise<Incoming> {
     throw error
   }
 }
-
-type Http = typeof import('node:http')

@@ -18,12 +18,11 @@ class Client extends OpenAI {
       project: null,
       logLevel: 'off',
       fetch: lightFetch,
+      defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { authorization: null }) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
       timeout: NO_TIMEOUT_MS,
     })
-    // Replaces what the SDK read from OPENAI_CUSTOM_HEADERS.
-    this._options.defaultHeaders = { 'user-agent': 'dscode', ...(!apiKey && { authorization: null }) }
   }
 
   protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers): never {
@@ -33,10 +32,21 @@ class Client extends OpenAI {
 
 const clients = new Map<string, Client>()
 
+/** No option stops the SDK from reading OPENAI_CUSTOM_HEADERS, so it is hidden for that moment. */
+function createClient(connection: Connection): Client {
+  const { OPENAI_CUSTOM_HEADERS } = process.env
+  delete process.env.OPENAI_CUSTOM_HEADERS
+  try {
+    return new Client(connection)
+  } finally {
+    if (OPENAI_CUSTOM_HEADERS !== undefined) process.env.OPENAI_CUSTOM_HEADERS = OPENAI_CUSTOM_HEADERS
+  }
+}
+
 /** Posts an encoded request, and returns the body of a successful response. */
 export async function postChat(connection: Connection, body: Buffer, signal: AbortSignal): Promise<Response['body']> {
   const key = JSON.stringify([connection.baseUrl, connection.apiKey])
-  const client = clients.get(key) ?? new Client(connection)
+  const client = clients.get(key) ?? createClient(connection)
   clients.set(key, client)
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {

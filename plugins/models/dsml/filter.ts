@@ -2,6 +2,9 @@ import type { ToolSchema } from '../api.ts'
 import { type LeakedCall, parseBlock, startOf } from './markup.ts'
 import { Quotation } from './quotation.ts'
 
+/** Each block copies the text after it, so their number is bounded. A block may hold any number of calls. */
+const MAX_BLOCKS = 100
+
 export interface Leaked {
   /** The last of the text to show. */
   text: string
@@ -19,7 +22,7 @@ export class DsmlFilter {
   #candidate = ''
   #candidateMayBeBare = false
   /** From a marker inside code. It is shown once the code closes, since an open fence may hide a real call. */
-  #quoted: { text: string; closedBefore: number } | undefined
+  #quoted: { text: string; code: number } | undefined
   /** From an unquoted marker to the end of the stream. */
   #block: { text: string; form: 'marked' | 'bare' } | undefined
   #allowBare: boolean
@@ -42,9 +45,9 @@ export class DsmlFilter {
   end(): Leaked {
     const calls: LeakedCall[] = []
     let text = ''
-    while (this.#block) {
+    for (let blocks = 0; this.#block; blocks++) {
       const { text: held, form } = this.#block
-      const parsed = parseBlock(held, form, this.#tools)
+      const parsed = blocks < MAX_BLOCKS ? parseBlock(held, form, this.#tools) : undefined
       this.#block = undefined
       if (!parsed && form === 'marked') return { text, calls: [], broken: true }
       // Tags with no marker that make no call are ordinary text.
@@ -82,18 +85,15 @@ export class DsmlFilter {
       this.#block = { text: before + character, form: start }
       return
     }
-    if (start !== 'no') this.#quoted = { text: '', closedBefore: this.#quotation.closed }
+    if (start !== 'no') this.#quoted = { text: '', code: this.#quotation.opened }
     for (const held of before) this.#emit(held)
     this.#read(character)
   }
 
   /** Settles what `next` shows about the code around it, and releases quoted markup whose code has closed. */
   #advance(next: string): void {
-    const wasInCode = this.#quotation.inCode
-    this.#quotation.peek(next)
-    if (!this.#quoted) return
-    if (!wasInCode) this.#quoted.closedBefore = Number.POSITIVE_INFINITY
-    if (this.#quotation.closed <= this.#quoted.closedBefore) return
+    const closedCode = this.#quotation.peek(next)
+    if (!this.#quoted || closedCode !== this.#quoted.code) return
     this.#ready += this.#quoted.text
     this.#quoted = undefined
   }

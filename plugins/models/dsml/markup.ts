@@ -5,7 +5,7 @@ import { asList, asRecord, parseJson } from '../json.ts'
 // V4 writes `<｜DSML｜invoke`, V4.1 `<｜DSML｜ invoke`, and leaks double the bars, space them or swap them for others.
 const BARS = ' ?[｜|‖](?: ?[｜|‖])? ?'
 const MARKER = `${BARS}DSML${BARS}`
-const MARKED_TAG = new RegExp(`<(/?)${MARKER}(\\w*)([^<>]{0,400})>`, 'g')
+const MARKED_TAG = new RegExp(`<(/?)${MARKER}(\\w{0,32})([^<>]{0,400})>`, 'g')
 const BARE_TAG = /<(\/?)(invoke|parameter|tool_calls|function_calls)\b([^<>]{0,400})>/g
 const WRAPPER = /^(tool_?calls|function_calls|calls|tool_use)$/
 const MARKED_START = '<|DSML|'

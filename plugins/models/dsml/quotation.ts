@@ -2,6 +2,7 @@
 export class Quotation {
   /** The run of backticks or tildes being read. */
   #run = ''
+  #runOf = ''
   #runStartsLine = false
   /** The run that opened the current code span or fence. */
   #opener = ''
@@ -9,8 +10,8 @@ export class Quotation {
   /** The width of the blank space that the line starts with, or undefined once anything else has come. */
   #indent: number | undefined = 0
   #isQuotedLine = false
-  /** How many code spans and fences have been properly closed. */
-  closed = 0
+  /** How many code spans and fences have begun, and so the number of the latest. */
+  opened = 0
 
   get inCode(): boolean {
     return this.#opener !== ''
@@ -25,25 +26,31 @@ export class Quotation {
     return this.#indent !== undefined
   }
 
-  /** Must come before `read`, and at the end: only the next character shows where a run stops. */
-  peek(character: string): void {
+  /**
+   * Must come before `read`, and at the end: only the next character shows where a run stops. Returns the number of
+   * the span or fence that the run closed, if it closed one.
+   */
+  peek(character: string): number | undefined {
     const run = this.#run
-    if (!run || character === run[0]) return
+    if (!run || character === this.#runOf) return undefined
     this.#run = ''
-    if (!this.#opener) {
-      if (run[0] === '~' && !(run.length >= 3 && this.#runStartsLine)) return
+    if (this.#opener && this.#closes(run)) {
+      this.#opener = ''
+      return this.opened
+    }
+    if (!this.#opener && (this.#runOf === '`' || (run.length >= 3 && this.#runStartsLine))) {
       this.#opener = run
       this.#isOnOpeningLine = true
-    } else if (this.#closes(run)) {
-      this.#opener = ''
-      this.closed++
+      this.opened++
     }
+    return undefined
   }
 
   read(character: string): void {
     if (character === '`' || character === '~') {
       if (!this.#run) this.#runStartsLine = this.atLineStart
       this.#run += character
+      this.#runOf = character
     }
     if (character === '\n') this.#endLine()
     else if (this.#indent !== undefined) this.#readLineStart(character, this.#indent)
