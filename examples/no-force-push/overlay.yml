@@ -1,0 +1,4 @@
+- insert:
+    - id: no-force-push
+      name: ./no-force-push.ts
+      policy: true

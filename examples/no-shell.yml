@@ -1,0 +1,3 @@
+# The agent can read and edit, but has no way to run a command.
+- id: shell
+  disabled: true
