@@ -8,7 +8,7 @@ import type { Command } from './api.ts'
 import { launch } from './launch.ts'
 import { type Importer, moduleLoader } from './modules.ts'
 import { parse } from './parse.ts'
-import { drain, printProblem, reserveStdout, stdout } from './stdio.ts'
+import { closeDeadTerminalAtExit, drain, printProblem, reserveStdout, stdout } from './stdio.ts'
 
 /** Runs one command line, and ends the process whatever plugins have left running. */
 export async function main({ argv, importModule }: { argv: string[]; importModule: Importer }): Promise<never> {
@@ -16,6 +16,7 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   const host = new Host({ home, workspace: '', stdout, loadModule: moduleLoader(importModule) })
   const state: { command?: Command; isReady: boolean; isStopping: boolean } = { isReady: false, isStopping: false }
   exitOnSignalsAndFaults(host)
+  closeDeadTerminalAtExit()
 
   async function start(): Promise<void> {
     const invocation = parse(argv, command => {
@@ -31,7 +32,15 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
     await host.hooks.ready.promise()
   }
 
-  start().catch(error => host.exit({ code: exitCodeOf(error), error }))
+  // When nothing is left that could settle, unfinished work is stuck. Otherwise `run` has simply come to its end.
+  let whenDrained: Exit = { code: 1, error: 'A plugin or tool is waiting for something that can never happen.' }
+  process.on('beforeExit', () => host.exit(whenDrained))
+  start().then(
+    () => {
+      whenDrained = { code: 0 }
+    },
+    error => host.exit({ code: exitCodeOf(error), error }),
+  )
   const exit = await host.exitRequested
   state.isStopping = true
   // Front ends show warnings while they run. These are the ones that none could.
@@ -61,8 +70,6 @@ function exitOnSignalsAndFaults(host: Host): void {
     })
   }
   process.on('uncaughtException', error => host.exit({ code: 1, error }))
-  // Nothing is left that could ever settle, as when `run` is given no front end.
-  process.on('beforeExit', () => host.exit({ code: 0 }))
   process.stdout.on('error', () => host.exit({ code: 128 + constants.signals.SIGPIPE }))
   process.stderr.on('error', () => {})
 }

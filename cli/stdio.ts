@@ -1,3 +1,5 @@
+import { closeSync } from 'node:fs'
+import { isatty } from 'node:tty'
 import type { HostService } from '../host/api.ts'
 import { plainText } from '../lib/terminal-text.ts'
 
@@ -23,4 +25,12 @@ export async function drain(): Promise<void> {
     new Promise(resolve => writeToStdout('', resolve)),
     new Promise(resolve => process.stderr.write('', resolve)),
   ])
+}
+
+/** Node restores each terminal's modes as it exits, and aborts if the terminal has been closed meanwhile. */
+export function closeDeadTerminalAtExit(): void {
+  const terminals = [0, 1, 2].filter(descriptor => isatty(descriptor))
+  process.on('exit', () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor)
+  })
 }

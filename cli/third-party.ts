@@ -22,16 +22,17 @@ export async function importPlugin(options: {
 }): Promise<unknown> {
   const { name, folder, importModule } = options
   const file = locate(name, folder)
-  const needsTsx = TYPESCRIPT.test(file) && !tsxRegistered
-  if (needsTsx) {
+  const isTypeScript = TYPESCRIPT.test(file)
+  // Module hooks cost 45 ms, so a plugin that imports nothing goes without.
+  if (!resolverRegistered && (isTypeScript || MAY_BORROW.test(readFileSync(file, 'utf8')))) {
+    register(pathToFileURL(join(packageRoot, 'dist', 'entries', 'resolver.cjs')))
+    resolverRegistered = true
+  }
+  // After the resolver, so that tsx asks it and takes its word on a file's format.
+  if (isTypeScript && !tsxRegistered) {
     const tsx = (await importModule('tsx/esm/api')) as typeof import('tsx/esm/api')
     tsx.register({ tsconfig: false })
     tsxRegistered = true
-  }
-  // Module hooks cost 45 ms, so a plugin that imports nothing goes without. The latest to register runs first.
-  if (needsTsx || (!resolverRegistered && MAY_BORROW.test(readFileSync(file, 'utf8')))) {
-    register(pathToFileURL(join(packageRoot, 'dist', 'entries', 'resolver.cjs')))
-    resolverRegistered = true
   }
   return importModule(pathToFileURL(file).href)
 }

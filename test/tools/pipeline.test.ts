@@ -101,11 +101,22 @@ test('a tool that ignores its signal cannot hold up a stop', async () => {
   const p = project()
   const flags = p.plugin(
     'mine',
-    plugin(`tool('stuck', 'read', () => { console.log('running'); return new Promise(() => {}) })`),
+    plugin(
+      `tool('stuck', 'read', () => { console.log('running'); return new Promise(done => setTimeout(done, 1e6)) })`,
+    ),
   )
   const { child, output, finished } = await p.start(['exec', '--json', ...flags, 'go'], { script: [calls('stuck')] })
   await expect.poll(() => output.stderr).toContain('running')
   child.kill('SIGINT')
   const run = await finished
   expect(run).toMatchObject({ code: 130, toolResults: [{ ok: false, output: expect.stringContaining('Interrupted') }] })
+})
+
+test('a tool that can never finish is an error, and not a success', async () => {
+  const p = project()
+  const run = await p.turn(
+    [calls('stuck')],
+    p.plugin('mine', plugin(`tool('stuck', 'read', () => new Promise(() => {}))`)),
+  )
+  expect(run).toMatchObject({ code: 1, result: { error: expect.stringContaining('can never happen') } })
 })
