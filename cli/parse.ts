@@ -40,6 +40,7 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
       throw usageError(message ?? error.message, progress.path)
     })
   addCommands(parser, commands, progress, onCommand)
+  parser.example('dscode exec "explain this repository"', '')
   parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
   return progress.invocation
 }

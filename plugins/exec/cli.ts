@@ -7,7 +7,7 @@ import { emptyResult } from './outcome.ts'
 export const execCommand = frontEnd({
   usage: 'exec [options] [prompt]',
   describe: 'Do one task without questions, and print the answer',
-  examples: ['dscode exec --trust "fix the failing test"', 'git diff | dscode exec "review this"'],
+  examples: ['dscode exec --trust --approve-all "fix the failing test"', 'git diff | dscode exec "review this"'],
   overlay: 'exec.yml',
   opensSession: true,
   reservesStdout: true,

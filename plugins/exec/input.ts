@@ -11,6 +11,8 @@ export interface Input {
   text: string
   /** For the user. The text has its own note for the model. */
   notice?: string
+  /** Whether the text holds piped input. */
+  isPiped?: boolean
 }
 
 /** The prompt from the arguments, from stdin, or from both. */
@@ -19,7 +21,7 @@ export async function readInput({ prompt, waitForStdin }: { prompt: string; wait
   const room = MAX_BYTES - Buffer.byteLength(prompt)
   if (room < 0) throw tooLarge()
   const piped = isatty(0) && !waitForStdin ? '' : await readStdin(room, hasPrompt && !waitForStdin)
-  if (piped?.trim()) return { text: hasPrompt ? `${prompt}\n\n${attachment(piped)}` : piped }
+  if (piped?.trim()) return { text: hasPrompt ? `${prompt}\n\n${attachment(piped)}` : piped, isPiped: true }
   if (!hasPrompt) {
     const hint = 'Give one as an argument, as in: dscode exec "fix the failing test", or pipe it in.'
     throw new DscodeError('USAGE', { message: 'There is no prompt.', hint })

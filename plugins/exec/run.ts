@@ -39,6 +39,7 @@ export class Run {
 
     // Only what the user typed can be a slash command: piped text may be anyone's.
     const command = await session.command({ line: this.#config.prompt })
+    if (command && input.isPiped) this.#notice('Piped input was skipped: a slash command takes only its arguments.')
     if (command?.text) this.#showCommandOutput(command.text)
     if (!command) await session.send({ content: schema ? `${input.text}\n\n${schema.instruction}` : input.text })
     await session.idle()
