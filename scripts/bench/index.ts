@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs'
+import { constants } from 'node:os'
 import { basename, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import yargs from 'yargs'
@@ -76,12 +77,22 @@ async function rowsOf(scenario: Scenario, contestants: Contestant[]): Promise<Ro
   }
 }
 
-process.on('exit', clearSeats)
-process.on('SIGINT', () => process.exit(130))
-process.on('SIGTERM', () => process.exit(143))
-
 const contestants = CONTESTANTS.filter(({ name }) => flags.only?.includes(name) ?? true).filter(canBeHad)
 const machine = hardware()
 const rows: Row[] = []
+
+function report(): void {
+  console.log([`${machine}. Medians of ${flags.runs}.`, table(contestants, rows), ...notes].join('\n\n'))
+}
+
+// A whole run takes minutes, so an interrupted one still reports what it finished.
+for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+  process.on(signal, () => {
+    report()
+    process.exit(128 + constants.signals[signal])
+  })
+}
+process.on('exit', clearSeats)
+
 for (const scenario of await chosenScenarios()) rows.push(...(await rowsOf(scenario, contestants)))
-console.log([`${machine}. Medians of ${flags.runs}.`, table(contestants, rows), ...notes].join('\n\n'))
+report()
