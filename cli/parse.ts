@@ -39,10 +39,17 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
     .fail((message, error) => {
       throw usageError(message ?? error.message, progress.path)
     })
+  skipHelpCache(parser)
   addCommands(parser, commands, progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
   parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
   return progress.invocation
+}
+
+/** yargs lays out the help after every parse, in case a handler asks for it later. None does, and it takes 15 ms. */
+function skipHelpCache(parser: Argv): void {
+  const internals = parser as unknown as { getInternalMethods(): { getUsageInstance(): Record<string, unknown> } }
+  internals.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {}
 }
 
 function addCommands(parser: Argv, list: Command[], progress: Progress, onCommand: (command: Command) => void): void {
