@@ -1,11 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { join } from 'node:path'
 import { compose, formatRows } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
-import { type Layer, parseOverlay } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
-import { readText } from '../lib/text-file.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
 import type { FrontEnd } from './api.ts'
@@ -13,6 +9,7 @@ import { sessionFlagGroups } from './commands.ts'
 import type { LaunchArgs } from './launch-flags.ts'
 import { builtInLayer, configOnly, flagLayer, only, patchLayer, setLayer, userLayer } from './layers.ts'
 import type { Invocation } from './parse.ts'
+import { projectLayer } from './project-layer.ts'
 
 /** They start first, since the workspace and its trust decide what the other layers are. */
 const STATE_ROWS = ['store', 'sessions', 'trust']
@@ -64,19 +61,4 @@ function storedWorkspace(host: Host, { workspace }: SessionInfo, current: string
   const folder = realFolder(workspace, 'The session worked there; if it has moved, name the new place with --cwd.')
   if (folder !== current) host.warn(`This session works in ${folder}, not in the current folder.`)
   return folder
-}
-
-async function projectLayer(host: Host, args: LaunchArgs, startState: () => Promise<void>): Promise<Layer> {
-  if (args.trust && !args['dump-config']) host.service('trust').record(host.workspace)
-  const file = join(host.workspace, '.dscode', 'config.yml')
-  // In the user's home folder, that file is their own overlay.
-  if (!existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
-  await startState()
-  if (args.trust || host.service('trust').isTrusted(host.workspace)) return parseOverlay({ file, text: readText(file) })
-  host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to trust it.`)
-  return []
-}
-
-function realpathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path
 }

@@ -6,15 +6,35 @@
     - { id: trust, name: "dscode:trust", policy: true }
     - { id: secrets, name: "dscode:secrets", policy: true }
     - { id: log, name: "dscode:log" }
+    - { id: config, name: "dscode:config" }
+    - { id: history, name: "dscode:history" }
+    - { id: backup, name: "dscode:backup" }
+    - { id: hosts, name: "dscode:hosts" }
 
     # Agent
     - { id: models, name: "dscode:models" }
+    - { id: providers, name: "dscode:providers" }
     - { id: processes, name: "dscode:processes" }
     - { id: approvals, name: "dscode:approvals", policy: true }
     - { id: tools, name: "dscode:tools" }
     - { id: commands, name: "dscode:commands" }
     - { id: agent, name: "dscode:agent" }
 
+    # Policy
+    - { id: permissions, name: "dscode:permissions", policy: true }
+    - { id: sandbox, name: "dscode:sandbox", policy: true }
+    - { id: limits, name: "dscode:limits", policy: true }
+
     # Abilities
     - { id: files, name: "dscode:files" }
     - { id: shell, name: "dscode:shell" }
+    - { id: fetch, name: "dscode:fetch" }
+    - { id: images, name: "dscode:images" }
+    - { id: plan, name: "dscode:plan" }
+    - { id: compaction, name: "dscode:compaction" }
+    - { id: rewind, name: "dscode:rewind" }
+    - { id: controls, name: "dscode:controls" }
+
+    # Front ends
+    - { id: socket, name: "dscode:socket" }
+    - { id: tui, name: "dscode:tui" }

@@ -1,3 +1,5 @@
+- id: tui
+  disabled: true
 - insert:
     - id: exec
       name: dscode:exec

@@ -32,6 +32,7 @@ export interface AgentCore {
 export function createAgent(parts: RunnerParts & { sessions: Sessions; host: HostService }): AgentCore {
   const { hooks, inbox, prompt, sessions, host } = parts
   const runners = new Map<string, Runner>()
+  const factSources = new Set<Parameters<Agent['addFacts']>[0]>()
 
   function runnerOf({ id }: Session): Runner {
     const runner = runners.get(id)
@@ -49,6 +50,11 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
     hooks,
     addPromptSection: section => prompt.sections.add(section.name, section),
     addContext: source => prompt.sources.add(source.topic, source),
+    addFacts(source) {
+      factSources.add(source)
+      return () => void factSources.delete(source)
+    },
+    facts: session => Object.assign({}, ...[...factSources].map(source => source(session))),
 
     async open({ sessionId, cwd: wantedCwd, settings = {}, overrides = {}, parent, actor = 'user' }) {
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)

@@ -1,7 +1,7 @@
 import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
-import type { CommandInfo, CommandResult } from '../commands/api.ts'
+import type { CommandInfo, CommandResult, Mention } from '../commands/api.ts'
 import type { InputPart, Message, ModelChoice, ModelRequest, Reply, ReplyPart, ToolSchema } from '../models/api.ts'
 import type { Actor, LiveEvent, Session, SessionEvent, SessionSettings, SettingChanges } from '../sessions/api.ts'
 
@@ -97,6 +97,9 @@ export interface Agent {
   }
   addPromptSection(section: PromptSection): Undo
   addContext(source: ContextSource): Undo
+  /** Adds to every snapshot. Clients take one after most events, so it must not walk the log. */
+  addFacts(source: (session: Session) => SessionFacts): Undo
+  facts(session: Session): SessionFacts
   open(options: OpenOptions & { parent?: Session; actor?: Actor }): Promise<Session>
   /** Stops its turn and gives up ownership. Messages still waiting stay in its inbox. */
   close(session: Session): Promise<void>
@@ -120,6 +123,10 @@ export interface Agent {
   startEpoch(options: { session: Session; reason: string; messages: readonly Message[]; actor: Actor }): void
 }
 
+/** What plugins know of a session, for footers and panels. Each adds its own fields, absent while its row is off. */
+// biome-ignore lint/suspicious/noEmptyInterface: filled by declaration merging
+export interface SessionFacts {}
+
 export interface Snapshot {
   sessionId: string
   cwd: string
@@ -133,6 +140,7 @@ export interface Snapshot {
   calls: (SessionEvent<'tool.call'>['data'] & { output: string })[]
   approvals: Approval[]
   inbox: InboxMessage[]
+  facts: SessionFacts
 }
 
 /** All that a front end can do with a session. Every argument and result is plain JSON, apart from listeners. */
@@ -143,6 +151,8 @@ export interface SessionClient {
   snapshot(): Promise<Snapshot>
   /** Replays the stored events after a position, and then goes on with stored and live events as they happen. */
   follow(options: { after: number; onEvent(event: SessionEvent | LiveEvent): void }): Promise<Undo>
+  /** The last `limit` stored events before a position, oldest first. Epochs and other bookkeeping are left out. */
+  transcript(options: { before: number; limit: number }): Promise<SessionEvent[]>
   send(message: Outgoing): Promise<void>
   /** Returns the messages that were still waiting. */
   stop(): Promise<InboxMessage[]>
@@ -153,6 +163,9 @@ export interface SessionClient {
   commands(): Promise<CommandInfo[]>
   /** Runs a slash command. Undefined if the line names none. */
   command(options: { line: string }): Promise<CommandResult | undefined>
+  mentions(): Promise<Mention[]>
+  /** Leaves the session. Work in progress goes on, and a waiting approval waits for the next client. */
+  close(): Promise<void>
 }
 
 export interface Client {

@@ -1,3 +1,4 @@
+import type { Undo } from '../../host/api.ts'
 import type { Approvals } from '../approvals/api.ts'
 import type { Commands } from '../commands/api.ts'
 import type { Session, Sessions } from '../sessions/api.ts'
@@ -6,6 +7,7 @@ import type { Client, OpenOptions, SessionClient, Snapshot } from './api.ts'
 import type { Inbox } from './inbox.ts'
 
 const OUTPUT_TAIL = 4000
+const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 const actor = 'user'
 
 interface ClientParts extends AgentCore {
@@ -60,6 +62,7 @@ function sessionClient(
   { session, openedAt, calls }: { session: Session; openedAt: number; calls: OpenCalls },
 ): SessionClient {
   const runningCommands = new Set<AbortController>()
+  const following = new Set<Undo>()
   return {
     sessionId: session.id,
     openedAt,
@@ -76,6 +79,7 @@ function sessionClient(
         calls: [...calls.values()].map(call => ({ ...call })),
         approvals: approvals.pending(session),
         inbox: inbox.waiting(session).map(({ data }) => data),
+        facts: agent.facts(session),
       }
     },
 
@@ -86,7 +90,13 @@ function sessionClient(
         for (const event of session.events({ after: seen, before: end + 1 })) onEvent(event)
         seen = end
       }
-      return session.subscribe(onEvent)
+      const unfollow = session.subscribe(onEvent)
+      following.add(unfollow)
+      return unfollow
+    },
+
+    async close() {
+      for (const unfollow of following) unfollow()
     },
 
     async command({ line }) {
@@ -111,5 +121,7 @@ function sessionClient(
     answer: async ({ id, ...answer }) => approvals.answer({ session, id, answer, actor }),
     configure: changes => agent.configure({ session, changes, actor }),
     commands: async () => commands.list(),
+    mentions: () => commands.mentions(session),
+    transcript: async ({ before, limit }) => session.tail({ before, limit, except: BOOKKEEPING }),
   }
 }

@@ -62,6 +62,10 @@ export interface Approvals {
 }
 
 declare module '../sessions/api.ts' {
+  interface SessionSettings {
+    /** The user has said yes to every approval of this run. Only ever an override, so it is never stored. */
+    approveAll?: boolean
+  }
   interface EventData {
     'approval.asked': Approval
     'approval.answered': Answer & { id: string }

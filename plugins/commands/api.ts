@@ -14,6 +14,29 @@ export interface CommandResult {
   text?: string
   /** Sent to the model as the user's message. */
   send?: string
+  /** A unified diff, shown after the text. */
+  diff?: string
+  /** Lets the user pick what comes next, or confirm it. */
+  choices?: Choice[]
+  /** The id of a session that the client should move to. */
+  open?: string
+  /** Text for the composer, which the user may change and send. */
+  draft?: string
+}
+
+export interface Choice {
+  label: string
+  description?: string
+  /** The slash command that picking it runs. */
+  line: string
+  /** It is what holds now. */
+  current?: boolean
+}
+
+/** A word that a composer can complete, with its sign, such as `$security-review`. */
+export interface Mention {
+  word: string
+  description: string
 }
 
 export interface CommandContext {
@@ -30,6 +53,8 @@ export interface SlashCommand extends CommandInfo {
 
 export interface Commands {
   add(command: SlashCommand): Undo
+  addMentions(source: (session: Session) => Mention[] | Promise<Mention[]>): Undo
+  mentions(session: Session): Promise<Mention[]>
   /** In order of name. */
   list(): CommandInfo[]
   /** Runs a line such as `/compact the tests`. Undefined if it names no command. */

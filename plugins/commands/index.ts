@@ -8,7 +8,13 @@ export default definePlugin({
   config: noConfig,
   setup() {
     const registry = new Registry<SlashCommand>('slash command')
+    const mentionSources = new Set<Parameters<Commands['addMentions']>[0]>()
     const commands: Commands = {
+      addMentions(source) {
+        mentionSources.add(source)
+        return () => void mentionSources.delete(source)
+      },
+      mentions: async session => (await Promise.all([...mentionSources].map(source => source(session)))).flat(),
       add(command) {
         if (/^[^\s/]+$/.test(command.name)) return registry.add(command.name, command)
         throw new Error(`the slash command "${command.name}" needs a name without spaces or slashes`)

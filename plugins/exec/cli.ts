@@ -30,7 +30,7 @@ export const execCommand = frontEnd({
       approveAll: args['approve-all'],
       timeoutSeconds: args.timeout,
       outputSchema: args['output-schema'] && resolve(args['output-schema']),
-      session,
+      session: { ...session, overrides: { ...session.overrides, approveAll: args['approve-all'] } },
     },
   }),
 

@@ -46,6 +46,8 @@ export interface SessionLog {
   /** Oldest first. Reads a page at a time, so a log of any length is safe to walk. */
   events<Type extends EventType = EventType>(query?: EventQuery<Type>): Iterable<SessionEvent<Type>>
   last<Type extends EventType>(query: { type: Type; before?: number }): SessionEvent<Type> | undefined
+  /** The last `limit` events before a position, oldest first. */
+  tail(query: { before?: number; limit: number; except?: readonly EventType[] }): SessionEvent[]
 }
 
 export interface SessionInfo {

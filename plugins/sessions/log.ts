@@ -61,6 +61,12 @@ export class StoredLog implements SessionLog {
     return row && this.#parse(row)
   }
 
+  tail({ before = END, limit, except = [] }: Parameters<SessionLog['tail']>[0]): SessionEvent[] {
+    const newest = `${SELECT} AND seq < ? AND type NOT IN (${except.map(() => '?')}) ORDER BY seq DESC LIMIT ?`
+    const rows = this.store.sql<EventRow>(newest).all(this.id, before, ...except, limit)
+    return rows.reverse().map(row => this.#parse(row))
+  }
+
   #parse<Type extends EventType>(row: EventRow): SessionEvent<Type> {
     try {
       return { ...row, data: JSON.parse(row.data) } as SessionEvent<Type>

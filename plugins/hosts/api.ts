@@ -1,0 +1,28 @@
+import type { OpenOptions, SessionClient } from '../agent/api.ts'
+
+export interface RemoteSession extends SessionClient {
+  /** Settles when the connection ends: with an error, unless `close` ended it. */
+  readonly disconnected: Promise<Error | undefined>
+  /** What the user should hear of how it was opened, such as flags that a running Host could not take. */
+  readonly notices: string[]
+}
+
+export interface RemoteOpenOptions extends OpenOptions {
+  approver?: boolean
+  /** The command-line flags of a Host that has to be started, such as `--patch FILE`. */
+  flags?: readonly string[]
+}
+
+/** Reaches sessions that run in other processes. It belongs to no project. */
+export interface Hosts {
+  /** Joins the Host that owns the session, or else starts a detached one in its workspace. */
+  open(options: RemoteOpenOptions): Promise<RemoteSession>
+  /** Joins a session only if some Host is running it. */
+  join(options: { sessionId: string; approver?: boolean }): Promise<RemoteSession | undefined>
+}
+
+declare module '../../host/api.ts' {
+  interface Services {
+    hosts: Hosts
+  }
+}

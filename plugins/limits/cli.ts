@@ -1,0 +1,3 @@
+import { sessionFlags } from '../../lib/define-command.ts'
+
+export const limitsFlags = sessionFlags({ title: 'Limits', flags: {}, apply: () => ({}) })

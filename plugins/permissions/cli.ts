@@ -1,0 +1,3 @@
+import { sessionFlags } from '../../lib/define-command.ts'
+
+export const permissionsFlags = sessionFlags({ title: 'Permissions', flags: {}, apply: () => ({}) })
