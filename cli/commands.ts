@@ -7,7 +7,6 @@ import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { execCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
-import { imagesFlags } from '../plugins/images/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
 import { permissionsFlags } from '../plugins/permissions/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
@@ -43,7 +42,6 @@ export const commands: Command[] = [
 export const sessionFlagGroups: SessionFlags[] = [
   modelFlags,
   compactionFlags,
-  imagesFlags,
   permissionsFlags,
   sandboxFlags,
   limitsFlags,

@@ -29,7 +29,6 @@
     - { id: files, name: "dscode:files" }
     - { id: shell, name: "dscode:shell" }
     - { id: fetch, name: "dscode:fetch" }
-    - { id: images, name: "dscode:images" }
     - { id: plan, name: "dscode:plan" }
     - { id: compaction, name: "dscode:compaction" }
     - { id: rewind, name: "dscode:rewind" }

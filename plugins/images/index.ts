@@ -1,3 +1,0 @@
-import { definePlugin } from '../../host/plugin.ts'
-
-export default definePlugin({ setup() {} })
