@@ -1,0 +1,138 @@
+import { once } from 'node:events'
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { Socket } from 'node:net'
+import { pipeline } from 'node:stream/promises'
+import { hostOf, isPrivateHost, portOf } from '../../../lib/address.ts'
+import { PRIVATE_ADDRESS, type Resolve } from '../../../lib/dial.ts'
+import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
+import { openRequest, openTunnel } from '../../../lib/outbound.ts'
+
+export type RefusalReason = 'not-granted' | 'private-address'
+
+export interface ProxyOptions {
+  /** A Unix socket, or a port of the loopback; 0 picks a free one. */
+  listen: { path: string } | { port: number }
+  /** `signal` aborts when the command hangs up or the proxy closes. */
+  allowHost(request: { host: string; signal: AbortSignal }): Promise<boolean>
+  onRefused(refusal: { host: string; port: number; reason: RefusalReason }): void
+  resolve?: Resolve | undefined
+}
+
+export interface RunningProxy {
+  port?: number
+  /** Also ends every open connection. */
+  close(): Promise<void>
+}
+
+const NOT_GRANTED = 'not-granted'
+const BAD_REQUEST = 'bad-request'
+const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/
+
+/** The only way out of the sandbox: an HTTP proxy to granted, public hosts. */
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const sockets = new Set<Socket>()
+  // A request may wait for as long as the user takes to answer.
+  const server = createServer({ requestTimeout: 0 }, (request, response) => void forward(request, response, options))
+  server.on('connect', (request, client: Socket, head) => void tunnel({ request, client, head }, options))
+  server.on('connection', socket => {
+    sockets.add(socket)
+    socket.on('error', () => {}).on('close', () => sockets.delete(socket))
+  })
+  server.listen('path' in options.listen ? options.listen : { ...options.listen, host: '127.0.0.1' })
+  await once(server, 'listening')
+  const address = server.address()
+  return {
+    ...(address && typeof address === 'object' && { port: address.port }),
+    async close() {
+      const closed = new Promise(done => server.close(done))
+      for (const socket of sockets) socket.destroy()
+      await closed
+    },
+  }
+}
+
+interface Connect {
+  request: IncomingMessage
+  client: Socket
+  head: Buffer
+}
+
+async function tunnel({ request, client, head }: Connect, options: ProxyOptions): Promise<void> {
+  const signal = abortsOnClose(client)
+  const hangUp = () => client.destroy()
+  client.once('end', hangUp)
+  try {
+    const url = parseTarget(`https://${request.url}`, 'https:')
+    const open = () => openTunnel({ host: hostOf(url), port: portOf(url), resolve: options.resolve, signal })
+    const remote = await admit({ url, signal, open }, options)
+    client.off('end', hangUp).write('HTTP/1.1 200 Connection established\r\n\r\n')
+    client.on('close', () => remote.destroy())
+    remote.on('error', hangUp).write(head)
+    client.pipe(remote).pipe(client)
+  } catch (error) {
+    const { status, text } = failureOf(error)
+    client.end(
+      `HTTP/1.1 ${status} ${status === 403 ? 'Refused by dscode' : 'Failed'}\r\nconnection: close\r\n\r\n${text}`,
+    )
+    client.resume()
+  }
+}
+
+async function forward(request: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
+  const signal = abortsOnClose(response)
+  try {
+    const url = parseTarget(request.url ?? '', 'http:')
+    const outbound = { url, method: request.method ?? 'GET', headers: endToEnd(request.headers), signal }
+    const open = () => openRequest({ ...outbound, resolve: options.resolve })
+    const sent = await admit({ url, signal, open }, options)
+    const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+      request.pipe(sent.on('response', resolve).on('error', reject))
+    })
+    const { 'transfer-encoding': _framing, ...headers } = endToEnd(answer.headers)
+    await pipeline(answer, response.writeHead(answer.statusCode ?? 502, headers))
+  } catch (error) {
+    if (response.headersSent) return void response.destroy()
+    const { status, text } = failureOf(error)
+    response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(text)
+  }
+}
+
+/** The grant comes first, since even a DNS lookup carries the name out of the machine. */
+async function admit<Connection>(
+  { url, signal, open }: { url: URL; signal: AbortSignal; open(): Promise<Connection> },
+  { allowHost, onRefused, resolve }: ProxyOptions,
+): Promise<Connection> {
+  const host = hostOf(url)
+  try {
+    // No answer could let a plainly private host through, unless a resolver vouches for it.
+    const isHopeless = !resolve && isPrivateHost(host)
+    if (isHopeless || (await allowHost({ host, signal }))) return await open()
+    throw new DscodeError(NOT_GRANTED, { message: `${host} is not granted.`, hint: `--allow-host ${host} grants it.` })
+  } catch (error) {
+    const reason = codeOf(error)
+    if (reason === NOT_GRANTED || reason === PRIVATE_ADDRESS) onRefused({ host, port: portOf(url), reason })
+    throw error
+  }
+}
+
+function parseTarget(text: string, protocol: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  // A URL's host may hold `*` and quotes, which have no place in a grant or a question.
+  if (url?.protocol === protocol && /^[\w.:-]{1,253}$/.test(hostOf(url))) return url
+  throw new DscodeError(BAD_REQUEST, { message: 'This proxy takes CONNECT, or a whole http:// URL.' })
+}
+
+function failureOf(error: unknown): { status: number; text: string } {
+  const statuses: Record<string, number> = { [BAD_REQUEST]: 400, [NOT_GRANTED]: 403, [PRIVATE_ADDRESS]: 403 }
+  return { status: statuses[codeOf(error) ?? ''] ?? 502, text: `dscode sandbox: ${messageOf(error)}\n` }
+}
+
+function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)))
+}
+
+function abortsOnClose(stream: Socket | ServerResponse): AbortSignal {
+  const controller = new AbortController()
+  stream.once('close', () => controller.abort())
+  return controller.signal
+}
