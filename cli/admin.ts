@@ -20,6 +20,10 @@ export async function runAdmin(host: Host, command: AdminCommand, { args }: Invo
     args: args as never,
     host,
     services: services as unknown as Services,
+    async start(name) {
+      await host.start(await rowsFor(host, [name]))
+      return host.service(name)
+    },
     positional: name => String(args[name] ?? ''),
     print({ json, text }) {
       const output = args.json ? JSON.stringify(json, null, 2) : plainText(text)
@@ -31,15 +35,16 @@ export async function runAdmin(host: Host, command: AdminCommand, { args }: Invo
 
 async function rowsFor(host: Host, services: readonly string[]): Promise<Row[]> {
   const plugins = await providersOf(services)
+  const warnOnce = (text: string): void => void (host.warnings.includes(text) || host.warn(text))
   const user = await userLayer(host.home).catch(error => {
-    host.warn(`${messageOf(error)} Going on with the defaults.`)
+    warnOnce(`${messageOf(error)} Going on with the defaults.`)
     return []
   })
   const rows = compose(only([await builtInLayer('base.yml'), ...configOnly([user])], id => plugins.has(id)))
   for (const row of rows) {
     const schema = plugins.get(row.id)?.config
     if (!schema || !(await check(schema, row.config)).problems) continue
-    host.warn(`The config of "${row.id}" is not valid for the built-in plugin. Going on with its defaults.`)
+    warnOnce(`The config of "${row.id}" is not valid for the built-in plugin. Going on with its defaults.`)
     row.config = {}
   }
   return rows

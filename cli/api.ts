@@ -35,8 +35,15 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   opensSession?: boolean
   /** Its stdout is for programs, so what plugins print goes to stderr. */
   reservesStdout?: boolean
-  /** `words` are the arguments that are not flags. */
-  rows?(launch: { args: Args<F>; words: string[]; session: OpenOptions }): RowConfigs
+  /** Left out of the list of commands. */
+  hidden?: boolean
+  /**
+   * It is a client of other Hosts, so it starts only these rows and those that provide what they need or use. No project
+   * overlay applies. Other overlays give those rows config, and may replace or disable them only if `replaceable`.
+   */
+  alone?: { rows: readonly string[]; replaceable?: boolean }
+  /** `words` are the arguments that are not flags. `hostFlags` are the flags to hand to `hosts.open`. */
+  rows?(launch: { args: Args<F>; words: string[]; session: OpenOptions; hostFlags: string[] }): RowConfigs
   /** Has the last word when the Host ends before it is ready. The error itself is already on stderr. */
   reportFailedStart?(failure: { argv: string[]; exit: Exit; stdout: HostService['stdout'] }): void
 }
@@ -47,6 +54,8 @@ export interface AdminContext<F extends Flags, Needs extends ServiceName> {
   positional(name: string): string
   services: Pick<Services, Needs>
   host: HostService
+  /** Starts one more built-in service, for a command that must go on if that fails. */
+  start<Name extends ServiceName>(name: Name): Promise<Services[Name]>
   /** Prints `json` under `--json`, and otherwise `text`, made safe for a terminal. */
   print(output: { json: unknown; text: string }): void
 }

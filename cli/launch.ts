@@ -1,12 +1,15 @@
+import { join, resolve } from 'node:path'
 import { compose, formatRows } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
+import type { Layer } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
+import { rowsOfLoneFrontEnd } from './alone.ts'
 import type { FrontEnd } from './api.ts'
 import { sessionFlagGroups } from './commands.ts'
-import type { LaunchArgs } from './launch-flags.ts'
+import { type LaunchArgs, hostFlags as launchFlags } from './launch-flags.ts'
 import { builtInLayer, configOnly, flagLayer, only, patchLayer, setLayer, userLayer } from './layers.ts'
 import type { Invocation } from './parse.ts'
 import { projectLayer } from './project-layer.ts'
@@ -15,11 +18,17 @@ import { projectLayer } from './project-layer.ts'
 const STATE_ROWS = ['store', 'sessions', 'trust']
 
 /** Starts every row, or prints them under `--dump-config`. Returns whether they were started. */
-export async function launch(host: Host, command: FrontEnd, { args: given, words }: Invocation): Promise<boolean> {
+export async function launch(
+  host: Host,
+  command: FrontEnd,
+  { args: given, words, typed }: Invocation,
+): Promise<boolean> {
   const args = given as LaunchArgs
   const base = await builtInLayer('base.yml')
-  const below = [command.overlay ? await builtInLayer(command.overlay) : [], await userLayer(host.home)]
-  const above = [...(await Promise.all((args.patch ?? []).map(patchLayer))), setLayer(args.set ?? [])]
+  const alone = args['dump-config'] ? undefined : command.alone
+  const allowed = (layers: Layer[]): Layer[] => (alone && !alone.replaceable ? configOnly(layers) : layers)
+  const below = [command.overlay ? await builtInLayer(command.overlay) : [], ...allowed([await userLayer(host.home)])]
+  const above = allowed([...(await Promise.all((args.patch ?? []).map(patchLayer))), setLayer(args.set ?? [])])
 
   const startState = (): Promise<void> => {
     const changes = args['dump-config'] ? configOnly([...below, ...above]) : [...below, ...above]
@@ -29,7 +38,14 @@ export async function launch(host: Host, command: FrontEnd, { args: given, words
   if (!args['dump-config'] || args.resume || args.continue) await startState()
   const resumed = sessionToResume(host, args, folder)
   host.workspace = resumed && !args.cwd ? storedWorkspace(host, resumed, folder) : folder
-  const project = await projectLayer(host, args, startState)
+  // Trust is recorded here and not handed on, since a client may go on to open other projects.
+  if (alone && args.trust) await host.service('trust').record(host.workspace)
+  const project = alone ? [] : await projectLayer(host, args, startState)
+  host.overlayFiles = [
+    join(host.home, 'config.yml'),
+    ...project.slice(0, 1).map(({ source }) => source),
+    ...(args.patch ?? []).map(file => resolve(file)),
+  ]
 
   const chosen = command.opensSession ? sessionFlagGroups.map(group => group.apply(given)) : []
   const session: OpenOptions = {
@@ -38,8 +54,13 @@ export async function launch(host: Host, command: FrontEnd, { args: given, words
     settings: Object.assign({}, ...chosen.map(({ settings }) => settings)),
     overrides: Object.assign({}, ...chosen.map(({ overrides }) => overrides)),
   }
-  const flags = [...chosen.map(({ rows }) => rows), command.rows?.({ args: given, words, session })]
-  const rows = compose([base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))])
+  // Settings travel with the session, so another Host needs only the flags that make row config.
+  const rowFlags = sessionFlagGroups.filter((_, index) => flagLayer(chosen[index]?.rows ?? {}).length > 0)
+  const { cwd, trust, 'dump-config': dump, ...composingFlags } = launchFlags
+  const hostFlags = [composingFlags, ...rowFlags.map(({ flags }) => flags)].flatMap(typed)
+  const flags = [...chosen.map(({ rows }) => rows), command.rows?.({ args: given, words, session, hostFlags })]
+  const layers = [base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
+  const rows = alone ? await rowsOfLoneFrontEnd(host, alone.rows, layers) : compose(layers)
   if (args['dump-config']) host.stdout.write(formatRows(rows))
   else await host.start(rows)
   return !args['dump-config']

@@ -44,7 +44,7 @@ export function setLayer(assignments: readonly string[]): Layer {
   })
 }
 
-function parseValue(source: string, text: string): unknown {
+export function parseValue(source: string, text: string): unknown {
   // Ordinary text may hold ": " or " #", which YAML would take for a mapping or a comment.
   if (text === '' || (/\s|^[^\w"'[{.~+-]/.test(text) && !/^["'[{]/.test(text))) return text
   try {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { constants, homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { inspect } from 'node:util'
@@ -19,7 +20,7 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   closeDeadTerminalAtExit()
 
   async function start(): Promise<void> {
-    const invocation = parse(argv, command => {
+    const invocation = parse(withFlagsFromStdin(argv), command => {
       state.command = command
     })
     if (!invocation) return host.exit({ code: 0 })
@@ -53,6 +54,12 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   }
   await drain()
   process.exit(exit.code)
+}
+
+/** A detached Host gets its flags as a JSON list on stdin, where other users cannot read them. */
+function withFlagsFromStdin(argv: string[]): string[] {
+  if (argv.length !== 2 || argv[1] !== '--flags-on-stdin') return argv
+  return [...argv.slice(0, 1), ...JSON.parse(readFileSync(0, 'utf8'))]
 }
 
 function explain({ error }: Exit): string {

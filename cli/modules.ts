@@ -5,10 +5,10 @@ export type Importer = (specifier: string) => Promise<unknown>
 const BUILT_IN = 'dscode:'
 
 export function moduleLoader(importModule: Importer): ModuleLoader {
-  return async ({ name, folder }) => {
+  return async ({ name, folder, onFile }) => {
     if (name.startsWith(BUILT_IN)) return importBuiltIn(name.slice(BUILT_IN.length))
     const { importPlugin } = await import('./third-party.ts')
-    return importPlugin({ name, folder, importModule })
+    return importPlugin({ name, folder, importModule, onFile })
   }
 }
 

@@ -4,22 +4,28 @@ import manifest from '../package.json' with { type: 'json' }
 import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from './api.ts'
 import { commands, sessionFlagGroups } from './commands.ts'
 import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
+import { commandMeant } from './mistyped.ts'
 
 export interface Invocation {
   command: FrontEnd | AdminCommand
   args: Record<string, unknown>
   words: string[]
+  /** The named flags as they were typed, to hand on to another command line. */
+  typed(flags: Flags): string[]
 }
 
 interface Progress {
   /** The commands matched so far, outermost first. */
   path: Command[]
+  /** Each flag's values before they were coerced. */
+  raw: Map<string, string[]>
   invocation?: Invocation
 }
 
 /** Undefined once help or the version has been printed. `onCommand` hears of the command even if its flags are wrong. */
 export function parse(argv: string[], onCommand: (command: Command) => void): Invocation | undefined {
-  const progress: Progress = { path: [] }
+  const progress: Progress = { path: [], raw: new Map() }
+  refuseMistypedCommand(argv[0] ?? '')
   const parser = yargs(argv)
     .scriptName('dscode')
     .locale('en')
@@ -46,6 +52,18 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
   return progress.invocation
 }
 
+/** The default command would take it for a prompt. */
+function refuseMistypedCommand(word: string): void {
+  const meant = commandMeant(word, commands.filter(command => !isHidden(command)).map(nameOf))
+  if (!meant || commands.some(command => nameOf(command) === word)) return
+  const hint = `To begin a prompt with "${word}", put the whole prompt in quotes or after --.`
+  throw new DscodeError('USAGE', { message: `There is no command "${word}". Did you mean ${meant}?`, hint })
+}
+
+function isHidden(command: Command): boolean {
+  return command.kind === 'front-end' && command.hidden === true
+}
+
 /** yargs lays out the help after every parse, in case a handler asks for it later. None does, and it takes 15 ms. */
 function skipHelpCache(parser: Argv): void {
   const internals = parser as unknown as { getInternalMethods(): { getUsageInstance(): Record<string, unknown> } }
@@ -58,14 +76,20 @@ function addCommands(parser: Argv, list: Command[], progress: Progress, onComman
       progress.path.push(command)
       onCommand(command)
       if (command.kind === 'group') addCommands(addFlags(inner, adminFlags), command.commands, progress, onCommand)
-      else describeCommand(inner, command)
+      else describeCommand(inner, command, progress.raw)
     }
+    if (nameOf(command) === '$0') parser.usage(`${command.usage}\n\n${command.describe}`)
     // A front end's words are not declared, since yargs would drop a lone "-" from them.
     const usage = command.kind === 'front-end' ? nameOf(command) : command.usage
-    parser.command(usage, command.describe, build, args => {
+    parser.command(usage, (isHidden(command) ? false : command.describe) as string, build, args => {
       if (command.kind === 'group' || args.help || args.version) return
       const depth = progress.path.filter(step => nameOf(step) !== '$0').length
-      progress.invocation = { command, args, words: args._.slice(depth).map(String) }
+      const typed = (flags: Flags): string[] =>
+        Object.keys(flags).flatMap(name => {
+          const values = typeof args[name] === 'boolean' ? [args[name]] : (progress.raw.get(name) ?? [])
+          return values.map(value => `--${name}=${value}`)
+        })
+      progress.invocation = { command, args, words: args._.slice(depth).map(String), typed }
     })
   }
   if (!list.some(command => nameOf(command) === '$0')) {
@@ -84,24 +108,28 @@ function mergeGroups(list: Command[]): Command[] {
   return [...merged.values()]
 }
 
-function describeCommand(parser: Argv, command: FrontEnd | AdminCommand): void {
+function describeCommand(parser: Argv, command: FrontEnd | AdminCommand, raw: Progress['raw']): void {
   parser.demandCommand(0).strictCommands(false).strictOptions()
   for (const example of command.examples) parser.example(example, '')
   addFlags(parser, command.flags ?? {})
   if (command.kind === 'admin' || command.usage === nameOf(command)) parser.strict()
   if (command.kind === 'admin') return void addFlags(parser, adminFlags)
-  parser.usage(`${`dscode ${command.usage}`.replace(' $0', '')}\n\n${command.describe}`)
+  if (nameOf(command) !== '$0') parser.usage(`dscode ${command.usage}\n\n${command.describe}`)
   if (command.opensSession) {
-    addFlags(parser, resumeFlags, 'Session:')
-    for (const { flags, title } of sessionFlagGroups) addFlags(parser, flags, `${title}:`)
+    addFlags(parser, resumeFlags, { group: 'Session:' })
+    for (const { flags, title } of sessionFlagGroups) addFlags(parser, flags, { group: `${title}:`, raw })
   }
-  addFlags(parser, hostFlags, 'Workspace and plugins:')
+  addFlags(parser, hostFlags, { group: 'Workspace and plugins:', raw })
 }
 
-function addFlags(parser: Argv, flags: Flags, group?: string): Argv {
+function addFlags(parser: Argv, flags: Flags, { group, raw }: { group?: string; raw?: Progress['raw'] } = {}): Argv {
   for (const [name, flag] of Object.entries(flags)) {
+    const coerce = (value: string | string[]): unknown => {
+      raw?.set(name, [value].flat())
+      return coerced(name, flag, value)
+    }
     if (flag.type === 'boolean') parser.option(name, { group, ...flag })
-    else parser.option(name, { group, requiresArg: true, ...flag, coerce: value => coerced(name, flag, value) })
+    else parser.option(name, { group, requiresArg: true, ...flag, coerce })
   }
   return parser
 }

@@ -19,9 +19,11 @@ export async function importPlugin(options: {
   name: string
   folder: string
   importModule: Importer
+  onFile?(file: string): void
 }): Promise<unknown> {
   const { name, folder, importModule } = options
   const file = locate(name, folder)
+  options.onFile?.(file)
   const isTypeScript = TYPESCRIPT.test(file)
   // Module hooks cost 45 ms, so a plugin that imports nothing goes without.
   if (!resolverRegistered && (isTypeScript || MAY_BORROW.test(readFileSync(file, 'utf8')))) {
@@ -37,7 +39,7 @@ export async function importPlugin(options: {
   return importModule(pathToFileURL(file).href)
 }
 
-function locate(name: string, folder: string): string {
+export function locate(name: string, folder: string): string {
   const path = resolve(folder, name.replace(/^~(?=\/)/, homedir()))
   const isPath = /^(\.{1,2}\/|\/|~\/)/.test(name) || (/\.(m?[jt]s|cjs)$/.test(name) && existsSync(path))
   if (!isPath) return locatePackage(name, folder)

@@ -4,7 +4,7 @@ import { isRecord } from '../lib/records.ts'
 import { TIMED_OUT, within } from '../lib/time.ts'
 import type { Exit, HostService, RowStatus, ServiceName, Services } from './api.ts'
 import { entryThatSet, type Row } from './compose.ts'
-import { failedTo, type Loaded, load, type ModuleLoader, rowError } from './load.ts'
+import { failedTo, type Loaded, type LoadedPlugin, load, type ModuleLoader, rowError } from './load.ts'
 import { inDependencyOrder } from './order.ts'
 import { Scope } from './scope.ts'
 
@@ -24,6 +24,8 @@ export class Host implements HostService {
   workspace: string
   readonly stdout: HostService['stdout']
   readonly rows: RowStatus[] = []
+  overlayFiles: string[] = []
+  readonly moduleFiles = new Map<string, string>()
   readonly warnings: string[] = []
   readonly hooks: HostService['hooks'] = {
     ready: new AsyncSeriesHook([]),
@@ -67,10 +69,16 @@ export class Host implements HostService {
   async start(rows: Row[]): Promise<void> {
     const plugins: Loaded[] = []
     for (const row of rows.filter(row => !row.disabled && !this.rows.some(({ id }) => id === row.id))) {
-      const loaded = await this.#attempt(row, 'load', () => load(row, this.#loadModule))
+      const loaded = await this.#attempt(row, 'load', () => this.#load(row))
       if (loaded) plugins.push(loaded)
     }
     for (const loaded of inDependencyOrder(plugins)) await this.#setUp(loaded)
+  }
+
+  /** What a row's plugin asks for. A row that cannot be loaded asks for nothing, and `start` reports it. */
+  async inspect(row: Row): Promise<Pick<LoadedPlugin, 'needs' | 'uses'>> {
+    const loaded = await within((row.startSeconds ?? START_SECONDS) * 1000, this.#load(row)).catch(() => undefined)
+    return loaded && loaded !== TIMED_OUT ? loaded.plugin : {}
   }
 
   /** Stops in reverse order. Clean-up that throws or hangs is named in a warning, and the rest still runs. */
@@ -80,6 +88,10 @@ export class Host implements HostService {
     await this.#windUp('Work in progress', deadline, () => this.hooks.stopping.promise(exit))
     for (const { id, scope } of this.#scopes.splice(0).reverse()) await this.#dispose(id, scope, deadline)
     this.hooks.stopped.call(exit)
+  }
+
+  #load(row: Row): Promise<Loaded> {
+    return load(row, module => this.#loadModule({ ...module, onFile: file => void this.moduleFiles.set(row.id, file) }))
   }
 
   async #setUp(loaded: Loaded): Promise<void> {

@@ -18,8 +18,8 @@ export interface Loaded {
   config: unknown
 }
 
-/** Imports a row's module. `folder` is where its name was written. */
-export type ModuleLoader = (module: { name: string; folder: string }) => Promise<unknown>
+/** Imports a row's module. `folder` is where its name was written, and `onFile` hears where a third-party one lies. */
+export type ModuleLoader = (module: { name: string; folder: string; onFile?(file: string): void }) => Promise<unknown>
 
 export function rowError(row: Row, problem: string, cause?: unknown): DscodeError {
   const message = `${entryThatSet(row, ['name']).locate()}: plugin "${row.id}" (${row.name}) ${problem}`

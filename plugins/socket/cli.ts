@@ -1,3 +1,16 @@
 import type { Command } from '../../cli/api.ts'
+import { frontEnd } from '../../lib/define-command.ts'
 
-export const socketCommands: Command[] = []
+export const socketCommands: Command[] = [
+  frontEnd({
+    usage: 'host',
+    describe: 'Serve a client over a socket until idle. dscode starts this itself',
+    examples: ['dscode host --dump-config'],
+    hidden: true,
+    overlay: 'host.yml',
+    opensSession: true,
+    reservesStdout: true,
+    // Above the user's overlay, since a client is waiting to hear from this row.
+    rows: () => ({ socket: { detached: true } }),
+  }),
+]

@@ -1,0 +1,2 @@
+- id: tui
+  disabled: true

@@ -1,0 +1,36 @@
+import { randomUUID } from 'node:crypto'
+import type { AdminContext, Flags } from '../../cli/api.ts'
+import { textOf } from '../../lib/content.ts'
+import { DscodeError } from '../../lib/errors.ts'
+
+type SendFlags = { queue: { type: 'boolean' }; key: { type: 'string' } }
+
+export async function send({ args, positional, services, print }: AdminContext<SendFlags, 'hosts'>): Promise<void> {
+  // What follows `--` comes after the two words of the command.
+  const { text = [], _: words } = args as typeof args & { text?: string[]; _: string[] }
+  const content = [...text, ...words.slice(2)].join(' ')
+  if (content.trim() === '') {
+    throw new DscodeError('USAGE', { message: 'There is no message to send.', hint: 'Give it after the id.' })
+  }
+  const target = { sessionId: positional('id') }
+  // A running session keeps its own way with approvals. In one that starts here, they wait for a client.
+  const session = (await services.hosts.join(target)) ?? (await services.hosts.open({ ...target, approver: true }))
+  const { sessionId } = session
+  const message = { key: args.key ?? randomUUID(), mode: args.queue ? 'queue' : 'steer' } as const
+  await session.send({ ...message, content })
+  await session.close()
+  print({
+    json: { sessionId, ...message },
+    text: `${args.queue ? 'Queued' : 'Sent'}. Follow it with: dscode session watch ${sessionId}`,
+  })
+}
+
+export async function stop({ positional, services, print }: AdminContext<Flags, 'hosts' | 'sessions'>): Promise<void> {
+  const { id: sessionId } = services.sessions.find(positional('id'))
+  const session = await services.hosts.join({ sessionId })
+  const wasWorking = (await session?.snapshot())?.working ?? false
+  const unsent = ((await session?.stop()) ?? []).map(({ content }) => textOf(content))
+  await session?.close()
+  const lines = [wasWorking ? 'Stopped.' : 'No turn was running.', ...unsent.map(text => `Not sent: ${text}`)]
+  print({ json: { sessionId, stopped: wasWorking, unsent }, text: lines.join('\n') })
+}

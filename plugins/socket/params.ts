@@ -1,0 +1,49 @@
+import * as z from 'zod'
+import { DscodeError } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
+import { describeProblems } from '../../lib/schema.ts'
+import type { InputPart } from '../models/api.ts'
+import type { SettingChanges } from '../sessions/api.ts'
+
+const position = z.int().nonnegative()
+const changes = z.custom<SettingChanges>(isRecord)
+const part = z.custom<InputPart>(
+  value => isRecord(value) && (value.type === 'image' || (value.type === 'text' && typeof value.text === 'string')),
+)
+
+const SCHEMAS = {
+  open: z.object({
+    sessionId: z.string().optional(),
+    cwd: z.string().optional(),
+    settings: changes.optional(),
+    overrides: changes.optional(),
+    approver: z.boolean().optional(),
+    join: z.boolean(),
+  }),
+  follow: z.object({ after: position }),
+  unfollow: z.object({ id: z.number() }),
+  transcript: z.object({ before: z.number(), limit: position }),
+  send: z.object({
+    content: z.union([z.string(), z.array(part)]),
+    key: z.string().optional(),
+    mode: z.enum(['steer', 'queue']).optional(),
+  }),
+  answer: z.object({
+    id: z.string(),
+    decision: z.enum(['allow', 'deny']),
+    scope: z.enum(['once', 'session', 'project']).optional(),
+    message: z.string().optional(),
+  }),
+  configure: changes,
+  command: z.object({ line: z.string() }),
+}
+
+type Params<Method extends keyof typeof SCHEMAS> = z.infer<(typeof SCHEMAS)[Method]>
+export type OpenParams = Params<'open'>
+
+export function paramsOf<Method extends keyof typeof SCHEMAS>(method: Method, params: unknown): Params<Method> {
+  const { data, error } = SCHEMAS[method].safeParse(params)
+  if (!error) return data as Params<Method>
+  const problems = describeProblems(error.issues.map(({ path, message }) => ({ path: path.map(String), message })))
+  throw new DscodeError('BAD_REQUEST', { message: `Bad arguments for "${method}": ${problems}.` })
+}

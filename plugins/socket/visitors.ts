@@ -1,0 +1,95 @@
+import type { Socket } from 'node:net'
+import type { HostService } from '../../host/api.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { within } from '../../lib/time.ts'
+import type { Agent, Client, OpenOptions, SessionClient } from '../agent/api.ts'
+import type { History } from '../history/api.ts'
+import type { Sessions } from '../sessions/api.ts'
+import { Connection } from './connection.ts'
+
+/** How long a detached Host waits for the client that started it. */
+const FIRST_CLIENT_MS = 30_000
+/** How long a stopping Host lets its last words drain. */
+const FAREWELL_MS = 300
+
+interface Parts {
+  host: HostService
+  sessions: Sessions
+  agent: Agent
+  client: Client
+  history?: History
+  detached: boolean
+}
+
+/** The clients on this Host's socket, and so how long a detached Host lives. */
+export class Visitors {
+  readonly #parts: Parts
+  readonly #connections = new Set<Connection>()
+  readonly #created: string[] = []
+  #isLeaving = false
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    if (parts.detached) setTimeout(() => this.#exitOnceIdle(), FIRST_CLIENT_MS)
+  }
+
+  admit(socket: Socket): void {
+    const { host, sessions, detached } = this.#parts
+    // A visitor must not keep alive a Host whose own front end has finished.
+    if (!detached) socket.unref()
+    const connection = new Connection({ socket, host, sessions, open: options => this.#open(options) })
+    this.#connections.add(connection)
+    void connection.finished.then(() => {
+      this.#connections.delete(connection)
+      if (detached) return this.#exitOnceIdle()
+    })
+  }
+
+  /** Runs once the sessions are closed. */
+  async dismiss(): Promise<void> {
+    await this.#deleteUnused()
+    await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
+  }
+
+  async #open({ join, ...options }: OpenOptions & { approver?: boolean; join: boolean }): Promise<SessionClient> {
+    const { agent, client, detached } = this.#parts
+    const isOpen = agent.sessions().some(({ id }) => id === options.sessionId)
+    if (this.#isLeaving || (!isOpen && (join || !detached))) {
+      throw new DscodeError('SESSION_CLOSED', { message: `Session ${options.sessionId} is not open in this Host.` })
+    }
+    const session = await client.open(options)
+    if (options.sessionId === undefined) this.#created.push(session.sessionId)
+    else if (!isOpen) await runWaitingMessages(session)
+    return session
+  }
+
+  async #exitOnceIdle(): Promise<void> {
+    const { agent, host } = this.#parts
+    // One session's work may wake another's, so it takes a whole round in which nothing happened.
+    const progress = (): string => String(agent.sessions().map(({ position }) => position))
+    for (let before = ''; before !== progress(); ) {
+      before = progress()
+      await Promise.all(agent.sessions().map(session => agent.idle(session)))
+    }
+    if (this.#connections.size > 0) return
+    this.#isLeaving = true
+    host.exit({ code: 0 })
+  }
+
+  /** Opening a client and closing it again leaves nothing behind. */
+  async #deleteUnused(): Promise<void> {
+    const { sessions, history } = this.#parts
+    for (const id of this.#created) {
+      const log = sessions.log(id)
+      if (log.last({ type: 'inbox' }) || log.last({ type: 'context' }) || log.last({ type: 'epoch' })) continue
+      // It may be held, or deleted already.
+      await history?.delete({ id }).catch(() => {})
+    }
+  }
+}
+
+/** Messages that outlived their Host. Sending one again adds nothing, and starts the turn. */
+async function runWaitingMessages(session: SessionClient): Promise<void> {
+  const [first] = (await session.snapshot()).inbox
+  if (first) await session.send(first)
+}
