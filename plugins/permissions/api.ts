@@ -31,6 +31,11 @@ export interface Permissions {
   readonly hooks: {
     /** Lets a plugin add readable or protected paths. */
     paths: SyncWaterfallHook<[PathPolicy, Session | undefined]>
+    /**
+     * Lets a plugin add allow rules, written as for `--allow`, where the user's own config asks for them. Like any allow
+     * rule, they yield to deny rules, guards and `read-only`.
+     */
+    allow: SyncWaterfallHook<[string[], Session]>
   }
   /** The preset in force, once trust and the parent's rights have narrowed it. */
   preset(session?: Session): Preset
@@ -45,6 +50,19 @@ export interface Permissions {
 declare module '../sessions/api.ts' {
   interface SessionSettings {
     permission?: Preset
+    /** These add to the lists in config. A child's own are ignored, apart from `deny`. */
+    allow?: string[]
+    deny?: string[]
+    allowHosts?: string[]
+    /** Absolute paths. */
+    addDirs?: string[]
+    passEnv?: string[]
+  }
+  interface EventData {
+    'permission.granted': { rules: string[]; scope: 'session' | 'project' }
+    'permission.revoked': { rule: string }
+    /** What `auto-review` made of a question. */
+    'permission.reviewed': { tool: string; callId?: string; decision: 'allow' | 'deny' | 'ask'; reason: string }
   }
 }
 

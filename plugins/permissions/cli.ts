@@ -1,3 +1,60 @@
-import { sessionFlags } from '../../lib/define-command.ts'
+import { adminCommand, commandGroup, sessionFlags } from '../../lib/define-command.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { choiceFlag } from '../../lib/flags.ts'
+import { realFolder } from '../../lib/folder.ts'
+import { expandHome } from './places.ts'
+import { FULL_ACCESS, PRESETS } from './presets.ts'
 
-export const permissionsFlags = sessionFlags({ title: 'Permissions', flags: {}, apply: () => ({}) })
+const list = (describe: string) => ({ type: 'string', array: true, describe: `${describe} (repeatable)` }) as const
+
+export const permissionsFlags = sessionFlags({
+  title: 'Permissions',
+  flags: {
+    permission: choiceFlag('permission', { describe: 'What may run unasked', choices: PRESETS }),
+    access: choiceFlag('access', { describe: 'Alias of --permission', choices: ['read-only', 'ask', 'full-access'] }),
+    'add-dir': list('Also work in this folder'),
+    allow: list('Run unasked: TOOL or TOOL(PATTERN)'),
+    deny: list('Refuse: TOOL or TOOL(PATTERN)'),
+    'allow-host': list('Let commands and web_fetch reach a host'),
+    'pass-env': list('Let commands see a secret-looking variable'),
+  },
+  apply(args) {
+    const alias = args.access === 'full-access' ? FULL_ACCESS : args.access
+    if (alias && args.permission && alias !== args.permission) {
+      throw new DscodeError('USAGE', { message: '--permission and --access disagree.', hint: 'Give only one.' })
+    }
+    const settings = {
+      permission: args.permission ?? alias,
+      addDirs: args['add-dir']?.map(path => realFolder(expandHome(path), 'Give --add-dir a folder that exists.')),
+      allow: args.allow,
+      deny: args.deny,
+      allowHosts: args['allow-host'],
+      passEnv: args['pass-env'],
+    }
+    return { settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) }
+  },
+})
+
+export const permissionsCommands = [
+  commandGroup({
+    usage: 'permissions',
+    describe: 'List and revoke what is always allowed in a project',
+    commands: [
+      adminCommand({
+        usage: 'list',
+        describe: "List this project's grants",
+        examples: ['dscode permissions list'],
+        needs: ['store'],
+        run: async context => (await import('./admin.ts')).list(context),
+      }),
+      adminCommand({
+        usage: 'revoke [rule]',
+        describe: 'Take back a grant, so that it asks again',
+        examples: ["dscode permissions revoke 'bash(npm test *)'", 'dscode permissions revoke --all'],
+        flags: { all: { type: 'boolean', describe: "Take back all of this project's grants" } },
+        needs: ['store'],
+        run: async context => (await import('./admin.ts')).revoke(context),
+      }),
+    ],
+  }),
+]

@@ -1,3 +1,60 @@
+import { resolve } from 'node:path'
+import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Permissions } from './api.ts'
+import { config as schema } from './config.ts'
+import { looksSecret } from './environment.ts'
+import { Grants } from './grants.ts'
+import type { Hosts } from './hosts.ts'
+import type { Parts } from './parts.ts'
+import { Paths } from './paths.ts'
+import { expandHome } from './places.ts'
+import { Rights } from './rights.ts'
+import { expireOnResume, vetSettings } from './settings.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'sessions', 'trust', 'secrets', 'models', 'processes', 'approvals', 'tools', 'commands', 'agent'],
+  provides: ['permissions'],
+  config: schema,
+  setup(context, given) {
+    const { host, row, store, trust, secrets, models, processes, approvals, tools, agent } = context
+    const config = { ...given, addDirs: given.addDirs.map(folder => resolve(row.folder, expandHome(folder))) }
+    const rights = new Rights({ host, trust, config })
+    const paths = new Paths({ host, tools, rights, denyRead: config.denyRead })
+    const grants = new Grants(store, host.workspace)
+    let hosts: Promise<Hosts> | undefined
+
+    function secretFilter(session?: Session): (variable: { name: string; value: string }) => boolean {
+      const passed = rights.list('passEnv', session)
+      return variable => secrets.isKnown(variable) || (looksSecret(variable) && !passed.includes(variable.name))
+    }
+
+    const permissions: Permissions = {
+      hooks: {
+        paths: new SyncWaterfallHook(['policy', 'session']),
+        allow: new SyncWaterfallHook(['rules', 'session']),
+      },
+      preset: session => rights.preset(session),
+      paths: session => permissions.hooks.paths.call(paths.policy(session), session),
+      async allowHost(request) {
+        hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
+        return (await hosts).allow(request)
+      },
+      withheld(session) {
+        const isSecret = secretFilter(session)
+        return Object.keys(process.env).filter(name => isSecret({ name, value: process.env[name] ?? '' }))
+      },
+    }
+    const parts: Parts = { permissions, rights, grants, config, approvals, models, processes }
+
+    processes.hooks.environment.tap('permissions', (environment, session) => {
+      const isSecret = secretFilter(session)
+      return Object.fromEntries(Object.entries(environment).filter(([name, value]) => !isSecret({ name, value })))
+    })
+    agent.hooks.configure.tap('permissions', proposal => vetSettings(proposal, { rights, paths }))
+    expireOnResume(context)
+    agent.addFacts(session => ({ permission: rights.preset(session) }))
+    return { permissions }
+  },
+})

@@ -1,0 +1,20 @@
+import * as z from 'zod'
+import { PRESETS } from './presets.ts'
+import { HOST, HOST_FORM, RULE, RULE_FORM, VARIABLE, VARIABLE_FORM } from './rule.ts'
+
+const rules = z.array(z.string().regex(RULE, `write ${RULE_FORM}`)).default([])
+const paths = z.array(z.string().min(1)).default([])
+
+export const config = z.strictObject({
+  preset: z.enum(PRESETS).default('workspace-write'),
+  allow: rules,
+  deny: rules,
+  allowHosts: z.array(z.string().regex(HOST, `write ${HOST_FORM}`)).default([]),
+  addDirs: paths,
+  denyRead: paths,
+  passEnv: z.array(z.string().regex(VARIABLE, `write ${VARIABLE_FORM}`)).default([]),
+  /** `ID` or `CONNECTION/ID`. By default, the session's own model. */
+  reviewModel: z.string().optional(),
+})
+
+export type Config = z.infer<typeof config>

@@ -1,0 +1,18 @@
+import type { Approvals } from '../approvals/api.ts'
+import type { Models } from '../models/api.ts'
+import type { Processes } from '../processes/api.ts'
+import type { Permissions } from './api.ts'
+import type { Config } from './config.ts'
+import type { Grants } from './grants.ts'
+import type { Rights } from './rights.ts'
+
+/** What the parts that load on first use are given. */
+export interface Parts {
+  permissions: Permissions
+  rights: Rights
+  grants: Grants
+  config: Config
+  approvals: Approvals
+  models: Models
+  processes: Processes
+}

@@ -1,0 +1,59 @@
+import type { HostService } from '../../host/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Trust } from '../trust/api.ts'
+import type { Preset } from './api.ts'
+import type { Config } from './config.ts'
+import { contains, userHome } from './places.ts'
+import { FULL_ACCESS, narrower } from './presets.ts'
+
+/** Why a session is read-only though nobody chose that. */
+export type Restraint = 'untrusted' | 'holds-home'
+
+export function rootOf(session: Session): Session {
+  return session.parent ? rootOf(session.parent) : session
+}
+
+/** What the config, the session's settings, its parents and trust add up to. */
+export class Rights {
+  readonly #host: HostService
+  readonly #trust: Trust
+  readonly #config: Config
+
+  constructor({ host, trust, config }: { host: HostService; trust: Trust; config: Config }) {
+    this.#host = host
+    this.#trust = trust
+    this.#config = config
+  }
+
+  get isTrusted(): boolean {
+    return this.#trust.isTrusted(this.#host.workspace)
+  }
+
+  preset(session?: Session): Preset {
+    return this.restraint(session) ? 'read-only' : this.#chosen(session)
+  }
+
+  restraint(session?: Session): Restraint | undefined {
+    const chosen = this.#chosen(session)
+    if (chosen === 'read-only') return undefined
+    if (!this.isTrusted) return 'untrusted'
+    const workspace = session ? rootOf(session).cwd : this.#host.workspace
+    return chosen !== FULL_ACCESS && contains(workspace, userHome()) ? 'holds-home' : undefined
+  }
+
+  /** A list that widens rights, so only the top session has a say in it. */
+  list(key: 'allow' | 'allowHosts' | 'addDirs' | 'passEnv', session?: Session): string[] {
+    return [...this.#config[key], ...((session && rootOf(session).settings[key]) ?? [])]
+  }
+
+  denyRules(session?: Session): string[] {
+    return session ? [...this.denyRules(session.parent), ...(session.settings.deny ?? [])] : this.#config.deny
+  }
+
+  #chosen(session?: Session): Preset {
+    const own = session?.settings.permission
+    if (!session?.parent) return own ?? this.#config.preset
+    const inherited = this.#chosen(session.parent)
+    return narrower(own ?? inherited, inherited)
+  }
+}

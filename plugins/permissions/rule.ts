@@ -1,0 +1,52 @@
+import { DscodeError } from '../../lib/errors.ts'
+
+/** `TOOL` or `TOOL(PATTERN)`. */
+export interface Rule {
+  text: string
+  /** In lower case. It may hold `*`. */
+  tool: string
+  pattern?: string
+}
+
+export const RULE = /^\s*([\w*-]+)\s*(?:\(\s*(\S.*)\))?\s*$/s
+export const RULE_FORM = 'TOOL or TOOL(PATTERN), as in bash(git status*)'
+export const HOST = /^\s*(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)\s*$/iu
+export const HOST_FORM = 'a host name with no scheme, port or path, as in example.com or *.example.com'
+export const VARIABLE = /^[A-Za-z_]\w*$/
+export const VARIABLE_FORM = 'the name of a variable, without its value'
+
+export function parseRule(text: string): Rule {
+  const [, tool, pattern] = RULE.exec(text) ?? []
+  if (!tool) throw new DscodeError('USAGE', { message: `"${text}" is not a rule.`, hint: `Write ${RULE_FORM}.` })
+  return { text, tool: tool.toLowerCase(), pattern: pattern?.trimEnd() }
+}
+
+/** Makes text stand for itself in a pattern for `wildcard`. */
+export function literal(text: string): string {
+  return text.replace(/[\\*]/g, '\\$&')
+}
+
+/** The text between a pattern's stars. */
+export function piecesOf(pattern: string): string[] {
+  const pieces = ['']
+  for (const [token] of pattern.matchAll(/\\[\\*]|./gs)) {
+    if (token === '*') pieces.push('')
+    else pieces[pieces.length - 1] += token.slice(-1)
+  }
+  return pieces
+}
+
+/** `*` stands for any text. A regular expression would take too long over a long command and several stars. */
+export function wildcard(pattern: string, text: string): boolean {
+  const [first = '', ...rest] = piecesOf(pattern)
+  const last = rest.pop()
+  if (last === undefined) return text === first
+  if (!text.startsWith(first)) return false
+  let position = first.length
+  for (const piece of rest) {
+    const found = text.indexOf(piece, position)
+    if (found === -1) return false
+    position = found + piece.length
+  }
+  return text.length - last.length >= position && text.endsWith(last)
+}

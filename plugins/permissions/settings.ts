@@ -1,0 +1,83 @@
+import { isAbsolute } from 'node:path'
+import { DscodeError } from '../../lib/errors.ts'
+import type { Agent, Proposal } from '../agent/api.ts'
+import type { Session, SessionSettings, Sessions, SettingChanges } from '../sessions/api.ts'
+import type { Preset } from './api.ts'
+import type { Paths } from './paths.ts'
+import { real } from './places.ts'
+import { FULL_ACCESS, isPreset, PRESETS } from './presets.ts'
+import type { Rights } from './rights.ts'
+import { HOST, HOST_FORM, RULE, RULE_FORM, VARIABLE, VARIABLE_FORM } from './rule.ts'
+
+export const ACTOR = 'plugin:permissions'
+
+const LISTS = [
+  { key: 'allow', flag: '--allow', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
+  { key: 'deny', flag: '--deny', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
+  { key: 'allowHosts', flag: '--allow-host', accepts: (text: string) => HOST.test(text), form: HOST_FORM },
+  { key: 'passEnv', flag: '--pass-env', accepts: (text: string) => VARIABLE.test(text), form: VARIABLE_FORM },
+  { key: 'addDirs', flag: '--add-dir', accepts: isAbsolute, form: 'an absolute path' },
+] as const
+
+/** Refuses settings that are malformed or that the folder's trust rules out. */
+export function vetSettings({ changes, current, parent }: Proposal, { rights, paths }: { rights: Rights; paths: Paths }): void {
+  requireWellFormed(changes)
+  const secret = changes.addDirs?.find(folder => paths.isHidden(real(folder)))
+  if (secret) {
+    const message = `${secret} holds credentials or dscode's own state, which are never readable.`
+    throw new DscodeError('USAGE', { message, hint: 'Give --add-dir another folder.' })
+  }
+  // Adding a denial on resume must not lift the earlier ones.
+  if (changes.deny) changes.deny = [...new Set([...(current.deny ?? []), ...changes.deny])]
+  const wider = changes.permission && changes.permission !== 'read-only' ? `The ${changes.permission} preset` : ''
+  const wanted = changes.approveAll ? '--approve-all' : wider
+  if (!wanted || parent || rights.isTrusted) return
+  const message = `${wanted} needs a trusted folder, and this one is not.`
+  throw new DscodeError('UNTRUSTED', { message, hint: 'If you trust what is in it, add --trust.', exitCode: 3 })
+}
+
+function requireWellFormed(changes: SettingChanges): void {
+  if (changes.permission != null && !isPreset(changes.permission)) {
+    const hint = `Choose one of ${PRESETS.join(', ')}.`
+    throw new DscodeError('USAGE', { message: `There is no preset "${changes.permission}".`, hint })
+  }
+  for (const { key, flag, accepts, form } of LISTS) {
+    const items: unknown = changes[key] ?? []
+    if (!Array.isArray(items)) throw new DscodeError('USAGE', { message: `The setting ${key} must be a list.` })
+    const bad: unknown = items.find(item => typeof item !== 'string' || !accepts(item))
+    if (bad === undefined) continue
+    // What follows NAME= is likely the very secret.
+    const shown = key === 'passEnv' ? String(bad).replace(/=.*/s, '=…') : bad
+    throw new DscodeError('USAGE', { message: `${flag} takes ${form}, not "${shown}".` })
+  }
+}
+
+/**
+ * Full access, `approveAll` and `passEnv` are logged like any setting, for the record, and taken back when the session
+ * is next opened, unless that run has given them again.
+ */
+export function expireOnResume({ agent, sessions }: { agent: Agent; sessions: Sessions }): void {
+  const givenNow = new WeakMap<Session, SettingChanges>()
+  sessions.hooks.event.tap('permissions', (event, session) => {
+    if (event.type === 'settings') givenNow.set(session, { ...givenNow.get(session), ...event.data.changes })
+  })
+  agent.hooks.open.tap({ name: 'permissions', stage: -100 }, session => {
+    const stored = sessions.find(session.id).settings
+    const given = givenNow.get(session) ?? {}
+    const changes: SettingChanges = {}
+    if (stored.permission === FULL_ACCESS && !given.permission) changes.permission = presetBeforeFullAccess(session)
+    if (stored.approveAll && !given.approveAll) changes.approveAll = null
+    if (stored.passEnv && !given.passEnv) changes.passEnv = null
+    const keys = Object.keys(changes) as (keyof SessionSettings)[]
+    if (keys.length === 0) return
+    const overridden = keys.filter(key => JSON.stringify(session.settings[key]) !== JSON.stringify(stored[key]))
+    const overrides = Object.fromEntries(overridden.map(key => [key, session.settings[key]]))
+    session.configure({ changes, actor: ACTOR })
+    session.override(overrides)
+  })
+}
+
+function presetBeforeFullAccess(session: Session): Preset | null {
+  const chosen = [...session.events({ types: ['settings'] })].map(({ data }) => data.changes.permission)
+  return chosen.findLast(preset => preset !== undefined && preset !== FULL_ACCESS) ?? null
+}
