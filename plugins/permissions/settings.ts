@@ -20,7 +20,10 @@ const LISTS = [
 ] as const
 
 /** Refuses settings that are malformed or that the folder's trust rules out. */
-export function vetSettings({ changes, current, parent }: Proposal, { rights, paths }: { rights: Rights; paths: Paths }): void {
+export function vetSettings(
+  { changes, current, parent }: Proposal,
+  { rights, paths }: { rights: Rights; paths: Paths },
+): void {
   requireWellFormed(changes)
   const secret = changes.addDirs?.find(folder => paths.isHidden(real(folder)))
   if (secret) {

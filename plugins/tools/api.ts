@@ -1,4 +1,4 @@
-import type { AsyncSeriesBailHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
+import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { JsonSchema, Schema } from '../../lib/schema.ts'
 import type { Action, Answer, Effect } from '../approvals/api.ts'
@@ -105,7 +105,8 @@ export type Verdict = { decision: 'allow' } | (Objection & { grants?: string[] }
 /** The only thing that can allow a call. Without one, everything but `read` and `session` asks. */
 export interface Policy {
   judge(call: Call): Verdict | Promise<Verdict>
-  mayRead?(options: { session: Session; path: string }): boolean
+  /** Whether a call that was allowed may show a path that it meets along the way. */
+  mayRead?(options: { session: Session; call: Call; path: string }): boolean
   /** Hears the answer to a question that it raised, to remember a lasting one. */
   answered?(options: { call: Call; answer: Answer; grants: string[] }): void
 }
@@ -116,6 +117,8 @@ export interface Tools {
     offer: SyncWaterfallHook<[ToolSchema[], Session]>
     /** Can only deny or ask; return nothing to let a call be. Every tap is heard, a denial wins, and a throw denies. */
     guard: AsyncSeriesBailHook<[Call], Objection | undefined>
+    /** A call was allowed and is about to run. A throw fails the call. */
+    before: AsyncSeriesHook<[Call]>
     /** Shapes the result of a call that ran, before it is logged. */
     result: AsyncSeriesWaterfallHook<[CallResult, Call]>
   }

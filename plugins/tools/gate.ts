@@ -1,7 +1,6 @@
 import type { Undo } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Approvals } from '../approvals/api.ts'
-import type { Session } from '../sessions/api.ts'
 import type { Call, Objection, Policy, Tools, Verdict } from './api.ts'
 
 const NO_POLICY: Policy = {
@@ -36,8 +35,8 @@ export class Gate {
     }
   }
 
-  mayRead(session: Session, path: string): boolean {
-    return this.#policy.mayRead?.({ session, path }) ?? true
+  mayRead(call: Call, path: string): boolean {
+    return this.#policy.mayRead?.({ session: call.session, call, path }) ?? true
   }
 
   /** Why the call is refused, or undefined if it may run. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { AsyncSeriesBailHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
+import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
@@ -20,6 +20,7 @@ export default definePlugin({
     const hooks: Tools['hooks'] = {
       offer: new SyncWaterfallHook(['tools', 'session']),
       guard: new AsyncSeriesBailHook(['call']),
+      before: new AsyncSeriesHook(['call']),
       result: new AsyncSeriesWaterfallHook(['result', 'call']),
     }
     const gate = new Gate(approvals, hooks.guard)
@@ -41,7 +42,7 @@ export default definePlugin({
       gate,
       secrets,
       find,
-      resultHook: hooks.result,
+      hooks,
       openOutput: ({ id }) => new BoundedOutput({ limit: config.maxOutputCharacters, folder: outputFolder(id) }),
     })
     const tools: Tools = {

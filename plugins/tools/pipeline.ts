@@ -28,7 +28,7 @@ type Prepared = { request: Request; given: Record<string, unknown> } & (
 export interface PipelineParts {
   gate: Gate
   secrets: Secrets
-  resultHook: Tools['hooks']['result']
+  hooks: Tools['hooks']
   /** Throws, naming the alternatives, unless the session is offered that tool. */
   find(session: Session, name: string): RegisteredTool
   openOutput(session: Session): BoundedOutput
@@ -93,9 +93,16 @@ export class Pipeline {
     const denied = await unlessAborted(signal, this.#parts.gate.refusal(call)).catch(messageOf)
     if (signal.aborted) return NOT_RUN
     if (denied !== undefined) return { ...failure(this.#bounded(call.session, `Denied: ${denied}`)), denied }
+    try {
+      await unlessAborted(signal, this.#parts.hooks.before.promise(call))
+      signal.throwIfAborted()
+    } catch (error) {
+      if (signal.aborted) return NOT_RUN
+      return failure(this.#bounded(call.session, `The call did not run: ${messageOf(error)}`))
+    }
     const result = { ...(await this.#run(call, registered)), id: call.id, name: call.name }
     try {
-      return await unlessAborted(signal, this.#parts.resultHook.promise(result, call), GRACE_MS)
+      return await unlessAborted(signal, this.#parts.hooks.result.promise(result, call), GRACE_MS)
     } catch (error) {
       // The tap may have been there to redact, so the output is withheld.
       return failure(this.#bounded(call.session, `The call ran, but its result was lost: ${messageOf(error)}`))
@@ -130,7 +137,8 @@ export class Pipeline {
     return { ok, content, details, interrupted }
   }
 
-  #context({ id, session, signal, action, actor }: Call, write: ToolContext['write']): ToolContext {
+  #context(call: Call, write: ToolContext['write']): ToolContext {
+    const { id, session, signal, action, actor } = call
     return {
       cwd: session.cwd,
       session,
@@ -138,7 +146,7 @@ export class Pipeline {
       callId: id,
       action,
       write,
-      mayRead: path => this.#parts.gate.mayRead(session, path),
+      mayRead: path => this.#parts.gate.mayRead(call, path),
       call: ({ name, arguments: args }) => this.call({ name, arguments: args, session, actor, signal, parent: id }),
     }
   }
