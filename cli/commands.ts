@@ -8,7 +8,7 @@ import { execCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
-import { permissionsFlags } from '../plugins/permissions/cli.ts'
+import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
@@ -32,6 +32,7 @@ export const commands: Command[] = [
   ...providersCommands,
   ...configCommands,
   ...trustCommands,
+  ...permissionsCommands,
   ...historyCommands,
   ...hostsCommands,
   ...rewindCommands,
