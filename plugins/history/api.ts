@@ -1,8 +1,10 @@
 import type { AsyncSeriesBailHook } from 'tapable'
 import type {} from '../agent/api.ts'
+import type { Usage } from '../models/api.ts'
 
 export interface SessionSummary {
   id: string
+  /** Empty until it has a prompt or is renamed. */
   title: string
   workspace: string
   parentId?: string
@@ -33,7 +35,10 @@ export interface History {
   list(options?: ListOptions): Promise<SessionSummary[]>
   /** By id or unique prefix. */
   get(id: string): Promise<SessionSummary>
+  /** The most recently used first. */
   workspaces(): Promise<string[]>
+  /** Of every request made for the session and its children. */
+  usage(id: string): Promise<Usage>
   rename(options: { id: string; title: string }): Promise<void>
   archive(options: { id: string; archived: boolean }): Promise<void>
   /** A new session with the same conversation and settings. */
@@ -43,6 +48,13 @@ export interface History {
   /** Keeps a session from being deleted, by any process, until the same key is released. */
   hold(options: { id: string; key: string; reason: string }): void
   release(options: { id: string; key: string }): void
+}
+
+declare module '../sessions/api.ts' {
+  interface EventData {
+    /** The events that follow were copied from another session, up to this position of its log. */
+    fork: { sessionId: string; position: number }
+  }
 }
 
 declare module '../agent/api.ts' {

@@ -1,3 +1,43 @@
+import { AsyncSeriesBailHook } from 'tapable'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import type { History } from './api.ts'
+import { addSlashCommands } from './slash.ts'
+import { migrations, set, titleFromPrompt, titleOf } from './tables.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'sessions'],
+  uses: ['agent', 'commands'],
+  provides: ['history'],
+  config: z.strictObject({ outputDays: z.number().positive().default(90) }),
+  setup({ host, store, sessions, agent, commands }, { outputDays }) {
+    store.migrate({ owner: 'history', migrations })
+    const parts = { host, store, sessions }
+    const history: History = {
+      hooks: { delete: new AsyncSeriesBailHook(['session']) },
+      list: async (options = {}) => (await import('./list.ts')).list(parts, options),
+      get: async id => (await import('./summary.ts')).summaryOf(parts, id),
+      workspaces: async () => (await import('./list.ts')).workspaces(parts),
+      usage: async id => (await import('./summary.ts')).usageOf(parts, id),
+      rename: async options => (await import('./rename.ts')).rename(parts, options),
+      archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),
+      fork: async ({ id }) => (await import('./fork.ts')).fork(parts, id),
+      delete: async ({ id }) => (await import('./delete.ts')).deleteSession(parts, id, history.hooks.delete),
+      hold({ id, key, reason }) {
+        store.sql('INSERT OR REPLACE INTO history_holds VALUES (?, ?, ?)').run(sessions.find(id).id, key, reason)
+      },
+      release({ id, key }) {
+        store.sql('DELETE FROM history_holds WHERE session_id = ? AND key = ?').run(id, key)
+      },
+    }
+    sessions.hooks.commit.tap('history', ({ type, data }, { id }) => {
+      if (type === 'inbox') titleFromPrompt(store, id, data.content.find(part => part.type === 'text')?.text ?? '')
+    })
+    if (commands) addSlashCommands(commands, history)
+    if (agent) {
+      agent.addFacts(({ id }) => ({ title: titleOf(store, id) }))
+      host.hooks.stopping.tapPromise('history', async () => (await import('./outputs.ts')).sweep(parts, outputDays))
+    }
+    return { history }
+  },
+})

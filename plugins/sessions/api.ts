@@ -86,6 +86,15 @@ export interface Session extends SessionLog {
   close(): void
 }
 
+export interface Verification {
+  /** How many events are intact, counted from the first. */
+  events: number
+  /** The hash of the last of those. */
+  head: string
+  /** The first event that is not as it was written. */
+  fault?: { seq: number; problem: 'altered' | 'missing' }
+}
+
 export interface Sessions {
   readonly hooks: {
     /** Fires inside the transaction that stores an event, for tables that must always agree with the log. */
@@ -102,6 +111,8 @@ export interface Sessions {
   latest(workspace: string): SessionInfo | undefined
   /** Reads any session's log, without owning it. */
   log(id: string): SessionLog
+  /** Recomputes the hash chain of any session. */
+  verify(id: string): Verification
 }
 
 declare module '../../host/api.ts' {

@@ -9,6 +9,7 @@ import { StoredLog } from './log.ts'
 import { findRow, latestRow, type SessionRow, toInfo } from './lookup.ts'
 import { migrations } from './migrations.ts'
 import { OwnedSession } from './session.ts'
+import { verify } from './verify.ts'
 
 export default definePlugin({
   needs: ['store'],
@@ -59,6 +60,7 @@ export default definePlugin({
         return row && toInfo(row)
       },
       log: id => new StoredLog(store, id),
+      verify: id => verify(store, id),
     }
     return { sessions }
   },

@@ -32,7 +32,7 @@ export function findRow(store: Store, idOrPrefix: string): SessionRow {
   const matching = store.sql<SessionRow>("SELECT * FROM sessions WHERE id >= ? AND id < ? || '~' LIMIT 5")
   const [row, ...others] = prefix ? matching.all(prefix, prefix) : []
   if (!row) {
-    const hint = "Check the id, or use --continue for this folder's latest session."
+    const hint = 'Find its id with "dscode session list --all".'
     throw new DscodeError('SESSION_UNKNOWN', { message: `There is no session "${idOrPrefix}".`, hint })
   }
   if (others.length === 0) return row

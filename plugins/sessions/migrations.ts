@@ -5,7 +5,7 @@ export const migrations: Migration[] = [
   `CREATE TABLE sessions (
      id TEXT PRIMARY KEY,
      workspace TEXT NOT NULL,
-     parent_id TEXT,
+     parent_id TEXT REFERENCES sessions (id) ON DELETE CASCADE,
      settings TEXT NOT NULL DEFAULT '{}',
      created_at INTEGER NOT NULL,
      updated_at INTEGER NOT NULL,
@@ -14,6 +14,7 @@ export const migrations: Migration[] = [
      owner TEXT
    ) STRICT;
    CREATE INDEX sessions_by_workspace ON sessions (workspace, updated_at);
+   CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
    CREATE TABLE events (
      session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
      seq INTEGER NOT NULL,

@@ -5,20 +5,25 @@ import type { Database, Statement } from 'better-sqlite3'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { Presence, RESTORING } from '../../lib/presence.ts'
+import { DATABASE_FILE, explain, tooNew } from '../../lib/sqlite.ts'
 import type { Store } from './api.ts'
-import { explain, openDatabase, tooNew } from './open.ts'
-import { Presence } from './presence.ts'
+import { openDatabase } from './open.ts'
 
 export default definePlugin({
   provides: ['store'],
   config: z.strictObject({ synchronous: z.enum(['normal', 'full']).default('normal') }),
   async setup({ host, onDispose }, config) {
     makeHome(host.home)
-    const database = await openDatabase(join(host.home, 'state.sqlite3'), config.synchronous)
-    onDispose(() => database.close())
     const presence = new Presence(host.home)
     const hostId = `${process.pid}-${randomUUID().slice(0, 8)}`
     onDispose(presence.hold(hostId))
+    // A restore takes its lock and then looks for Hosts, so one of the two always sees the other.
+    if (presence.isAlive(RESTORING)) {
+      throw new DscodeError('RESTORING', { message: 'A backup is being restored.', hint: 'Try again when it is done.' })
+    }
+    const database = await openDatabase(join(host.home, DATABASE_FILE), config.synchronous)
+    onDispose(() => database.close())
     return { store: { ...access(database), hostId, isHostAlive: id => id === hostId || presence.isAlive(id) } }
   },
 })

@@ -1,18 +1,8 @@
 import { closeSync, existsSync, openSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Database from 'better-sqlite3'
-import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
-
-/** The version of the file as a whole. Each plugin's tables have their own, in the `migrations` table. */
-const FORMAT = 1
-const BUSY_MS = 8000
-
-export function connect(file: string, options: Database.Options = {}): Database.Database {
-  // The bundle holds the library's JavaScript, which would look for its addon in the wrong place.
-  const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node')
-  return new Database(file, { timeout: BUSY_MS, nativeBinding, ...options })
-}
+import type Database from 'better-sqlite3'
+import { codeOf } from '../../lib/errors.ts'
+import { BUSY_MS, connect, explain, FORMAT, tooNew } from '../../lib/sqlite.ts'
 
 export async function openDatabase(file: string, synchronous: string): Promise<Database.Database> {
   // SQLite gives its side files the mode of this one.
@@ -23,6 +13,8 @@ export async function openDatabase(file: string, synchronous: string): Promise<D
     if (format > FORMAT) throw tooNew(file)
     await enterWalMode(database)
     database.exec(`PRAGMA synchronous = ${synchronous}; PRAGMA foreign_keys = ON; PRAGMA cache_size = -2000`)
+    // So that a deleted session cannot be read back from the file's free space.
+    database.pragma('secure_delete = ON')
     if (format < FORMAT) database.transaction(() => initialise(database)).immediate()
     return database
   } catch (error) {
@@ -46,28 +38,4 @@ async function enterWalMode(database: Database.Database): Promise<void> {
       if (!codeOf(error)?.startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error
     }
   }
-}
-
-export function tooNew(file: string): DscodeError {
-  return new DscodeError('STORE_TOO_NEW', {
-    message: `${file} was written by a newer version of dscode, so it was left untouched.`,
-    hint: 'Upgrade dscode, or set DSCODE_HOME to another folder.',
-  })
-}
-
-const FIXES: [RegExp, string][] = [
-  [/^SQLITE_(FULL|IOERR)/, 'The disk may be full: free some space, then resume. What was saved before is intact.'],
-  [
-    /^SQLITE_(CORRUPT|NOTADB)/,
-    'It is damaged, and was left as it is. Restore a backup, or move it aside to start anew.',
-  ],
-  [/^SQLITE_(READONLY|CANTOPEN|PERM)/, 'Check its permissions, or set DSCODE_HOME to a folder that you can write.'],
-  [/^SQLITE_BUSY/, 'Another program holds it locked; close that program and try again.'],
-]
-
-/** Gives SQLite's failures that users can mend their fix. */
-export function explain(error: unknown, file: string): unknown {
-  const hint = FIXES.find(([pattern]) => pattern.test(codeOf(error) ?? ''))?.[1]
-  if (!hint) return error
-  return new DscodeError('STORE_FAILED', { message: `Cannot use ${file}: ${messageOf(error)}.`, hint, cause: error })
 }

@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { codeOf } from '../../lib/errors.ts'
-import { connect } from './open.ts'
+import { codeOf } from './errors.ts'
+import { connect } from './sqlite.ts'
+
+/** Held in place of a Host's id while a restore replaces the home's files. */
+export const RESTORING = 'restore'
 
 /**
  * A Host is alive while it holds the lock on its file in `run/`. The system drops that lock however the process ends,
@@ -40,6 +43,12 @@ export class Presence {
     }
     rmSync(file, { force: true })
     return false
+  }
+
+  /** The ids of the Hosts that are running. Each starts with its process id. */
+  living(): string[] {
+    const ids = readdirSync(this.#folder).flatMap(name => /^(\d+-\w+)\.lock$/.exec(name)?.[1] ?? [])
+    return ids.filter(id => this.isAlive(id))
   }
 
   #file(hostId: string): string {

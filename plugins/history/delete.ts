@@ -1,0 +1,44 @@
+import { DscodeError } from '../../lib/errors.ts'
+import type { History, SessionSummary } from './api.ts'
+import { removeOutputs } from './outputs.ts'
+import { summaryOf } from './summary.ts'
+import { familyOf, type Parts } from './tables.ts'
+
+const IN_USE: Record<SessionSummary['state'], string | undefined> = {
+  working: 'it is working. Stop it, or let it finish',
+  waiting: 'it is waiting for an approval. Stop it, or let it finish',
+  open: 'it is open in a running dscode process. Leave it there first',
+  closed: undefined,
+}
+
+export async function deleteSession(parts: Parts, id: string, veto: History['hooks']['delete']): Promise<void> {
+  const { store, sessions } = parts
+  requireExactId(id, sessions.find(id).id)
+  for (const member of familyOf(store, id)) refuseFor(await veto.promise(summaryOf(parts, member)), id, member)
+  // Judged under the write lock, so that no Host can claim the session in between.
+  const family = store.transaction(() => {
+    const members = familyOf(store, id)
+    for (const member of members) refuseFor(reasonToKeep(parts, member), id, member)
+    for (const member of members) store.sql('DELETE FROM sessions WHERE id = ?').run(member)
+    return members
+  })
+  for (const member of family) await removeOutputs(parts, member)
+  // The journal still holds the old pages.
+  store.database.pragma('wal_checkpoint(TRUNCATE)')
+}
+
+export function requireExactId(given: string, id: string): void {
+  if (given !== id) throw new DscodeError('USAGE', { message: `Deleting needs the exact id: ${id}.` })
+}
+
+function reasonToKeep(parts: Parts, id: string): string | undefined {
+  const hold = parts.store.sql<string>('SELECT reason FROM history_holds WHERE session_id = ?').pluck().get(id)
+  return IN_USE[summaryOf(parts, id).state] ?? hold
+}
+
+function refuseFor(reason: string | undefined, id: string, member: string): void {
+  if (reason === undefined) return
+  const because = member === id ? '' : `, because of its child ${member}`
+  const message = `Session ${id} cannot be deleted${because}: ${reason.replace(/\.$/, '')}.`
+  throw new DscodeError('SESSION_KEPT', { message })
+}

@@ -1,0 +1,48 @@
+import type { EventType, Session, SessionInfo, SessionLog } from '../sessions/api.ts'
+import type { SessionSummary } from './api.ts'
+import { inSlices } from './slices.ts'
+import { summaryOf } from './summary.ts'
+import { type Parts, set, titleOf } from './tables.ts'
+
+/** The conversation, and what the model knows by it. Costs, grants and waiting messages stay with the original. */
+const COPIED = [
+  'epoch',
+  'turn.start',
+  'turn.end',
+  'user',
+  'context',
+  'assistant',
+  'tool.call',
+  'tool.result',
+  'file.seen',
+  'shell.state',
+] as const satisfies EventType[]
+
+export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
+  const { store, sessions } = parts
+  const source = sessions.find(id)
+  const copy = sessions.create({ workspace: source.workspace })
+  try {
+    await inSlices(store, copyEvents(source, sessions.log(source.id), copy))
+    const title = titleOf(store, source.id)
+    if (title) set(store, copy.id, 'title', `${title.replace(/ \(fork\)$/, '')} (fork)`)
+  } catch (error) {
+    store.transaction(() => store.sql('DELETE FROM sessions WHERE id = ?').run(copy.id))
+    throw error
+  } finally {
+    copy.close()
+  }
+  return summaryOf(parts, copy.id)
+}
+
+function* copyEvents({ id, position, settings }: SessionInfo, log: SessionLog, copy: Session): Generator<void> {
+  const before = position + 1
+  const lastEnd = log.last({ type: 'turn.end', before })?.seq ?? 0
+  copy.configure({ changes: settings, actor: 'user' })
+  copy.append({ type: 'fork', actor: 'user', data: { sessionId: id, position } })
+  for (const { seq, type, actor, data } of log.events({ before, types: COPIED })) {
+    // A turn that is still running belongs to the original alone.
+    if (type !== 'turn.start' || seq < lastEnd) copy.append({ type, actor, data })
+    yield
+  }
+}

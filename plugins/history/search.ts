@@ -1,0 +1,70 @@
+import { textOf } from '../../lib/content.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import type { Store } from '../store/api.ts'
+import { inSlices } from './slices.ts'
+import { type Parts, set } from './tables.ts'
+
+const MAX_QUERY_LENGTH = 1000
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu
+
+/** Where a script has no spaces, each character becomes a token. A word of any length is then a phrase of them. */
+function tokenised(text: string): string {
+  return text.normalize('NFKC').replace(UNSPACED, ' $& ')
+}
+
+const folded = (text: string): string => text.normalize('NFKC').toLowerCase()
+
+/** The ids of the sessions that have every word of the query, in their title or in any of their messages. */
+export async function search({ store }: Parts, query: string): Promise<string[]> {
+  if (query.length > MAX_QUERY_LENGTH) {
+    throw new DscodeError('USAGE', { message: `A search takes at most ${MAX_QUERY_LENGTH} characters.` })
+  }
+  await catchUp(store)
+  const inMessages = store.sql<string>(
+    'SELECT DISTINCT session_id FROM history_words(?) JOIN history_texts ON id = history_words.rowid',
+  )
+  let candidates = store.sql<{ id: string; title: string }>('SELECT session_id AS id, title FROM history').all()
+  for (const word of new Set(folded(query).match(/[^\s\0"“”]+/g) ?? [query])) {
+    // Quoted, so that nothing typed is taken for the index's own syntax.
+    const said = new Set(inMessages.pluck().all(`"${tokenised(word).replace(/["\0]/g, ' ')}" *`))
+    candidates = candidates.filter(({ id, title }) => said.has(id) || folded(title).includes(word))
+  }
+  return candidates.map(({ id }) => id)
+}
+
+/** Indexing waits for a search, so that it costs a turn nothing. */
+async function catchUp(store: Store): Promise<void> {
+  const behind = `SELECT id FROM sessions LEFT JOIN history ON session_id = id
+    WHERE parent_id IS NULL AND position > coalesce(indexed_to, 0)`
+  const ids = store.sql<string>(behind).pluck().all()
+  function* indexAll(): Generator<void> {
+    for (const id of ids)
+      do yield
+      while (indexMore(store, id))
+  }
+  if (ids.length > 0) await inSlices(store, indexAll())
+}
+
+const EVENTS_AT_ONCE = 100
+
+/** False once nothing is left. It reads its position anew each time, as another process may be indexing too. */
+function indexMore(store: Store, id: string): boolean {
+  const progress = store
+    .sql<{ done: number; position: number }>(
+      'SELECT coalesce(indexed_to, 0) AS done, position FROM sessions LEFT JOIN history ON session_id = id WHERE id = ?',
+    )
+    .get(id)
+  if (!progress) return false
+  const end = Math.min(progress.done + EVENTS_AT_ONCE, progress.position)
+  // One damaged event must not break every search.
+  const messages = store.sql<string>(`SELECT data FROM events
+    WHERE session_id = ? AND type IN ('user', 'assistant') AND seq > ? AND seq <= ? AND json_valid(data)`)
+  const texts = messages.pluck().all(id, progress.done, end)
+  const text = tokenised(texts.map(data => textOf(JSON.parse(data).content ?? [])).join('\n'))
+  if (text.trim()) {
+    const { lastInsertRowid } = store.sql('INSERT INTO history_texts (session_id, text) VALUES (?, ?)').run(id, text)
+    store.sql('INSERT INTO history_words (rowid, text) VALUES (?, ?)').run(lastInsertRowid, text)
+  }
+  set(store, id, 'indexed_to', end)
+  return end < progress.position
+}

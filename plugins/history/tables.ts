@@ -1,0 +1,63 @@
+import type { HostService } from '../../host/api.ts'
+import { oneLine, plainText } from '../../lib/terminal-text.ts'
+import type { Sessions } from '../sessions/api.ts'
+import type { Migration, Store } from '../store/api.ts'
+
+export interface Parts {
+  host: HostService
+  store: Store
+  sessions: Sessions
+}
+
+const SESSION = 'session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE'
+
+// Titles and the like are not events, since any process may change them and only a session's owner can write its log.
+export const migrations: Migration[] = [
+  `CREATE TABLE history (
+     ${SESSION} PRIMARY KEY,
+     title TEXT NOT NULL DEFAULT '',
+     archived INTEGER NOT NULL DEFAULT 0,
+     indexed_to INTEGER NOT NULL DEFAULT 0
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE history_holds (
+     ${SESSION}, key TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (session_id, key)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE history_sweeps (day TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+   CREATE TABLE history_texts (id INTEGER PRIMARY KEY, ${SESSION}, text TEXT NOT NULL) STRICT;
+   CREATE INDEX history_texts_by_session ON history_texts (session_id);
+   CREATE VIRTUAL TABLE history_words USING fts5 (text, content = history_texts, content_rowid = id);
+   INSERT INTO history_words (history_words, rank) VALUES ('secure-delete', 1);
+   CREATE TRIGGER history_text_deleted AFTER DELETE ON history_texts BEGIN
+     INSERT INTO history_words (history_words, rowid, text) VALUES ('delete', old.id, old.text);
+   END`,
+]
+
+const FIRST_TITLE_LENGTH = 80
+
+export function titleOf(store: Store, id: string): string | undefined {
+  return store.sql<string>('SELECT title FROM history WHERE session_id = ?').pluck().get(id) || undefined
+}
+
+export function titleFromPrompt(store: Store, id: string, prompt: string): void {
+  if (!titleOf(store, id))
+    set(store, id, 'title', oneLine(plainText(prompt.trimStart().slice(0, 1000)), FIRST_TITLE_LENGTH))
+}
+
+export function set(
+  store: Store,
+  id: string,
+  column: 'title' | 'archived' | 'indexed_to',
+  value: string | number,
+): void {
+  const upsert = `INSERT INTO history (session_id, ${column}) VALUES (?, ?)
+    ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`
+  store.transaction(() => store.sql(upsert).run(id, value))
+}
+
+/** A session and all its descendants. */
+export function familyOf(store: Store, id: string): string[] {
+  const family = `WITH RECURSIVE family (id) AS (
+    VALUES (?) UNION SELECT sessions.id FROM sessions JOIN family ON parent_id = family.id
+  ) SELECT id FROM family`
+  return store.sql<string>(family).pluck().all(id)
+}
