@@ -23,8 +23,18 @@ export async function deleteSession(parts: Parts, id: string, veto: History['hoo
     return members
   })
   for (const member of family) await removeOutputs(parts, member)
-  // The journal still holds the old pages.
-  store.database.pragma('wal_checkpoint(TRUNCATE)')
+  emptyJournal(parts)
+}
+
+/** The journal still holds the old pages. Running turns cannot write while this waits, so it gives up soon. */
+function emptyJournal({ store: { database } }: Parts): void {
+  const usual = database.pragma('busy_timeout', { simple: true })
+  database.pragma('busy_timeout = 250')
+  try {
+    database.pragma('wal_checkpoint(TRUNCATE)')
+  } finally {
+    database.pragma(`busy_timeout = ${usual}`)
+  }
 }
 
 export function requireExactId(given: string, id: string): void {

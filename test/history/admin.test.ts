@@ -45,8 +45,8 @@ test('a fork sends the same prefix, and leaves the original and its cost alone',
   expect(fork).toMatchObject({ title: 'Look around (fork)', state: 'closed' })
   expect(p.events(fork.id).filter(({ type }) => type === 'usage')).toEqual([])
   const next = await talk(p, 'Again', [says('Still.')], ['--resume', fork.id])
-  const { messages } = original.model.requests.at(-1).body
-  expect(next.model.requests[0].body.messages.slice(0, messages.length)).toEqual(messages)
+  const { messages } = original.model.requests.at(-1)
+  expect(next.model.requests[0].messages.slice(0, messages.length)).toEqual(messages)
   expect(p.events(original.id)).toEqual(before)
 })
 
