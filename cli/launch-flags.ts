@@ -3,6 +3,9 @@ import type { Args, Flags } from './api.ts'
 export const hostFlags = {
   cwd: { type: 'string', alias: 'workspace', describe: 'The folder to work in' },
   trust: { type: 'boolean', describe: 'Record the workspace as trusted' },
+  'no-project-code': { type: 'boolean', describe: "Trust it for this run's work, but load none of its code" },
+  // yargs reads --no-project-code as the negation of this.
+  'project-code': { type: 'boolean', hidden: true },
   patch: { type: 'string', array: true, describe: 'Apply an overlay file (repeatable)' },
   set: { type: 'string', array: true, describe: 'Set ROW.KEY=VALUE (repeatable)' },
   'dump-config': { type: 'boolean', describe: 'Print the composed rows, and start nothing' },

@@ -5,15 +5,35 @@ import { type Layer, parseOverlay } from '../host/overlay.ts'
 import { readText } from '../lib/text-file.ts'
 import type { LaunchArgs } from './launch-flags.ts'
 
+const OVERLAY = '.dscode/config.yml'
+
+/** Applies the trust flags, and gives the workspace's overlay if it may be used. */
 export async function projectLayer(host: Host, args: LaunchArgs, startState: () => Promise<void>): Promise<Layer> {
-  if (args.trust && !args['dump-config']) host.service('trust').record(host.workspace)
-  const file = join(host.workspace, '.dscode', 'config.yml')
+  const withoutCode = args['no-project-code'] || args['project-code'] === false
+  const isDryRun = args['dump-config']
+  if (withoutCode && !isDryRun) host.service('trust').trustForWorkOnly()
+  if (args.trust && !isDryRun) await host.service('trust').record(host.workspace)
+
+  const file = join(host.workspace, OVERLAY)
   // In the user's home folder, that file is their own overlay.
-  if (!existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
+  if (withoutCode || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
   await startState()
-  if (args.trust || host.service('trust').isTrusted(host.workspace)) return parseOverlay({ file, text: readText(file) })
-  host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to trust it.`)
-  return []
+  const trust = host.service('trust')
+  if (isDryRun && !trust.isTrusted(host.workspace)) {
+    if (args.trust) return allowedLayer(file, readText(file))
+    host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to see it applied.`)
+  }
+  const text = trust.projectCode({ path: OVERLAY })
+  if (text === undefined) return []
+  const layer = await allowedLayer(file, text)
+  return (await trust.arePinned({ modules: layer.flatMap(({ fields }) => fields.name ?? []) })) ? layer : []
+}
+
+async function allowedLayer(file: string, text: string): Promise<Layer> {
+  const layer = await parseOverlay({ file, text })
+  const { checkProjectLayer } = await import('./project-rules.ts')
+  checkProjectLayer(layer)
+  return layer
 }
 
 function realpathOf(path: string): string {

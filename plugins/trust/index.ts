@@ -1,20 +1,89 @@
+import { join } from 'node:path'
 import { definePlugin } from '../../host/plugin.ts'
 import { noConfig } from '../../lib/schema.ts'
+import { decodeText } from '../../lib/text-file.ts'
 import type { Trust } from './api.ts'
-
-const migrations = ['CREATE TABLE trusted_workspaces (path TEXT PRIMARY KEY, trusted_at INTEGER NOT NULL) STRICT']
+import { Pins } from './pins.ts'
+import { CONFIG_FILES, OVERLAY, type Supplied, SuppliedFiles, supplied } from './supplied.ts'
 
 export default definePlugin({
   needs: ['store'],
   provides: ['trust'],
   config: noConfig,
-  setup({ store }) {
-    store.migrate({ owner: 'trust', migrations })
+  setup({ store, host }) {
+    const pins = new Pins(store)
+    let isForWorkOnly = false
+    const mayLoadCode = (): boolean => !isForWorkOnly && pins.isRecorded(host.workspace)
+
+    async function survey(workspace: string): Promise<Supplied[]> {
+      return (await import('./survey.ts')).survey({ workspace, home: host.home, watched: pins.watched(workspace) })
+    }
+
+    /** Whether all that `config` stands on is as pinned. If not, the user hears of it, once. */
+    function admits(config: string, files: SuppliedFiles): boolean {
+      const [first, ...others] = pins.unpinned(host.workspace, files.all)
+      if (!first) return true
+      const what = others.length > 0 ? `${first.path} and ${others.length} more are` : `${first.path} is`
+      const subject = first.path === config && others.length === 0 ? 'it is' : what
+      const text = `${config} stays off, since ${subject} new or changed. Run "dscode trust add" to review the change.`
+      if (!host.warnings.includes(text)) host.warn(text)
+      return false
+    }
+
     const trust: Trust = {
-      isTrusted: workspace => store.sql('SELECT 1 FROM trusted_workspaces WHERE path = ?').get(workspace) !== undefined,
-      record(workspace) {
-        store.sql('INSERT OR IGNORE INTO trusted_workspaces VALUES (?, ?)').run(workspace, Date.now())
+      isTrusted: workspace => (isForWorkOnly && workspace === host.workspace) || pins.isRecorded(workspace),
+      remove: workspace => pins.forget(workspace),
+      list: () => pins.workspaces(),
+
+      trustForWorkOnly() {
+        isForWorkOnly = true
       },
+
+      async record(workspace) {
+        if (pins.isRecorded(workspace)) return
+        const files = isForWorkOnly ? [] : await survey(workspace)
+        store.transaction(() => pins.isRecorded(workspace) || pins.accept(workspace, files))
+      },
+
+      async changes(workspace) {
+        const changed = isForWorkOnly ? [] : pins.unpinned(workspace, await survey(workspace))
+        if (changed.length === 0) return []
+        const { describeChange } = await import('./change.ts')
+        return changed.map(file => describeChange(file, pins.textOf(workspace, file.path)))
+      },
+
+      renew({ workspace, changes }) {
+        const files = new SuppliedFiles(workspace)
+        const asShown = changes.flatMap(({ path, hash }) => {
+          const file = files.addFile(path)
+          return file?.hash === hash ? [file] : []
+        })
+        pins.accept(workspace, asShown)
+      },
+
+      projectCode({ path }) {
+        if (!mayLoadCode()) return undefined
+        const files = new SuppliedFiles(host.workspace)
+        const file = files.addConfig(path)
+        if (!file) return undefined
+        if (file.path !== OVERLAY && !CONFIG_FILES.has(file.path)) pins.watch(host.workspace, file.path)
+        return admits(file.path, files) ? decodeText(file.bytes, join(host.workspace, file.path)) : undefined
+      },
+
+      async arePinned({ modules }) {
+        if (!mayLoadCode()) return false
+        const files = new SuppliedFiles(host.workspace)
+        if (modules.length > 0) (await import('./modules.ts')).addModules(files, modules)
+        return admits(OVERLAY, files)
+      },
+
+      pin: ({ workspace, path, before, after }) =>
+        store.transaction(() => {
+          const wasPinned = before === undefined || before.replace(/^\ufeff/, '') === pins.textOf(workspace, path)
+          if (!wasPinned || !pins.isRecorded(workspace)) return false
+          pins.accept(workspace, [supplied(path, Buffer.from(after))])
+          return true
+        }),
     }
     return { trust }
   },

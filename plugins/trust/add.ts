@@ -1,0 +1,37 @@
+import { createInterface } from 'node:readline'
+import type { AdminContext } from '../../cli/api.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { realFolder } from '../../lib/folder.ts'
+import { visibleText } from '../../lib/terminal-text.ts'
+
+type Context = AdminContext<{ yes: { type: 'boolean' } }, 'trust'>
+
+export async function addTrust({ args, services: { trust }, host, positional, print }: Context): Promise<void> {
+  const workspace = realFolder(positional('folder') || host.workspace, 'Name a folder that exists.')
+  const isRenewal = trust.isTrusted(workspace)
+  const changes = await trust.changes(workspace)
+  if (changes.length > 0) {
+    const heading = `These files of ${workspace} can run code with your rights${isRenewal ? ', and have changed' : ''}:`
+    const report = [heading, ...changes.map(({ diff }) => diff.replaceAll('\r\n', '\n'))].join('\n\n')
+    process.stderr.write(`${visibleText(report)}\n`)
+    // A script's first `trust add` does what --trust does. Only a change needs its explicit word.
+    if (!args.yes && (isRenewal || process.stdin.isTTY)) await confirm()
+  }
+  trust.renew({ workspace, changes })
+  const pinned = changes.map(({ path }) => path)
+  const count = `${pinned.length} ${pinned.length === 1 ? 'file' : 'files'}`
+  const text = `${workspace} is trusted.${pinned.length > 0 ? ` Pinned ${count}.` : ''}`
+  print({ json: { workspace, pinned }, text })
+}
+
+async function confirm(): Promise<void> {
+  if (process.stdin.isTTY && /^y(es)?$/i.test((await ask('Accept them? [y/N] ')).trim())) return
+  const hint = process.stdin.isTTY ? undefined : 'Run this in a terminal, or add --yes.'
+  throw new DscodeError('TRUST_DECLINED', { message: 'Nothing was accepted, so that code stays off.', hint })
+}
+
+async function ask(question: string): Promise<string> {
+  process.stderr.write(question)
+  for await (const line of createInterface({ input: process.stdin })) return line
+  return ''
+}

@@ -1,0 +1,84 @@
+import type { Store } from '../store/api.ts'
+import type { Supplied } from './supplied.ts'
+
+const migrations = [
+  // A pin without a hash is a file that a plugin asked for and the user has yet to confirm.
+  `CREATE TABLE trusted_workspaces (path TEXT PRIMARY KEY, trusted_at INTEGER NOT NULL) STRICT;
+   CREATE TABLE trust_pins (
+     workspace TEXT NOT NULL,
+     path TEXT NOT NULL,
+     hash TEXT,
+     text TEXT,
+     is_config INTEGER NOT NULL DEFAULT 0,
+     PRIMARY KEY (workspace, path)
+   ) STRICT`,
+]
+
+/** The text is kept only to show a later change, so a very long one is not worth its room. */
+const MAX_KEPT_BYTES = 1_000_000
+
+/** The stored side of trust: workspaces, and the files that the user has accepted in each. */
+export class Pins {
+  readonly #store: Store
+
+  constructor(store: Store) {
+    store.migrate({ owner: 'trust', migrations })
+    this.#store = store
+  }
+
+  isRecorded(workspace: string): boolean {
+    return this.#store.sql('SELECT 1 FROM trusted_workspaces WHERE path = ?').get(workspace) !== undefined
+  }
+
+  workspaces(): { workspace: string; trustedAt: number }[] {
+    const all = 'SELECT path AS workspace, trusted_at AS trustedAt FROM trusted_workspaces ORDER BY path'
+    return this.#store.sql<{ workspace: string; trustedAt: number }>(all).all()
+  }
+
+  /** Records the workspace, if it is new, and pins the files. */
+  accept(workspace: string, files: Supplied[]): void {
+    const pin = this.#store.sql(
+      `INSERT INTO trust_pins (workspace, path, hash, text) VALUES (?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET hash = excluded.hash, text = excluded.text`,
+    )
+    this.#store.transaction(() => {
+      this.#store.sql('INSERT OR IGNORE INTO trusted_workspaces VALUES (?, ?)').run(workspace, Date.now())
+      for (const { path, hash, bytes } of files) {
+        pin.run(workspace, path, hash, bytes.length > MAX_KEPT_BYTES ? null : new TextDecoder().decode(bytes))
+      }
+    })
+  }
+
+  forget(workspace: string): boolean {
+    return this.#store.transaction(() => {
+      this.#store.sql('DELETE FROM trust_pins WHERE workspace = ?').run(workspace)
+      return this.#store.sql('DELETE FROM trusted_workspaces WHERE path = ?').run(workspace).changes > 0
+    })
+  }
+
+  unpinned(workspace: string, files: Supplied[]): Supplied[] {
+    const matches = this.#store.sql('SELECT 1 FROM trust_pins WHERE workspace = ? AND path = ? AND hash = ?')
+    return files.filter(({ path, hash }) => matches.get(workspace, path, hash) === undefined)
+  }
+
+  textOf(workspace: string, path: string): string | undefined {
+    const text = this.#store.sql<string | null>('SELECT text FROM trust_pins WHERE workspace = ? AND path = ?')
+    return text.pluck().get(workspace, path) ?? undefined
+  }
+
+  /** Remembers a config file that a plugin reads, so that `trust add` can show it without running that plugin. */
+  watch(workspace: string, path: string): void {
+    this.#store
+      .sql(
+        'INSERT INTO trust_pins (workspace, path, is_config) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET is_config = 1',
+      )
+      .run(workspace, path)
+  }
+
+  watched(workspace: string): string[] {
+    return this.#store
+      .sql<string>('SELECT path FROM trust_pins WHERE workspace = ? AND is_config')
+      .pluck()
+      .all(workspace)
+  }
+}

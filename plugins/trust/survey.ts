@@ -1,0 +1,23 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { parseOverlay } from '../../host/overlay.ts'
+import { CONFIG_FILES, OVERLAY, type Supplied, SuppliedFiles } from './supplied.ts'
+
+/** Everything that runs code in a workspace. `watched` names config files beyond the usual ones. */
+export async function survey(options: { workspace: string; home: string; watched: string[] }): Promise<Supplied[]> {
+  const { workspace, home, watched } = options
+  const files = new SuppliedFiles(workspace)
+  // In the user's home folder, what lies in .dscode is their own.
+  const isOwn = (path: string): boolean =>
+    path.startsWith('.dscode/') && existsSync(home) && join(workspace, '.dscode') === realpathSync(home)
+  const overlay = isOwn(OVERLAY) ? undefined : files.addFile(OVERLAY)
+  if (overlay) {
+    const text = new TextDecoder().decode(overlay.bytes)
+    // A broken overlay loads nothing, and the start that tries to apply it names the fault.
+    const layer = await parseOverlay({ file: join(workspace, OVERLAY), text }).catch(() => [])
+    const names = layer.flatMap(({ fields }) => fields.name ?? [])
+    if (names.length > 0) (await import('./modules.ts')).addModules(files, names)
+  }
+  for (const path of [...CONFIG_FILES.keys(), ...watched]) if (!isOwn(path)) files.addConfig(path)
+  return files.all
+}
