@@ -1,3 +1,26 @@
+import { join } from 'node:path'
+import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
+import { noConfig } from '../../lib/schema.ts'
+import type { ConfigChange, UserConfig } from './api.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  provides: ['config'],
+  config: noConfig,
+  setup({ host }) {
+    const file = join(host.home, 'config.yml')
+    const saved = async () => new (await import('./saved.ts')).SavedConfig({ home: host.home, file })
+    const config: UserConfig = {
+      file,
+      hooks: { change: new SyncWaterfallHook<[ConfigChange[]]>(['changes']) },
+      get: async key => (await saved()).get(key),
+      set: change => config.setAll([change]),
+      setAll: async changes => (await saved()).setAll(config.hooks.change.call([...changes])),
+      rows: async () => (await saved()).rows(),
+      insertRow: async row => (await saved()).insertRow(row),
+      changeRow: async change => (await saved()).changeRow(change),
+      removeRow: async ({ id }) => (await saved()).removeRow(id),
+    }
+    return { config }
+  },
+})

@@ -66,8 +66,8 @@ export interface ModelChoice {
 export interface ModelInfo {
   contextWindow?: number
   images?: boolean
-  /** US dollars for a million tokens, at peak hours. */
-  price?: { input: number; cachedInput: number; output: number }
+  /** US dollars for a million tokens, at peak hours. Unknown without both `input` and `output`. */
+  price?: { input?: number; cachedInput?: number; cacheWrite?: number; output?: number }
 }
 
 export interface ModelRequest extends ModelChoice {
@@ -135,7 +135,8 @@ export interface Attempt {
 export interface AdapterReply {
   content: ReplyPart[]
   finish: Reply['finish']
-  usage?: Partial<Omit<Usage, 'cost'>>
+  /** `cacheWriteTokens` is the part of the input that was written to a cache, where that has its own price. */
+  usage?: Partial<Omit<Usage, 'cost'>> & { cacheWriteTokens?: number }
 }
 
 /** Fields that an adapter may set on any error that it throws. An error with none of them ends the request. */
@@ -152,6 +153,46 @@ export interface Adapter {
   ask(attempt: Attempt): Promise<AdapterReply>
 }
 
+export interface ConnectionSummary {
+  id: string
+  adapter: string
+  baseUrl?: string
+  model?: string
+  isDefault: boolean
+  /** Where its key comes from. */
+  key: 'stored' | 'keychain' | 'environment' | 'not-needed' | 'missing'
+  keyVariable?: string
+}
+
+export interface Template {
+  id: string
+  baseUrl?: string
+  model?: string
+  keyVariable?: string
+  needsKey: boolean
+}
+
+export type ListedModel = ModelInfo & { id: string }
+
+/** The connections that one config of this row gives, for plugins that look after them. */
+export interface Directory {
+  templates(): Template[]
+  /** The default, those that are set up, and the templates whose key is at hand. */
+  list(): ConnectionSummary[]
+  /** Also takes a template that is not listed. Throws for any other id. */
+  describe(id: string): ConnectionSummary
+  /** Throws, naming the fix, unless the connection has a usable address. */
+  validate(id: string): void
+  /** Throws if it needs a key and has none. */
+  key(id: string): Promise<string | undefined>
+  /** Undefined forgets the stored key. */
+  storeKey(options: { id: string; apiKey: string | undefined; keychain?: boolean }): Promise<void>
+  /** `fetch`: whether to ask the server. By default it is asked once a day. */
+  models(options: { id: string; fetch?: 'always' | 'never' }): Promise<{ models: ListedModel[]; fetched: boolean }>
+  /** One tiny request that belongs to no session. Throws if it fails. */
+  probe(options: { id: string; model: string }): Promise<void>
+}
+
 export interface Models {
   readonly hooks: {
     /** Before every request, whatever its purpose. Throw to refuse it. */
@@ -164,6 +205,8 @@ export interface Models {
    */
   resolve(options: { wanted: Partial<ModelChoice>; current?: Partial<ModelChoice> }): ModelChoice
   info(choice: ModelChoice): ModelInfo
+  /** Of this Host, or else of `config`: this row's config as an overlay has it. */
+  directory(options?: { config?: unknown }): Promise<Directory>
   /** The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`. */
   ask(ask: Ask): Promise<Reply>
 }

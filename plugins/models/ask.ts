@@ -15,12 +15,14 @@ export interface Route {
   connection: Connection
   entry: ConnectionConfig
   info: ModelInfo
+  /** What the user should do if the key is refused. */
+  keyFix: string
 }
 
 export async function askWithRetries(ask: Ask, route: Route, config: Config, secrets: Secrets): Promise<Reply> {
-  const { adapter, connection, entry, info } = route
+  const { adapter, connection, entry, info, keyFix } = route
   const request = viewFor(ask.request, info)
-  const subject = { choice: request, entry, mask: (text: string) => secrets.mask(text) }
+  const subject = { choice: request, entry, keyFix, mask: (text: string) => secrets.mask(text) }
 
   for (let failures = 1; ; failures++) {
     ask.signal.throwIfAborted()
@@ -56,7 +58,8 @@ function answerIn(reply: AdapterReply, ask: Ask): ReplyPart[] | undefined {
 function meter(ask: Ask, { entry, info }: Route, reply: Pick<AdapterReply, 'content' | 'usage'>): Usage {
   const { session, purpose, request, actor = 'model' } = ask
   const { tokens, estimated } = countTokens(request, reply.content, reply.usage)
-  const usage = { ...tokens, cost: costOf(tokens, info.price, priceFactor(entry.offPeak, new Date())) }
+  const charged = { ...tokens, cacheWriteTokens: reply.usage?.cacheWriteTokens }
+  const usage = { ...tokens, cost: costOf(charged, info.price, priceFactor(entry.offPeak, new Date())) }
   const data = { purpose, connection: request.connection, model: request.model, usage, ...(estimated && { estimated }) }
   if (!session.closed) session.append({ type: 'usage', actor, data })
   return usage

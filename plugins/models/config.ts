@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import { TEMPLATE_IDS } from './templates.ts'
 
 const name = z.string().trim().min(1)
 const effort = z.enum(['off', 'low', 'medium', 'high', 'max', 'ultra'])
@@ -10,16 +11,19 @@ const hour = z.number().min(0).max(24)
 const modelInfo = z.strictObject({
   contextWindow: z.int().positive().optional(),
   images: z.boolean().optional(),
-  price: z.strictObject({ input: dollars, cachedInput: dollars, output: dollars }).optional(),
+  price: z.strictObject({ input: dollars, cachedInput: dollars, cacheWrite: dollars, output: dollars }).partial().optional(),
 })
 
 const connection = z.strictObject({
+  template: z.enum(TEMPLATE_IDS).optional(),
   adapter: name.optional(),
   baseUrl: name.optional(),
   apiKeyEnv: z
     .string()
     .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not the key itself')
     .optional(),
+  keyOptional: z.boolean().optional(),
+  catalog: z.enum(['auto', 'openrouter', 'openai', 'anthropic', 'manual']).optional(),
   model: name.optional(),
   effort: effort.optional(),
   models: z.record(z.string(), modelInfo).optional(),

@@ -1,46 +1,56 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { mergePatch } from '../../lib/records.ts'
 import type { Connection, ModelChoice, ModelInfo } from './api.ts'
-import { builtInConnections, DEFAULT_CONNECTION } from './built-in.ts'
 import type { Config, ConnectionConfig } from './config.ts'
+import { DEFAULT_CONNECTION, templatesFor } from './templates.ts'
 
 export const DEFAULT_ADAPTER = 'openai_compat'
+export const BUILT_IN_ADAPTERS = [DEFAULT_ADAPTER, 'anthropic']
 
-/** The configured connections: which one a choice means, and how to reach it. */
+/** The configured connections: which one a choice means, and where it is. */
 export class Connections {
-  readonly #entries: Map<string, ConnectionConfig>
-  readonly #config: Config
-  readonly #env: NodeJS.ProcessEnv
+  readonly templates: Record<string, ConnectionConfig>
+  readonly entries: Map<string, ConnectionConfig>
+  readonly config: Config
 
   constructor(config: Config, env: NodeJS.ProcessEnv) {
-    const merged = mergePatch(builtInConnections(env), config.connections) as Record<string, ConnectionConfig>
-    this.#entries = new Map(Object.entries(merged))
-    this.#config = config
-    this.#env = env
+    this.config = config
+    this.templates = templatesFor(env)
+    this.entries = new Map(Object.entries(this.templates))
+    for (const [id, own] of Object.entries(config.connections)) {
+      const template = own.template ? this.templates[own.template] : this.entries.get(id)
+      this.entries.set(id, mergePatch(template ?? {}, own))
+    }
   }
 
-  /** The key of every connection, used or not, so that none of them can show in any output. */
-  keys(): { variable: string; value: string | undefined }[] {
-    const variables = new Set([...this.#entries.values()].flatMap(entry => entry.apiKeyEnv ?? []))
-    return [...variables].map(variable => ({ variable, value: this.#keyIn(variable) }))
+  get defaultId(): string {
+    return splitModel(this.config).connection ?? DEFAULT_CONNECTION
   }
 
   entry(id: string): ConnectionConfig {
-    const entry = this.#entries.get(id)
+    const entry = this.entries.get(id)
     if (entry) return entry
-    const known = [...this.#entries.keys()].join(', ')
-    const message = `There is no connection named "${id}": use one of ${known}, or add it under models.connections.`
+    const known = [...new Set([DEFAULT_CONNECTION, ...Object.keys(this.config.connections), ...this.entries.keys()])]
+    const message = `There is no connection named "${id}": use one of ${known.join(', ')}, or add it with "dscode provider set".`
     throw new DscodeError('MODEL_CONNECTION_UNKNOWN', { message })
   }
 
-  info({ connection, model }: ModelChoice): ModelInfo {
-    const models = this.#entries.get(connection)?.models ?? {}
-    return (Object.hasOwn(models, model) && models[model]) || {}
+  /** The model that `--connection ID` alone would choose. */
+  defaultModel(id: string): string | undefined {
+    return (id === this.defaultId ? splitModel(this.config).model : undefined) ?? this.entry(id).model
+  }
+
+  /** The server's own list beats a template's guess for all its models, and anything more exact beats the list. */
+  info({ connection, model }: ModelChoice, listed: ModelInfo = {}): ModelInfo {
+    const models = this.entries.get(connection)?.models ?? {}
+    const own = this.config.connections[connection]?.models
+    const layers = [models['*'], listed, own?.['*'], Object.hasOwn(models, model) ? models[model] : undefined]
+    return layers.reduce<Record<string, unknown>>((info, layer) => mergePatch(info, { ...layer }), {})
   }
 
   choose(wanted: Partial<ModelChoice>, current: Partial<ModelChoice> = {}): ModelChoice {
     const [asked, held, saved] = [splitModel(wanted), splitModel(current), splitModel(this.#config)]
-    const savedConnection = saved.connection ?? DEFAULT_CONNECTION
+    const savedConnection = this.defaultId
     const heldConnection = held.connection ?? savedConnection
     const connection = asked.connection ?? heldConnection
     const entry = this.entry(connection)
@@ -54,31 +64,18 @@ export class Connections {
     const model = layers.find(layer => layer.model !== undefined)?.model
     const effort = layers.find(layer => layer.effort !== undefined)?.effort
     if (model) return { connection, model, ...(effort && { effort }) }
-    const message = `No model is chosen for ${connection}: pass --model ${connection}/ID, or set models.connections.${connection}.model.`
+    const message = `No model is chosen for ${connection}: pass --model ${connection}/ID, or run "dscode provider set ${connection} --model ID".`
     throw new DscodeError('MODEL_MISSING', { message })
   }
 
-  /** Throws, naming the fix, if the connection cannot work as it is set up. */
-  open(id: string): Connection {
-    const { adapter = DEFAULT_ADAPTER, baseUrl, apiKeyEnv, options } = this.entry(id)
-    if (adapter === DEFAULT_ADAPTER && !isPlainHttpUrl(baseUrl)) {
+  /** All but its key. Throws, naming the fix, if it has no usable address. */
+  locate(id: string): Connection {
+    const { adapter = DEFAULT_ADAPTER, baseUrl, options } = this.entry(id)
+    if (BUILT_IN_ADAPTERS.includes(adapter) && !isPlainHttpUrl(baseUrl)) {
       const message = `The connection ${id} has no usable address: set ${addressSetting(id)} to a plain http:// or https:// URL.`
-      throw new DscodeError('MODEL_BASE_URL', { message })
+      throw new DscodeError('MODEL_BASE_URL', { message, hint: `"dscode provider set ${id} --api-base URL" saves one.` })
     }
-    return { id, adapter, baseUrl, options, apiKey: apiKeyEnv && this.#requireKey(id, apiKeyEnv) }
-  }
-
-  #keyIn(variable: string): string | undefined {
-    return this.#env[variable]?.trim() || undefined
-  }
-
-  #requireKey(id: string, variable: string): string {
-    const key = this.#keyIn(variable)
-    if (key && /^[\x20-\x7e]+$/.test(key)) return key
-    const message = key
-      ? `${variable} holds a character that no API key has: copy the key into it again.`
-      : `There is no API key for ${id}: set the environment variable ${variable}.`
-    throw new DscodeError('MODEL_KEY', { message })
+    return { id, adapter, baseUrl, options }
   }
 }
 

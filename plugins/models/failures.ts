@@ -22,6 +22,7 @@ export interface Failure {
 interface Subject {
   choice: ModelChoice
   entry: ConnectionConfig
+  keyFix: string
   mask(text: string): string
 }
 
@@ -30,7 +31,7 @@ export function failure(message: string, fields: AdapterFailure & { code?: strin
 }
 
 /** Turns whatever an adapter threw into a sentence for the user. The cause is left behind: it may hold the key. */
-export function explain(thrown: unknown, { choice, entry, mask }: Subject): Failure {
+export function explain(thrown: unknown, { choice, entry, keyFix, mask }: Subject): Failure {
   const fields = asRecord(thrown)
   const status = asCount(fields.status)
   const message = mask(plainText(messageOf(thrown)))
@@ -47,8 +48,7 @@ export function explain(thrown: unknown, { choice, entry, mask }: Subject): Fail
     return final('MODEL_QUOTA', `The ${id} account has no balance or quota left (${said}): top it up, then try again.`)
   }
   if (status === 401) {
-    const fix = entry.apiKeyEnv ? `check ${entry.apiKeyEnv}` : `set models.connections.${id}.apiKeyEnv`
-    return final('MODEL_KEY', `${id} did not accept the API key (${said}): ${fix}.`)
+    return final('MODEL_KEY', `${id} did not accept the API key (${said}): ${keyFix}.`)
   }
   if (status === 413 || (status !== 429 && OVERFLOW.test(clues))) {
     return final('MODEL_OVERFLOW', `The conversation is too long for ${choice.model} (${said}).`)

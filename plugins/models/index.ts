@@ -1,52 +1,48 @@
 import { AsyncSeriesHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
-import { DscodeError } from '../../lib/errors.ts'
 import { Registry } from '../../lib/registry.ts'
 import { unlessAborted } from '../../lib/time.ts'
-import type { Adapter, Ask, ModelChoice, Models } from './api.ts'
-import { askWithRetries, type Route } from './ask.ts'
+import type { Adapter, Ask, Models } from './api.ts'
+import { askWithRetries } from './ask.ts'
 import { config } from './config.ts'
 import { Connections, DEFAULT_ADAPTER } from './connections.ts'
+import { Keys } from './keys.ts'
+import { Router } from './router.ts'
 
 export default definePlugin({
   needs: ['secrets'],
   provides: ['models'],
   config,
-  setup({ secrets }, config) {
+  setup({ host, secrets }, config) {
     const connections = new Connections(config, process.env)
-    for (const key of connections.keys()) secrets.add(key)
+    const keys = new Keys({ home: host.home, env: process.env, secrets })
+    keys.maskAll(connections.entries.values())
 
     const adapters = new Registry<Adapter>('model adapter')
-    adapters.add(DEFAULT_ADAPTER, {
-      name: DEFAULT_ADAPTER,
-      ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt),
-    })
-
-    function routeTo(choice: ModelChoice): Route {
-      const connection = connections.open(choice.connection)
-      const adapter = adapters.get(connection.adapter)
-      if (adapter)
-        return { adapter, connection, entry: connections.entry(connection.id), info: connections.info(choice) }
-      const known = adapters.sorted().map(({ name }) => name)
-      const message = `The connection ${connection.id} needs the adapter "${connection.adapter}": add its plugin, or use one of ${known.join(', ')}.`
-      throw new DscodeError('MODEL_ADAPTER_UNKNOWN', { message })
-    }
-
+    const parts = { home: host.home, connections, keys, adapters }
+    const router = new Router(parts)
     const hooks = { ask: new AsyncSeriesHook<[Ask]>(['ask']) }
     const models: Models = {
       hooks,
       addAdapter: adapter => adapters.add(adapter.name, adapter),
       resolve({ wanted, current }) {
         const choice = connections.choose(wanted, current)
-        routeTo(choice)
+        router.adapterOf(choice.connection)
+        keys.require(choice.connection, connections.entry(choice.connection))
         return choice
       },
-      info: choice => connections.info(choice),
+      info: choice => router.info(choice),
+      async directory({ config: other } = {}) {
+        const { createDirectory, directoryFor } = await import('./directory.ts')
+        const all = { ...parts, router, mask: secrets.mask, warn: host.warn }
+        return other === undefined ? createDirectory(all) : directoryFor(all, other)
+      },
       async ask(ask) {
         await unlessAborted(ask.signal, hooks.ask.promise(ask))
-        return askWithRetries(ask, routeTo(ask.request), config, secrets)
+        return askWithRetries(ask, await unlessAborted(ask.signal, router.route(ask.request)), config, secrets)
       },
     }
+    models.addAdapter({ name: DEFAULT_ADAPTER, ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt) })
     return { models }
   },
 })

@@ -6,11 +6,13 @@ export type Tokens = Omit<Usage, 'cost'>
 const BYTES_PER_TOKEN = 3.5
 const TOKENS_PER_IMAGE = 1000
 
-export function costOf(tokens: Tokens, price: ModelInfo['price'], factor: number): number | null {
-  if (!price) return null
-  const { inputTokens, cachedTokens, outputTokens } = tokens
-  const input = (inputTokens - cachedTokens) * price.input + cachedTokens * price.cachedInput
-  return ((input + outputTokens * price.output) * factor) / 1e6
+export function costOf(tokens: Tokens & { cacheWriteTokens?: number }, price: ModelInfo['price'], factor: number): number | null {
+  const { input, output, cachedInput, cacheWrite } = price ?? {}
+  if (input === undefined || output === undefined) return null
+  const { inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens } = tokens
+  const plain = (inputTokens - cachedTokens - cacheWriteTokens) * input
+  const cache = cachedTokens * (cachedInput ?? input) + cacheWriteTokens * (cacheWrite ?? input)
+  return ((plain + cache + outputTokens * output) * factor) / 1e6
 }
 
 /** Public holidays count as working days, which errs towards the higher price. */

@@ -3,6 +3,8 @@ import { optionsFor } from '../../plugins/models/chat/options.ts'
 import { encodeRequest } from '../../plugins/models/chat/request.ts'
 import { config } from '../../plugins/models/config.ts'
 import { Connections } from '../../plugins/models/connections.ts'
+import { Keys } from '../../plugins/models/keys.ts'
+import { temporaryFolder } from '../support/project.ts'
 import { priceFactor } from '../../plugins/models/usage.ts'
 import { request, user } from './support.ts'
 
@@ -85,12 +87,12 @@ test('config merges over the built-in connection, and a bad key or address is na
   const smaller = connections({ connections: { deepseek: { models: { 'deepseek-flash': { contextWindow: 5 } } } } })
   expect(smaller.info(flash)).toMatchObject({ contextWindow: 5, images: true })
   expect(smaller.info({ ...flash, model: 'constructor' })).toEqual({})
-  expect(connections({}, { DEEPSEEK_API_KEY: ' sk-1\r\n' }).open('deepseek').apiKey).toBe('sk-1')
-  expect(() => connections({}, { DEEPSEEK_API_KEY: '“sk-1”' }).open('deepseek')).toThrow(
-    /^DEEPSEEK_API_KEY holds[^1]*$/,
-  )
+  const keyFrom = DEEPSEEK_API_KEY =>
+    new Keys({ home: temporaryFolder(), env: { DEEPSEEK_API_KEY } }).require('deepseek', smaller.entry('deepseek'))
+  expect(keyFrom(' sk-1\r\n')).toBe('sk-1')
+  expect(() => keyFrom('“sk-1”')).toThrow(/^DEEPSEEK_API_KEY holds[^1]*$/)
   for (const DEEPSEEK_BASE_URL of ['localhost:1', 'http://me:pw1@localhost']) {
-    expect(() => connections({}, { DEEPSEEK_BASE_URL }).open('deepseek')).toThrow(/^[^1]*DEEPSEEK_BASE_URL[^1]*$/)
+    expect(() => connections({}, { DEEPSEEK_BASE_URL }).locate('deepseek')).toThrow(/^[^1]*DEEPSEEK_BASE_URL[^1]*$/)
   }
 })
 

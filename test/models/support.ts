@@ -3,7 +3,7 @@ import { Assembler } from '../../plugins/models/chat/assembler.ts'
 import { optionsFor } from '../../plugins/models/chat/options.ts'
 import { config } from '../../plugins/models/config.ts'
 import plugin from '../../plugins/models/index.ts'
-import { startModel } from '../support/project.ts'
+import { startModel, temporaryFolder } from '../support/project.ts'
 
 export const SEEDED = { seed: 20261226, numRuns: 200 }
 
@@ -61,7 +61,7 @@ export async function service(script = [], { local = {}, ...settings } = {}) {
   const server = await startModel(script)
   const connections = { local: { baseUrl: server.url, ...local } }
   const secrets = { add() {}, mask: text => text }
-  const { models } = await plugin.setup({ secrets }, config.parse({ retryDelaySeconds: 0, connections, ...settings }))
+  const { models } = await plugin.setup({ secrets, host: { home: temporaryFolder() } }, config.parse({ retryDelaySeconds: 0, connections, ...settings }))
   const [events, notices, deltas] = [[], [], []]
   const session = { append: event => events.push(event), notify: ({ text }) => notices.push(text) }
   const ask = (fields = {}, extra = {}) =>

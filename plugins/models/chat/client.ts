@@ -1,9 +1,7 @@
 import { OpenAI } from 'openai/client'
-import { messageOf } from '../../../lib/errors.ts'
 import type { Connection } from '../api.ts'
-import { failure } from '../failures.ts'
 import { lightFetch } from '../http.ts'
-import { asCount, asRecord, asText } from '../json.ts'
+import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
@@ -54,32 +52,4 @@ export async function postChat(connection: Connection, body: Buffer, signal: Abo
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error
   }
-}
-
-/** An error body, in any of the shapes that servers give it. */
-export function serverError(body: unknown): Error & { status?: number } {
-  const outer: unknown = Array.isArray(body) ? body[0] : body
-  const inner = asRecord(outer).error ?? outer
-  const { message, detail, code, type } = asRecord(inner)
-  const text = asText(inner) || asText(message) || asText(detail) || (inner ? JSON.stringify(inner) : 'no details')
-  const status = asCount(code)
-  return failure(text, {
-    code: asText(code) || asText(type),
-    ...(status && status >= 400 && status < 600 && { status }),
-  })
-}
-
-function connectionError(cause: unknown, { baseUrl }: Connection): Error {
-  const { code, retryable } = asRecord(cause)
-  const isBadCertificate = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(asText(code))
-  const reason = messageOf(cause) || asText(code)
-  const fix = isBadCertificate ? '; to trust a private authority, set NODE_EXTRA_CA_CERTS' : ''
-  return failure(`cannot reach ${baseUrl}: ${reason}${fix}`, { retryable: retryable !== false && !isBadCertificate })
-}
-
-function retryAfterMs(headers: Headers): number | undefined {
-  const exact = asCount(Number.parseFloat(headers.get('retry-after-ms') ?? ''))
-  const given = headers.get('retry-after')
-  if (exact !== undefined || !given) return exact
-  return asCount(/^[\d.]+$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now())
 }

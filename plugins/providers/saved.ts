@@ -1,0 +1,104 @@
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { isRecord, mergePatch } from '../../lib/records.ts'
+import type { ConfigChange, UserConfig } from '../config/api.ts'
+import type { Directory, Models } from '../models/api.ts'
+import type { ConnectionChange, ConnectionSummary, Providers } from './api.ts'
+
+const row = 'models'
+const unset = (...path: string[]): ConfigChange => ({ row, path, value: undefined })
+
+/** The connections in the user's overlay, and their keys. */
+export function savedProviders({ config, models }: { config: UserConfig; models: Models }): Providers {
+  async function directory(changes: ConfigChange[] = []): Promise<Directory> {
+    const saved = await config.get({ row, path: [] })
+    return models.directory({ config: changes.reduce(applied, isRecord(saved) ? saved : {}) })
+  }
+
+  async function set(change: ConnectionChange): Promise<ConnectionSummary> {
+    const { id, apiKeyEnv, keychain } = change
+    const apiKey = change.apiKey?.trim()
+    refuseBad({ ...change, apiKey })
+    const before = await directory()
+    const changes = changesFor(change, before.list().find(({ isDefault }) => isDefault)?.id)
+    const saved = await config.get({ row, path: ['connections', id] })
+    if (saved === undefined) changes.unshift({ row, path: ['connections', id], value: {} })
+    const after = await directory(changes)
+    after.validate(id)
+    if (change.isDefault && !after.describe(id).model) {
+      throw new DscodeError('MODEL_MISSING', { message: `As the default, ${id} needs a model.`, hint: 'Add --model ID.' })
+    }
+    if (apiKey) await after.storeKey({ id, apiKey, keychain })
+    await config.setAll(changes)
+    // A stored key would win over the variable.
+    if (apiKeyEnv) await after.storeKey({ id, apiKey: undefined })
+    return after.describe(id)
+  }
+
+  async function remove({ id }: { id: string }): Promise<void> {
+    const before = await directory()
+    const { isDefault, key, keyVariable } = before.describe(id)
+    const isSaved = (await config.get({ row, path: ['connections', id] })) !== undefined
+    if (!isSaved && key !== 'stored' && key !== 'keychain') {
+      const hint = key === 'environment' ? `It is listed because ${keyVariable} is set.` : undefined
+      throw new DscodeError('PROVIDER_NOT_SAVED', { message: `Nothing is saved for ${id}.`, hint })
+    }
+    await config.setAll([unset('connections', id), ...(isDefault ? [unset('connection'), unset('model'), unset('effort')] : [])])
+    await before.storeKey({ id, apiKey: undefined })
+  }
+
+  async function test({ id, model }: { id: string; model?: string }): Promise<string> {
+    const connections = await directory()
+    const listing = connections.models({ id, fetch: 'always' })
+    if (model) {
+      // A server with no list of models may still answer, and one with a bad key says so again.
+      await listing.catch(() => undefined)
+      await connections.probe({ id, model })
+      return `${id} works: ${model} answered.`
+    }
+    const { models: listed, fetched } = await listing
+    if (fetched) return `${id} answers, with ${listed.length} model${listed.length === 1 ? '' : 's'}.`
+    throw new Error(`${id} has a manual catalog, so nothing was tested. Add --model ID.`)
+  }
+
+  return {
+    set,
+    remove,
+    templates: async () => (await models.directory()).templates(),
+    list: async () => (await directory()).list(),
+    models: async ({ id, refresh }) => (await (await directory()).models({ id, fetch: refresh ? 'always' : undefined })).models,
+    test: options => test(options).then(message => ({ ok: true, message }), error => ({ ok: false, message: messageOf(error) })),
+    async key({ id }) {
+      const key = await (await directory()).key(id)
+      if (key) return key
+      const hint = `Store one with "dscode provider set ${id} --api-key".`
+      throw new DscodeError('MODEL_KEY', { message: `The connection ${id} has no key.`, hint })
+    },
+  }
+}
+
+function refuseBad({ id, apiKey, apiKeyEnv, keychain }: ConnectionChange): void {
+  const refuse = (message: string): never => {
+    throw new DscodeError('USAGE', { message })
+  }
+  if (!/^[a-z\d][\w.-]*$/i.test(id)) refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')
+  if (apiKey === '') refuse('The key is empty, so nothing was saved.')
+  if (apiKey && apiKeyEnv) refuse('Give either --api-key or --api-key-env, not both.')
+  if (keychain && !apiKey) refuse('--keychain needs --api-key.')
+}
+
+function changesFor(change: ConnectionChange, defaultId: string | undefined): ConfigChange[] {
+  const { id, template, adapter, baseUrl, catalog, model, apiKeyEnv, isDefault } = change
+  const changes: ConfigChange[] = Object.entries({ template, adapter, baseUrl, catalog, model, apiKeyEnv })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => ({ row, path: ['connections', id, key], value }))
+  // The row's own model and effort belong to the default connection, and would win over that connection's.
+  const takesOver = isDefault && id !== defaultId
+  if (takesOver || (model && id === defaultId)) changes.push({ row, path: ['connection'], value: id }, unset('model'))
+  if (takesOver) changes.push(unset('effort'))
+  return changes
+}
+
+function applied(config: Record<string, unknown>, { path, value }: ConfigChange): Record<string, unknown> {
+  const patch = path.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value ?? null)
+  return isRecord(patch) ? mergePatch(config, patch) : config
+}

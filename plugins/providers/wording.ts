@@ -1,0 +1,25 @@
+import type { ConnectionSummary, ListedModel } from './api.ts'
+
+export function describeModel({ contextWindow, images, price }: ListedModel): string {
+  const isPriced = price?.input !== undefined && price.output !== undefined
+  return [
+    contextWindow ? `${contextWindow.toLocaleString('en')} tokens` : 'window unknown',
+    isPriced ? `$${price.input} in, $${price.output} out per million` : 'price unknown',
+    ...(images ? ['images'] : []),
+  ].join(' · ')
+}
+
+export function describeKey({ key, keyVariable }: ConnectionSummary): string {
+  return {
+    stored: 'key in credentials.json',
+    keychain: 'key in the keychain',
+    environment: `key in ${keyVariable}`,
+    'not-needed': 'no key',
+    missing: `key missing (${keyVariable})`,
+  }[key]
+}
+
+export function columns(rows: string[][]): string {
+  const widths = rows[0]?.map((_, index) => Math.max(...rows.map(row => row[index]?.length ?? 0))) ?? []
+  return rows.map(row => row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ').trimEnd()).join('\n')
+}
