@@ -40,7 +40,10 @@ const unset = adminCommand({
     const key = positional('key')
     const wasSet = (await config.get(parseKey(key))) !== undefined
     if (wasSet) await config.set({ ...parseKey(key), value: undefined })
-    print({ json: { key, removed: wasSet }, text: wasSet ? `Removed ${key} from ${config.file}.` : `${key} was not set.` })
+    print({
+      json: { key, removed: wasSet },
+      text: wasSet ? `Removed ${key} from ${config.file}.` : `${key} was not set.`,
+    })
   },
 })
 

@@ -43,9 +43,12 @@ export class SavedConfig {
   }
 
   setAll(changes: readonly ConfigChange[]): Promise<void> {
-    return this.#edit(changes.map(({ row }) => row), document => {
-      for (const { row, path, value } of changes) document.set(row, ['config', ...path], value)
-    })
+    return this.#edit(
+      changes.map(({ row }) => row),
+      document => {
+        for (const { row, path, value } of changes) document.set(row, ['config', ...path], value)
+      },
+    )
   }
 
   async insertRow({ id, name, disabled, optional, config }: Argument<'insertRow'>): Promise<void> {
@@ -115,7 +118,8 @@ function keysOf(schema: Schema): string[] | undefined {
 async function refuseNewProblems(before: Row, after: Row): Promise<void> {
   const schema = await schemaOf(after)
   if (!schema) return
-  const identify = ({ config }: Row, problem: Problem): string => JSON.stringify([problem, valueAt(config, problem.path)])
+  const identify = ({ config }: Row, problem: Problem): string =>
+    JSON.stringify([problem, valueAt(config, problem.path)])
   const old = ((await check(schema, before.config)).problems ?? []).map(problem => identify(before, problem))
   const { problems = [] } = await check(schema, after.config)
   const added = problems.filter(problem => !old.includes(identify(after, problem)))

@@ -8,7 +8,12 @@ type Target = Pick<Attempt, 'connection' | 'request' | 'info'>
 export type Outcome = { reply: AdapterReply } | { reply?: undefined; thrown: unknown; streamed: string | undefined }
 
 /** Runs an adapter once, under the idle limit. It returns at once on an abort, even if the adapter ignores it. */
-export async function attempt(adapter: Adapter, target: Target, ask: Pick<Ask, 'signal' | 'onDelta'>, idleSeconds: number): Promise<Outcome> {
+export async function attempt(
+  adapter: Adapter,
+  target: Target,
+  ask: Pick<Ask, 'signal' | 'onDelta'>,
+  idleSeconds: number,
+): Promise<Outcome> {
   const controller = new AbortController()
   const { signal } = controller
   const stop = (): void => controller.abort(ask.signal.reason)

@@ -18,7 +18,9 @@ export function catalogFile(home: string, id: string): string {
 export function readCatalog(home: string, id: string, baseUrl: string | undefined): Catalog | undefined {
   try {
     const catalog = JSON.parse(readFileSync(catalogFile(home, id), 'utf8')) as Catalog
-    return catalog.baseUrl === baseUrl ? { ...catalog, models: asRecord(catalog.models) as Catalog['models'] } : undefined
+    return catalog.baseUrl === baseUrl
+      ? { ...catalog, models: asRecord(catalog.models) as Catalog['models'] }
+      : undefined
   } catch {
     return undefined
   }

@@ -9,7 +9,10 @@ import { connectionError, serverError } from './server-errors.ts'
 const TIMEOUT_MS = 20_000
 
 /** Asks a server for its models. Beside OpenAI's bare ids, it takes the details that OpenRouter, Anthropic and vLLM add. */
-export async function fetchModels(connection: Connection, catalog: ConnectionConfig['catalog'] = 'auto'): Promise<Record<string, ModelInfo>> {
+export async function fetchModels(
+  connection: Connection,
+  catalog: ConnectionConfig['catalog'] = 'auto',
+): Promise<Record<string, ModelInfo>> {
   const { adapter, apiKey, baseUrl = '' } = connection
   const base = baseUrl.replace(/\/+$/, '')
   const isAnthropic = catalog === 'anthropic' || (catalog === 'auto' && adapter === 'anthropic')
@@ -31,22 +34,35 @@ export async function fetchModels(connection: Connection, catalog: ConnectionCon
     throw failure(`HTTP ${status}: ${url} gave no list of models; ${fix}`, {})
   }
   if (!response.ok) throw Object.assign(serverError(body ?? text), { status })
-  const models = asList(items).map(asRecord).filter(item => asText(item.id))
+  const models = asList(items)
+    .map(asRecord)
+    .filter(item => asText(item.id))
   return Object.fromEntries(models.map(item => [asText(item.id), infoOf(item)]))
 }
 
 function infoOf(item: Record<string, unknown>): ModelInfo {
   const modalities = asRecord(item.architecture).input_modalities
-  const sees = Array.isArray(modalities) ? modalities.includes('image') : asRecord(asRecord(item.capabilities).image_input).supported
-  return mergePatch({}, {
-    contextWindow: asCount(item.context_length ?? item.max_input_tokens ?? item.max_model_len ?? item.context_window) || undefined,
-    images: typeof sees === 'boolean' ? sees : undefined,
-    price: priceOf(asRecord(item.pricing)),
-  })
+  const sees = Array.isArray(modalities)
+    ? modalities.includes('image')
+    : asRecord(asRecord(item.capabilities).image_input).supported
+  return mergePatch(
+    {},
+    {
+      contextWindow:
+        asCount(item.context_length ?? item.max_input_tokens ?? item.max_model_len ?? item.context_window) || undefined,
+      images: typeof sees === 'boolean' ? sees : undefined,
+      price: priceOf(asRecord(item.pricing)),
+    },
+  )
 }
 
 /** OpenRouter gives dollars for one token, as text, and -1 where the price varies. */
-function priceOf({ prompt, completion, input_cache_read, input_cache_write }: Record<string, unknown>): ModelInfo['price'] {
+function priceOf({
+  prompt,
+  completion,
+  input_cache_read,
+  input_cache_write,
+}: Record<string, unknown>): ModelInfo['price'] {
   const [input, output, cachedInput, cacheWrite] = [prompt, completion, input_cache_read, input_cache_write].map(text =>
     asCount(Number((Number.parseFloat(asText(text)) * 1e6).toPrecision(10))),
   )

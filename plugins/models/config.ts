@@ -11,7 +11,10 @@ const hour = z.number().min(0).max(24)
 const modelInfo = z.strictObject({
   contextWindow: z.int().positive().optional(),
   images: z.boolean().optional(),
-  price: z.strictObject({ input: dollars, cachedInput: dollars, cacheWrite: dollars, output: dollars }).partial().optional(),
+  price: z
+    .strictObject({ input: dollars, cachedInput: dollars, cacheWrite: dollars, output: dollars })
+    .partial()
+    .optional(),
 })
 
 const connection = z.strictObject({

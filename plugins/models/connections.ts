@@ -49,7 +49,7 @@ export class Connections {
   }
 
   choose(wanted: Partial<ModelChoice>, current: Partial<ModelChoice> = {}): ModelChoice {
-    const [asked, held, saved] = [splitModel(wanted), splitModel(current), splitModel(this.#config)]
+    const [asked, held, saved] = [splitModel(wanted), splitModel(current), splitModel(this.config)]
     const savedConnection = this.defaultId
     const heldConnection = held.connection ?? savedConnection
     const connection = asked.connection ?? heldConnection
@@ -73,7 +73,10 @@ export class Connections {
     const { adapter = DEFAULT_ADAPTER, baseUrl, options } = this.entry(id)
     if (BUILT_IN_ADAPTERS.includes(adapter) && !isPlainHttpUrl(baseUrl)) {
       const message = `The connection ${id} has no usable address: set ${addressSetting(id)} to a plain http:// or https:// URL.`
-      throw new DscodeError('MODEL_BASE_URL', { message, hint: `"dscode provider set ${id} --api-base URL" saves one.` })
+      throw new DscodeError('MODEL_BASE_URL', {
+        message,
+        hint: `"dscode provider set ${id} --api-base URL" saves one.`,
+      })
     }
     return { id, adapter, baseUrl, options }
   }

@@ -77,7 +77,10 @@ export function createDirectory(parts: DirectoryParts): Directory {
       const named = Object.keys((listed ? connections.config.connections[id] : entry)?.models ?? {})
       const ids = new Set([...Object.keys(listed ?? {}), ...named, connections.defaultModel(id) ?? '*'])
       ids.delete('*')
-      return { fetched, models: [...ids].sort().map(model => ({ id: model, ...router.info({ connection: id, model }) })) }
+      return {
+        fetched,
+        models: [...ids].sort().map(model => ({ id: model, ...router.info({ connection: id, model }) })),
+      }
     },
 
     probe: options => probe(parts, options),

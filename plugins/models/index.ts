@@ -42,7 +42,10 @@ export default definePlugin({
         return askWithRetries(ask, await unlessAborted(ask.signal, router.route(ask.request)), config, secrets)
       },
     }
-    models.addAdapter({ name: DEFAULT_ADAPTER, ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt) })
+    models.addAdapter({
+      name: DEFAULT_ADAPTER,
+      ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt),
+    })
     return { models }
   },
 })

@@ -32,7 +32,9 @@ export function parseCredentials(text: string, file: string): Credentials {
 
 export function checkKey(key: string, holder: string): string {
   if (/^[\x20-\x7e]+$/.test(key)) return key
-  throw new DscodeError('MODEL_KEY', { message: `${holder} holds a character that no API key has: copy the key again.` })
+  throw new DscodeError('MODEL_KEY', {
+    message: `${holder} holds a character that no API key has: copy the key again.`,
+  })
 }
 
 /** Finds each connection's key. The file is read afresh, so a running Host takes up a key that was just stored. */

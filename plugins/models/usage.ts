@@ -6,7 +6,11 @@ export type Tokens = Omit<Usage, 'cost'>
 const BYTES_PER_TOKEN = 3.5
 const TOKENS_PER_IMAGE = 1000
 
-export function costOf(tokens: Tokens & { cacheWriteTokens?: number }, price: ModelInfo['price'], factor: number): number | null {
+export function costOf(
+  tokens: Tokens & { cacheWriteTokens?: number },
+  price: ModelInfo['price'],
+  factor: number,
+): number | null {
   const { input, output, cachedInput, cacheWrite } = price ?? {}
   if (input === undefined || output === undefined) return null
   const { inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens } = tokens

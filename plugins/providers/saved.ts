@@ -25,7 +25,10 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
     const after = await directory(changes)
     after.validate(id)
     if (change.isDefault && !after.describe(id).model) {
-      throw new DscodeError('MODEL_MISSING', { message: `As the default, ${id} needs a model.`, hint: 'Add --model ID.' })
+      throw new DscodeError('MODEL_MISSING', {
+        message: `As the default, ${id} needs a model.`,
+        hint: 'Add --model ID.',
+      })
     }
     if (apiKey) await after.storeKey({ id, apiKey, keychain })
     await config.setAll(changes)
@@ -42,7 +45,10 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
       const hint = key === 'environment' ? `It is listed because ${keyVariable} is set.` : undefined
       throw new DscodeError('PROVIDER_NOT_SAVED', { message: `Nothing is saved for ${id}.`, hint })
     }
-    await config.setAll([unset('connections', id), ...(isDefault ? [unset('connection'), unset('model'), unset('effort')] : [])])
+    await config.setAll([
+      unset('connections', id),
+      ...(isDefault ? [unset('connection'), unset('model'), unset('effort')] : []),
+    ])
     await before.storeKey({ id, apiKey: undefined })
   }
 
@@ -65,8 +71,13 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
     remove,
     templates: async () => (await models.directory()).templates(),
     list: async () => (await directory()).list(),
-    models: async ({ id, refresh }) => (await (await directory()).models({ id, fetch: refresh ? 'always' : undefined })).models,
-    test: options => test(options).then(message => ({ ok: true, message }), error => ({ ok: false, message: messageOf(error) })),
+    models: async ({ id, refresh }) =>
+      (await (await directory()).models({ id, fetch: refresh ? 'always' : undefined })).models,
+    test: options =>
+      test(options).then(
+        message => ({ ok: true, message }),
+        error => ({ ok: false, message: messageOf(error) }),
+      ),
     async key({ id }) {
       const key = await (await directory()).key(id)
       if (key) return key
@@ -80,7 +91,8 @@ function refuseBad({ id, apiKey, apiKeyEnv, keychain }: ConnectionChange): void 
   const refuse = (message: string): never => {
     throw new DscodeError('USAGE', { message })
   }
-  if (!/^[a-z\d][\w.-]*$/i.test(id)) refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')
+  if (!/^[a-z\d][\w.-]*$/i.test(id))
+    refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')
   if (apiKey === '') refuse('The key is empty, so nothing was saved.')
   if (apiKey && apiKeyEnv) refuse('Give either --api-key or --api-key-env, not both.')
   if (keychain && !apiKey) refuse('--keychain needs --api-key.')

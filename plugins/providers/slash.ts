@@ -12,7 +12,10 @@ interface Parts {
   models: Models
 }
 
-export async function modelCommand({ agent, models }: Parts, { session, args }: CommandContext): Promise<CommandResult> {
+export async function modelCommand(
+  { agent, models }: Parts,
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
   const directory = await models.directory()
   if (args) {
     if (/\s/.test(args)) throw new DscodeError('USAGE', { message: '/model takes one word: ID or CONNECTION/ID.' })
@@ -28,14 +31,19 @@ export async function modelCommand({ agent, models }: Parts, { session, args }: 
       choices.push({ label, description: describeModel(model), line: `/model ${label}`, current: label === current })
     }
   }
-  if (!choices.some(choice => choice.current)) choices.unshift({ label: current, line: `/model ${current}`, current: true })
+  if (!choices.some(choice => choice.current))
+    choices.unshift({ label: current, line: `/model ${current}`, current: true })
   return { text: `The model is ${current}. For one that is not listed, type /model CONNECTION/ID.`, choices }
 }
 
 export async function effortCommand({ agent }: Parts, { session, args }: CommandContext): Promise<CommandResult> {
   const shown = (): string => session.settings.effort ?? "the provider's default"
   if (!args) {
-    const choice = (label: string): Choice => ({ label, line: `/effort ${label}`, current: label === (session.settings.effort ?? 'default') })
+    const choice = (label: string): Choice => ({
+      label,
+      line: `/effort ${label}`,
+      current: label === (session.settings.effort ?? 'default'),
+    })
     return { text: `The effort is ${shown()}.`, choices: [...EFFORTS, 'default'].map(choice) }
   }
   const word = args.toLowerCase()

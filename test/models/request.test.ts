@@ -4,8 +4,8 @@ import { encodeRequest } from '../../plugins/models/chat/request.ts'
 import { config } from '../../plugins/models/config.ts'
 import { Connections } from '../../plugins/models/connections.ts'
 import { Keys } from '../../plugins/models/keys.ts'
-import { temporaryFolder } from '../support/project.ts'
 import { priceFactor } from '../../plugins/models/usage.ts'
+import { temporaryFolder } from '../support/project.ts'
 import { request, user } from './support.ts'
 
 async function encode(fields: object, options = {}) {

@@ -61,7 +61,10 @@ export async function service(script = [], { local = {}, ...settings } = {}) {
   const server = await startModel(script)
   const connections = { local: { baseUrl: server.url, ...local } }
   const secrets = { add() {}, mask: text => text }
-  const { models } = await plugin.setup({ secrets, host: { home: temporaryFolder() } }, config.parse({ retryDelaySeconds: 0, connections, ...settings }))
+  const { models } = await plugin.setup(
+    { secrets, host: { home: temporaryFolder() } },
+    config.parse({ retryDelaySeconds: 0, connections, ...settings }),
+  )
   const [events, notices, deltas] = [[], [], []]
   const session = { append: event => events.push(event), notify: ({ text }) => notices.push(text) }
   const ask = (fields = {}, extra = {}) =>
