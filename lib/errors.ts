@@ -12,11 +12,14 @@ export class DscodeError extends Error {
   override readonly name = 'DscodeError'
   readonly code: string
   readonly exitCode: number
+  /** Also the end of the message. */
+  readonly hint: string | undefined
 
   constructor(code: string, { message, hint, exitCode = 1, cause }: ErrorDetails) {
     super(hint ? `${message} ${hint}` : message, { cause })
     this.code = code
     this.exitCode = exitCode
+    this.hint = hint
   }
 }
 
