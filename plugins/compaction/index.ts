@@ -1,3 +1,82 @@
+import { AsyncSeriesHook } from 'tapable'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { codeOf, DscodeError } from '../../lib/errors.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Compaction } from './api.ts'
+import { MIN_CAP } from './cap.ts'
+import type { Parts } from './compact.ts'
+import { Meter } from './meter.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['agent', 'models', 'commands'],
+  provides: ['compaction'],
+  config: z.strictObject({
+    context: z.int().min(MIN_CAP).optional(),
+    threshold: z.number().min(0.1).max(1).default(0.8),
+  }),
+  setup({ agent, models, commands }, { context: defaultCap, threshold }) {
+    const meters = new WeakMap<Session, Meter>()
+    const capOf = ({ settings, parent }: Session): number | undefined =>
+      settings.context ?? (parent ? capOf(parent) : defaultCap)
+
+    function gauge(session: Session): { used: number; limit?: number } {
+      const meter = meters.get(session) ?? new Meter(session, agent.request(session))
+      meters.set(session, meter)
+      const { connection, model } = session.settings
+      const window = connection && model ? models.info({ connection, model }).contextWindow : undefined
+      const limit = Math.min(window ?? Infinity, capOf(session) ?? Infinity)
+      return { used: meter.used, ...(limit < Infinity && { limit }) }
+    }
+
+    const hooks: Compaction['hooks'] = { before: new AsyncSeriesHook(['event']), after: new AsyncSeriesHook(['event']) }
+    const parts: Parts = { agent, models, hooks, threshold, gauge }
+
+    agent.addFacts(session => ({ context: gauge(session) }))
+    agent.hooks.configure.tap('compaction', ({ changes: { context } }) => {
+      if (context == null || (Number.isInteger(context) && context >= MIN_CAP)) return
+      throw new DscodeError('USAGE', { message: `context takes a whole number of tokens from ${MIN_CAP} up.` })
+    })
+    agent.hooks.step.tapPromise('compaction', async turn => {
+      const { used, limit = Infinity } = gauge(turn.session)
+      if (used >= limit * threshold) await (await import('./automatic.ts')).makeRoom(parts, turn)
+    })
+    agent.hooks.failure.tapPromise('compaction', async (error, turn) => {
+      if (codeOf(error) !== 'MODEL_OVERFLOW') return undefined
+      await (await import('./automatic.ts')).recover(parts, turn, error)
+      return true
+    })
+
+    commands.add({
+      name: 'compact',
+      description: 'Summarise older messages to make room',
+      usage: '[focus]',
+      // Its place in the queue is taken at once, so that a message sent just after it waits.
+      run: async ({ session, args: focus, signal }) => {
+        const done = await agent.exclusive(session, async stop => {
+          const { compact } = await import('./compact.ts')
+          return compact(parts, { session, focus, cause: 'manual', signal: AbortSignal.any([signal, stop]) })
+        })
+        return done ?? 'There is nothing worth compacting, so nothing changed.'
+      },
+    })
+    commands.add({
+      name: 'context',
+      description: 'Show what fills the context, or cap it',
+      usage: '[tokens|auto]',
+      run: async context => (await import('./report.ts')).runContext(parts, context),
+    })
+    commands.add({
+      name: 'clear',
+      description: 'Start the conversation afresh, in the same session',
+      run: ({ session }) =>
+        agent.exclusive(session, async stop => {
+          stop.throwIfAborted()
+          if (!agent.request(session)?.messages.length) return 'The conversation is already empty.'
+          agent.startEpoch({ session, reason: 'clear', messages: [], actor: 'user' })
+          return "Cleared. The model starts afresh, and the session's log keeps what went before."
+        }),
+    })
+    return { compaction: { hooks } }
+  },
+})

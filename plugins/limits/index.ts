@@ -1,3 +1,99 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
+import { withChanges } from '../../lib/records.ts'
+import type { Agent, Proposal, Turn } from '../agent/api.ts'
+import type { Sessions } from '../sessions/api.ts'
+import type { Tools } from '../tools/api.ts'
+import type { Limits } from './api.ts'
+import { Budget } from './budget.ts'
+import { Ledger } from './ledger.ts'
+import { Repeats } from './repeats.ts'
 
-export default definePlugin({ setup() {} })
+const REMIND_AT = 3
+const STOP_AT = 8
+
+export default definePlugin({
+  needs: ['store', 'sessions', 'models', 'tools', 'commands', 'agent'],
+  provides: ['limits'],
+  config: z.strictObject({
+    maxSteps: z.int().positive().default(1000),
+    maxCost: z.number().positive().optional(),
+    tokenBudget: z.int().positive().optional(),
+    dailyCost: z.number().positive().optional(),
+  }),
+  setup({ store, sessions, models, tools, commands, agent }, defaults) {
+    const ledger = new Ledger(store, sessions)
+    const budget = new Budget({ ledger, sessions, models, defaults })
+
+    sessions.hooks.commit.tap('limits', ({ type, data, time }, session) => {
+      if (type === 'usage') ledger.charge(session.id, data.usage, time)
+    })
+
+    agent.hooks.configure.tap('limits', proposal => {
+      checkValues(proposal)
+      const settings = withChanges(proposal.current, proposal.changes)
+      const choice = models.resolve({ wanted: {}, current: settings })
+      budget.requirePrice(choice, { maxCost: settings.maxCost, session: proposal.parent })
+    })
+
+    agent.hooks.step.tap('limits', turn => {
+      const maxSteps = budget.maxSteps(turn.session)
+      if (turn.steps < maxSteps) return
+      const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
+      turn.end({ reason: 'blocked', message })
+    })
+
+    // Every request passes here, whatever its purpose.
+    models.hooks.ask.tap('limits', ({ session, request }) => {
+      const message = budget.reached(session)
+      if (message) throw new DscodeError('LIMIT_REACHED', { message, exitCode: 3 })
+      budget.requirePrice(request, { session })
+    })
+
+    agent.hooks.failure.tap('limits', (error, turn) => {
+      if (codeOf(error) !== 'LIMIT_REACHED') return undefined
+      turn.end({ reason: 'blocked', message: messageOf(error) })
+      return true
+    })
+
+    watchForRepeats({ agent, sessions, tools })
+    agent.addFacts(session => ({ usage: ledger.of(session.id).usage }))
+    commands.add({
+      name: 'limits',
+      description: "Show this session's limits, or change one",
+      usage: '[steps|cost|tokens N|default]',
+      run: async context => (await import('./command.ts')).runLimits(context, { agent, ledger, defaults }),
+    })
+    const limits: Limits = { spent: sessionId => ledger.of(sessionId).usage }
+    return { limits }
+  },
+})
+
+/** Any client can send settings, and a cap that is not a number would never be reached. */
+function checkValues({ changes }: Proposal): void {
+  for (const key of ['maxSteps', 'maxCost', 'tokenBudget'] as const) {
+    const value = changes[key]
+    const isWhole = key !== 'maxCost'
+    if (value == null || (value > 0 && (isWhole ? Number.isInteger(value) : Number.isFinite(value)))) continue
+    const message = `${key} takes a ${isWhole ? 'whole ' : ''}number above 0, not ${JSON.stringify(value)}.`
+    throw new DscodeError('USAGE', { message })
+  }
+}
+
+function watchForRepeats({ agent, sessions, tools }: { agent: Agent; sessions: Sessions; tools: Tools }): void {
+  const byTurn = new WeakMap<Turn, Repeats>()
+  agent.hooks.turnStart.tap('limits', turn => void byTurn.set(turn, new Repeats(tools.outputFolder(turn.session.id))))
+  sessions.hooks.event.tap('limits', (event, session) => {
+    const turn = agent.turn(session)
+    const count = turn && byTurn.get(turn)?.count(event)
+    if (event.type !== 'tool.result') return
+    const repeated = `the same ${event.data.name} call has given the same result ${count} times`
+    if (count === REMIND_AT) {
+      const text = `Reminder: ${repeated}. Do not repeat it: try another way, or say what is in the way. At ${STOP_AT} the turn is stopped.`
+      agent.tell({ session, topic: 'limits', text, actor: 'plugin:limits' })
+    } else if (count === STOP_AT) {
+      turn?.end({ reason: 'blocked', message: `The turn reached the limit on repeated calls: ${repeated}.` })
+    }
+  })
+}
