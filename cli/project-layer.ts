@@ -7,16 +7,21 @@ import type { LaunchArgs } from './launch-flags.ts'
 
 const OVERLAY = '.dscode/config.yml'
 
+const isWithoutCode = (args: LaunchArgs): boolean => args['no-project-code'] === true || args['project-code'] === false
+
+/** In this order, so that --trust pins nothing under --no-project-code. */
+export async function applyTrustFlags(host: Host, args: LaunchArgs): Promise<void> {
+  if (isWithoutCode(args)) host.service('trust').trustForWorkOnly()
+  if (args.trust) await host.service('trust').record(host.workspace)
+}
+
 /** Applies the trust flags, and gives the workspace's overlay if it may be used. */
 export async function projectLayer(host: Host, args: LaunchArgs, startState: () => Promise<void>): Promise<Layer> {
-  const withoutCode = args['no-project-code'] || args['project-code'] === false
   const isDryRun = args['dump-config']
-  if (withoutCode && !isDryRun) host.service('trust').trustForWorkOnly()
-  if (args.trust && !isDryRun) await host.service('trust').record(host.workspace)
-
+  if (!isDryRun) await applyTrustFlags(host, args)
   const file = join(host.workspace, OVERLAY)
   // In the user's home folder, that file is their own overlay.
-  if (withoutCode || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
+  if (isWithoutCode(args) || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
   await startState()
   const trust = host.service('trust')
   if (isDryRun && !trust.isTrusted(host.workspace)) {
