@@ -1,10 +1,33 @@
 import type {} from '../sessions/api.ts'
 
+/** The files under `root` went from one git tree to another. The trees are in dscode's home. */
+export interface Transition {
+  root: string
+  before: string
+  after: string
+  /** Paths that differ between the trees, but not by the session's doing. */
+  except: string[]
+  /** The Host died in the turn, so `after` was taken later and may hold the user's changes too. */
+  late?: boolean
+}
+
+export interface RewindScope {
+  conversation: boolean
+  files: boolean
+}
+
 declare module '../sessions/api.ts' {
   interface EventData {
     /** What a turn changed, by any tool or command, relative to the workspace. Stored before the session is idle. */
     'files.changed': { paths: string[] }
-    /** The conversation went back to just before the event at `to`, so a transcript drops what lies between. */
+    /** A turn or a rewind changed files. */
+    'files.snapshot': Transition
+    /** A rewind begins, to just before the event at `to`. Undoing it is a rewind to this event. */
+    rewind: RewindScope & { to: number; restored: string[]; spared: string[] }
+    /**
+     * The conversation went back to just before the event at `to`, so a transcript drops what lies between. That may
+     * be an earlier `rewound`, whose turns then return: read backwards, and skip from this event to `to`.
+     */
     rewound: { to: number }
   }
 }

@@ -1,3 +1,27 @@
 import type { Command } from '../../cli/api.ts'
+import { adminCommand, commandGroup } from '../../lib/define-command.ts'
 
-export const rewindCommands: Command[] = []
+const rewind = adminCommand({
+  usage: 'rewind <id>',
+  describe: 'Go back to before an earlier turn. Without --yes, only show what would change',
+  examples: [
+    'dscode session rewind 3f2a',
+    'dscode session rewind 3f2a --turn 2 --only files --yes',
+    'dscode session rewind 3f2a --undo --yes',
+  ],
+  flags: {
+    turn: { type: 'string', describe: 'The turn to go back to before: its number, or "last"' },
+    only: { type: 'string', choices: ['conversation', 'files'], describe: 'Leave the other as it is' },
+    undo: { type: 'boolean', conflicts: 'turn', describe: 'Take back the last rewind' },
+    yes: { type: 'boolean', describe: 'Do it' },
+  },
+  needs: ['hosts'],
+  async run({ args, positional, services, print }) {
+    const { rewindSession } = await import('./script.ts')
+    print(await rewindSession(services.hosts, { ...args, sessionId: positional('id') }))
+  },
+})
+
+export const rewindCommands: Command[] = [
+  commandGroup({ usage: 'session', describe: 'Work with stored sessions', commands: [rewind] }),
+]

@@ -1,3 +1,48 @@
+import { existsSync } from 'node:fs'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import type {} from './api.ts'
+import { pendingFile } from './places.ts'
+import type { Recorder } from './recorder.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  name: 'rewind',
+  needs: ['agent', 'tools', 'commands', 'processes', 'sessions', 'secrets'],
+  uses: ['permissions'],
+  config: z.strictObject({
+    maxFileBytes: z.int().positive().default(10_000_000),
+    maxTotalBytes: z.int().positive().default(2_000_000_000),
+    timeoutSeconds: z.number().positive().max(3600).default(120),
+  }),
+  setup(context, config) {
+    const { host, agent, tools, commands } = context
+    const parts = { ...context, config }
+    let loading: Promise<Recorder> | undefined
+    const recorder = (): Promise<Recorder> =>
+      (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(parts)))
+
+    tools.hooks.before.tapPromise('rewind', async call => {
+      if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
+    })
+    // Ahead of other taps, which may report the turn or change files themselves.
+    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, { session }) => {
+      await (await loading)?.after(session)
+    })
+    agent.hooks.open.tapPromise('rewind', async session => {
+      if (existsSync(pendingFile(host.home, session.id))) await (await recorder()).recover(session)
+    })
+
+    commands.add({
+      name: 'rewind',
+      description: 'Go back to before an earlier turn: the conversation, the files, or both',
+      usage: '[TURN|undo] [both|conversation|files]',
+      run: async command => (await import('./rewind-command.ts')).rewindCommand(parts, command),
+    })
+    commands.add({
+      name: 'diff',
+      description: 'Show what this session has changed in the files',
+      usage: '[TURN]',
+      run: async command => (await import('./diff-command.ts')).diffCommand(parts, command),
+    })
+  },
+})

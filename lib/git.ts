@@ -1,0 +1,106 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import type { Processes } from '../plugins/processes/api.ts'
+import { DscodeError } from './errors.ts'
+
+export interface GitCall {
+  input?: string
+  /** An index file to use in place of the repository's. */
+  index?: string
+  config?: Record<string, string>
+  /** Stops git once it has printed this much, and returns that. */
+  maxCharacters?: number
+}
+
+/** Runs git and returns what it printed. Throws if it fails. */
+export type Git = (args: readonly string[], call?: GitCall) => Promise<string>
+
+export interface GitOptions {
+  processes: Processes
+  /** Created if it is missing. It must lie where no sandboxed command can write, such as in dscode's home. */
+  gitDir: string
+  workTree: string
+  /** Other folders that commands can write to. No program is taken from these, or from the work tree. */
+  writable: readonly string[]
+  signal?: AbortSignal | undefined
+}
+
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
+  'core.attributesFile': '/dev/null',
+  'core.quotePath': 'false',
+  'protocol.allow': 'never',
+  'gc.autoDetach': 'false',
+}
+/** This file outranks every `.gitattributes`, so bytes go in and come out unchanged. */
+const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding !diff !merge\n'
+
+/**
+ * Git for dscode's own use, with the user's rights, on files that commands may have written. Git has no switch that
+ * ignores a repository's config, so this never opens the work tree's own: it uses a repository that dscode keeps.
+ * Keep to plumbing. `add` and `status` enter nested repositories, and obey their config.
+ */
+export function privateGit({ processes, gitDir, workTree, writable, signal }: GitOptions): Git {
+  createRepository(gitDir)
+  const env = {
+    PATH: pathOutside([workTree, ...writable]),
+    LC_ALL: 'C',
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: workTree,
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
+    GIT_LITERAL_PATHSPECS: '1',
+  }
+  return async (args, { input, index, config, maxCharacters = Number.POSITIVE_INFINITY } = {}) => {
+    const settings = Object.entries({ ...config, ...CONFIG }).flatMap(([key, value]) => ['-c', `${key}=${value}`])
+    const git = await processes.start({
+      argv: ['git', ...settings, ...args],
+      cwd: workTree,
+      // Without HOME, git finds none of the user's config either.
+      env: index ? { ...env, GIT_INDEX_FILE: index } : env,
+      policy: 'host',
+      stdin: input === undefined ? undefined : 'pipe',
+      signal,
+    })
+    git.stdin?.end(input)
+    const complaint = text(git.stderr).catch(() => '')
+    let output = ''
+    for await (const chunk of git.stdout.setEncoding('utf8')) {
+      output += chunk
+      if (output.length < maxCharacters) continue
+      await git.kill()
+      return output.slice(0, maxCharacters)
+    }
+    if ((await git.exited).code === 0) return output
+    signal?.throwIfAborted()
+    throw new DscodeError('GIT_FAILED', { message: `git ${args[0]} failed: ${(await complaint).trim().slice(-500)}` })
+  }
+}
+
+/** The fields of output that was asked for with `-z`. */
+export function fieldsOf(output: string): string[] {
+  return output.split('\0').slice(0, -1)
+}
+
+/** Input for a command that was given `-z`. */
+export function asFields(fields: readonly string[]): string {
+  return fields.map(field => `${field}\0`).join('')
+}
+
+/** All that git needs of a repository. `git init` would cost a process, and copy in the system's hooks. */
+function createRepository(gitDir: string): void {
+  if (existsSync(join(gitDir, 'HEAD'))) return
+  for (const name of ['objects', 'refs', 'info']) mkdirSync(join(gitDir, name), { recursive: true, mode: 0o700 })
+  writeFileSync(join(gitDir, 'info/attributes'), ATTRIBUTES)
+  writeFileSync(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n')
+}
+
+/** A command could have put a `git` of its own in a folder such as `node_modules/.bin`. */
+function pathOutside(roots: string[]): string {
+  const isWritable = (folder: string): boolean => roots.some(root => join(folder, '/').startsWith(join(root, '/')))
+  const folders = (process.env.PATH ?? '').split(delimiter)
+  const safe = folders.filter(folder => isAbsolute(folder) && !isWritable(folder))
+  return safe.join(delimiter) || '/usr/bin'
+}

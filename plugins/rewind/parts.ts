@@ -1,0 +1,10 @@
+import type { HostService, Services } from '../../host/api.ts'
+import type { Permissions } from '../permissions/api.ts'
+
+export const ACTOR = 'plugin:rewind'
+
+export interface Parts extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets'> {
+  host: HostService
+  permissions?: Permissions
+  config: { maxFileBytes: number; maxTotalBytes: number; timeoutSeconds: number }
+}

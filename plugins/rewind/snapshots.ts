@@ -1,0 +1,233 @@
+import { createHash } from 'node:crypto'
+import { accessSync, constants, existsSync, linkSync, lstatSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { DscodeError } from '../../lib/errors.ts'
+import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Transition } from './api.ts'
+import { hiddenFrom, lineage, outerIgnoreRules, writableFolders } from './coverage.ts'
+import type { Parts } from './parts.ts'
+import { snapshotsFolder } from './places.ts'
+
+/** A file as git has it, `MODE HASH`, or undefined where there is none. */
+export type Version = string | undefined
+
+export interface Change {
+  path: string
+  before: Version
+  after: Version
+}
+
+export interface Snapshot {
+  tree: string
+  /** Files and folders that exist but are not in the tree. */
+  leftOut: string[]
+}
+
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
+const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
+const MAX_DIFF_CHARACTERS = 1_000_000
+/** From here on, one pack is much quicker to write than a file for each object. */
+const PACK_FROM = 200
+
+/** A workspace's snapshots: git trees in a repository of dscode's own, which all its sessions share. */
+export class Snapshots {
+  readonly root: string
+  readonly isHidden: (path: string) => boolean
+  readonly #parts: Parts
+  readonly #sessionId: string
+  readonly #folder: string
+  readonly #git: Git
+
+  constructor(parts: Parts, session: Session, signal?: AbortSignal) {
+    this.root = session.cwd
+    this.isHidden = hiddenFrom(parts, session)
+    this.#parts = parts
+    this.#sessionId = session.id
+    const name = createHash('sha256').update(this.root).digest('hex').slice(0, 24)
+    this.#folder = join(snapshotsFolder(parts.host.home), `${name}.git`)
+    const writable = writableFolders(parts, session)
+    this.#git = privateGit({ processes: parts.processes, gitDir: this.#folder, workTree: this.root, writable, signal })
+  }
+
+  /** Of the whole workspace. Only an `opening` one lets go of files that are now ignored, and lists what is. */
+  take({ opening }: { opening: boolean }): Promise<Snapshot> {
+    return this.#inScratch(async (index, scratch) => {
+      // The shared index only spares hashing. Git replaces an index whole, so a link to it is a private copy.
+      const shared = join(this.#folder, 'index')
+      if (existsSync(shared)) linkSync(shared, index)
+      const rules = join(scratch, 'ignore')
+      writeFileSync(rules, `${outerIgnoreRules(this.root).join('\n')}\n`)
+      const config = { 'core.excludesFile': rules }
+      const list = async (...flags: string[]): Promise<string[]> =>
+        fieldsOf(await this.#git(['ls-files', '-z', '--exclude-standard', ...flags], { index, config }))
+
+      const [stale, untracked, nowIgnored] = await Promise.all([
+        this.#git(['diff-files', '-z', '--name-only'], { index }).then(fieldsOf),
+        list('--others'),
+        opening ? list('--cached', '--ignored') : ([] as string[]),
+      ])
+      const nested = await this.#enterRepositories({ index, untracked, list })
+      const dropped = new Set(nowIgnored)
+      const paths = [...stale.filter(path => !dropped.has(path)), ...nested.files]
+      const skipped = await this.#store({ index, paths, known: stale, drop: [...nowIgnored, ...nested.placeholders] })
+      const [tree, ignored] = await Promise.all([
+        this.#writeTree(index),
+        opening ? list('--others', '--ignored', '--directory') : [],
+      ])
+      renameSync(index, shared)
+      return { tree, leftOut: [...skipped, ...ignored.map(path => path.replace(/\/$/, ''))] }
+    })
+  }
+
+  /** Of just these paths, whether ignored or not. */
+  takeOnly(paths: string[]): Promise<Snapshot> {
+    return this.#inScratch(async index => {
+      const leftOut = await this.#store({ index, paths, known: [], drop: [] })
+      return { tree: await this.#writeTree(index), leftOut }
+    })
+  }
+
+  treeOf(files: [path: string, version: Version][]): Promise<string> {
+    return this.#inScratch(async index => {
+      await this.#setEntries(index, files)
+      return this.#writeTree(index)
+    })
+  }
+
+  async changes({ before, after, except = [] }: Pick<Transition, 'before' | 'after'> & { except?: string[] }) {
+    const fields = fieldsOf(await this.#git(['diff-tree', '-r', '-z', '--no-renames', before, after]))
+    const skipped = new Set(except)
+    const changes: Change[] = []
+    for (let at = 0; at < fields.length; at += 2) {
+      const [oldMode, newMode, oldHash, newHash] = (fields[at] ?? '').slice(1).split(' ')
+      const path = fields[at + 1] ?? ''
+      if (!skipped.has(path))
+        changes.push({ path, before: version(oldMode, oldHash), after: version(newMode, newHash) })
+    }
+    return changes
+  }
+
+  async diff({ before, after }: Pick<Transition, 'before' | 'after'>): Promise<string> {
+    const diff = await this.#git(['diff-tree', '-r', '-p', before, after], { maxCharacters: MAX_DIFF_CHARACTERS })
+    const note = diff.length < MAX_DIFF_CHARACTERS ? '' : '\n[The rest of the diff is too long to show.]\n'
+    return this.#parts.secrets.mask(diff) + note
+  }
+
+  /** Keeps trees from being pruned for as long as the session exists. An undefined tree lets a name go. */
+  async keep(trees: Record<string, string | undefined>): Promise<void> {
+    const lines = Object.entries(trees).map(([name, tree]) => {
+      const ref = `refs/sessions/${this.#sessionId}/${name}`
+      return tree ? `update ${ref} ${tree}\n` : `delete ${ref}\n`
+    })
+    await this.#git(['update-ref', '--stdin'], { input: lines.join('') })
+  }
+
+  /** Writes a tree's files to a folder that lasts while `use` runs. */
+  unpack<T>(tree: string, use: (folder: string) => T): Promise<T> {
+    return this.#inScratch(async (index, scratch) => {
+      await this.#git(['read-tree', tree], { index })
+      await this.#git(['checkout-index', '--all', `--prefix=${scratch}/files/`], { index })
+      return use(join(scratch, 'files'))
+    })
+  }
+
+  /** Git lists a nested repository as one folder, unless the index has a file in it. So each is given one. */
+  async #enterRepositories(options: { index: string; untracked: string[]; list(flag: string): Promise<string[]> }) {
+    const placeholders = new Set<string>()
+    let files = options.untracked
+    for (;;) {
+      const found = files.filter(path => path.endsWith('/')).map(folder => `${folder}.dscode-placeholder`)
+      if (found.every(path => placeholders.has(path))) return { files, placeholders }
+      for (const path of found) placeholders.add(path)
+      await this.#setEntries(
+        options.index,
+        found.map(path => [path, EMPTY_FILE]),
+      )
+      files = await options.list('--others')
+    }
+  }
+
+  /** Brings `paths` up to date in an index that has the `known` ones. Returns those that it had to leave out. */
+  async #store({ index, paths, known, drop }: { index: string; paths: string[]; known: string[]; drop: string[] }) {
+    const { maxFileBytes, maxTotalBytes } = this.#parts.config
+    const isFolder = folderCheck(this.root)
+    const stored = new Set<string>()
+    const leftOut: string[] = []
+    let total = 0
+    for (const path of paths) {
+      const size = lineage(path).slice(1).every(isFolder) ? sizeOf(join(this.root, path)) : undefined
+      if (size === undefined) continue
+      if (size > maxFileBytes || this.isHidden(path)) leftOut.push(path)
+      else {
+        stored.add(path)
+        total += size
+      }
+      if (total <= maxTotalBytes) continue
+      const hint = 'Add large folders to .gitignore, or raise rewind.maxTotalBytes.'
+      throw new DscodeError('SNAPSHOT_TOO_LARGE', { message: `The files exceed ${maxTotalBytes} bytes.`, hint })
+    }
+    const gone = [...drop, ...known.filter(path => !stored.has(path))]
+    if (gone.length > 0) {
+      await this.#git(['update-index', '-z', '--force-remove', '--stdin'], { index, input: asFields(gone) })
+    }
+    if (stored.size > 0) {
+      const config = { 'core.compression': '1', ...(stored.size >= PACK_FROM && { 'core.bigFileThreshold': '1' }) }
+      const args = ['update-index', '-z', '--add', '--remove', '--replace', '--stdin']
+      await this.#git(args, { index, config, input: asFields([...stored]) })
+    }
+    return leftOut
+  }
+
+  async #setEntries(index: string, files: [string, Version][]): Promise<void> {
+    const input = asFields(files.filter(([, version]) => version).map(([path, version]) => `${version}\t${path}`))
+    await this.#git(['update-index', '-z', '--index-info'], { index, input })
+  }
+
+  async #writeTree(index: string): Promise<string> {
+    return (await this.#git(['write-tree'], { index })).trim()
+  }
+
+  async #inScratch<T>(work: (index: string, scratch: string) => Promise<T>): Promise<T> {
+    const scratch = mkdtempSync(join(this.#folder, 'scratch-'))
+    try {
+      return await work(join(scratch, 'index'), scratch)
+    } finally {
+      await rm(scratch, { recursive: true, force: true })
+    }
+  }
+}
+
+function version(mode: string | undefined, hash: string | undefined): Version {
+  return mode === '000000' ? undefined : `${mode} ${hash}`
+}
+
+/** Undefined where there is no file, and infinite for one that cannot be copied. */
+function sizeOf(file: string): number | undefined {
+  try {
+    const stats = lstatSync(file, { throwIfNoEntry: false })
+    if (!stats || stats.isDirectory()) return undefined
+    if (stats.isFile()) accessSync(file, constants.R_OK)
+    return stats.isFile() || stats.isSymbolicLink() ? stats.size : Number.POSITIVE_INFINITY
+  } catch {
+    return Number.POSITIVE_INFINITY
+  }
+}
+
+/** A link to a folder is no folder: what lies behind it is not the workspace's. */
+function folderCheck(root: string): (path: string) => boolean {
+  const answers = new Map<string, boolean>()
+  return path => {
+    if (!answers.has(path)) answers.set(path, isRealFolder(join(root, path)))
+    return answers.get(path) === true
+  }
+}
+
+export function isRealFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory()
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,58 @@
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { codeOf, messageOf } from '../../lib/errors.ts'
+import { privateGit } from '../../lib/git.ts'
+import { writableFolders } from './coverage.ts'
+import type { Parts } from './parts.ts'
+import { snapshotsFolder } from './places.ts'
+
+const DAY_MS = 86_400_000
+/** Another Host may have written objects that it has not named yet. */
+const GRACE = '1.hour.ago'
+
+/** Once a day, removes what only deleted sessions needed, in every workspace. */
+export async function sweepIfDue(parts: Parts): Promise<void> {
+  const folder = snapshotsFolder(parts.host.home)
+  const stamp = join(folder, 'swept')
+  const age = ageOf(stamp)
+  if (age !== undefined && age < DAY_MS) return
+  writeFileSync(stamp, new Date().toISOString())
+  if (age === undefined) return
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name)
+    try {
+      if (name.endsWith('.git')) await sweepRepository(parts, path)
+      else if (name.endsWith('.pending') && isDeleted(parts, basename(name, '.pending'))) rmSync(path)
+    } catch (error) {
+      parts.host.warn(`Old snapshots in ${path} could not be removed: ${messageOf(error)}`)
+    }
+  }
+}
+
+async function sweepRepository(parts: Parts, gitDir: string): Promise<void> {
+  const isIdle = (ageOf(gitDir) ?? 0) > DAY_MS
+  const git = privateGit({ processes: parts.processes, gitDir, workTree: gitDir, writable: writableFolders(parts) })
+  const refs = (await git(['for-each-ref', '--format=%(refname)', 'refs/sessions'])).split('\n').filter(Boolean)
+  const dead = refs.filter(ref => isDeleted(parts, ref.split('/')[2] ?? ''))
+  if (dead.length === refs.length && isIdle) return rmSync(gitDir, { recursive: true, force: true })
+  for (const path of readdirSync(gitDir).map(name => join(gitDir, name))) {
+    if (basename(path).startsWith('scratch-') && (ageOf(path) ?? 0) > DAY_MS) rmSync(path, { recursive: true })
+  }
+  if (dead.length > 0) await git(['update-ref', '--stdin'], { input: dead.map(ref => `delete ${ref}\n`).join('') })
+  await git(['gc', '--quiet', `--prune=${GRACE}`, ...(dead.length > 0 ? [] : ['--auto'])])
+  await git(['prune', `--expire=${GRACE}`])
+}
+
+function isDeleted({ sessions }: Parts, id: string): boolean {
+  try {
+    sessions.find(id)
+    return false
+  } catch (error) {
+    return codeOf(error) === 'SESSION_UNKNOWN'
+  }
+}
+
+function ageOf(path: string): number | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false })
+  return stats && Date.now() - stats.mtimeMs
+}
