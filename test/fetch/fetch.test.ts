@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { untrusted } from '../../lib/untrusted.ts'
 import { listen, resolverPlugin, serve } from '../support/loopback.ts'
-import { needsProgram } from '../support/programs.ts'
+import { requireProgram } from '../support/programs.ts'
 import { project, says } from '../support/project.ts'
 
 const PAGE = `<html><head><title>Guide</title><style>p { color: red }</style></head><body><script>track()</script>
@@ -56,10 +56,15 @@ test('gives a page as Markdown inside a boundary, and says why it refuses others
     'http://a.test/to/http://b.test:81/': /redirect was not followed.*ports 80 and 443/,
     'http://a.test/to/ftp://b.test/': /redirect was not followed/,
   }
-  const { visits, outputs } = await fetchAll(['http://a.test/to//docs/page', ...Object.keys(expected)], ['--approve-all'])
+  const { visits, outputs } = await fetchAll(
+    ['http://a.test/to//docs/page', ...Object.keys(expected)],
+    ['--approve-all'],
+  )
   const [page, ...others] = outputs
   expect(page).toMatch(/^<(untrusted-\w+) source="http:\/\/a.test\/docs\/page">\n.*\n<\/\1>$/s)
-  expect(page).toContain('Guide\n\n# Set up\n\nCall my_name, see [the API](http://a.test/api).\n\n```\na  < b\n  c\n```')
+  expect(page).toContain(
+    'Guide\n\n# Set up\n\nCall my_name, see [the API](http://a.test/api).\n\n```\na  < b\n  c\n```',
+  )
   expect(page).toContain('| Key | Use |\n| --- | --- |\n| a | b |')
   expect(page).not.toMatch(/track|color|unseen/)
   expect(others).toEqual(Object.values(expected).map(pattern => expect.stringMatching(pattern)))
@@ -83,7 +88,7 @@ test('gives up on a page that never ends', async () => {
 })
 
 test('checks the certificate against the host in the URL', async context => {
-  needsProgram(context, 'openssl')
+  requireProgram(context, 'openssl', ['version'])
   const p = project()
   const [key, cert] = [join(p.root, 'key.pem'), join(p.root, 'cert.pem')]
   const request = 'req -x509 -nodes -newkey rsa:2048 -subj /CN=a.test -addext subjectAltName=DNS:a.test'.split(' ')

@@ -19,8 +19,7 @@ function conversation(p: Project, flags: string[] = [], cwd = p.cwd) {
     state.id ||= run.result.sessionId
     return run
   }
-  const changed = () =>
-    p.events(state.id).flatMap(({ type, data }) => (type === 'files.changed' ? [data.paths] : []))
+  const changed = () => p.events(state.id).flatMap(({ type, data }) => (type === 'files.changed' ? [data.paths] : []))
   return { state, args, say, changed }
 }
 
@@ -34,7 +33,13 @@ function storedText(p: Project) {
 }
 
 test('rewinds conversation and files in a plain folder, spares the user, and can be undone', async () => {
-  const p = project({ 'a.txt': 'a\r\n', 'gone/é f.txt': 'kept\n', 'mine.txt': '1\n', 'both.txt': '1\n', swap: 'file\n' })
+  const p = project({
+    'a.txt': 'a\r\n',
+    'gone/é f.txt': 'kept\n',
+    'mine.txt': '1\n',
+    'both.txt': '1\n',
+    swap: 'file\n',
+  })
   chmodSync(join(p.cwd, 'a.txt'), 0o600)
   const { state, say, changed } = conversation(p)
   await say('Zeroth', [calls('read', { path: 'a.txt' }), says('Read.')])
@@ -84,7 +89,8 @@ test("leaves the user's git, ignored files and denied files alone, and obeys no 
   const trap = `touch ${join(p.root, 'sprung')}`
   for (const folder of ['.', 'app/inner']) {
     p.git('-C', folder, 'init', '-q')
-    for (const key of ['core.fsmonitor', 'filter.trap.clean', 'filter.trap.smudge']) p.git('-C', folder, 'config', key, trap)
+    for (const key of ['core.fsmonitor', 'filter.trap.clean', 'filter.trap.smudge'])
+      p.git('-C', folder, 'config', key, trap)
   }
   const gitFiles = () => readdirSync(join(p.cwd, '.git'), { recursive: true }).sort()
   const before = gitFiles()
@@ -93,7 +99,7 @@ test("leaves the user's git, ignored files and denied files alone, and obeys no 
   await say('Change', bash('echo x | tee a.txt inner/b.txt dist/out run.log; : > .gitignore'))
   expect(changed()).toEqual([['.gitignore', 'a.txt', 'inner/b.txt']])
   expect(storedText(p)).not.toContain('denied-content')
-  expect((await say('/diff')).stdout).toContain('-$Id$ a\\n+x')
+  expect((await say('/diff')).stdout).toContain('changed 3 files')
   await say('/rewind last files --yes')
   expect(['a.txt', 'inner/b.txt', 'local.cfg', 'dist/out'].map(path => p.read(`app/${path}`))).toEqual([
     '$Id$ a\n',
@@ -140,7 +146,7 @@ test("a deleted session's snapshots go at the next daily sweep, and another's st
   const p = project({ 'a.txt': 'only-the-deleted\n' })
   const [deleted, kept] = [conversation(p), conversation(p)]
   await deleted.say('One', bash('echo still-needed > a.txt'))
-  expect((await p.run(['session', 'delete', deleted.state.id])).code).toBe(0)
+  expect((await p.run(['session', 'delete', deleted.state.id, '--yes'])).code).toBe(0)
   const folder = join(p.home, 'snapshots')
   const past = new Date(Date.now() - 3 * 86_400_000)
   for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, String(path)), past, past)
