@@ -11,6 +11,9 @@ import { type Importer, moduleLoader } from './modules.ts'
 import { parse } from './parse.ts'
 import { closeDeadTerminalAtExit, drain, printProblem, reserveStdout, stdout } from './stdio.ts'
 
+const NO_FRONT_END =
+  'No front end began, so there was nothing to do. Give --patch an overlay that inserts a plugin which taps host.hooks.ready, or use "dscode exec".'
+
 /** Runs one command line, and ends the process whatever plugins have left running. */
 export async function main({ argv, importModule }: { argv: string[]; importModule: Importer }): Promise<never> {
   const home = resolve(process.env.DSCODE_HOME || join(homedir(), '.dscode'))
@@ -38,7 +41,8 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   process.on('beforeExit', () => host.exit(whenDrained))
   start().then(
     () => {
-      whenDrained = { code: 0 }
+      const hasFrontEnd = state.command?.usage !== 'run' || host.rowsThatBegin.some(id => host.moduleFiles.has(id))
+      whenDrained = hasFrontEnd ? { code: 0 } : { code: 1, error: NO_FRONT_END }
     },
     error => host.exit({ code: exitCodeOf(error), error }),
   )

@@ -26,6 +26,8 @@ export class Host implements HostService {
   readonly rows: RowStatus[] = []
   overlayFiles: string[] = []
   readonly moduleFiles = new Map<string, string>()
+  /** The rows that tapped `ready`. */
+  readonly rowsThatBegin: string[] = []
   readonly warnings: string[] = []
   readonly hooks: HostService['hooks'] = {
     ready: new AsyncSeriesHook([]),
@@ -98,12 +100,14 @@ export class Host implements HostService {
     const { row } = loaded
     const scope = new Scope()
     this.#scopes.push({ id: row.id, scope })
+    const readyTaps = this.hooks.ready.taps.length
     const provided = await this.#attempt(row, 'start', () => this.#runSetup(loaded, scope))
     if (!provided) {
       scope.undo()
       return this.#dispose(row.id, scope, Date.now() + STOP_STEP_MS)
     }
     scope.keep()
+    if (this.hooks.ready.taps.length > readyTaps) this.rowsThatBegin.push(row.id)
     for (const [name, service] of provided) this.#services.set(name, service)
     this.rows.push({ id: row.id, name: row.name, state: 'running' })
   }

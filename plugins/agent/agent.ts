@@ -24,6 +24,12 @@ export function createHooks(): Agent['hooks'] {
   }
 }
 
+function storable(changes: SettingChanges): SettingChanges {
+  if (!changes.approveAll) return changes
+  const message = '"approveAll" holds for one run only, and cannot be stored with a session.'
+  throw new DscodeError('SETTING_RUN_ONLY', { message, hint: 'Give it among the overrides.' })
+}
+
 export interface AgentCore {
   agent: Agent
   runnerOf(session: Session): Runner
@@ -61,7 +67,7 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
       const cwd = realFolder(wantedCwd ?? stored?.workspace ?? host.workspace, 'Choose the workspace with --cwd.')
       // Settings are judged first, so that a refusal leaves no empty session behind.
       const current = stored?.settings ?? {}
-      const lasting = await accepted({ changes: { ...settings }, current, cwd, parent })
+      const lasting = storable(await accepted({ changes: { ...settings }, current, cwd, parent }))
       const temporary = await accepted({
         changes: { ...overrides },
         current: withChanges(current, lasting),
@@ -99,7 +105,7 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
       const { settings: current, cwd, parent } = session
       const changes = await accepted({ changes: { ...wanted }, current, cwd, parent })
       if (temporary) session.override(changes)
-      else if (Object.keys(changes).length > 0) session.configure({ changes, actor })
+      else if (Object.keys(changes).length > 0) session.configure({ changes: storable(changes), actor })
     },
 
     send({ session, actor, content, key = randomUUID(), mode = 'steer' }) {

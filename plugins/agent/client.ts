@@ -1,10 +1,11 @@
 import type { Undo } from '../../host/api.ts'
 import type { Approvals } from '../approvals/api.ts'
 import type { Commands } from '../commands/api.ts'
-import type { Session, Sessions } from '../sessions/api.ts'
+import type { Session, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { AgentCore } from './agent.ts'
 import type { Client, OpenOptions, SessionClient, Snapshot } from './api.ts'
 import type { Inbox } from './inbox.ts'
+import { Overrides } from './overrides.ts'
 
 const OUTPUT_TAIL = 4000
 const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
@@ -19,29 +20,57 @@ interface ClientParts extends AgentCore {
 
 type OpenCalls = Map<string, Snapshot['calls'][number]>
 
+/** What all the clients of one session have in common. */
+interface Shared {
+  calls: OpenCalls
+  /** The slash commands that are running. Any client's `stop` ends them. */
+  commands: Set<AbortController>
+  overrides: Overrides
+}
+
 /** The client interface, for front ends in the Host's own process. */
 export function createClient(parts: ClientParts): Client {
   const { agent, approvals, sessions } = parts
-  const openCalls = new WeakMap<Session, OpenCalls>()
-  agent.hooks.open.tap('client', session => void openCalls.set(session, trackCalls(session)))
+  const states = new WeakMap<Session, Shared>()
 
-  async function openOrJoin(options: OpenOptions): Promise<{ session: Session; openedAt: number }> {
-    const stored = options.sessionId === undefined ? undefined : sessions.find(options.sessionId)
-    const openedAt = stored?.position ?? 0
-    const session = agent.sessions().find(({ id }) => id === stored?.id)
-    if (!session) return { session: await agent.open(options), openedAt }
-    await agent.configure({ session, changes: options.settings ?? {}, actor })
-    await agent.configure({ session, changes: options.overrides ?? {}, actor, temporary: true })
-    return { session, openedAt }
+  function sharedOf(session: Session): Shared {
+    const shared = states.get(session) ?? {
+      calls: trackCalls(session),
+      commands: new Set(),
+      overrides: new Overrides(session, sessions),
+    }
+    states.set(session, shared)
+    return shared
+  }
+  agent.hooks.open.tap('client', session => void sharedOf(session))
+  agent.hooks.close.tap('client', session => {
+    for (const controller of sharedOf(session).commands) controller.abort()
+  })
+
+  async function join(session: Session, { settings = {}, overrides = {} }: OpenOptions): Promise<void> {
+    if (hasChanges(settings)) await agent.configure({ session, changes: settings, actor })
+    if (hasChanges(overrides)) await agent.configure({ session, changes: overrides, actor, temporary: true })
   }
 
   return {
     async open({ sessionId, cwd, settings, overrides, approver }) {
-      const { session, openedAt } = await openOrJoin({ sessionId, cwd, settings, overrides })
+      const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
+      const running = agent.sessions().find(({ id }) => id === stored?.id)
+      if (running && approver) sharedOf(running).overrides.dropAbandoned()
+      const before = running?.settings ?? stored?.settings ?? {}
+      if (running) await join(running, { settings, overrides })
+      const session = running ?? (await agent.open({ sessionId, cwd, settings, overrides }))
       if (approver) approvals.addApprover(session)
-      return sessionClient(parts, { session, openedAt, calls: openCalls.get(session) ?? new Map() })
+      const shared = sharedOf(session)
+      const client = sessionClient(parts, { session, openedAt: stored?.position ?? 0, shared })
+      shared.overrides.attribute(client, before)
+      return client
     },
   }
+}
+
+function hasChanges(changes: SettingChanges): boolean {
+  return Object.values(changes).some(value => value !== undefined)
 }
 
 function trackCalls(session: Session): OpenCalls {
@@ -59,11 +88,11 @@ function trackCalls(session: Session): OpenCalls {
 
 function sessionClient(
   { agent, runnerOf, approvals, commands, inbox }: ClientParts,
-  { session, openedAt, calls }: { session: Session; openedAt: number; calls: OpenCalls },
+  { session, openedAt, shared }: { session: Session; openedAt: number; shared: Shared },
 ): SessionClient {
-  const runningCommands = new Set<AbortController>()
+  const { calls, commands: runningCommands, overrides } = shared
   const following = new Set<Undo>()
-  return {
+  const client: SessionClient = {
     sessionId: session.id,
     openedAt,
 
@@ -92,22 +121,30 @@ function sessionClient(
       }
       const unfollow = session.subscribe(onEvent)
       following.add(unfollow)
-      return unfollow
+      return () => {
+        following.delete(unfollow)
+        unfollow()
+      }
     },
 
     async close() {
       for (const unfollow of following) unfollow()
+      overrides.leave(client)
+      if (!session.closed && !runnerOf(session).working) overrides.dropAbandoned()
     },
 
     async command({ line }) {
       const controller = new AbortController()
       runningCommands.add(controller)
+      overrides.dropAbandoned()
+      const before = session.settings
       try {
         const result = await commands.run({ session, line, signal: controller.signal })
         if (result?.send) agent.send({ session, actor, content: result.send })
         return result
       } finally {
         runningCommands.delete(controller)
+        overrides.attribute(client, before)
       }
     },
 
@@ -116,12 +153,21 @@ function sessionClient(
       return agent.stop({ session, actor })
     },
 
-    send: async ({ content, key, mode }) => agent.send({ session, actor, content, key, mode }),
+    async send({ content, key, mode }) {
+      overrides.dropAbandoned()
+      agent.send({ session, actor, content, key, mode })
+    },
+
     idle: () => agent.idle(session),
     answer: async ({ id, ...answer }) => approvals.answer({ session, id, answer, actor }),
-    configure: changes => agent.configure({ session, changes, actor }),
+    async configure(changes) {
+      const before = session.settings
+      await agent.configure({ session, changes, actor })
+      overrides.attribute(client, before)
+    },
     commands: async () => commands.list(),
     mentions: () => commands.mentions(session),
     transcript: async ({ before, limit }) => session.tail({ before, limit, except: BOOKKEEPING }),
   }
+  return client
 }

@@ -1,0 +1,32 @@
+import type { HostService } from '../../host/api.ts'
+import type { Agent, SessionFacts } from '../agent/api.ts'
+import type { Session } from '../sessions/api.ts'
+
+export function status({ agent, host }: { agent: Agent; host: HostService }, session: Session): string {
+  const { connection, model, effort, approveAll } = session.settings
+  const { title, permission, context, usage } = agent.facts(session)
+  const failed = host.rows.filter(({ state }) => state === 'failed')
+  const lines = {
+    Session: session.id,
+    Title: title,
+    Folder: session.cwd,
+    Model: `${connection}/${model}${effort ? ` (${effort})` : ''}`,
+    Permission: [permission, approveAll && 'every approval is given'].filter(Boolean).join(', '),
+    Context: context && `${count(context.used)}${context.limit ? ` of ${count(context.limit)}` : ''} tokens`,
+    Used: usage && describeUsage(usage),
+    Host: `pid ${process.pid}, ${agent.turn(session) ? 'working' : 'idle'}`,
+    Failed: failed.map(({ id }) => id).join(', '),
+  }
+  return Object.entries(lines)
+    .flatMap(([label, value]) => (value ? `${`${label}:`.padEnd(12)}${value}` : []))
+    .join('\n')
+}
+
+function describeUsage({ inputTokens, cachedTokens, outputTokens, cost }: NonNullable<SessionFacts['usage']>): string {
+  const price = cost === null ? 'cost unknown' : `$${cost.toFixed(4)}`
+  return `${count(inputTokens)} tokens in (${count(cachedTokens)} cached), ${count(outputTokens)} out, ${price}`
+}
+
+function count(tokens: number): string {
+  return tokens.toLocaleString('en')
+}

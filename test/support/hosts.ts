@@ -1,0 +1,64 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, vi } from 'vitest'
+import { Host } from '../../host/host.ts'
+import hosts from '../../plugins/hosts/index.ts'
+import sessions from '../../plugins/sessions/index.ts'
+import store from '../../plugins/store/index.ts'
+import type { ScriptStep } from '../../sdk/scripted-model.ts'
+import { type project, startModel } from './project.ts'
+
+type Project = ReturnType<typeof project>
+
+export const PATIENCE = { timeout: 20_000, interval: 20 }
+
+/** The process ids of the Hosts that listen in a project's home. */
+export function listeningHosts({ home }: Project) {
+  const run = join(home, 'run')
+  const names = existsSync(run) ? readdirSync(run) : []
+  return names.filter(name => name.endsWith('.sock')).map(name => Number.parseInt(name, 10))
+}
+
+export function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+/** Ends, when the test does, the detached Hosts that it has left in its temporary home. */
+export function endHostsAfterTest(place: Project) {
+  onTestFinished(async () => {
+    for (const pid of listeningHosts(place).filter(isRunning)) process.kill(pid, 'SIGTERM')
+    await expect.poll(() => listeningHosts(place).filter(isRunning), PATIENCE).toEqual([])
+  })
+}
+
+/** The `hosts` service in the test's own process. The Hosts that it starts are the built command. */
+export async function remoteClient(place: Project, script: ScriptStep | ScriptStep[] = []) {
+  const model = await startModel(script)
+  for (const [name, value] of Object.entries({ ...place.env, DEEPSEEK_BASE_URL: model.url })) vi.stubEnv(name, value)
+  const plugins: Record<string, unknown> = { store, sessions, hosts }
+  const stdout = { write() {}, isTerminal: false }
+  const host = new Host({
+    home: place.home,
+    workspace: place.cwd,
+    stdout,
+    loadModule: async ({ name }) => plugins[name],
+  })
+  const entry = (id: string) => ({
+    inserts: true,
+    fields: { id, name: id, config: {} },
+    source: '',
+    folder: '',
+    locate: () => id,
+  })
+  await host.start(Object.keys(plugins).map(id => ({ id, name: id, config: {}, entries: [entry(id)] })))
+  onTestFinished(async () => {
+    vi.unstubAllEnvs()
+    await host.stop({ code: 0 })
+  })
+  endHostsAfterTest(place)
+  return { hosts: host.service('hosts'), host, model }
+}
