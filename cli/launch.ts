@@ -57,7 +57,9 @@ export async function launch(
   // Settings travel with the session, so another Host needs only the flags that make row config.
   const rowFlags = sessionFlagGroups.filter((_, index) => flagLayer(chosen[index]?.rows ?? {}).length > 0)
   const { cwd, trust, 'dump-config': dump, ...composingFlags } = launchFlags
-  const hostFlags = [composingFlags, ...rowFlags.map(({ flags }) => flags)].flatMap(typed)
+  const hostFlags = [composingFlags, ...rowFlags.map(({ flags }) => flags)]
+    .flatMap(typed)
+    .filter(flag => !alone?.rows.some(id => flag.startsWith(`--set=${id}.`)))
   const flags = [...chosen.map(({ rows }) => rows), command.rows?.({ args: given, words, session, hostFlags })]
   const layers = [base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
   const rows = alone ? await rowsOfLoneFrontEnd(host, alone.rows, layers) : compose(layers)

@@ -5,6 +5,9 @@ import type { LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
 /** Raised whenever the two ends could misread each other. The `open` request and the error reply never change shape. */
 export const PROTOCOL = 1
 
+/** The id of the error with which a failing Host says why it ends. No request has it. */
+export const FAREWELL = -1
+
 export interface WireRequest {
   id: number
   method: string

@@ -9,7 +9,10 @@ export interface RemoteSession extends SessionClient {
 
 export interface RemoteOpenOptions extends OpenOptions {
   approver?: boolean
-  /** The command-line flags of a Host that has to be started, such as `--patch FILE`. */
+  /**
+   * The command-line flags of a Host that has to be started, such as `--patch FILE`. They make its rows, while
+   * the session's choices come from `settings` and `overrides`. They never show in its arguments.
+   */
   flags?: readonly string[]
 }
 

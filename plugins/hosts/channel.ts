@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net'
-import { readMessages, type WireReply, writeMessage } from '../../lib/client-wire.ts'
+import { FAREWELL, readMessages, type WireReply, writeMessage } from '../../lib/client-wire.ts'
 import { DscodeError } from '../../lib/errors.ts'
 
 interface Listeners {
@@ -7,7 +7,7 @@ interface Listeners {
   onWarning(text: string): void
 }
 
-export function hostGone(): DscodeError {
+function hostGone(): DscodeError {
   const message = 'The process that ran this session has ended.'
   return new DscodeError('HOST_GONE', { message, hint: 'All that it finished is saved; resume the session to go on.' })
 }
@@ -15,6 +15,8 @@ export function hostGone(): DscodeError {
 /** Requests and their replies, over one connection. */
 export class Channel {
   readonly closed: Promise<void>
+  /** Why the connection ended, once it has. */
+  ending = hostGone()
   readonly #socket: Socket
   readonly #waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>()
   #lastId = 0
@@ -24,12 +26,13 @@ export class Channel {
     socket.on('error', () => {})
     this.closed = new Promise(resolve => {
       socket.on('close', () => {
-        for (const { reject } of this.#waiting.values()) reject(hostGone())
+        for (const { reject } of this.#waiting.values()) reject(this.ending)
         resolve()
       })
     })
     readMessages<WireReply>(socket, ({ id, event, result, error }) => {
       if (event) return onEvent(id, event)
+      if (error && id === FAREWELL) this.ending = new DscodeError(error.code, error)
       const waiting = this.#waiting.get(id)
       this.#waiting.delete(id)
       for (const text of error?.warnings ?? []) onWarning(text)
@@ -43,7 +46,7 @@ export class Channel {
   }
 
   request<Result>(method: string, params?: unknown, id = this.nextId()): Promise<Result> {
-    if (!this.#socket.writable) return Promise.reject(hostGone())
+    if (!this.#socket.writable) return Promise.reject(this.ending)
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, { resolve, reject })
       writeMessage(this.#socket, { id, method, params })

@@ -6,7 +6,7 @@ import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
 import type { SessionClient } from '../agent/api.ts'
 import type { Sessions } from '../sessions/api.ts'
 import type { RemoteOpenOptions, RemoteSession } from './api.ts'
-import { Channel, hostGone } from './channel.ts'
+import { Channel } from './channel.ts'
 
 type Follower = Parameters<SessionClient['follow']>[0]
 
@@ -31,7 +31,6 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
       if (!follower) return
       follower.after = event.seq ?? follower.after
       follower.onEvent(event)
-      if (event.type === 'closed') void channel.close()
     },
   })
   const { sessionId, openedAt } = await channel
@@ -54,7 +53,8 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
     notices: [],
     disconnected: channel.closed
       .then(() => (isLeaving ? undefined : finishFromLog()))
-      .then(() => (isLeaving ? undefined : hostGone()), hostGone),
+      .catch(() => {})
+      .then(() => (isLeaving ? undefined : channel.ending)),
     async follow({ after, onEvent }) {
       const id = channel.nextId()
       followers.set(id, { after, onEvent })

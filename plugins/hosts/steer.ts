@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import type { AdminContext, Flags } from '../../cli/api.ts'
 import { textOf } from '../../lib/content.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { codeOf, DscodeError } from '../../lib/errors.ts'
+import type { Outgoing } from '../agent/api.ts'
+import type { Hosts } from './api.ts'
 
 type SendFlags = { queue: { type: 'boolean' }; key: { type: 'string' } }
 
@@ -12,17 +14,24 @@ export async function send({ args, positional, services, print }: AdminContext<S
   if (content.trim() === '') {
     throw new DscodeError('USAGE', { message: 'There is no message to send.', hint: 'Give it after the id.' })
   }
-  const target = { sessionId: positional('id') }
-  // A running session keeps its own way with approvals. In one that starts here, they wait for a client.
-  const session = (await services.hosts.join(target)) ?? (await services.hosts.open({ ...target, approver: true }))
-  const { sessionId } = session
   const message = { key: args.key ?? randomUUID(), mode: args.queue ? 'queue' : 'steer' } as const
-  await session.send({ ...message, content })
-  await session.close()
+  const attempt = (): Promise<string> => deliver(services.hosts, positional('id'), { ...message, content })
+  // Its Host may have been just about to end. The key makes a second try safe.
+  const sessionId = await attempt().catch(error =>
+    ['HOST_GONE', 'SESSION_CLOSED'].includes(codeOf(error) ?? '') ? attempt() : Promise.reject(error),
+  )
   print({
     json: { sessionId, ...message },
     text: `${args.queue ? 'Queued' : 'Sent'}. Follow it with: dscode session watch ${sessionId}`,
   })
+}
+
+/** Returns the session's whole id. */
+async function deliver(hosts: Hosts, sessionId: string, message: Outgoing): Promise<string> {
+  // A running session keeps its own way with approvals. In one that starts here, they wait for a client.
+  const session = (await hosts.join({ sessionId })) ?? (await hosts.open({ sessionId, approver: true }))
+  await session.send(message).finally(() => session.close())
+  return session.sessionId
 }
 
 export async function stop({ positional, services, print }: AdminContext<Flags, 'hosts' | 'sessions'>): Promise<void> {

@@ -1,6 +1,13 @@
 import type { Socket } from 'node:net'
 import type { HostService } from '../../host/api.ts'
-import { PROTOCOL, readMessages, type WireRequest, writeMessage } from '../../lib/client-wire.ts'
+import {
+  FAREWELL,
+  PROTOCOL,
+  readMessages,
+  type WireError,
+  type WireRequest,
+  writeMessage,
+} from '../../lib/client-wire.ts'
 import { codeOf, DscodeError, exitCodeOf, messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { SessionClient } from '../agent/api.ts'
@@ -38,6 +45,14 @@ export class Connection {
       const answered = this.#answer(request).finally(() => this.#requests.delete(answered))
       this.#requests.add(answered)
     })
+  }
+
+  get sessionId(): string | undefined {
+    return this.#session?.sessionId
+  }
+
+  reportEnd(error: WireError): void {
+    writeMessage(this.#parts.socket, { id: FAREWELL, error })
   }
 
   async end(): Promise<void> {

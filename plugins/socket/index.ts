@@ -1,10 +1,13 @@
 import { once } from 'node:events'
-import { chmodSync, rmSync } from 'node:fs'
+import { chmodSync, readdirSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
+import { basename, dirname, join } from 'node:path'
 import * as z from 'zod'
+import type { Exit } from '../../host/api.ts'
 import { definePlugin } from '../../host/plugin.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
+import type { Store } from '../store/api.ts'
 import type { Visitors } from './visitors.ts'
 
 export default definePlugin({
@@ -17,6 +20,7 @@ export default definePlugin({
   setup(context, { detached }) {
     const { host, store, onDispose } = context
     const path = hostSocketPath(host.home, store.hostId)
+    let ending: Exit | undefined
     let loading: Promise<Visitors> | undefined
     const visitors = (): Promise<Visitors> => {
       loading ??= import('./visitors.ts').then(({ Visitors }) => new Visitors({ ...context, detached }))
@@ -25,7 +29,8 @@ export default definePlugin({
 
     const server = createServer(async (socket: Socket) => {
       socket.on('error', () => {})
-      ;(await visitors()).admit(socket)
+      const known = await visitors()
+      known.admit(socket)
     })
 
     async function listen(): Promise<void> {
@@ -37,6 +42,7 @@ export default definePlugin({
       if (!detached) return void server.unref()
       await visitors()
       host.stdout.write(`${store.hostId}\n`)
+      removeDeadSockets(dirname(path), store)
     }
 
     host.hooks.ready.tapPromise('socket', () =>
@@ -47,10 +53,18 @@ export default definePlugin({
         host.warn(error.message)
       }),
     )
-    host.hooks.stopping.tap({ name: 'socket', stage: -1 }, () => {
+    host.hooks.stopping.tap({ name: 'socket', stage: -1 }, exit => {
+      ending = exit
       server.close()
       rmSync(path, { force: true })
     })
-    onDispose(async () => (await loading)?.dismiss())
+    onDispose(async () => (await loading)?.dismiss(ending))
   },
 })
+
+/** A Host that was killed could not remove its own. */
+function removeDeadSockets(folder: string, store: Store): void {
+  for (const name of readdirSync(folder).filter(name => name.endsWith('.sock'))) {
+    if (!store.isHostAlive(basename(name, '.sock'))) rmSync(join(folder, name), { force: true })
+  }
+}

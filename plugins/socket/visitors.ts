@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
-import type { HostService } from '../../host/api.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import type { Exit, HostService } from '../../host/api.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { within } from '../../lib/time.ts'
 import type { Agent, Client, OpenOptions, SessionClient } from '../agent/api.ts'
 import type { History } from '../history/api.ts'
@@ -30,6 +30,12 @@ export class Visitors {
 
   constructor(parts: Parts) {
     this.#parts = parts
+    parts.host.hooks.stopping.tap({ name: 'visitors', stage: -1 }, () => {
+      this.#isLeaving = true
+    })
+    parts.agent.hooks.close.tap('visitors', session => {
+      session.subscribe(({ type }) => type === 'closed' && setImmediate(() => this.#endConnectionsTo(session.id)))
+    })
     if (parts.detached) setTimeout(() => this.#exitOnceIdle(), FIRST_CLIENT_MS)
   }
 
@@ -46,8 +52,13 @@ export class Visitors {
   }
 
   /** Runs once the sessions are closed. */
-  async dismiss(): Promise<void> {
+  async dismiss(exit: Exit | undefined): Promise<void> {
     await this.#deleteUnused()
+    // Nobody reads a detached Host's stderr.
+    if (this.#parts.detached && exit?.error !== undefined) {
+      const error = { code: 'HOST_GONE', message: messageOf(exit.error), exitCode: exit.code }
+      for (const connection of this.#connections) connection.reportEnd(error)
+    }
     await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
   }
 
@@ -61,6 +72,12 @@ export class Visitors {
     if (options.sessionId === undefined) this.#created.push(session.sessionId)
     else if (!isOpen) await runWaitingMessages(session)
     return session
+  }
+
+  /** For a session that closes while its Host goes on, as a child does. */
+  #endConnectionsTo(sessionId: string): void {
+    if (this.#isLeaving) return
+    for (const connection of this.#connections) if (connection.sessionId === sessionId) void connection.end()
   }
 
   async #exitOnceIdle(): Promise<void> {

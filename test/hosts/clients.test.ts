@@ -85,6 +85,17 @@ test('an approval waits for the next client, the first answer wins, and the Host
   expect(await hosts.join({ sessionId })).toBeUndefined()
 })
 
+test('a Host that fails tells its clients why', async () => {
+  const place = project()
+  const { hosts } = await remoteClient(place)
+  const source = `export default { needs: ['agent'], setup({ agent, host }) {
+    agent.hooks.turnStart.tap('fail', () => host.exit({ code: 5, error: new Error('The disk is full.') }))
+  } }`
+  const session = await hosts.open({ flags: place.plugin('fail', source) })
+  await session.send({ content: 'Go.' })
+  expect(await session.disconnected).toMatchObject({ message: 'The disk is full.', exitCode: 5 })
+})
+
 test('queued messages run after a crash, and two clients that resume at once share one Host', async () => {
   const place = project()
   const { hosts, model } = await remoteClient(place, [{ end: 'stall' }, says('Second.')])
@@ -108,7 +119,7 @@ test('queued messages run after a crash, and two clients that resume at once sha
 test('a run-only setting lasts for the work that its client left, and no longer', async () => {
   const place = project()
   const { hosts } = await remoteClient(place, { end: 'stall' })
-  const first = await hosts.open({ overrides: { approveAll: true } })
+  const first = await hosts.open({ overrides: { approveAll: true }, flags: ['--trust'] })
   const { sessionId } = first
   await expect(first.configure({ approveAll: true })).rejects.toThrow('cannot be stored')
   await first.send({ content: 'Work.' })
