@@ -1,0 +1,176 @@
+import type { Ending, Snapshot } from '../plugins/agent/api.ts'
+import type { InputPart } from '../plugins/models/api.ts'
+import type { PlanStep } from '../plugins/plan/api.ts'
+import type {} from '../plugins/rewind/api.ts'
+import type { Actor, LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
+import type { CallResult } from '../plugins/tools/api.ts'
+import { textOf } from './content.ts'
+
+// Folds a session's events into what a screen shows. It runs in a terminal and in a browser, so it imports neither.
+// All text is as it came: the screen must make it safe.
+
+export interface ToolEntry {
+  kind: 'tool'
+  id: string
+  name: string
+  /** What it works on: a path, a command, or else its arguments. */
+  subject: string
+  /** How many calls it is nested in. */
+  depth: number
+  startedAt: number
+  endedAt?: number
+  /** The end of its output, while it runs. */
+  output: string
+  result?: CallResult
+}
+
+export type Entry =
+  | { kind: 'user'; key: string; text: string; attachments: string[]; actor: Actor }
+  | { kind: 'answer' | 'thinking'; text: string; streaming?: boolean }
+  | ToolEntry
+  | { kind: 'plan'; steps: PlanStep[] }
+  | { kind: 'notice'; text: string }
+  | { kind: 'ending'; ending: Ending }
+  /** These two are a client's own, and are in no log. */
+  | { kind: 'command'; line: string; text?: string; diff?: string }
+  | { kind: 'problem'; text: string }
+
+/** An item never changes: another takes its place. So a screen can cache what it draws by identity. */
+export type Item = Readonly<Entry & { seq: number }>
+
+const OUTPUT_TAIL = 4000
+const ATTACHMENT = /^<file path="(.*)">/
+
+export class Transcript {
+  items: Item[] = []
+  /** The reply being streamed. */
+  draft = { text: '', reasoning: '' }
+  /** Grows with every change. */
+  version = 0
+  /** The sequence number of the latest event. */
+  position = 0
+  /** Results whose calls lie on a page that is not loaded yet. */
+  readonly #orphans = new Map<string, SessionEvent<'tool.result'>>()
+  readonly #rewinds: { from: number; to: number }[] = []
+
+  apply(event: SessionEvent | LiveEvent): void {
+    this.version++
+    if (event.seq !== undefined) this.#applyStored(event)
+    else if (event.type === 'text') this.draft.text += event.data.text
+    else if (event.type === 'reasoning') this.draft.reasoning += event.data.text
+    else if (event.type === 'discard') this.draft = { text: '', reasoning: '' }
+    else if (event.type === 'tool.output') {
+      this.#changeCall(event.data.id, call => ({ output: (call.output + event.data.text).slice(-OUTPUT_TAIL) }))
+    }
+  }
+
+  /** Takes over the live part of a turn that was joined half-way. */
+  adopt({ position, draft, calls }: Pick<Snapshot, 'position' | 'draft' | 'calls'>): void {
+    if (position < this.position) return
+    this.version++
+    this.draft = { ...draft }
+    for (const { id, output } of calls) this.#changeCall(id, () => ({ output }))
+  }
+
+  /** Adds the page of stored events that comes just before all that is here. */
+  prepend(events: readonly SessionEvent[]): void {
+    const earlier = new Transcript()
+    for (const event of [...events, ...this.#orphans.values()]) earlier.apply(event)
+    this.#orphans.clear()
+    for (const [id, result] of earlier.#orphans) this.#orphans.set(id, result)
+    this.#rewinds.push(...earlier.#rewinds)
+    this.items = [...earlier.items.filter(item => this.#stands(item)), ...this.items]
+    this.position = Math.max(this.position, earlier.position)
+    this.version++
+  }
+
+  add(entry: Entry): void {
+    this.version++
+    this.items.push({ ...entry, seq: this.position })
+  }
+
+  /** The reply being streamed, as items. */
+  streaming(): Item[] {
+    const { text, reasoning } = this.draft
+    const seq = this.position
+    const thinking: Item[] = reasoning.trim() ? [{ kind: 'thinking', text: reasoning, streaming: !text, seq }] : []
+    return text.trim() ? [...thinking, { kind: 'answer', text, streaming: true, seq }] : thinking
+  }
+
+  lastAnswer(): string | undefined {
+    const item = this.items.findLast(({ kind }) => kind === 'answer')
+    return item?.kind === 'answer' ? item.text : undefined
+  }
+
+  #applyStored(event: SessionEvent): void {
+    this.position = event.seq
+    if (event.type === 'user') {
+      this.add({ kind: 'user', key: event.data.key, actor: event.actor, ...describeMessage(event.data.content) })
+    } else if (event.type === 'assistant') this.#addReply(event)
+    else if (event.type === 'tool.call') this.#addCall(event)
+    else if (event.type === 'tool.result') this.#addResult(event)
+    else if (event.type === 'plan') this.add({ kind: 'plan', steps: event.data.steps })
+    else if (event.type === 'notice') this.add({ kind: 'notice', text: event.data.text })
+    else if (event.type === 'turn.end') {
+      this.draft = { text: '', reasoning: '' }
+      if (event.data.reason !== 'completed') this.add({ kind: 'ending', ending: event.data })
+    } else if (event.type === 'rewound') {
+      this.#rewinds.push({ from: event.seq, to: event.data.to })
+      this.items = this.items.filter(item => this.#stands(item))
+    }
+  }
+
+  #addReply({ data: { content } }: SessionEvent<'assistant'>): void {
+    this.draft = { text: '', reasoning: '' }
+    const reasoning = content.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+    const text = textOf(content)
+    if (reasoning.trim()) this.add({ kind: 'thinking', text: reasoning })
+    if (text.trim()) this.add({ kind: 'answer', text })
+  }
+
+  #addCall({ time, data: { id, name, action, arguments: args, parent } }: SessionEvent<'tool.call'>): void {
+    const shownArguments = Object.keys(args).length > 0 ? JSON.stringify(args) : ''
+    const subject = action?.command ?? action?.summary ?? action?.url ?? shownArguments
+    const outer = parent === undefined ? undefined : this.items[this.#indexOfCall(parent)]
+    const depth = outer?.kind === 'tool' ? outer.depth + 1 : Number(parent !== undefined)
+    this.add({ kind: 'tool', id, name, subject, depth, startedAt: time, output: '' })
+  }
+
+  #addResult(event: SessionEvent<'tool.result'>): void {
+    const { data: result, time: endedAt } = event
+    if (!this.#changeCall(result.id, () => ({ result, endedAt, output: '' }))) this.#orphans.set(result.id, event)
+  }
+
+  #changeCall(id: string, change: (call: ToolEntry) => Partial<ToolEntry>): boolean {
+    const index = this.#indexOfCall(id)
+    const call = this.items[index]
+    if (call?.kind !== 'tool') return false
+    this.items[index] = { ...call, ...change(call) }
+    return true
+  }
+
+  #indexOfCall(id: string): number {
+    return this.items.findLastIndex(item => item.kind === 'tool' && item.id === id)
+  }
+
+  #stands({ seq }: Item): boolean {
+    return !this.#rewinds.some(({ from, to }) => seq >= to && seq < from)
+  }
+}
+
+/** A file's text as a part of a message, in the form that `describeMessage` knows. */
+export function attachedFile(path: string, text: string): InputPart {
+  return { type: 'text', text: `<file path="${path}">\n${text}\n</file>` }
+}
+
+/** What the user wrote, and the names of what came with it. */
+export function describeMessage(content: readonly InputPart[]): { text: string; attachments: string[] } {
+  const texts: string[] = []
+  const attachments: string[] = []
+  for (const [index, part] of content.entries()) {
+    const name = part.type === 'image' ? 'image' : index > 0 && ATTACHMENT.exec(part.text)?.[1]
+    if (name) attachments.push(name)
+    else if (part.type === 'text') texts.push(part.text)
+  }
+  return { text: texts.join('\n'), attachments }
+}

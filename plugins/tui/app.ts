@@ -1,0 +1,184 @@
+import type { Exit } from '../../host/api.ts'
+import { messageOf } from '../../lib/errors.ts'
+import { plainText } from '../../lib/terminal-text.ts'
+import { within } from '../../lib/time.ts'
+import type { InboxMessage, OpenOptions } from '../agent/api.ts'
+import type { SettingChanges } from '../sessions/api.ts'
+import { Approvals } from './approvals.ts'
+import { allCommands, runCommand } from './commands.ts'
+import { attachmentsOf } from './composer/attachments.ts'
+import type { Submission } from './composer/composer.ts'
+import { recentPrompts } from './composer/prompts.ts'
+import type { TuiConfig } from './config.ts'
+import { handleKey } from './keys.ts'
+import { Link } from './link.ts'
+import { Screen } from './screen.ts'
+import type { TuiServices } from './services.ts'
+import { dim } from './terminal/style.ts'
+import { clean } from './terminal/text.ts'
+
+const COMMAND_LINE = /^\/[^\s/]+(\s|$)/
+const HISTORY = { sessions: 5, promptsEach: 20 }
+
+/** Joins the screen to one session at a time. */
+export class App {
+  readonly services: TuiServices
+  readonly launch: TuiConfig['launch']
+  readonly screen: Screen
+  link: Link
+  /** The changed settings that /new hands on from session to session. */
+  carried: SettingChanges = {}
+  /** The workspaces whose trust has been settled in this run. */
+  readonly prepared = new Set<string>()
+  readonly #approvals: Approvals
+  #moving: Promise<unknown> = Promise.resolve()
+
+  constructor(services: TuiServices, config: TuiConfig) {
+    this.services = services
+    this.launch = config.launch
+    this.link = this.#linkTo({ cwd: services.host.workspace, ...config.launch.session })
+    this.screen = new Screen({ conversation: () => this.link.conversation, onKey: key => handleKey(this, key) }, config)
+    this.screen.composer.onSend = submission => this.#submit(submission)
+    this.screen.composer.completeFrom({
+      commands: () => allCommands(this),
+      mentions: async () => (await this.link.current?.mentions()) ?? [],
+      files: async query => (await import('./composer/file-search.ts')).searchFiles(this.link.conversation.workspace, query),
+    })
+    this.#approvals = new Approvals({
+      dock: this.screen.dock,
+      onAnswer: (id, answer) => this.attempt(async () => (answer ? this.link.current?.answer({ id, ...answer }) : this.stop())),
+    })
+  }
+
+  async start(): Promise<void> {
+    const { host } = this.services
+    host.hooks.stopping.tapPromise('tui', exit => this.#leave(exit))
+    for (const ending of ['end', 'error']) process.stdin.on(ending, () => host.exit({ code: 129 }))
+    this.screen.start()
+    // Keys that were typed during the start are shown before anything else is loaded.
+    await new Promise(resolve => setTimeout(resolve, 10))
+    const { prompt } = this.launch
+    if (prompt) this.#submit({ text: prompt, typed: prompt })
+    await this.link.session()
+    for (const text of host.warnings) this.link.note({ kind: 'notice', text })
+    host.hooks.warning.tap('tui', text => this.link.note({ kind: 'notice', text }))
+    this.attempt(() => this.#recallPrompts())
+  }
+
+  /** Runs what a key has set off, and shows a failure in the transcript. */
+  attempt(work: () => Promise<unknown>, onFailure?: () => void): void {
+    work()
+      .catch(error => {
+        this.link.note({ kind: 'problem', text: messageOf(error) })
+        onFailure?.()
+      })
+      .finally(() => this.screen.redraw())
+  }
+
+  send({ text, typed }: Submission, mode: InboxMessage['mode']): Promise<void> {
+    const { parts, problems } = attachmentsOf(typed, this.link.conversation.workspace)
+    for (const problem of problems) this.link.note({ kind: 'notice', text: problem })
+    return this.link.send({ content: [{ type: 'text', text }, ...parts], mode })
+  }
+
+  async stop(): Promise<void> {
+    this.screen.composer.restore(await this.link.stop())
+  }
+
+  /** Leaves the present session, whose work goes on, once the other has opened. */
+  moveTo(options: OpenOptions & { cwd: string }): Promise<void> {
+    const move = async (): Promise<void> => {
+      const [previous, next] = [this.link, this.#linkTo(options)]
+      const activity = { label: 'Opening', since: Date.now() }
+      previous.conversation.commands.add(activity)
+      await next.session().finally(() => previous.conversation.commands.delete(activity))
+      this.link = next
+      if (previous.conversation.isWorking) {
+        next.note({ kind: 'notice', text: 'The session that you left is still working; /resume returns to it.' })
+      }
+      this.screen.scrollToEnd()
+      this.#show()
+      await previous.close()
+    }
+    const moved = move()
+    this.#moving = moved.catch(() => {})
+    return moved
+  }
+
+  exit(): void {
+    this.services.host.exit({ code: 0 })
+  }
+
+  /** Leaves in the middle of a question, so that nothing which waits for its answer goes on. */
+  abandon(): Promise<never> {
+    this.exit()
+    return new Promise(() => {})
+  }
+
+  #submit(submission: Submission): void {
+    const { text } = submission
+    const line = text.startsWith('!') ? `/run ${text.slice(1).trim()}` : text
+    this.screen.scrollToEnd()
+    this.attempt(
+      async () => {
+        // What is typed while a session opens is meant for that session.
+        await this.#moving
+        await (COMMAND_LINE.test(line) ? runCommand(this, line) : this.send(submission, 'steer'))
+      },
+      () => this.screen.composer.restore(text),
+    )
+  }
+
+  #linkTo(options: OpenOptions & { cwd: string }): Link {
+    const prepare = async (): Promise<void> => {
+      const { prepareWorkspace } = await import('./first-start.ts')
+      await prepareWorkspace(this, options)
+      this.attempt(() => this.#loadMarkdown())
+    }
+    const parts = { hosts: this.services.hosts, workspace: options.cwd, prepare, onChange: () => this.#show() }
+    return new Link(parts, { ...options, flags: this.launch.hostFlags })
+  }
+
+  #show(): void {
+    this.#approvals.show(this.link.conversation.snapshot)
+    this.screen.redraw()
+  }
+
+  /** While the Host starts. */
+  async #loadMarkdown(): Promise<void> {
+    await new Promise(resolve => setTimeout(resolve, 30))
+    this.screen.view.markdown = (await import('./views/markdown.ts')).markdownRows
+    this.screen.view.invalidate()
+  }
+
+  async #recallPrompts(): Promise<void> {
+    const { history, sessions } = this.services
+    const { workspace, snapshot } = this.link.conversation
+    const others = (await history?.list({ workspace, limit: HISTORY.sessions })) ?? []
+    const ids = new Set([...(snapshot ? [snapshot.sessionId] : []), ...others.map(({ id }) => id)])
+    const prompts = [...ids].flatMap(id => recentPrompts(sessions.log(id), HISTORY.promptsEach))
+    this.screen.composer.recall(prompts.reverse().map(clean))
+  }
+
+  async #leave({ code, error }: Exit): Promise<void> {
+    const { conversation } = this.link
+    if (code === 0) await this.screen.drainInput()
+    this.screen.stop()
+    const { transcript, waiting, isWorking } = conversation
+    const isUsed = waiting.length > 0 || conversation.hasEarlier || transcript.items.some(({ kind }) => kind === 'user')
+    await within(4000, this.link.close())
+    const { snapshot } = conversation
+    const answer = transcript.lastAnswer()
+    const lines = answer ? [...this.screen.view.markdown(answer, { width: process.stdout.columns }), ''] : []
+    // What was printed on the alternate screen has gone with it.
+    if (error !== undefined) {
+      for (const text of [...this.services.host.warnings, messageOf(error)]) lines.push(`dscode: ${plainText(text)}`)
+    }
+    if (snapshot && isUsed) {
+      const isBusy = isWorking || waiting.length > 0
+      const state = snapshot.approvals.length > 0 ? 'An approval is waiting. ' : isBusy ? 'The work goes on. ' : ''
+      lines.push(`${dim(`${state}To resume:`)} dscode --resume ${snapshot.sessionId}`)
+    }
+    this.services.host.stdout.write(lines.map(line => `${line}\n`).join(''))
+  }
+}

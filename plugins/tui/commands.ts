@@ -1,0 +1,91 @@
+import { DscodeError } from '../../lib/errors.ts'
+import { plainText } from '../../lib/terminal-text.ts'
+import type { CommandInfo, CommandResult } from '../commands/api.ts'
+import type { App } from './app.ts'
+import { isBusy, KEY_HELP, showDetail } from './keys.ts'
+import { openSession, resume, startNew } from './switching.ts'
+import { fuzzyFilter } from './terminal/kit.ts'
+import { clean, wrap } from './terminal/text.ts'
+import { diffRows } from './views/diff.ts'
+import { DETAILS } from './views/items.ts'
+
+interface LocalCommand extends CommandInfo {
+  run(app: App, args: string): unknown
+}
+
+/** The commands that are about this terminal. All others are the Host's. */
+const LOCAL: LocalCommand[] = [
+  { name: 'new', usage: '[title]', description: 'Start a new session', run: startNew },
+  { name: 'resume', usage: '[all | ID]', description: 'Open an earlier session', run: resume },
+  { name: 'queue', usage: 'TEXT', description: 'Send a message once this turn is over', run: queue },
+  { name: 'stop', description: 'Stop the turn', run: app => (isBusy(app) ? app.stop() : app.screen.hint('Nothing is running')) },
+  { name: 'transcript', usage: '[level]', description: `Set the detail: ${DETAILS.join(', ')}`, run: transcript },
+  { name: 'copy', description: 'Copy the last answer', run: copy },
+  { name: 'help', description: 'List commands and keys', run: help },
+  { name: 'exit', description: 'Leave; work goes on', run: app => app.exit() },
+]
+const ALIASES: Record<string, string> = { quit: 'exit' }
+
+export async function allCommands({ link }: App): Promise<CommandInfo[]> {
+  const remote = await link.session().then(session => session.commands()).catch(() => [])
+  const others = remote.filter(({ name }) => !LOCAL.some(local => local.name === name))
+  // Help comes first, so that Enter on a bare slash changes nothing.
+  const rank = ({ name }: CommandInfo): string => (name === 'help' ? '' : name)
+  return [...LOCAL, ...others].sort((a, b) => (rank(a) < rank(b) ? -1 : 1))
+}
+
+export async function runCommand(app: App, line: string): Promise<void> {
+  const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line) ?? []
+  const local = LOCAL.find(command => command.name === name || command.name === ALIASES[name])
+  if (local) return void (await local.run(app, args.trim()))
+  const result = await app.link.command(line)
+  if (result) return follow(app, line.replace(/^\/run /, '!'), result)
+  const [nearest] = fuzzyFilter(await allCommands(app), name, command => command.name)
+  const hint = nearest ? `Did you mean /${nearest.name}?` : '/help lists the commands.'
+  throw usage(`There is no command /${name}. ${hint}`)
+}
+
+async function follow(app: App, line: string, { text, diff, choices, open, draft }: CommandResult): Promise<void> {
+  if (open) await openSession(app, open)
+  if (draft) app.screen.composer.restore(draft)
+  if (!choices?.length) {
+    if (text || diff) app.link.note({ kind: 'command', line, text, diff })
+    return
+  }
+  const picked = await app.screen.dock.choose({
+    title: line,
+    body: width => [
+      ...(text ? wrap(clean(text).trimEnd(), { width, lead: '  ' }) : []),
+      ...(diff ? diffRows(diff, { width }) : []),
+    ],
+    options: choices.map(choice => ({ ...choice, value: choice.line })),
+  })
+  if (picked) await runCommand(app, picked)
+}
+
+function usage(message: string): DscodeError {
+  return new DscodeError('USAGE', { message })
+}
+
+function queue(app: App, text: string): Promise<void> {
+  if (!text) throw usage('Give the message too, as in: /queue then run the tests')
+  return app.send({ text, typed: text.includes('\n') ? (text.split('\n', 1)[0] ?? '') : text }, 'queue')
+}
+
+function transcript(app: App, level: string): void {
+  const detail = DETAILS.find(name => name === level)
+  if (level && !detail) throw usage(`/transcript takes one of ${DETAILS.join(', ')}, not "${level}".`)
+  showDetail(app, detail)
+}
+
+async function copy({ link, screen }: App): Promise<void> {
+  const answer = link.conversation.transcript.lastAnswer()
+  if (answer) await screen.copy(plainText(answer))
+  screen.hint(answer ? 'Copied the last answer' : 'There is no answer to copy yet')
+}
+
+async function help(app: App): Promise<void> {
+  const commands = (await allCommands(app)).map(({ name, usage = '', description }) => [`/${name} ${usage}`, description])
+  const table = (rows: string[][]): string => rows.map(([term = '', meaning]) => `${term.padEnd(22)} ${meaning}`).join('\n')
+  app.link.note({ kind: 'command', line: '/help', text: `${table(commands)}\n\n${table(KEY_HELP)}` })
+}

@@ -1,0 +1,66 @@
+import type { CommandInfo, Mention } from '../../commands/api.ts'
+import { type AutocompleteItem, type AutocompleteProvider, fuzzyFilter } from '../terminal/kit.ts'
+import { flat } from '../terminal/text.ts'
+
+export interface Vocabulary {
+  commands(): Promise<CommandInfo[]>
+  mentions(): Promise<Mention[]>
+  files(query: string): Promise<string[]>
+}
+
+const COMMAND = /^\/[^\s/]*$/
+// Chinese and Japanese are written without spaces, so a sign may follow any character outside ASCII.
+const FILE = /(?<![!-'*-~])@(?:"[^"]*|[^\s"@]*)$/
+const MENTION = /(?<![!-'*-~])\$[\w:-]*$/
+
+export class Completion implements AutocompleteProvider {
+  readonly triggerCharacters = ['$']
+  readonly #vocabulary: Vocabulary
+  #servedText: string | undefined
+
+  constructor(vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary
+  }
+
+  isFor(text: string): boolean {
+    return text === this.#servedText
+  }
+
+  async getSuggestions(lines: string[], row: number, column: number): ReturnType<AutocompleteProvider['getSuggestions']> {
+    const before = lines[row]?.slice(0, column) ?? ''
+    const prefix = row === 0 && COMMAND.test(before) ? before : (FILE.exec(before) ?? MENTION.exec(before))?.[0]
+    if (!prefix || lines[0]?.startsWith('!')) return null
+    const text = lines.join('\n')
+    const items = await this.#itemsFor(prefix).catch(() => [])
+    this.#servedText = text
+    return items.length > 0 ? { items, prefix } : null
+  }
+
+  applyCompletion(
+    lines: string[],
+    row: number,
+    column: number,
+    { value }: AutocompleteItem,
+  ): ReturnType<AutocompleteProvider['applyCompletion']> {
+    const line = lines[row] ?? ''
+    const pattern = value.startsWith('/') ? COMMAND : value.startsWith('@') ? FILE : MENTION
+    const before = line.slice(0, column).replace(pattern, () => (value.endsWith('/') ? value : `${value} `))
+    return { lines: lines.with(row, before + line.slice(column)), cursorLine: row, cursorCol: before.length }
+  }
+
+  async #itemsFor(prefix: string): Promise<AutocompleteItem[]> {
+    const query = prefix.replace(/^."?/, '')
+    if (prefix.startsWith('@')) {
+      const paths = await this.#vocabulary.files(query)
+      return paths.map(path => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }))
+    }
+    const words = prefix.startsWith('/')
+      ? (await this.#vocabulary.commands()).map(({ name, ...rest }) => ({ word: `/${name}`, ...rest }))
+      : await this.#vocabulary.mentions()
+    return fuzzyFilter<Mention & { usage?: string }>(words, query, ({ word }) => word.slice(1)).map(entry => ({
+      value: flat(entry.word),
+      label: flat(`${entry.word} ${entry.usage ?? ''}`),
+      description: flat(entry.description),
+    }))
+  }
+}

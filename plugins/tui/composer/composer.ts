@@ -1,0 +1,83 @@
+import { Editor, type TUI } from '../terminal/kit.ts'
+import { accent, bold, dim } from '../terminal/style.ts'
+import { clean, clip } from '../terminal/text.ts'
+import { Completion, type Vocabulary } from './completion.ts'
+
+const theme = {
+  borderColor: dim,
+  selectList: {
+    selectedPrefix: accent,
+    selectedText: (text: string) => accent(bold(text)),
+    description: dim,
+    scrollInfo: dim,
+    noMatch: dim,
+  },
+}
+const PASTE = { start: '\x1b[200~', end: '\x1b[201~' }
+const PLACEHOLDER = 'Ask anything · / commands · @ files · ! shell'
+/** The editor cannot wrap a wide character in less. */
+const LEAST_WIDTH = 8
+
+export interface Submission {
+  text: string
+  /** The same with large pastes still folded: the part that the user has seen. */
+  typed: string
+}
+
+export class Composer extends Editor {
+  onSend: (submission: Submission) => void = () => {}
+  #completion: Completion | undefined
+  #typed = ''
+  readonly #sent: string[] = []
+
+  constructor(tui: TUI) {
+    super(tui, theme, { paddingX: 2, autocompleteMaxVisible: 8 })
+    this.onChange = text => {
+      if (text) this.#typed = text
+    }
+    this.onSubmit = text => {
+      if (!text) return
+      this.addToHistory(text)
+      this.#sent.push(text)
+      this.onSend({ text, typed: text.startsWith('/') ? text : this.#typed })
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.getText() === ''
+  }
+
+  completeFrom(vocabulary: Vocabulary): void {
+    this.#completion = new Completion(vocabulary)
+    this.setAutocompleteProvider(this.#completion)
+  }
+
+  /** Adds older prompts, oldest first, behind those of this run. */
+  recall(prompts: string[]): void {
+    for (const prompt of [...prompts, ...this.#sent]) this.addToHistory(prompt)
+  }
+
+  /** Puts text back, ahead of whatever has been typed since. */
+  restore(text: string): void {
+    if (text) this.setText([clean(text), this.getExpandedText()].filter(Boolean).join('\n'))
+  }
+
+  override handleInput(key: string): void {
+    if (key.startsWith(PASTE.start)) {
+      const text = key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n')
+      super.handleInput(PASTE.start + clean(text) + PASTE.end)
+    } else if (!/^[\x80-\x9f]/.test(key)) super.handleInput(key)
+  }
+
+  override render(width: number): string[] {
+    const rows = super.render(Math.max(LEAST_WIDTH, width))
+    const first = `${accent('›')}${rows[1]?.slice(1)}`
+    rows[1] = this.isEmpty ? clip(`${first.trimEnd()}${dim(PLACEHOLDER)}`, width) : first
+    return rows
+  }
+
+  /** Enter must not pick from a menu that fast typing has left behind. */
+  protected override confirmAutocomplete(): 'none' | 'applied' | 'submit' {
+    return this.#completion?.isFor(this.getText()) ? super.confirmAutocomplete() : 'none'
+  }
+}

@@ -1,0 +1,106 @@
+import type { Composer } from './composer/composer.ts'
+import { type Component, matchesKey } from './terminal/kit.ts'
+import { ChoicePanel, type Panel, type Question, TextPanel, type TextQuestion } from './views/panel.ts'
+
+/** How long the keyboard must have been still, with a question in view, before a key can answer it. */
+const PAUSE_MS = 600
+
+interface Parts {
+  composer: Composer
+  /** The rows that it may fill. */
+  height(): number
+  redraw(): void
+}
+
+/** The bottom of the screen: the composer, and the questions that take its place, one at a time. */
+export class Dock implements Component {
+  readonly #parts: Parts
+  readonly #panels: Panel[] = []
+  #pause: NodeJS.Timeout | undefined
+  #isPaused = false
+  /** The user has turned from a draft to the question. */
+  #isEngaged = false
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+  }
+
+  get panel(): Panel | undefined {
+    return this.#panels[0]
+  }
+
+  /** Undefined after Esc, or once `signal` has withdrawn the question. */
+  choose<T>(question: Question<T>, signal?: AbortSignal): Promise<T | undefined> {
+    return this.#show<T>(settle => new ChoicePanel(question, settle), signal)
+  }
+
+  askText(question: TextQuestion): Promise<string | undefined> {
+    return this.#show<string>(settle => new TextPanel(question, settle))
+  }
+
+  /** False if the key is the composer's. */
+  offerKey(key: string): boolean {
+    const { panel } = this
+    if (!panel) return false
+    if (!panel.isGuarded) return panel.handleKey(key) || true
+    if (matchesKey(key, 'pageUp') || matchesKey(key, 'pageDown')) return panel.handleKey(key)
+    if (this.#isReady() && panel.handleKey(key)) return true
+    if (matchesKey(key, 'tab') && !this.#parts.composer.isShowingAutocomplete()) {
+      this.#isEngaged = true
+      return true
+    }
+    // Moving the selection answers nothing, and must not call up the composer's history.
+    if (this.#parts.composer.isEmpty && (matchesKey(key, 'up') || matchesKey(key, 'down'))) return panel.handleKey(key)
+    this.#waitForPause()
+    return false
+  }
+
+  invalidate(): void {}
+
+  handleMouse: Component['handleMouse'] = ({ wheelDelta }) => {
+    if (!wheelDelta || !this.panel?.scroll) return undefined
+    this.panel.scroll(wheelDelta)
+    this.#parts.redraw()
+    return { handled: true }
+  }
+
+  render(width: number): string[] {
+    const { composer, height } = this.#parts
+    const { panel } = this
+    composer.focused = !panel || !this.#isReady()
+    if (!panel) return composer.render(width)
+    const draft = panel.isGuarded && !composer.isEmpty ? composer.render(width) : []
+    const notReady = this.#isReady() ? undefined : draft.length > 0 && !this.#isEngaged ? 'tab to answer; keys go to your message' : ''
+    return [...panel.render({ width, height: height() - draft.length }, notReady), ...draft]
+  }
+
+  #isReady(): boolean {
+    return !this.panel?.isGuarded || (this.#isPaused && (this.#isEngaged || this.#parts.composer.isEmpty))
+  }
+
+  #waitForPause(): void {
+    this.#isPaused = false
+    this.#isEngaged = false
+    clearTimeout(this.#pause)
+    this.#pause = setTimeout(() => {
+      this.#isPaused = true
+      this.#parts.redraw()
+    }, PAUSE_MS)
+  }
+
+  #show<T>(create: (settle: (value: T | undefined) => void) => Panel, signal?: AbortSignal): Promise<T | undefined> {
+    return new Promise(resolve => {
+      const settle = (value: T | undefined): void => {
+        const index = this.#panels.indexOf(panel)
+        if (index >= 0) this.#panels.splice(index, 1)
+        if (index === 0) this.#waitForPause()
+        this.#parts.redraw()
+        resolve(value)
+      }
+      const panel = create(settle)
+      signal?.addEventListener('abort', () => settle(undefined))
+      if (this.#panels.push(panel) === 1) this.#waitForPause()
+      this.#parts.redraw()
+    })
+  }
+}

@@ -1,0 +1,61 @@
+import type { App } from './app.ts'
+import { matchesKey } from './terminal/kit.ts'
+import { clean } from './terminal/text.ts'
+import type { Detail } from './views/items.ts'
+
+export const KEY_HELP: [keys: string, meaning: string][] = [
+  ['enter', 'Send; during a turn, steer it at its next step'],
+  ['ctrl+j, shift+enter', 'Start a new line'],
+  ['esc', 'Stop the turn, and take back unsent messages'],
+  ['↑ ↓', 'Recall earlier messages'],
+  ['@file, !command', 'Attach a file; run a command of your own'],
+  ['ctrl+g', 'Write the message in $EDITOR'],
+  ['ctrl+o', 'Show or fold thinking and whole outputs'],
+  ['PgUp, PgDn, wheel', 'Scroll; drag to copy'],
+  ['ctrl+c', 'Clear the draft, or stop; twice to leave'],
+  ['ctrl+d', 'Leave; work goes on'],
+]
+
+const AGAIN = 'Press ctrl+c again to leave'
+
+export function handleKey(app: App, key: string): void {
+  const { screen } = app
+  const { composer } = screen
+  if (matchesKey(key, 'escape') && !composer.isShowingAutocomplete()) {
+    if (isBusy(app)) app.attempt(() => app.stop())
+  } else if (matchesKey(key, 'ctrl+c')) interrupt(app)
+  else if (matchesKey(key, 'ctrl+d') && composer.isEmpty) app.exit()
+  else if (matchesKey(key, 'ctrl+o')) showDetail(app)
+  else if (matchesKey(key, 'ctrl+g')) app.attempt(() => editDraft(app))
+  else if (matchesKey(key, 'ctrl+z')) screen.suspend()
+  else if (matchesKey(key, 'ctrl+l')) screen.lend(() => {})
+  else composer.handleInput(key)
+}
+
+export function showDetail({ screen }: App, detail?: Detail): void {
+  screen.view.detail = detail ?? (screen.view.detail === 'verbose' ? 'normal' : 'verbose')
+  screen.scrollToEnd()
+  screen.hint(`Transcript: ${screen.view.detail}`)
+}
+
+export function isBusy({ link: { conversation } }: App): boolean {
+  return conversation.activity !== undefined || conversation.waiting.length > 0
+}
+
+function interrupt(app: App): void {
+  const { screen } = app
+  const { composer } = screen
+  if (!composer.isEmpty) {
+    composer.addToHistory(composer.getExpandedText())
+    composer.setText('')
+  } else if (screen.isHinting(AGAIN)) app.exit()
+  else {
+    if (isBusy(app)) app.attempt(() => app.stop())
+    screen.hint(AGAIN)
+  }
+}
+
+async function editDraft({ screen }: App): Promise<void> {
+  const { editExternally } = await import('./composer/external-editor.ts')
+  screen.composer.setText(clean(screen.lend(() => editExternally(screen.composer.getExpandedText()))))
+}

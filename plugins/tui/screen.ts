@@ -1,0 +1,166 @@
+import { Composer } from './composer/composer.ts'
+import type { TuiConfig } from './config.ts'
+import type { Conversation } from './conversation.ts'
+import { Dock } from './dock.ts'
+import { type Component, ScrollView, setCapabilities, TuiAltScreen, VStack } from './terminal/kit.ts'
+import { dim, inverse } from './terminal/style.ts'
+import { Terminal } from './terminal/terminal.ts'
+import { clip } from './terminal/text.ts'
+import { activityRow, footerRow, SPINNER_FRAME_MS } from './views/status.ts'
+import { TranscriptView } from './views/transcript-view.ts'
+
+const HINT_MS = 2500
+/** The footer, the activity line, and a little of the transcript. */
+const ROWS_BESIDE_DOCK = 4
+
+interface Owner {
+  conversation(): Conversation
+  /** A key that no question has taken. */
+  onKey(key: string): void
+}
+
+class PagedScrollView extends ScrollView {
+  onTop: () => void = () => {}
+
+  override scrollBy(lines: number): number {
+    const unused = super.scrollBy(lines)
+    if (lines < 0 && this.scrollTop < this.viewportHeight) this.onTop()
+    return unused
+  }
+}
+
+/** The alternate screen, so that the shell's own scrollback is never touched. */
+export class Screen {
+  readonly composer: Composer
+  readonly dock: Dock
+  readonly view: TranscriptView
+  readonly #owner: Owner
+  readonly #tui: TuiAltScreen
+  readonly #scroll: PagedScrollView
+  #hint = { text: '', until: 0 }
+  #nextFrame: NodeJS.Timeout | undefined
+
+  constructor(owner: Owner, { mouse, transcript }: TuiConfig) {
+    // Without hyperlinks, a link from the model shows where it really leads.
+    setCapabilities({ images: null, trueColor: false, hyperlinks: false })
+    this.#owner = owner
+    const tui = new TuiAltScreen(new Terminal(), true, undefined, {
+      mouse,
+      wheelScrollLines: 'auto',
+      scrollToEndIndicator: () => inverse(' ↓ ctrl+end '),
+      copySelection: text => this.copy(text),
+    })
+    this.#tui = tui
+    this.composer = new Composer(tui)
+    const height = (): number => tui.terminal.rows - ROWS_BESIDE_DOCK
+    this.dock = new Dock({ composer: this.composer, height, redraw: () => this.redraw() })
+    this.view = new TranscriptView(() => owner.conversation())
+    this.view.detail = transcript
+    this.#scroll = new PagedScrollView(this.view, { follow: 'end', primary: true })
+    this.#scroll.onTop = () => void this.#showEarlier()
+    tui.setLayoutRoot(
+      new VStack([
+        { component: this.#scroll, basis: 0, grow: 1, minSize: 0 },
+        { component: rows(width => this.#activityRows(width)), shrink: 0 },
+        { component: this.dock, shrink: 1 },
+        { component: rows(width => [this.#footer(width)]), shrink: 0 },
+      ]),
+    )
+    tui.setFocus(this.#keyboard())
+    tui.setSuspendSignalHandler(() => this.suspend())
+  }
+
+  start(): void {
+    this.#tui.start()
+    this.#tui.renderNow()
+  }
+
+  stop(): void {
+    this.#tui.stop({ preserveScreen: true })
+  }
+
+  /** Takes in the key releases that are still on their way, which the shell would otherwise print. */
+  drainInput(): Promise<void> {
+    return this.#tui.terminal.drainInput(200, 20)
+  }
+
+  redraw(): void {
+    this.#tui.requestRender()
+  }
+
+  scrollToEnd(): void {
+    this.#tui.scrollToBottom()
+  }
+
+  /** Shows a few words in place of the footer, for a moment. */
+  hint(text: string): void {
+    this.#hint = { text, until: Date.now() + HINT_MS }
+    setTimeout(() => this.redraw(), HINT_MS + 10)
+    this.redraw()
+  }
+
+  isHinting(text: string): boolean {
+    return this.#hint.text === text && Date.now() < this.#hint.until
+  }
+
+  async copy(text: string): Promise<true> {
+    const { copyToClipboard } = await import('./terminal/clipboard.ts')
+    copyToClipboard(text)
+    return true
+  }
+
+  /** Gives the terminal back for as long as `work` runs. */
+  lend<T>(work: () => T): T {
+    this.stop()
+    try {
+      return work()
+    } finally {
+      this.start()
+    }
+  }
+
+  suspend(): void {
+    this.lend(() => process.kill(0, 'SIGTSTP'))
+  }
+
+  #keyboard(): Component {
+    const { dock, composer } = this
+    return {
+      ...rows(() => []),
+      get capturesViewportInput() {
+        return dock.panel !== undefined || composer.capturesViewportInput
+      },
+      handleInput: key => void (dock.offerKey(key) || this.#owner.onKey(key)),
+    }
+  }
+
+  #activityRows(width: number): string[] {
+    const { activity, snapshot } = this.#owner.conversation()
+    if (!activity || this.dock.panel) return ['']
+    this.#nextFrame ??= setTimeout(() => {
+      this.#nextFrame = undefined
+      this.redraw()
+    }, SPINNER_FRAME_MS)
+    return ['', activityRow(activity, snapshot?.facts ?? {}, width)]
+  }
+
+  #footer(width: number): string {
+    if (Date.now() < this.#hint.until) return dim(clip(this.#hint.text, width))
+    const { snapshot } = this.#owner.conversation()
+    return snapshot ? footerRow(snapshot, width) : ''
+  }
+
+  /** Loads the page above, and keeps in view what was in view. */
+  async #showEarlier(): Promise<void> {
+    const height = (): number => this.view.render(this.#tui.terminal.columns).length
+    const before = height()
+    if (!(await this.#owner.conversation().loadEarlier())) return
+    const top = this.#scroll.scrollTop + height() - before
+    this.#scroll.updateLayout(height(), this.#scroll.viewportHeight, () => this.redraw())
+    this.#scroll.scrollTo(top)
+  }
+}
+
+function rows(render: Component['render']): Component {
+  return { render, invalidate() {} }
+}

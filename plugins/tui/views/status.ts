@@ -1,0 +1,50 @@
+import type { SessionFacts, Snapshot } from '../../agent/api.ts'
+import type {} from '../../compaction/api.ts'
+import type {} from '../../history/api.ts'
+import type {} from '../../limits/api.ts'
+import type {} from '../../permissions/api.ts'
+import type {} from '../../plan/api.ts'
+import { visibleWidth } from '../terminal/kit.ts'
+import { accent, dim, red } from '../terminal/style.ts'
+import { clip, duration, flat, pad, SEPARATOR } from '../terminal/text.ts'
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
+export const SPINNER_FRAME_MS = 125
+
+export interface Activity {
+  label: string
+  since: number
+}
+
+/** The line above the composer: that work goes on, for how long, and at which step of the plan. */
+export function activityRow({ label, since }: Activity, { plan = [] }: SessionFacts, width: number): string {
+  const elapsed = Math.max(0, Date.now() - since)
+  const spinner = accent(SPINNER.charAt(Math.floor(elapsed / SPINNER_FRAME_MS) % SPINNER.length))
+  const index = plan.findIndex(({ status }) => status === 'in_progress')
+  const step = plan[index] ? `${SEPARATOR}${index + 1}/${plan.length} ${flat(plan[index].step)}` : ''
+  const end = dim(`${SEPARATOR}${duration(elapsed)}${SEPARATOR}esc to stop`)
+  return clip(`${spinner} ${flat(label)}${step}`, width - visibleWidth(end)) + end
+}
+
+export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'facts'>, width: number): string {
+  const { permission, usage, title } = facts
+  const preset = permission === 'danger-full-access' ? red(permission) : dim(permission ?? '')
+  const choices = [dim(flat(settings.model ?? '')), dim(settings.effort ?? ''), preset].filter(Boolean)
+  const figures = [contextUsed(facts)]
+  if (usage?.inputTokens) {
+    figures.push(`cache ${Math.round((100 * usage.cachedTokens) / usage.inputTokens)}%`)
+    figures.push(usage.cost === null ? '' : `$${usage.cost.toFixed(usage.cost < 0.01 ? 4 : 2)}`)
+  }
+  const right = dim(figures.filter(Boolean).join(SEPARATOR))
+  const room = width - visibleWidth(right) - 2
+  const left = choices.join(dim(SEPARATOR))
+  if (visibleWidth(left) > room) return clip(left + dim(SEPARATOR) + right, width)
+  const hasRoomForTitle = title && room - visibleWidth(left) > 30
+  return `${pad(clip(hasRoomForTitle ? left + dim(SEPARATOR + flat(title)) : left, room), room)}  ${right}`
+}
+
+function contextUsed({ context }: SessionFacts): string {
+  if (!context) return ''
+  const { used, limit } = context
+  return `context ${limit ? `${Math.ceil((100 * used) / limit)}%` : `${Math.ceil(used / 1000)}k`}`
+}

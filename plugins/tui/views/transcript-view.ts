@@ -1,0 +1,69 @@
+import { describeMessage, type Item, Transcript } from '../../../lib/transcript.ts'
+import type { InboxMessage } from '../../agent/api.ts'
+import type { Component } from '../terminal/kit.ts'
+import { bold, dim } from '../terminal/style.ts'
+import { clean, clip, SEPARATOR, shortPath, wrap } from '../terminal/text.ts'
+import { type Detail, itemRows, type Look, messageRows } from './items.ts'
+
+export interface TranscriptState {
+  transcript: Transcript
+  workspace: string
+  /** Messages that the model has not been given yet. */
+  waiting: InboxMessage[]
+  /** A turn has begun, so a waiting message is not simply the next. */
+  isMidTurn: boolean
+  hasEarlier: boolean
+}
+
+/** Lays out each item once. A frame in which the transcript has not changed, as while typing, costs nothing here. */
+export class TranscriptView implements Component {
+  detail: Detail = 'normal'
+  markdown: Look['markdown'] = (text, { width }) => wrap(clean(text).trim(), { width })
+  readonly #state: () => TranscriptState
+  #rowsOf = new WeakMap<Item, string[]>()
+  #last = { transcript: new Transcript(), layout: '', content: '', rows: [] as string[] }
+
+  constructor(state: () => TranscriptState) {
+    this.#state = state
+  }
+
+  invalidate(): void {
+    this.#last.layout = ''
+  }
+
+  render(width: number): string[] {
+    const state = this.#state()
+    const { transcript, waiting, isMidTurn, hasEarlier } = state
+    const layout = `${width} ${this.detail}`
+    const content = [transcript.version, isMidTurn, hasEarlier, ...waiting.map(({ key }) => key)].join()
+    const last = this.#last
+    if (layout !== last.layout) this.#rowsOf = new WeakMap()
+    else if (transcript === last.transcript && content === last.content) return last.rows
+    this.#last = { transcript, layout, content, rows: this.#layOut(state, width) }
+    return this.#last.rows
+  }
+
+  #layOut({ transcript, workspace, waiting, isMidTurn, hasEarlier }: TranscriptState, width: number): string[] {
+    const look = { width, detail: this.detail, markdown: this.markdown }
+    const rows = [hasEarlier ? dim('…') : clip(bold('dscode') + dim(SEPARATOR + shortPath(workspace)), width)]
+    let previous: Item | undefined
+    for (const item of [...transcript.items, ...transcript.streaming()]) {
+      const own = this.#rowsOf.get(item) ?? itemRows(item, look)
+      this.#rowsOf.set(item, own)
+      if (own.length === 0) continue
+      if (!previous || !isActivity(previous) || !isActivity(item)) rows.push('')
+      for (const row of own) rows.push(row)
+      previous = item
+    }
+    for (const [index, { mode, content }] of waiting.entries()) {
+      const note = isMidTurn || index > 0 ? (mode === 'queue' ? 'queued' : 'joins at the next step') : ''
+      rows.push('', ...messageRows({ ...describeMessage(content), note }, width, false))
+    }
+    return rows
+  }
+}
+
+/** A run of these is set without blank lines. */
+function isActivity({ kind }: Item): boolean {
+  return kind === 'tool' || kind === 'thinking' || kind === 'plan' || kind === 'notice'
+}
