@@ -42,11 +42,13 @@ export class App {
     this.screen.composer.completeFrom({
       commands: () => allCommands(this),
       mentions: async () => (await this.link.current?.mentions()) ?? [],
-      files: async query => (await import('./composer/file-search.ts')).searchFiles(this.link.conversation.workspace, query),
+      files: async query =>
+        (await import('./composer/file-search.ts')).searchFiles(this.link.conversation.workspace, query),
     })
     this.#approvals = new Approvals({
       dock: this.screen.dock,
-      onAnswer: (id, answer) => this.attempt(async () => (answer ? this.link.current?.answer({ id, ...answer }) : this.stop())),
+      onAnswer: (id, answer) =>
+        this.attempt(async () => (answer ? this.link.current?.answer({ id, ...answer }) : this.stop())),
     })
   }
 

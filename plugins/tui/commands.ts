@@ -18,7 +18,11 @@ const LOCAL: LocalCommand[] = [
   { name: 'new', usage: '[title]', description: 'Start a new session', run: startNew },
   { name: 'resume', usage: '[all | ID]', description: 'Open an earlier session', run: resume },
   { name: 'queue', usage: 'TEXT', description: 'Send a message once this turn is over', run: queue },
-  { name: 'stop', description: 'Stop the turn', run: app => (isBusy(app) ? app.stop() : app.screen.hint('Nothing is running')) },
+  {
+    name: 'stop',
+    description: 'Stop the turn',
+    run: app => (isBusy(app) ? app.stop() : app.screen.hint('Nothing is running')),
+  },
   { name: 'transcript', usage: '[level]', description: `Set the detail: ${DETAILS.join(', ')}`, run: transcript },
   { name: 'copy', description: 'Copy the last answer', run: copy },
   { name: 'help', description: 'List commands and keys', run: help },
@@ -27,7 +31,10 @@ const LOCAL: LocalCommand[] = [
 const ALIASES: Record<string, string> = { quit: 'exit' }
 
 export async function allCommands({ link }: App): Promise<CommandInfo[]> {
-  const remote = await link.session().then(session => session.commands()).catch(() => [])
+  const remote = await link
+    .session()
+    .then(session => session.commands())
+    .catch(() => [])
   const others = remote.filter(({ name }) => !LOCAL.some(local => local.name === name))
   // Help comes first, so that Enter on a bare slash changes nothing.
   const rank = ({ name }: CommandInfo): string => (name === 'help' ? '' : name)
@@ -85,7 +92,11 @@ async function copy({ link, screen }: App): Promise<void> {
 }
 
 async function help(app: App): Promise<void> {
-  const commands = (await allCommands(app)).map(({ name, usage = '', description }) => [`/${name} ${usage}`, description])
-  const table = (rows: string[][]): string => rows.map(([term = '', meaning]) => `${term.padEnd(22)} ${meaning}`).join('\n')
+  const commands = (await allCommands(app)).map(({ name, usage = '', description }) => [
+    `/${name} ${usage}`,
+    description,
+  ])
+  const table = (rows: string[][]): string =>
+    rows.map(([term = '', meaning]) => `${term.padEnd(22)} ${meaning}`).join('\n')
   app.link.note({ kind: 'command', line: '/help', text: `${table(commands)}\n\n${table(KEY_HELP)}` })
 }

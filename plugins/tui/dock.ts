@@ -70,7 +70,11 @@ export class Dock implements Component {
     composer.focused = !panel || !this.#isReady()
     if (!panel) return composer.render(width)
     const draft = panel.isGuarded && !composer.isEmpty ? composer.render(width) : []
-    const notReady = this.#isReady() ? undefined : draft.length > 0 && !this.#isEngaged ? 'tab to answer; keys go to your message' : ''
+    const notReady = this.#isReady()
+      ? undefined
+      : draft.length > 0 && !this.#isEngaged
+        ? 'tab to answer; keys go to your message'
+        : ''
     return [...panel.render({ width, height: height() - draft.length }, notReady), ...draft]
   }
 

@@ -40,13 +40,18 @@ async function askDetails(dock: Dock, template: Template): Promise<ConnectionCha
     if (!change.baseUrl) return undefined
   }
   if ((needsKey || template === OTHER) && !(keyVariable && process.env[keyVariable])) {
-    const help = needsKey ? 'Paste it here. It is saved for your user only.' : 'Leave it empty if the server needs none.'
+    const help = needsKey
+      ? 'Paste it here. It is saved for your user only.'
+      : 'Leave it empty if the server needs none.'
     const key = await dock.askText({ title: `API key for ${change.baseUrl ?? id}`, help, isSecret: true })
     if (key === undefined || (needsKey && !key)) return undefined
     change.apiKey = key || undefined
   }
   if (!template.model) {
-    change.model = await dock.askText({ title: 'Model', help: 'Its id, as the provider spells it. /model changes it later.' })
+    change.model = await dock.askText({
+      title: 'Model',
+      help: 'Its id, as the provider spells it. /model changes it later.',
+    })
     if (!change.model) return undefined
   }
   return change

@@ -9,7 +9,11 @@ import type { Option } from './views/panel.ts'
 
 const SAVED_PRESET = { row: 'permissions', path: ['preset'] }
 const PRESETS: Option<Preset>[] = [
-  { label: 'workspace-write', description: 'Edits and runs here, in a sandbox; asks for more', value: 'workspace-write' },
+  {
+    label: 'workspace-write',
+    description: 'Edits and runs here, in a sandbox; asks for more',
+    value: 'workspace-write',
+  },
   { label: 'ask', description: 'Asks before each edit and command', value: 'ask' },
   { label: 'auto-review', description: 'As workspace-write; a model answers the easy questions', value: 'auto-review' },
   { label: 'read-only', description: 'Changes nothing', value: 'read-only' },
@@ -21,7 +25,8 @@ export async function prepareWorkspace(app: App, options: OpenOptions & { cwd: s
   const { cwd, sessionId, settings, overrides } = options
   const isConnectionChosen = sessionId || settings?.connection || settings?.model?.includes('/')
   // A --patch or --set may define connections that only the Host will know.
-  if (!isConnectionChosen && !app.launch.hostFlags.some(flag => /^--(patch|set)/.test(flag))) await ensureConnection(app)
+  if (!isConnectionChosen && !app.launch.hostFlags.some(flag => /^--(patch|set)/.test(flag)))
+    await ensureConnection(app)
   if (!trust || app.prepared.has(cwd)) return
   app.prepared.add(cwd)
   if (trust.isTrusted(cwd)) return confirmChanges(app, cwd)
@@ -31,12 +36,16 @@ export async function prepareWorkspace(app: App, options: OpenOptions & { cwd: s
 }
 
 async function askTrust(app: App, workspace: string): Promise<boolean> {
-  const text = 'Trust lets the agent change files here, and loads the config, plugins, hooks and MCP servers that the project brings. Those run code as you.'
+  const text =
+    'Trust lets the agent change files here, and loads the config, plugins, hooks and MCP servers that the project brings. Those run code as you.'
   const answer = await app.screen.dock.choose({
     title: 'Trust this folder?',
     isGuarded: true,
     escape: 'leave',
-    body: width => [...wrap(exact(workspace), { width, lead: '  ', style: bold }), ...wrap(text, { width, lead: '  ' })],
+    body: width => [
+      ...wrap(exact(workspace), { width, lead: '  ', style: bold }),
+      ...wrap(text, { width, lead: '  ' }),
+    ],
     options: [
       { label: 'Yes, trust it', key: 'y', value: true },
       { label: 'No, go on without trust', key: 'n', value: false },
@@ -66,7 +75,10 @@ async function confirmChanges({ services: { trust }, screen, launch }: App, work
     title: 'Use the changed project files?',
     isGuarded: true,
     escape: 'leave them off',
-    body: width => [...wrap(clean(text), { width, lead: '  ' }), ...changes.flatMap(({ diff }) => diffRows(diff, { width }))],
+    body: width => [
+      ...wrap(clean(text), { width, lead: '  ' }),
+      ...changes.flatMap(({ diff }) => diffRows(diff, { width })),
+    ],
     options: [
       { label: 'No, leave them off', key: 'n', value: false },
       { label: 'Yes, use them as shown', key: 'y', value: true },

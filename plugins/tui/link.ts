@@ -105,7 +105,10 @@ export class Link {
       if (!error) return
       this.conversation.detach()
       const cause = codeOf(error) === 'HOST_GONE' ? 'The process that ran this session has ended.' : messageOf(error)
-      this.note({ kind: 'notice', text: `${cause} All that it finished is saved, and your next message starts another.` })
+      this.note({
+        kind: 'notice',
+        text: `${cause} All that it finished is saved, and your next message starts another.`,
+      })
     })
     return session
   }

@@ -46,20 +46,29 @@ export async function resume(app: App, args: string): Promise<void> {
   if (args && args !== 'all') return openSession(app, args)
   const { history, sessions } = app.services
   if (!history) {
-    throw new DscodeError('USAGE', { message: 'The "history" row is off, so there is no list.', hint: 'Use /resume ID.' })
+    throw new DscodeError('USAGE', {
+      message: 'The "history" row is off, so there is no list.',
+      hint: 'Use /resume ID.',
+    })
   }
   const isAll = args === 'all'
   const { workspace, snapshot } = app.link.conversation
   const listed = await history.list({ workspace: isAll ? undefined : workspace, limit: MOST_LISTED })
   const others = listed.filter(({ id }) => id !== snapshot?.sessionId)
   if (others.length === 0) {
-    const text = isAll ? 'There is no other session.' : 'This project has no other session; /resume all lists every project.'
+    const text = isAll
+      ? 'There is no other session.'
+      : 'This project has no other session; /resume all lists every project.'
     return app.link.note({ kind: 'notice', text })
   }
   const picked = await app.screen.dock.choose({
     title: isAll ? 'Resume a session of any project' : 'Resume a session',
     searchable: true,
-    options: others.map(session => ({ label: session.title || 'Untitled', description: describe(session, isAll), value: session.id })),
+    options: others.map(session => ({
+      label: session.title || 'Untitled',
+      description: describe(session, isAll),
+      value: session.id,
+    })),
     preview: (id, width) => lastExchange(sessions.log(id)).map(row => dim(clip(row, width))),
   })
   if (picked) await openSession(app, picked)

@@ -26,7 +26,11 @@ export class Completion implements AutocompleteProvider {
     return text === this.#servedText
   }
 
-  async getSuggestions(lines: string[], row: number, column: number): ReturnType<AutocompleteProvider['getSuggestions']> {
+  async getSuggestions(
+    lines: string[],
+    row: number,
+    column: number,
+  ): ReturnType<AutocompleteProvider['getSuggestions']> {
     const before = lines[row]?.slice(0, column) ?? ''
     const prefix = row === 0 && COMMAND.test(before) ? before : (FILE.exec(before) ?? MENTION.exec(before))?.[0]
     if (!prefix || lines[0]?.startsWith('!')) return null

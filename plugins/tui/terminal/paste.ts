@@ -3,7 +3,7 @@ const ENTER_WAIT_MS = 40
 /** The silence that ends a paste. */
 const PASTE_GAP_MS = 150
 
-const isText = (key: string): boolean => key >= ' ' ? key !== '\x7f' : key === '\r' || key === '\n' || key === '\t'
+const isText = (key: string): boolean => (key >= ' ' ? key !== '\x7f' : key === '\r' || key === '\n' || key === '\t')
 
 /**
  * Marks the pastes of a terminal that doesn't, so that their line breaks send nothing. Nobody types a line break and
@@ -32,7 +32,8 @@ export class PasteDetector {
     }
     this.#held = this.#held.concat(keys)
     if (this.#isPaste()) this.#timer = setTimeout(() => this.#release(), PASTE_GAP_MS)
-    else if (this.#held.length > 1 && keys.at(-1) === '\r') this.#timer = setTimeout(() => this.#release(), ENTER_WAIT_MS)
+    else if (this.#held.length > 1 && keys.at(-1) === '\r')
+      this.#timer = setTimeout(() => this.#release(), ENTER_WAIT_MS)
     else this.#release()
   }
 

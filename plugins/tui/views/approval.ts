@@ -23,7 +23,8 @@ export function approvalQuestion(approval: Approval, session: { sessionId: strin
       ...(action.reason ? wrap(exact(action.reason), { width, lead: dim('  Its reason: ') }) : []),
       ...actionRows(action, { width, cwd: session.cwd }),
     ],
-    note: width => grants.flatMap((rule, index) => whole(rule, width, dim(index ? ' '.repeat(18) : '  A grant covers: '))),
+    note: width =>
+      grants.flatMap((rule, index) => whole(rule, width, dim(index ? ' '.repeat(18) : '  A grant covers: '))),
     options: [ONCE, ...(grants.length > 0 ? LASTING : []), NO],
   }
 }
@@ -47,7 +48,10 @@ function actionRows(action: Action, { width, cwd }: { width: number; cwd: string
     ...(command && action.sandboxed === false ? [red('  Runs outside the sandbox.')] : []),
     ...labelled('in', action.cwd && action.cwd !== cwd ? [action.cwd] : []),
     ...labelled('with', exported),
-    ...labelled('reads', reads.filter(path => !writes.includes(path))),
+    ...labelled(
+      'reads',
+      reads.filter(path => !writes.includes(path)),
+    ),
     ...labelled('writes', written),
     ...(preview ? diffRows(preview, { width }) : []),
   ]

@@ -21,7 +21,8 @@ export function exact(text: string): string {
 export function diffRows(diff: string, options: { width: number; limit?: number; nameLoneFile?: boolean }): string[] {
   const { width, limit = Number.POSITIVE_INFINITY, nameLoneFile = true } = options
   let lines = parse(diff)
-  if (!nameLoneFile && lines.filter(line => line.isFileName).length === 1) lines = lines.filter(line => !line.isFileName)
+  if (!nameLoneFile && lines.filter(line => line.isFileName).length === 1)
+    lines = lines.filter(line => !line.isFileName)
   const rows: string[] = []
   for (const [index, { text, lead = '  ', style }] of lines.entries()) {
     if (rows.length >= limit) return [...rows.slice(0, limit), moreLines(lines.length - index)]
@@ -34,7 +35,10 @@ function parse(diff: string): DiffLine[] {
   const source = diff.replace(/\r?\n$/, '').split(/\r?\n/)
   const lines: DiffLine[] = []
   // Counting what is left of a hunk tells a removed line "-- x" from a file's header.
-  const [old, fresh] = [{ number: 0, left: 0 }, { number: 0, left: 0 }]
+  const [old, fresh] = [
+    { number: 0, left: 0 },
+    { number: 0, left: 0 },
+  ]
   for (let index = 0; index < source.length; index++) {
     const line = source[index] ?? ''
     const hunk = HUNK.exec(line)
@@ -65,7 +69,12 @@ function changedLine(line: string, number: number): DiffLine {
 }
 
 function fileName(...headers: [string, string]): string {
-  const [before, after] = headers.map(header => header.slice(4).replace(/^[ab]\//, '').trimEnd())
+  const [before, after] = headers.map(header =>
+    header
+      .slice(4)
+      .replace(/^[ab]\//, '')
+      .trimEnd(),
+  )
   if (before === '/dev/null') return `${after} (new)`
   if (after === '/dev/null') return `${before} (deleted)`
   return before === after ? `${after}` : `${before} → ${after}`

@@ -37,7 +37,10 @@ export function markdownRows(text: string, { width, streaming }: { width: number
 function closeMarkers(text: string): string {
   if ((text.match(/^ *(```|~~~)/gm)?.length ?? 0) % 2 === 1 || text.endsWith('```')) return text
   const start = text.lastIndexOf('\n') + 1
-  let line = text.slice(start).replace(/(?<![*`])[*`]{1,3}$/, '').trimEnd()
+  let line = text
+    .slice(start)
+    .replace(/(?<![*`])[*`]{1,3}$/, '')
+    .trimEnd()
   if (line.split('`').length % 2 === 0) line += '`'
   if (line.replace(/`[^`]*`/g, '').split('**').length % 2 === 0) line += '**'
   return text.slice(0, start) + line

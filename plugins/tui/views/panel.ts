@@ -61,7 +61,10 @@ export class ChoicePanel<T> implements Panel {
     this.#settle = settle
     this.isGuarded = question.isGuarded
     this.#matches = question.options
-    this.#selected = Math.max(0, question.options.findIndex(({ current }) => current))
+    this.#selected = Math.max(
+      0,
+      question.options.findIndex(({ current }) => current),
+    )
     if (question.searchable ?? question.options.length > 9) {
       this.#search = new Input({ prompt: '  ', placeholder: 'Type to search', placeholderStyle: dim })
       this.#search.focused = true
@@ -108,7 +111,8 @@ export class ChoicePanel<T> implements Panel {
   #textAt(width: number): { body: string[]; note: string[] } {
     if (width === this.#text.width) return this.#text
     const [body, note] = [this.#question.body?.(width) ?? [], this.#question.note?.(width) ?? []]
-    this.#text = note.length > MOST_NOTE_ROWS ? { width, body: [...body, '', ...note], note: [] } : { width, body, note }
+    this.#text =
+      note.length > MOST_NOTE_ROWS ? { width, body: [...body, '', ...note], note: [] } : { width, body, note }
     return this.#text
   }
 
@@ -131,10 +135,17 @@ export class ChoicePanel<T> implements Panel {
       return `${number}${flat(label)}${key ? ` (${key})` : ''}${current ? ' (current)' : ''}`
     })
     const widest = Math.max(0, ...shown.map(({ description = '' }) => visibleWidth(flat(description))))
-    const column = Math.min(Math.max(0, ...labels.map(visibleWidth)), Math.max(width - widest - 4, Math.floor(width / 2)))
+    const column = Math.min(
+      Math.max(0, ...labels.map(visibleWidth)),
+      Math.max(width - widest - 4, Math.floor(width / 2)),
+    )
     const rows = labels.map((label, index) => {
       const text = pad(clip(label, column), column)
-      const lead = !isReady ? dim(`  ${text}`) : first + index === this.#selected ? accent(bold(`› ${text}`)) : `  ${text}`
+      const lead = !isReady
+        ? dim(`  ${text}`)
+        : first + index === this.#selected
+          ? accent(bold(`› ${text}`))
+          : `  ${text}`
       return clip(`${lead}  ${dim(flat(shown[index]?.description ?? ''))}`.trimEnd(), width)
     })
     if (rows.length === 0) rows.push(dim('  Nothing matches.'))
@@ -150,7 +161,11 @@ export class ChoicePanel<T> implements Panel {
 
   #filter(search: Input, key: string): void {
     search.handleInput(key)
-    this.#matches = fuzzyFilter(this.#question.options, search.getValue(), ({ label, description = '' }) => `${label} ${description}`)
+    this.#matches = fuzzyFilter(
+      this.#question.options,
+      search.getValue(),
+      ({ label, description = '' }) => `${label} ${description}`,
+    )
     this.#selected = 0
   }
 }
