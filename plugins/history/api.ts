@@ -31,7 +31,7 @@ export interface History {
     /** Return a reason to refuse. It is heard only where the plugin runs; a `hold` counts everywhere. */
     delete: AsyncSeriesBailHook<[SessionSummary], string | undefined>
   }
-  /** Top-level sessions, the most recently used first. */
+  /** Top-level sessions, the most recently used first. Closed ones with no title or message are left out. */
   list(options?: ListOptions): Promise<SessionSummary[]>
   /** By id or unique prefix. */
   get(id: string): Promise<SessionSummary>

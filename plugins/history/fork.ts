@@ -16,6 +16,8 @@ const COPIED = [
   'tool.result',
   'file.seen',
   'shell.state',
+  'plan',
+  'rewound',
 ] as const satisfies EventType[]
 
 export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
@@ -40,9 +42,15 @@ function* copyEvents({ id, position, settings }: SessionInfo, log: SessionLog, c
   const lastEnd = log.last({ type: 'turn.end', before })?.seq ?? 0
   copy.configure({ changes: settings, actor: 'user' })
   copy.append({ type: 'fork', actor: 'user', data: { sessionId: id, position } })
-  for (const { seq, type, actor, data } of log.events({ before, types: COPIED })) {
+  const origins: number[] = []
+  const offset = copy.position + 1
+  for (const event of log.events({ before, types: COPIED })) {
     // A turn that is still running belongs to the original alone.
-    if (type !== 'turn.start' || seq < lastEnd) copy.append({ type, actor, data })
+    if (event.type === 'turn.start' && event.seq > lastEnd) continue
+    origins.push(event.seq)
+    // A rewind names a position, and the copy's events have other numbers.
+    if (event.type === 'rewound') event.data.to = offset + origins.findIndex(seq => seq >= event.data.to)
+    copy.append(event)
     yield
   }
 }

@@ -107,10 +107,12 @@ export interface Sessions {
   claim(options: { id: string; cwd?: string }): Session
   /** By id or unique prefix. Throws if there is none. */
   find(id: string): SessionInfo
-  /** The workspace's most recently used top-level session. */
+  /** The workspace's most recently used top-level session. One that never had a message comes last. */
   latest(workspace: string): SessionInfo | undefined
   /** Reads any session's log, without owning it. */
   log(id: string): SessionLog
+  /** The id of the living Host that owns it. */
+  owner(id: string): string | undefined
   /** Recomputes the hash chain of any session. */
   verify(id: string): Verification
 }

@@ -60,6 +60,10 @@ export default definePlugin({
         return row && toInfo(row)
       },
       log: id => new StoredLog(store, id),
+      owner(id) {
+        const { owner } = findRow(store, id)
+        return owner && store.isHostAlive(owner) ? owner : undefined
+      },
       verify: id => verify(store, id),
     }
     return { sessions }

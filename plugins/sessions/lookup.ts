@@ -43,9 +43,11 @@ export function findRow(store: Store, idOrPrefix: string): SessionRow {
 }
 
 export function latestRow(store: Store, workspace: string): SessionRow | undefined {
-  return store
-    .sql<SessionRow>(
-      'SELECT * FROM sessions WHERE workspace = ? AND parent_id IS NULL ORDER BY updated_at DESC LIMIT 1',
-    )
-    .get(workspace)
+  const latest = (condition: string): SessionRow | undefined =>
+    store
+      .sql<SessionRow>(
+        `SELECT * FROM sessions WHERE workspace = ? AND parent_id IS NULL ${condition} ORDER BY updated_at DESC LIMIT 1`,
+      )
+      .get(workspace)
+  return latest("AND EXISTS (SELECT 1 FROM events WHERE session_id = id AND type IN ('inbox', 'user'))") ?? latest('')
 }

@@ -137,3 +137,23 @@ test('listing reads no log, however many sessions there are, and a damaged event
   const found = await p.run(['session', 'list', '--json', '--limit', '0', '--search', 'question'])
   expect(JSON.parse(found.stdout)).toHaveLength(1000)
 })
+
+test('an empty session is neither listed nor continued, and a rewind in a fork points at the same message', async () => {
+  const seen = await inHost(
+    project(),
+    `const source = open()
+     for (const text of ['kept', 'dropped']) {
+       source.notify({ text: 'not copied', actor: 'user' })
+       source.notify({ text: 'not copied', actor: 'user' })
+       say(source, 'user', text)
+     }
+     source.append({ type: 'rewound', actor: 'user', data: { to: source.position - 1 } })
+     await new Promise(resolve => setTimeout(resolve, 2))
+     open().close()
+     const others = [sessions.latest(host.workspace), ...(await history.list())].filter(({ id }) => id !== source.id)
+     const fork = sessions.log((await history.fork({ id: source.id })).id)
+     const [first] = fork.events({ after: fork.last({ type: 'rewound' }).data.to - 1 })
+     return { others, dropped: first.data.key }`,
+  )
+  expect(seen).toEqual({ others: [], dropped: 'dropped' })
+})

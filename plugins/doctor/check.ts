@@ -1,0 +1,11 @@
+import type { AdminContext, Flags } from '../../cli/api.ts'
+
+export type Finding = { status: 'ok'; message: string } | { status: 'warning' | 'error'; message: string; fix: string }
+
+export interface CheckContext extends Pick<AdminContext<Flags, never>, 'host' | 'start'> {
+  /** The user allows requests to a provider. */
+  online: boolean
+}
+
+/** One file in checks/ each, listed in diagnose.ts. A throw becomes an error, with a DscodeError's hint as its fix. */
+export type Check = (context: CheckContext) => Promise<Finding[]>

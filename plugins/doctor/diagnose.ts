@@ -1,0 +1,39 @@
+import type { Check, CheckContext, Finding } from './check.ts'
+import { config } from './checks/config.ts'
+import { connections } from './checks/connections.ts'
+import { database } from './checks/database.ts'
+import { home } from './checks/home.ts'
+import { node } from './checks/node.ts'
+import { plugins } from './checks/plugins.ts'
+import { project } from './checks/project.ts'
+import { sandbox } from './checks/sandbox.ts'
+import { errorFinding } from './finding.ts'
+
+/** Those that others stand on come first. */
+const CHECKS: Record<string, Check> = { node, home, config, database, plugins, project, connections, sandbox }
+
+type Named = Finding & { check: string }
+
+export async function diagnose(context: CheckContext): Promise<Named[]> {
+  const findings: Named[] = []
+  function failed(error: unknown): Finding[] {
+    const finding = errorFinding(error, 'Correct what it names, and run "dscode doctor" again.')
+    const cause = findings.find(({ message }) => message === finding.message)
+    if (!cause) return [finding]
+    return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} first.` }]
+  }
+  for (const [check, run] of Object.entries(CHECKS)) {
+    for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
+  }
+  return findings
+}
+
+export function describe(findings: Named[]): string {
+  const line = (status: string, check: string, text: string): string => `${status.padEnd(9)}${check.padEnd(13)}${text}`
+  return findings
+    .flatMap(finding => [
+      line(finding.status, finding.check, finding.message),
+      ...(finding.status === 'ok' ? [] : [line('', '', `Fix: ${finding.fix}`)]),
+    ])
+    .join('\n')
+}
