@@ -41,19 +41,31 @@ function access(database: Database): Omit<Store, 'hostId' | 'isHostAlive'> {
   const statements = new Map<string, Statement>()
   const atomically = database.transaction((work: () => unknown) => work())
 
-  function sql<Result>(source: string): Statement<unknown[], Result> {
-    const statement = statements.get(source) ?? database.prepare(source)
-    statements.set(source, statement)
-    return statement as Statement<unknown[], Result>
-  }
-
-  function transaction<T>(work: () => T): T {
+  function explained<T>(work: () => T): T {
     try {
-      return atomically.immediate(work) as T
+      return work()
     } catch (error) {
       throw explain(error, database.name)
     }
   }
+
+  /** Any statement may be the first to meet a damaged page or a full disk. */
+  function prepare(source: string): Statement {
+    const statement = explained(() => database.prepare(source))
+    for (const method of ['get', 'all', 'run'] as const) {
+      const execute = statement[method].bind(statement)
+      Object.assign(statement, { [method]: (...values: unknown[]) => explained(() => execute(...values)) })
+    }
+    return statement
+  }
+
+  function sql<Result>(source: string): Statement<unknown[], Result> {
+    const statement = statements.get(source) ?? prepare(source)
+    statements.set(source, statement)
+    return statement as Statement<unknown[], Result>
+  }
+
+  const transaction = <T>(work: () => T): T => explained(() => atomically.immediate(work) as T)
 
   const migrate: Store['migrate'] = ({ owner, migrations }) => {
     const storedVersion = (): number => {

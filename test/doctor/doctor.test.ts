@@ -45,7 +45,7 @@ test('a disabled row that others need is named', async () => {
 
 test('with unreadable config and damage deep in the database, it reports both and changes neither', async () => {
   const p = project()
-  await p.turn([says('Hi.')])
+  const { sessionId } = (await p.turn([says('Hi.')])).result
   const [{ rootpage }] = p.query("SELECT rootpage FROM sqlite_schema WHERE name = 'events'")
   const file = join(p.home, 'state.sqlite3')
   const descriptor = openSync(file, 'r+')
@@ -57,7 +57,7 @@ test('with unreadable config and damage deep in the database, it reports both an
     config: expect.stringContaining('config.yml'),
     database: expect.stringContaining('dscode restore'),
   })
-  const exported = await p.run(['session', 'export', p.query('SELECT id FROM sessions')[0].id])
+  const exported = await p.run(['session', 'export', sessionId])
   expect(exported).toMatchObject({ code: 1, stderr: expect.stringContaining('dscode restore') })
   expect(p.bytes(file).equals(before)).toBe(true)
 })

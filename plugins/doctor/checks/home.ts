@@ -9,7 +9,11 @@ export const home: Check = async ({ host }) => {
   const findings: Finding[] = []
   for (const path of [host.home, join(host.home, 'credentials.json')].filter(existsSync)) {
     if ((statSync(path).mode & 0o077) === 0) continue
-    findings.push({ status: 'warning', message: `Other users have access to ${path}.`, fix: `Run: chmod go= "${path}"` })
+    findings.push({
+      status: 'warning',
+      message: `Other users have access to ${path}.`,
+      fix: `Run: chmod go= "${path}"`,
+    })
   }
   const { bavail, bsize } = statfsSync(host.home)
   const freeMb = Math.floor((bavail * bsize) / 1e6)
