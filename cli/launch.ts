@@ -9,20 +9,17 @@ import type { SessionInfo } from '../plugins/sessions/api.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
 import type { FrontEnd } from './api.ts'
 import { sessionFlagGroups } from './commands.ts'
-import { type LaunchArgs, hostFlags as launchFlags } from './launch-flags.ts'
+import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import { builtInLayer, configOnly, flagLayer, only, patchLayer, setLayer, userLayer } from './layers.ts'
 import type { Invocation } from './parse.ts'
-import { projectLayer } from './project-layer.ts'
+import { applyTrustFlags, projectLayer } from './project-layer.ts'
 
 /** They start first, since the workspace and its trust decide what the other layers are. */
 const STATE_ROWS = ['store', 'sessions', 'trust']
 
 /** Starts every row, or prints them under `--dump-config`. Returns whether they were started. */
-export async function launch(
-  host: Host,
-  command: FrontEnd,
-  { args: given, words, typed }: Invocation,
-): Promise<boolean> {
+export async function launch(host: Host, command: FrontEnd, invocation: Invocation): Promise<boolean> {
+  const { args: given, words } = invocation
   const args = given as LaunchArgs
   const base = await builtInLayer('base.yml')
   const alone = args['dump-config'] ? undefined : command.alone
@@ -39,7 +36,7 @@ export async function launch(
   const resumed = sessionToResume(host, args, folder)
   host.workspace = resumed && !args.cwd ? storedWorkspace(host, resumed, folder) : folder
   // Trust is recorded here and not handed on, since a client may go on to open other projects.
-  if (alone && args.trust) await host.service('trust').record(host.workspace)
+  if (alone) await applyTrustFlags(host, args)
   const project = alone ? [] : await projectLayer(host, args, startState)
   host.overlayFiles = [
     join(host.home, 'config.yml'),
@@ -54,18 +51,25 @@ export async function launch(
     settings: Object.assign({}, ...chosen.map(({ settings }) => settings)),
     overrides: Object.assign({}, ...chosen.map(({ overrides }) => overrides)),
   }
-  // Settings travel with the session, so another Host needs only the flags that make row config.
-  const rowFlags = sessionFlagGroups.filter((_, index) => flagLayer(chosen[index]?.rows ?? {}).length > 0)
-  const { cwd, trust, 'dump-config': dump, ...composingFlags } = launchFlags
-  const hostFlags = [composingFlags, ...rowFlags.map(({ flags }) => flags)]
-    .flatMap(typed)
-    .filter(flag => !alone?.rows.some(id => flag.startsWith(`--set=${id}.`)))
-  const flags = [...chosen.map(({ rows }) => rows), command.rows?.({ args: given, words, session, hostFlags })]
+  host.flags = flagsThatCompose(command, invocation)
+  const flags = [
+    ...chosen.map(({ rows }) => rows),
+    command.rows?.({ args: given, words, session, hostFlags: host.flags }),
+  ]
   const layers = [base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
   const rows = alone ? await rowsOfLoneFrontEnd(host, alone.rows, layers) : compose(layers)
   if (args['dump-config']) host.stdout.write(formatRows(rows))
   else await host.start(rows)
   return !args['dump-config']
+}
+
+/** Settings travel with the session, so another Host needs only the flags that make its rows. */
+function flagsThatCompose({ opensSession, alone }: FrontEnd, { args, typed }: Invocation): string[] {
+  const { cwd, trust, 'dump-config': dump, ...general } = hostFlags
+  const groups = sessionFlagGroups.filter(group => opensSession && flagLayer(group.apply(args).rows ?? {}).length > 0)
+  return [general, ...groups.map(({ flags }) => flags)]
+    .flatMap(typed)
+    .filter(flag => !alone?.rows.some(id => flag.startsWith(`--set=${id}.`)))
 }
 
 function sessionToResume(host: Host, args: LaunchArgs, folder: string): SessionInfo | undefined {

@@ -31,6 +31,8 @@ export interface HostService {
   /** The real standard output. Under `exec`, `process.stdout` and `console.log` lead to stderr instead. */
   readonly stdout: { write(text: string): void; readonly isTerminal: boolean }
   readonly rows: readonly RowStatus[]
+  /** The command-line flags that made its rows, each as `--name=value`. They may hold secrets. */
+  readonly flags: readonly string[]
   /** The overlay files that shape this Host, as absolute paths. The user's own is listed even if it does not exist. */
   readonly overlayFiles: readonly string[]
   /** The module file of each third-party row, by row id. Both are complete before any but a state plugin is set up. */

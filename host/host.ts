@@ -24,6 +24,7 @@ export class Host implements HostService {
   workspace: string
   readonly stdout: HostService['stdout']
   readonly rows: RowStatus[] = []
+  flags: string[] = []
   overlayFiles: string[] = []
   readonly moduleFiles = new Map<string, string>()
   /** The rows that tapped `ready`. */

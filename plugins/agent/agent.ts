@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from 'tapable'
+import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook } from 'tapable'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
@@ -14,6 +14,7 @@ export function createHooks(): Agent['hooks'] {
     configure: new AsyncSeriesHook(['proposal']),
     open: new AsyncSeriesHook(['session']),
     close: new AsyncSeriesHook(['session']),
+    handover: new SyncHook(['session', 'keys']),
     turnStart: new AsyncSeriesHook(['turn']),
     message: new AsyncSeriesWaterfallHook(['content', 'turn']),
     step: new AsyncSeriesHook(['turn']),

@@ -1,4 +1,4 @@
-import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from 'tapable'
+import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { CommandInfo, CommandResult, Mention } from '../commands/api.ts'
@@ -80,6 +80,8 @@ export interface Agent {
     configure: AsyncSeriesHook<[Proposal]>
     open: AsyncSeriesHook<[Session]>
     close: AsyncSeriesHook<[Session]>
+    /** The client that chose these settings has left, and its run is over. Overrides among them have just ended. */
+    handover: SyncHook<[Session, (keyof SessionSettings)[]]>
     /** Before the turn's first message is taken. The place to add tools that take time to find. */
     turnStart: AsyncSeriesHook<[Turn]>
     /** A message on its way from the inbox to the model. End the turn to refuse it. */

@@ -37,7 +37,7 @@ export function createClient(parts: ClientParts): Client {
     const shared = states.get(session) ?? {
       calls: trackCalls(session),
       commands: new Set(),
-      overrides: new Overrides(session, sessions),
+      overrides: new Overrides(session, parts),
     }
     states.set(session, shared)
     return shared

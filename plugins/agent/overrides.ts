@@ -1,6 +1,12 @@
 import type { Session, SessionSettings, Sessions } from '../sessions/api.ts'
+import type { Agent } from './api.ts'
 
 type Key = keyof SessionSettings
+
+interface Parts {
+  agent: Agent
+  sessions: Sessions
+}
 
 /**
  * A run-only setting belongs to the client that brought it. Once that client has left, it lasts for the work that was
@@ -8,13 +14,13 @@ type Key = keyof SessionSettings
  */
 export class Overrides {
   readonly #session: Session
-  readonly #sessions: Sessions
+  readonly #parts: Parts
   readonly #holders = new Map<Key, object>()
   readonly #departed = new WeakSet<object>()
 
-  constructor(session: Session, sessions: Sessions) {
+  constructor(session: Session, parts: Parts) {
     this.#session = session
-    this.#sessions = sessions
+    this.#parts = parts
     session.subscribe(({ type, data }) => type === 'status' && !data.working && this.dropAbandoned())
   }
 
@@ -31,10 +37,11 @@ export class Overrides {
   }
 
   dropAbandoned(): void {
-    for (const [key, holder] of this.#holders) {
-      if (!this.#departed.has(holder) || this.#session.closed) continue
-      this.#holders.delete(key)
-      this.#session.override({ [key]: this.#sessions.find(this.#session.id).settings[key] ?? null })
-    }
+    const keys = [...this.#holders].flatMap(([key, holder]) => (this.#departed.has(holder) ? key : []))
+    if (keys.length === 0 || this.#session.closed) return
+    for (const key of keys) this.#holders.delete(key)
+    const stored = this.#parts.sessions.find(this.#session.id).settings
+    this.#session.override(Object.fromEntries(keys.map(key => [key, stored[key] ?? null])))
+    this.#parts.agent.hooks.handover.call(this.#session, keys)
   }
 }

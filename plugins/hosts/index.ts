@@ -3,7 +3,7 @@ import { noConfig } from '../../lib/schema.ts'
 import type { Hosts } from './api.ts'
 
 export default definePlugin({
-  needs: ['store', 'sessions'],
+  needs: ['sessions'],
   provides: ['hosts'],
   config: noConfig,
   setup(parts) {

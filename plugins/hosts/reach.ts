@@ -3,7 +3,6 @@ import type { HostService } from '../../host/api.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
 import type { Sessions } from '../sessions/api.ts'
-import type { Store } from '../store/api.ts'
 import type { RemoteOpenOptions, RemoteSession } from './api.ts'
 import { connect } from './remote.ts'
 import { spawnHost } from './spawn.ts'
@@ -13,26 +12,20 @@ const OWNER_WAIT_MS = 8000
 const RETRY_MS = 25
 /** How an owner that is on its way in or out answers. */
 const PASSING = ['ENOENT', 'ECONNREFUSED', 'EAGAIN', 'HOST_GONE', 'SESSION_CLOSED']
-const FLAGS_NOT_TAKEN =
-  'This session was already running, and keeps the plugins and config that it started with. Flags such as --patch and --set were not applied.'
 
 interface Parts {
   host: HostService
-  store: Store
   sessions: Sessions
 }
 
-export async function open(parts: Parts, { flags = [], ...options }: RemoteOpenOptions): Promise<RemoteSession> {
+export async function open(parts: Parts, options: RemoteOpenOptions): Promise<RemoteSession> {
   const stored = options.sessionId === undefined ? undefined : parts.sessions.find(options.sessionId)
   for (let mayRetry = true; ; mayRetry = false) {
     const joined = stored && (await join(parts, { ...options, sessionId: stored.id }))
-    if (joined) {
-      if (flags.length > 0) joined.notices.push(FLAGS_NOT_TAKEN)
-      return joined
-    }
+    if (joined) return joined
     const wanted = options.cwd ?? stored?.workspace ?? parts.host.workspace
     const cwd = realFolder(wanted, 'If the workspace has moved, name the new place with --cwd.')
-    const hostId = await spawnHost({ host: parts.host, flags: [...flags, `--cwd=${cwd}`] })
+    const hostId = await spawnHost({ host: parts.host, flags: [...(options.flags ?? []), `--cwd=${cwd}`] })
     try {
       return await connect({ ...parts, hostId, options: { ...options, sessionId: stored?.id, cwd, join: false } })
     } catch (error) {
@@ -48,7 +41,7 @@ export async function join(
 ): Promise<RemoteSession | undefined> {
   const { id } = parts.sessions.find(options.sessionId)
   for (const deadline = Date.now() + OWNER_WAIT_MS; ; await delay(RETRY_MS)) {
-    const hostId = livingOwner(parts.store, id)
+    const hostId = parts.sessions.owner(id)
     if (!hostId) return undefined
     try {
       return await connect({ ...parts, hostId, options: { ...options, sessionId: id, join: true } })
@@ -63,9 +56,4 @@ export async function join(
       })
     }
   }
-}
-
-function livingOwner(store: Store, id: string): string | undefined {
-  const owner = store.sql<{ owner: string | null }>('SELECT owner FROM sessions WHERE id = ?').get(id)?.owner
-  return owner && store.isHostAlive(owner) ? owner : undefined
 }

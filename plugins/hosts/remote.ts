@@ -33,8 +33,8 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
       follower.onEvent(event)
     },
   })
-  const { sessionId, openedAt } = await channel
-    .request<{ sessionId: string; openedAt: number }>('open', { ...options, protocol: PROTOCOL })
+  const { sessionId, openedAt, notices } = await channel
+    .request<Pick<RemoteSession, 'sessionId' | 'openedAt' | 'notices'>>('open', { ...options, protocol: PROTOCOL })
     .catch(error => {
       socket.destroy()
       throw error
@@ -50,7 +50,7 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
   return {
     sessionId,
     openedAt,
-    notices: [],
+    notices,
     disconnected: channel.closed
       .then(() => (isLeaving ? undefined : finishFromLog()))
       .catch(() => {})

@@ -15,6 +15,9 @@ import type { Sessions } from '../sessions/api.ts'
 import { Feed } from './feed.ts'
 import { type OpenParams, paramsOf } from './params.ts'
 
+const FLAGS_NOT_TAKEN =
+  'This session was already running, and keeps the plugins and config that it started with. Flags such as --patch and --set were not applied.'
+
 interface Parts {
   socket: Socket
   host: HostService
@@ -79,10 +82,12 @@ export class Connection {
         hint: `Use that version, wait for it to finish, or end its process (pid ${process.pid}).`,
       })
     }
-    const session = await this.#parts.open(paramsOf('open', params))
+    const options = paramsOf('open', params)
+    const session = await this.#parts.open(options)
     this.#session = session
     if (this.#parts.socket.destroyed) await session.close()
-    return { sessionId: session.sessionId, openedAt: session.openedAt }
+    const areFlagsTaken = !options.join || options.flags.every(flag => this.#parts.host.flags.includes(flag))
+    return { sessionId: session.sessionId, openedAt: session.openedAt, notices: areFlagsTaken ? [] : [FLAGS_NOT_TAKEN] }
   }
 
   #perform(session: SessionClient, { id, method, params }: WireRequest): unknown {

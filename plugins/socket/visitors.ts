@@ -2,10 +2,11 @@ import type { Socket } from 'node:net'
 import type { Exit, HostService } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { within } from '../../lib/time.ts'
-import type { Agent, Client, OpenOptions, SessionClient } from '../agent/api.ts'
+import type { Agent, Client, SessionClient } from '../agent/api.ts'
 import type { History } from '../history/api.ts'
 import type { Sessions } from '../sessions/api.ts'
 import { Connection } from './connection.ts'
+import type { OpenParams } from './params.ts'
 
 /** How long a detached Host waits for the client that started it. */
 const FIRST_CLIENT_MS = 30_000
@@ -62,11 +63,16 @@ export class Visitors {
     await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
   }
 
-  async #open({ join, ...options }: OpenOptions & { approver?: boolean; join: boolean }): Promise<SessionClient> {
-    const { agent, client, detached } = this.#parts
+  async #open({ join, flags, ...options }: OpenParams): Promise<SessionClient> {
+    const { agent, client, host, detached } = this.#parts
     const isOpen = agent.sessions().some(({ id }) => id === options.sessionId)
     if (this.#isLeaving || (!isOpen && (join || !detached))) {
       throw new DscodeError('SESSION_CLOSED', { message: `Session ${options.sessionId} is not open in this Host.` })
+    }
+    if (flags.some(keepsProjectCodeOff) && !host.flags.some(keepsProjectCodeOff)) {
+      const message = "This session is already running with the project's code, which --no-project-code cannot undo."
+      const hint = 'Leave out that flag to join it, or stop it and close its other clients first.'
+      throw new DscodeError('PROJECT_CODE_LOADED', { message, hint, exitCode: 3 })
     }
     const session = await client.open(options)
     if (options.sessionId === undefined) this.#created.push(session.sessionId)
@@ -103,6 +109,10 @@ export class Visitors {
       await history?.delete({ id }).catch(() => {})
     }
   }
+}
+
+function keepsProjectCodeOff(flag: string): boolean {
+  return /^--(no-project-code(=true)?|project-code=false)$/.test(flag)
 }
 
 /** Messages that outlived their Host. Sending one again adds nothing, and starts the turn. */

@@ -45,6 +45,7 @@ test('a joiner gets the turn as it stands, and can steer, queue and stop it', as
     { type: 'reasoning', data: { text: 'Hmm.' } },
     { type: 'text', data: { text: 'So far' } },
   ])
+  await expect(hosts.open({ sessionId, flags: ['--no-project-code'] })).rejects.toMatchObject({ exitCode: 3 })
   for (const client of [first, second]) await client.send({ content: 'Once.', key: 'same' })
   await expect(second.send({ content: 7 })).rejects.toThrow('Bad arguments for "send"')
 
@@ -109,7 +110,9 @@ test('queued messages run after a crash, and two clients that resume at once sha
   expect(await first.disconnected).toMatchObject({ code: 'HOST_GONE' })
   await expect(first.snapshot()).rejects.toThrow('has ended')
 
-  const [second] = await Promise.all([hosts.open({ sessionId }), hosts.open({ sessionId })])
+  const resume = () => hosts.open({ sessionId, flags: ['--project-code=false'] })
+  const [second, third] = await Promise.all([resume(), resume()])
+  expect([...second.notices, ...third.notices]).toEqual([])
   await second.idle()
   expect(userTexts(place, sessionId)).toEqual(['One.', 'Two.'])
   await soon(() => listeningHosts(place)).toHaveLength(1)
