@@ -106,7 +106,10 @@ export class Visitors {
       const log = sessions.log(id)
       if (log.last({ type: 'inbox' }) || log.last({ type: 'context' }) || log.last({ type: 'epoch' })) continue
       // It may be held, or deleted already.
-      await history?.delete({ id }).catch(() => {})
+      await history
+        ?.get(id)
+        .then(({ title }) => (title ? undefined : history.delete({ id })))
+        .catch(() => {})
     }
   }
 }
