@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { calls, project, says } from '../support/project.ts'
+import { calls, project, type RunOptions, says } from '../support/project.ts'
 
 type Project = ReturnType<typeof project>
 const bash = (command: string) => [calls('bash', { command }), says('Done.')]
@@ -14,7 +14,7 @@ function conversation(p: Project, flags: string[] = [], cwd = p.cwd) {
     const resume = state.id ? ['--resume', state.id] : []
     return ['exec', '--json', '--trust', '--approve-all', ...flags, ...resume, text]
   }
-  async function say(text: string, script = [says('Done.')]) {
+  async function say(text: string, script: RunOptions['script'] = [says('Done.')]) {
     const run = await p.run(args(text), { script, cwd })
     state.id ||= run.result.sessionId
     return run
@@ -156,4 +156,23 @@ test("a deleted session's snapshots go at the next daily sweep, and another's st
 
   rmSync(folder, { recursive: true })
   expect((await kept.say('/rewind 1')).stdout).toContain('snapshots of these turns are gone')
+})
+
+test('covers new files in an empty workspace, an empty folder, and one that held only ignored files', async () => {
+  const p = project()
+  const { say, changed } = conversation(p)
+  await say('One', bash('mkdir empty logs; echo "*.log" > .gitignore; touch logs/a.log'))
+  await say('Two', bash('touch empty/new logs/new; : > .gitignore'))
+  expect(changed()).toEqual([['.gitignore'], ['.gitignore', 'empty/new', 'logs/new']])
+})
+
+test('a turn that only uses file tools is not blamed for what the user saves meanwhile', async () => {
+  const p = project()
+  const { say, changed } = conversation(p)
+  function userSaves() {
+    p.write('mine.txt', 'user\n')
+    return says('Done.')
+  }
+  await say('Write', [calls('write', { path: 'new.txt', content: 'x' }), userSaves])
+  expect(changed()).toEqual([['new.txt']])
 })
