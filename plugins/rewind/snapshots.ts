@@ -77,7 +77,7 @@ export class Snapshots {
         opening ? list('--others', '--ignored', '--directory') : [],
       ])
       renameSync(index, shared)
-      return { tree, leftOut: [...skipped, ...ignored.map(path => path.replace(/\/$/, ''))] }
+      return { tree, leftOut: [...skipped, ...innermost(ignored)] }
     })
   }
 
@@ -197,6 +197,13 @@ export class Snapshots {
       await rm(scratch, { recursive: true, force: true })
     }
   }
+}
+
+/** Git also lists a folder that merely holds nothing but ignored files, just ahead of them. */
+function innermost(sorted: string[]): string[] {
+  return sorted
+    .filter((path, at) => !(path.endsWith('/') && sorted[at + 1]?.startsWith(path)))
+    .map(path => path.replace(/\/$/, ''))
 }
 
 function version(mode: string | undefined, hash: string | undefined): Version {
