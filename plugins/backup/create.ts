@@ -14,6 +14,7 @@ interface Places {
 }
 
 export async function create(home: string, options: Parameters<Backup['create']>[0]): Promise<BackupSummary> {
+  if (!options.folder) throw new DscodeError('USAGE', { message: 'Name a folder for the backup.' })
   const places = { home, folder: resolve(options.folder) }
   let undo = async (): Promise<void> => {}
   try {

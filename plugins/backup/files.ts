@@ -31,6 +31,6 @@ export async function seal(file: string, executable = false): Promise<Checksum> 
 export function failure(what: string, cause: unknown): DscodeError {
   if (cause instanceof DscodeError) return cause
   const isFull = /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR)/.test(codeOf(cause) ?? '')
-  const hint = isFull ? 'The disk may be full: free some space, and try again.' : 'Mend that, and try again.'
+  const hint = isFull ? 'The disk may be full: free some space, and try again.' : 'Check the path and its permissions.'
   return new DscodeError('BACKUP_FAILED', { message: `${what}: ${messageOf(cause)}.`, hint, cause })
 }

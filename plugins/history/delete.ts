@@ -1,6 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
 import type { History, SessionSummary } from './api.ts'
 import { removeOutputs } from './outputs.ts'
+import { unindex } from './search.ts'
 import { summaryOf } from './summary.ts'
 import { familyOf, type Parts } from './tables.ts'
 
@@ -14,8 +15,11 @@ const IN_USE: Record<SessionSummary['state'], string | undefined> = {
 export async function deleteSession(parts: Parts, id: string, veto: History['hooks']['delete']): Promise<void> {
   const { store, sessions } = parts
   requireExactId(id, sessions.find(id).id)
-  for (const member of familyOf(store, id)) refuseFor(await veto.promise(summaryOf(parts, member)), id, member)
-  // Judged under the write lock, so that no Host can claim the session in between.
+  for (const member of familyOf(store, id)) {
+    refuseFor(reasonToKeep(parts, member) ?? (await veto.promise(summaryOf(parts, member))), id, member)
+  }
+  await unindex(store, id)
+  // Judged again under the write lock, so that no Host can claim the session in between.
   const family = store.transaction(() => {
     const members = familyOf(store, id)
     for (const member of members) refuseFor(reasonToKeep(parts, member), id, member)

@@ -68,3 +68,15 @@ function indexMore(store: Store, id: string): boolean {
   set(store, id, 'indexed_to', end)
   return end < progress.position
 }
+
+/** Erasing words is slow, so it is done in slices ahead of a deletion. If that then fails, a search puts them back. */
+export async function unindex(store: Store, id: string): Promise<void> {
+  const removeOne = store.sql(
+    'DELETE FROM history_texts WHERE id = (SELECT min(id) FROM history_texts WHERE session_id = ?)',
+  )
+  function* removeAll(): Generator<void> {
+    set(store, id, 'indexed_to', 0)
+    while (removeOne.run(id).changes > 0) yield
+  }
+  await inSlices(store, removeAll())
+}

@@ -62,6 +62,7 @@ test('a backup has all state but credentials, logs and caches, and restoring it 
 test('a backup never goes over other files, or into the home', async () => {
   const { p } = homeWith({ 'config.yml': '' })
   p.write('mine.txt', 'mine')
+  await expect(create(p.home, { folder: '' })).rejects.toThrow('Name a folder')
   await expect(create(p.home, { folder: p.cwd })).rejects.toThrow('not empty')
   await expect(create(p.home, { folder: join(p.home, 'in/side') })).rejects.toThrow('inside')
   expect([p.read('mine.txt'), p.exists(join(p.home, 'in'))]).toEqual(['mine', false])
