@@ -40,7 +40,7 @@ test('a backup taken during a turn replaces a damaged database, which is kept', 
 })
 
 test('a backup has all state but credentials, logs and caches, and restoring it keeps the present keys', async () => {
-  const left = ['credentials.json', 'logs/a.log', 'cache/models.json', 'run/x']
+  const left = ['credentials.json', 'logs/a.log', 'cache/models.json', 'caches/npm/a', 'run/x']
   const { p, folder } = homeWith({ 'later/data': 'old', ...Object.fromEntries(left.map(name => [name, 'old'])) })
   symlinkSync(p.write('../dotfiles/config.yml', '# mine'), join(p.home, 'config.yml'))
   symlinkSync('data', join(p.home, 'later/link'))
