@@ -3,7 +3,8 @@ import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { lineage } from './coverage.ts'
-import { type Change, isRealFolder } from './snapshots.ts'
+import { isRealFolder } from './disk.ts'
+import type { Change } from './snapshots.ts'
 
 /**
  * Applies changes to the workspace, taking new contents from the folder `source`. Unlike a forced checkout it clears

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto'
-import { accessSync, constants, existsSync, linkSync, lstatSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, linkSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Transition } from './api.ts'
 import { hiddenFrom, lineage, outerIgnoreRules, writableFolders } from './coverage.ts'
+import { folderCheck, sizeOf } from './disk.ts'
 import type { Parts } from './parts.ts'
 import { snapshotsFolder } from './places.ts'
 
@@ -45,8 +46,7 @@ export class Snapshots {
     this.isHidden = hiddenFrom(parts, session)
     this.#parts = parts
     this.#sessionId = session.id
-    const name = createHash('sha256').update(this.root).digest('hex').slice(0, 24)
-    this.#folder = join(snapshotsFolder(parts.host.home), `${name}.git`)
+    this.#folder = join(snapshotsFolder(parts.host.home), `${hashOf(this.root)}.git`)
     const writable = writableFolders(parts, session)
     this.#git = privateGit({ processes: parts.processes, gitDir: this.#folder, workTree: this.root, writable, signal })
   }
@@ -58,17 +58,22 @@ export class Snapshots {
       const shared = join(this.#folder, 'index')
       if (existsSync(shared)) linkSync(shared, index)
       const rules = join(scratch, 'ignore')
-      writeFileSync(rules, `${outerIgnoreRules(this.root).join('\n')}\n`)
+      const outerRules = `${outerIgnoreRules(this.root).join('\n')}\n`
+      writeFileSync(rules, outerRules)
       const config = { 'core.excludesFile': rules }
       const list = async (...flags: string[]): Promise<string[]> =>
         fieldsOf(await this.#git(['ls-files', '-z', '--exclude-standard', ...flags], { index, config }))
 
-      const [stale, untracked, nowIgnored] = await Promise.all([
+      const [stale, untracked] = await Promise.all([
         this.#git(['diff-files', '-z', '--name-only'], { index }).then(fieldsOf),
         list('--others'),
-        opening ? list('--cached', '--ignored') : ([] as string[]),
       ])
       const nested = await this.#enterRepositories({ index, untracked, list })
+      // Checking every known file against the rules is the dearest part, so it waits until a rule has changed.
+      const checked = join(this.#folder, `checked-${hashOf(outerRules)}`)
+      if ([...stale, ...nested.files].some(path => basename(path) === '.gitignore')) rmSync(checked, { force: true })
+      const mustCheck = opening && !existsSync(checked)
+      const nowIgnored = mustCheck ? await list('--cached', '--ignored') : []
       const dropped = new Set(nowIgnored)
       const paths = [...stale.filter(path => !dropped.has(path)), ...nested.files]
       const skipped = await this.#store({ index, paths, known: stale, drop: [...nowIgnored, ...nested.placeholders] })
@@ -77,6 +82,7 @@ export class Snapshots {
         opening ? list('--others', '--ignored', '--directory') : [],
       ])
       renameSync(index, shared)
+      if (mustCheck) writeFileSync(checked, '')
       return { tree, leftOut: [...skipped, ...innermost(ignored)] }
     })
   }
@@ -206,35 +212,10 @@ function innermost(sorted: string[]): string[] {
     .map(path => path.replace(/\/$/, ''))
 }
 
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 24)
+}
+
 function version(mode: string | undefined, hash: string | undefined): Version {
   return mode === '000000' ? undefined : `${mode} ${hash}`
-}
-
-/** Undefined where there is no file, and infinite for one that cannot be copied. */
-function sizeOf(file: string): number | undefined {
-  try {
-    const stats = lstatSync(file, { throwIfNoEntry: false })
-    if (!stats || stats.isDirectory()) return undefined
-    if (stats.isFile()) accessSync(file, constants.R_OK)
-    return stats.isFile() || stats.isSymbolicLink() ? stats.size : Number.POSITIVE_INFINITY
-  } catch {
-    return Number.POSITIVE_INFINITY
-  }
-}
-
-/** A link to a folder is no folder: what lies behind it is not the workspace's. */
-function folderCheck(root: string): (path: string) => boolean {
-  const answers = new Map<string, boolean>()
-  return path => {
-    if (!answers.has(path)) answers.set(path, isRealFolder(join(root, path)))
-    return answers.get(path) === true
-  }
-}
-
-export function isRealFolder(path: string): boolean {
-  try {
-    return lstatSync(path).isDirectory()
-  } catch {
-    return false
-  }
 }

@@ -158,12 +158,15 @@ test("a deleted session's snapshots go at the next daily sweep, and another's st
   expect((await kept.say('/rewind 1')).stdout).toContain('snapshots of these turns are gone')
 })
 
-test('covers new files in an empty workspace, an empty folder, and one that held only ignored files', async () => {
+test('follows the ignore rules as they change, starting from an empty workspace', async () => {
   const p = project()
   const { say, changed } = conversation(p)
   await say('One', bash('mkdir empty logs; echo "*.log" > .gitignore; touch logs/a.log'))
   await say('Two', bash('touch empty/new logs/new; : > .gitignore'))
   expect(changed()).toEqual([['.gitignore'], ['.gitignore', 'empty/new', 'logs/new']])
+  p.write('.gitignore', '\uFEFFlogs/\r\n')
+  await say('Three', bash('echo x | tee empty/new logs/new'))
+  expect(changed()[2]).toEqual(['empty/new'])
 })
 
 test('a turn that only uses file tools is not blamed for what the user saves meanwhile', async () => {
