@@ -22,6 +22,8 @@ export interface ScriptedReply {
 
 export interface Exchange {
   request: ChatRequest
+  /** The path that it was sent to. */
+  path: string
   headers: IncomingHttpHeaders
   /** How many requests came before this one. */
   index: number
@@ -70,7 +72,7 @@ export async function scriptedModel(script: ScriptStep | ScriptStep[]): Promise<
       if (!incoming.url?.endsWith('/chat/completions')) return send(response, { error: { status: 404 } }, 0)
       const request = JSON.parse(await readBody(incoming)) as ChatRequest
       const index = requests.push(request) - 1
-      const reply = await replyTo({ request, headers: incoming.headers, index, response })
+      const reply = await replyTo({ request, path: incoming.url, headers: incoming.headers, index, response })
       if (reply) send(response, reply, index)
     } catch (error) {
       rejections.push(String(error))

@@ -10,7 +10,7 @@ export interface ChatMessage {
 export interface ChatRequest {
   model: string
   messages: ChatMessage[]
-  tools?: { function: { name: string; description?: string; parameters: Record<string, unknown> } }[]
+  tools?: { function: { name: string; description?: string; parameters: Record<string, unknown>; strict?: boolean } }[]
   thinking?: { type: string }
   [field: string]: unknown
 }
@@ -37,9 +37,30 @@ function faultInTools({ tools }: ChatRequest): string | undefined {
   for (const { function: tool } of tools ?? []) {
     if (!/^[\w-]{1,128}$/.test(tool.name) || names.has(tool.name)) return `invalid or repeated tool name: ${tool.name}`
     if (tool.parameters?.type !== 'object') return `the schema of ${tool.name} must be of type "object"`
+    if (tool.strict !== tools?.[0]?.function.strict) return 'strict must be set on every function or on none'
+    if (tool.strict && !isStrictSchema(tool.parameters, true)) return `the schema of ${tool.name} is not strict`
     names.add(tool.name)
   }
   return undefined
+}
+
+interface SchemaNode {
+  type?: unknown
+  anyOf?: SchemaNode[]
+  items?: SchemaNode
+  properties?: Record<string, SchemaNode>
+  required?: string[]
+  additionalProperties?: unknown
+}
+
+function isStrictSchema(node: SchemaNode, isRoot = false): boolean {
+  if (['minLength', 'maxLength', 'minItems', 'maxItems', '$defs'].some(keyword => keyword in node)) return false
+  if (node.anyOf) return node.anyOf.every(form => form.type && isStrictSchema(form))
+  if (node.type === 'array') return isStrictSchema(node.items ?? {})
+  if (node.type !== 'object') return Boolean(node.type) || '$ref' in node
+  const properties = Object.entries(node.properties ?? {})
+  const isClosed = node.additionalProperties === false && (isRoot || properties.length > 0)
+  return isClosed && properties.every(([name, property]) => node.required?.includes(name) && isStrictSchema(property))
 }
 
 function faultInMessages(request: ChatRequest): string | undefined {

@@ -34,7 +34,10 @@ export interface ResultRecord {
   reason: Reason
   /** The last assistant text. */
   text: string
-  usage: Usage
+  /** `cacheHitShare` is the part of the input that came from the cache, from 0 to 1. */
+  usage: Usage & { cacheHitShare: number }
+  /** Relative to the workspace, in order of name. */
+  changedFiles: string[]
   denied: DeniedCall[]
   error?: string
 }

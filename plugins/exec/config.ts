@@ -12,6 +12,7 @@ export const execConfig = z.strictObject({
   approveAll: z.boolean().default(false),
   timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).optional(),
   outputSchema: z.string().optional(),
+  images: z.array(z.string()).default([]),
   session: z.custom<OpenOptions>(isRecord).default({}),
 })
 

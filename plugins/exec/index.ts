@@ -4,10 +4,11 @@ import { EXIT_CODES } from './outcome.ts'
 import { Run } from './run.ts'
 
 export default definePlugin({
-  needs: ['client'],
+  needs: ['client', 'models', 'sessions'],
   config: execConfig,
-  setup({ client, host, onDispose }, config) {
+  setup({ client, models, sessions, host, onDispose }, config) {
     const run = new Run(config, host.stdout)
+    sessions.hooks.event.tap('exec', (event, session) => run.countChild(event, session))
     // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
     host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => run.report(exit)))
     host.hooks.ready.tapPromise({ name: 'exec', stage: 1 }, async () => {
@@ -18,7 +19,7 @@ export default definePlugin({
         onDispose(() => clearTimeout(timer))
       }
       try {
-        host.exit(await run.perform(client))
+        host.exit(await run.perform({ client, models }))
       } finally {
         run.pause()
       }

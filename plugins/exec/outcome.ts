@@ -1,7 +1,8 @@
 import type { Exit } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
+import { visibleText } from '../../lib/terminal-text.ts'
 import { NO_USAGE } from '../../lib/usage.ts'
-import type { Reason, ResultRecord } from './api.ts'
+import type { ExecRecord, Reason, ResultRecord } from './api.ts'
 
 export const EXIT_CODES: Record<Reason, number> = {
   completed: 0,
@@ -20,8 +21,14 @@ export function emptyResult({ code, error }: Exit): ResultRecord {
     sessionId: null,
     reason: known ?? (code > 128 ? 'aborted' : 'error'),
     text: '',
-    usage: NO_USAGE,
+    usage: { ...NO_USAGE, cacheHitShare: 0 },
+    changedFiles: [],
     denied: [],
     error: error === undefined ? undefined : messageOf(error),
   }
+}
+
+/** JSON leaves some control characters bare. Escaped, they parse the same, and no terminal obeys them. */
+export function jsonLine(record: ExecRecord): string {
+  return `${visibleText(JSON.stringify(record))}\n`
 }

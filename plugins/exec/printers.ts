@@ -4,6 +4,7 @@ import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
 import type { CallResult } from '../tools/api.ts'
 import type { ExecRecord, ResultRecord, SessionRecord } from './api.ts'
 import type { ExecConfig } from './config.ts'
+import { jsonLine } from './outcome.ts'
 import type { Streams } from './streams.ts'
 
 export interface Printer {
@@ -15,7 +16,7 @@ export interface Printer {
 
 /** stdout under `--json`. */
 export function jsonPrinter(streams: Streams): Printer {
-  const print = (record: ExecRecord): void => streams.out(`${JSON.stringify(record)}\n`)
+  const print = (record: ExecRecord): void => streams.out(jsonLine(record))
   return {
     begin: print,
     notice: text => print({ type: 'notice', text }),
@@ -71,8 +72,7 @@ export function activityPrinter(streams: Streams, { quiet, transcript }: ExecCon
       }
     },
     end({ sessionId, usage }) {
-      if (isVerbose)
-        streams.err(`${usage.inputTokens} tokens in (${usage.cachedTokens} cached), ${usage.outputTokens} out`)
+      if (isVerbose) streams.err(describeUsage(usage))
       if (sessionId && !quiet) streams.err(`session ${sessionId}`)
     },
   }
@@ -84,4 +84,9 @@ function describeFailure({ details, content }: CallResult): string {
 
 function indent(text: string): string {
   return text.trimEnd().replace(/^/gm, '    ')
+}
+
+function describeUsage({ inputTokens, outputTokens, cacheHitShare, cost }: ResultRecord['usage']): string {
+  const price = cost === null ? 'unknown' : `$${cost.toLocaleString('en', { maximumSignificantDigits: 3 })}`
+  return `${inputTokens} tokens in (${Math.round(cacheHitShare * 100)}% cached), ${outputTokens} out, cost ${price}`
 }

@@ -1,10 +1,14 @@
 import type { Exit, HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { readImage } from '../../lib/image.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Client, SessionClient } from '../agent/api.ts'
 import type { Answer } from '../approvals/api.ts'
-import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
+import type { Models } from '../models/api.ts'
+import type { LiveEvent, Session, SessionEvent } from '../sessions/api.ts'
+import { describeCommandResult } from './command-result.ts'
 import type { ExecConfig } from './config.ts'
+import { requireSight } from './images.ts'
 import { readInput } from './input.ts'
 import { EXIT_CODES, emptyResult } from './outcome.ts'
 import type { OutputSchema } from './output-schema.ts'
@@ -30,18 +34,24 @@ export class Run {
     this.#printers = [answer, activityPrinter(this.#streams, config)]
   }
 
-  async perform(client: Client): Promise<Exit> {
+  async perform({ client, models }: { client: Client; models: Models }): Promise<Exit> {
     const { outputSchema: schemaFile } = this.#config
     const schema = schemaFile ? new (await import('./output-schema.ts')).OutputSchema(schemaFile) : undefined
+    const images = this.#config.images.map(readImage)
     const input = await readInput(this.#config)
     const session = await this.#open(client)
+    if (images.length > 0) requireSight(models, (await session.snapshot()).settings)
     if (input.notice) this.#notice(input.notice)
 
     // Only what the user typed can be a slash command: piped text may be anyone's.
     const command = await session.command({ line: this.#config.prompt })
     if (command && input.isPiped) this.#notice('Piped input was skipped: a slash command takes only its arguments.')
-    if (command?.text) this.#showCommandOutput(command.text)
-    if (!command) await session.send({ content: schema ? `${input.text}\n\n${schema.instruction}` : input.text })
+    if (command && images.length > 0) this.#notice('--image was skipped: a slash command takes only its arguments.')
+    if (command) this.#showCommandOutput(describeCommandResult(command))
+    else {
+      const text = schema ? `${input.text}\n\n${schema.instruction}` : input.text
+      await session.send({ content: [{ type: 'text', text }, ...images] })
+    }
     await session.idle()
     if (schema) await this.#enforce(schema, session)
 
@@ -49,10 +59,15 @@ export class Run {
     return { code: EXIT_CODES[reason === 'interrupted' ? 'error' : reason], error: message }
   }
 
+  /** Counts what a sub-agent, at any depth, spends. */
+  countChild(event: SessionEvent, session: Session): void {
+    if (event.type === 'usage' && session.parent && rootOf(session).id === this.#session?.sessionId)
+      this.#tally.add(event)
+  }
+
   /** The last output, however the run ended. */
   report(exit: Exit): void {
-    const { text, usage, denied } = this.#tally
-    const result = { ...emptyResult(exit), sessionId: this.#session?.sessionId ?? null, text, usage, denied }
+    const result = { ...emptyResult(exit), sessionId: this.#session?.sessionId ?? null, ...this.#tally.totals }
     for (const printer of this.#printers) printer.end(result)
     this.#streams.flush()
   }
@@ -89,6 +104,7 @@ export class Run {
   }
 
   #showCommandOutput(text: string): void {
+    if (!text) return
     this.#tally.text = text
     for (const printer of this.#printers) printer.event({ type: 'text', data: { text: `${text}\n` } })
   }
@@ -109,4 +125,8 @@ export class Run {
       await session.idle()
     }
   }
+}
+
+function rootOf(session: Session): Session {
+  return session.parent ? rootOf(session.parent) : session
 }

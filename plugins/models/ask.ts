@@ -1,10 +1,12 @@
 import { callsOf, textOf } from '../../lib/content.ts'
+import { messageOf } from '../../lib/errors.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, Reply, ReplyPart, Usage } from './api.ts'
+import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, ModelRequest, Reply, ReplyPart, Usage } from './api.ts'
 import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
 import type { Config, ConnectionConfig } from './config.ts'
 import { explain, failure } from './failures.ts'
+import { asRecord } from './json.ts'
 import { awaitRetry } from './retry.ts'
 import { costOf, countTokens, priceFactor } from './usage.ts'
 import { viewFor } from './view.ts'
@@ -21,7 +23,7 @@ export interface Route {
 
 export async function askWithRetries(ask: Ask, route: Route, config: Config, secrets: Secrets): Promise<Reply> {
   const { adapter, connection, entry, info, keyFix } = route
-  const request = viewFor(ask.request, info)
+  let request = viewFor(ask.request, info)
   const subject = { choice: request, entry, keyFix, mask: (text: string) => secrets.mask(text) }
 
   for (let failures = 1; ; failures++) {
@@ -38,8 +40,18 @@ export async function askWithRetries(ask: Ask, route: Route, config: Config, sec
     ask.signal.throwIfAborted()
     const thrown = outcome.reply ? failure('the reply was empty', { retryable: true }) : outcome.thrown
     if (outcome.reply || outcome.streamed) ask.onDelta?.({ type: 'discard' })
-    await awaitRetry(explain(thrown, subject), failures, ask, config)
+    const explained = explain(thrown, subject)
+    if (refusesImage(thrown, request)) {
+      // The image is in the log for good, so without this every later request of the session would fail too.
+      ask.session.notify({ text: `${explained.error.message} Sending it without images.`, actor: 'plugin:models' })
+      request = viewFor(ask.request, { images: false })
+    } else await awaitRetry(explained, failures, ask, config)
   }
+}
+
+function refusesImage(thrown: unknown, { messages }: ModelRequest): boolean {
+  if (![400, 415, 422].includes(Number(asRecord(thrown).status)) || !/image/i.test(messageOf(thrown))) return false
+  return messages.some(({ content }) => content.some(part => part.type === 'image'))
 }
 
 /** The content to hand on, or undefined if the model said nothing. */

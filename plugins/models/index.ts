@@ -46,6 +46,10 @@ export default definePlugin({
       name: DEFAULT_ADAPTER,
       ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt),
     })
+    models.addAdapter({
+      name: 'anthropic',
+      ask: async attempt => (await import('./anthropic/adapter.ts')).askMessages(attempt),
+    })
     return { models }
   },
 })

@@ -7,14 +7,30 @@ import { serverError } from '../server-errors.ts'
 import { Assembler } from './assembler.ts'
 import { postChat } from './client.ts'
 import { readEvents } from './events.ts'
-import { optionsFor } from './options.ts'
+import { type ChatOptions, optionsFor } from './options.ts'
 import { encodeRequest } from './request.ts'
 
 /** One attempt at a request to a Chat Completions server. */
 export async function askChat(attempt: Attempt): Promise<AdapterReply> {
-  const { connection, request, signal } = attempt
+  const { connection, request } = attempt
   const options = await optionsFor(attempt)
-  const body = await postChat(connection, encodeRequest(request, options), signal)
+  const strict = options.strictTools && request.tools.length > 0 ? await import('./strict.ts') : undefined
+  const tools = strict?.strictTools(request.tools)
+  if (!strict || !tools) return exchange(attempt, encodeRequest(request, { ...options, strictTools: false }), options)
+
+  const baseUrl =
+    options.thinking === 'deepseek' ? connection.baseUrl?.replace(/(\/v1|\/beta)?\/*$/, '/beta') : connection.baseUrl
+  const reply = await exchange(
+    { ...attempt, connection: { ...connection, baseUrl } },
+    encodeRequest({ ...request, tools }, options),
+    options,
+  )
+  return { ...reply, content: reply.content.map(part => strict.withoutPlaceholders(part, request.tools)) }
+}
+
+async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions): Promise<AdapterReply> {
+  const { connection, signal } = attempt
+  const body = await postChat(connection, encoded, signal)
   if (!body) throw failure('the reply was empty', { retryable: true })
 
   const assembler = new Assembler(attempt, options)

@@ -9,6 +9,7 @@ const schema = z.strictObject({
   streamUsage: z.boolean().default(true),
   startsInThought: z.boolean().default(false),
   omitsFinishReason: z.boolean().default(false),
+  strictTools: z.boolean().default(false),
   body: z.record(z.string(), z.unknown()).default({}),
 })
 

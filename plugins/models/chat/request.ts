@@ -40,7 +40,7 @@ export function encodeRequest(request: ModelRequest, options: ChatOptions): Buff
 function settingsOf({ model, effort, tools, maxTokens }: ModelRequest, options: ChatOptions): object {
   const functions = tools.map(({ name, description, parameters }) => ({
     type: 'function',
-    function: { name, description, parameters },
+    function: { name, description, parameters, ...(options.strictTools && { strict: true }) },
   }))
   return {
     ...options.body,

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path'
+import type { Args } from '../../cli/api.ts'
+import { choiceFlag, numberFlag } from '../../lib/flags.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import type { OpenOptions } from '../agent/api.ts'
+
+/** For every command that runs on the `exec` row. */
+export const execFlags = {
+  json: { type: 'boolean', describe: 'Print JSON lines' },
+  quiet: { type: 'boolean', describe: 'Leave out tool activity and the session line' },
+  transcript: choiceFlag('transcript', { describe: 'Detail for people', choices: ['normal', 'verbose', 'summary'] }),
+  'approve-all': { type: 'boolean', describe: 'Answer yes to every approval; otherwise the answer is no' },
+  timeout: numberFlag('timeout', { describe: 'Stop after this many seconds', max: MAX_TIMER_SECONDS }),
+  'output-schema': { type: 'string', describe: 'A JSON Schema file that the answer must satisfy' },
+  image: { type: 'string', array: true, describe: 'A PNG, JPEG, GIF or WebP file to send with the prompt; repeatable' },
+} as const
+
+/** The config of the `exec` row that those flags and the prompt stand for. */
+export function execRow({
+  args,
+  words,
+  session,
+}: {
+  args: Args<typeof execFlags>
+  words: string[]
+  session: OpenOptions
+}): Record<string, unknown> {
+  return {
+    prompt: words.filter(word => word !== '-').join(' ') || undefined,
+    waitForStdin: words.includes('-') || undefined,
+    json: args.json,
+    quiet: args.quiet,
+    transcript: args.transcript,
+    approveAll: args['approve-all'],
+    timeoutSeconds: args.timeout,
+    outputSchema: args['output-schema'] && resolve(args['output-schema']),
+    images: args.image?.map(file => resolve(file)),
+    session: { ...session, overrides: { ...session.overrides, approveAll: args['approve-all'] } },
+  }
+}

@@ -1,0 +1,91 @@
+import type { ContentBlock, RawContentBlockDelta } from '@anthropic-ai/sdk/resources/messages'
+import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
+import { failure } from '../failures.ts'
+import { asCount, asRecord, asText } from '../json.ts'
+import { streamMessage } from './client.ts'
+import { optionsFor } from './options.ts'
+import { encodeRequest, type KeptThinking } from './request.ts'
+
+/** A block as far as it has streamed. `json` is a call's arguments. */
+interface Draft {
+  block: ContentBlock
+  json: string
+}
+
+/** One attempt at a request to an Anthropic Messages server. */
+export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
+  const { connection, request, signal } = attempt
+  const { body, prefix } = encodeRequest(request, await optionsFor(connection))
+  const drafts = new Map<number, Draft>()
+  const counts: Record<string, unknown> = {}
+  const count = (usage: unknown): void => {
+    for (const [name, value] of Object.entries(asRecord(usage))) counts[name] = value ?? counts[name]
+  }
+  let stopReason: string | null = null
+
+  for await (const event of streamMessage(connection, body, signal)) {
+    if (event.type === 'message_start') count(event.message.usage)
+    else if (event.type === 'content_block_start') {
+      drafts.set(event.index, { block: event.content_block, json: '' })
+      attempt.onProgress()
+    } else if (event.type === 'content_block_delta') {
+      const draft = drafts.get(event.index)
+      if (draft) extend(draft, event.delta, attempt)
+    } else if (event.type === 'message_delta') {
+      stopReason = event.delta.stop_reason ?? stopReason
+      count(event.usage)
+    }
+  }
+  if (!stopReason) throw failure('the stream was cut off before the reply had ended', { retryable: true })
+  if (stopReason === 'refusal') throw failure('the model declined to answer', { retryable: false })
+
+  const isCut = stopReason === 'max_tokens' || stopReason === 'model_context_window_exceeded'
+  const content = [...drafts.values()].flatMap((draft, index) =>
+    partsOf(draft, { connection: connection.id, prefix, isCut: isCut && index === drafts.size - 1 }),
+  )
+  return { content, finish: isCut ? 'length' : 'stop', usage: usageOf(counts) }
+}
+
+function extend(draft: Draft, delta: RawContentBlockDelta, { onDelta, onProgress }: Attempt): void {
+  const { block } = draft
+  if (delta.type === 'text_delta' && block.type === 'text') {
+    block.text = asText(block.text) + delta.text
+    onDelta({ type: 'text', text: delta.text })
+  } else if (delta.type === 'thinking_delta' && block.type === 'thinking') {
+    block.thinking = asText(block.thinking) + delta.thinking
+    onDelta({ type: 'reasoning', text: delta.thinking })
+  } else if (delta.type === 'signature_delta' && block.type === 'thinking') {
+    block.signature = asText(block.signature) + delta.signature
+  } else if (delta.type === 'input_json_delta') {
+    draft.json += delta.partial_json
+    onProgress()
+  }
+}
+
+function partsOf(
+  { block, json }: Draft,
+  { connection, prefix, isCut }: { connection: string; prefix: string; isCut: boolean },
+): ReplyPart[] {
+  if (block.type === 'text') return block.text ? [{ type: 'text', text: block.text }] : []
+  if (block.type === 'tool_use') {
+    const whole = isCut ? '' : JSON.stringify(block.input ?? {})
+    return [{ type: 'call', id: block.id, name: block.name, arguments: json || whole }]
+  }
+  if (block.type !== 'thinking' && block.type !== 'redacted_thinking') return []
+  const kept: ReplyPart = { type: 'opaque', connection, data: { block, prefix } satisfies KeptThinking }
+  return block.type === 'thinking' && block.thinking ? [{ type: 'reasoning', text: block.thinking }, kept] : [kept]
+}
+
+/** This API counts the cache's reads and writes apart from the rest of the input. */
+function usageOf(counts: Record<string, unknown>): AdapterReply['usage'] {
+  const plain = asCount(counts.input_tokens)
+  const cachedTokens = asCount(counts.cache_read_input_tokens) ?? 0
+  const cacheWriteTokens = asCount(counts.cache_creation_input_tokens) ?? 0
+  return {
+    inputTokens: plain === undefined ? undefined : plain + cachedTokens + cacheWriteTokens,
+    cachedTokens,
+    cacheWriteTokens,
+    outputTokens: asCount(counts.output_tokens),
+    reasoningTokens: asCount(asRecord(counts.output_tokens_details).thinking_tokens),
+  }
+}

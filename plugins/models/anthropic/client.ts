@@ -1,0 +1,60 @@
+import { BaseAnthropic } from '@anthropic-ai/sdk/client'
+import { APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error'
+import type { Stream } from '@anthropic-ai/sdk/core/streaming'
+import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages'
+import { messageOf } from '../../../lib/errors.ts'
+import type { Connection } from '../api.ts'
+import { failure } from '../failures.ts'
+import { lightFetch } from '../http.ts'
+import { asRecord } from '../json.ts'
+import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
+
+const NO_TIMEOUT_MS = 2 ** 31 - 1
+const PASSING_ERRORS = ['overloaded_error', 'api_error', 'rate_limit_error', 'timeout_error']
+
+/** It takes nothing from `ANTHROPIC_*` variables or the SDK's own files, which may be meant for another server. */
+function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
+  const { ANTHROPIC_CUSTOM_HEADERS } = process.env
+  delete process.env.ANTHROPIC_CUSTOM_HEADERS
+  try {
+    return new BaseAnthropic({
+      baseURL: baseUrl.replace(/(\/v1)?\/*$/, ''),
+      apiKey: apiKey ?? 'none',
+      logLevel: 'off',
+      openTelemetry: false,
+      fetch: lightFetch,
+      defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { 'x-api-key': null }) },
+      // Retries and the idle limit are the service's.
+      maxRetries: 0,
+      timeout: NO_TIMEOUT_MS,
+      streamIdleTimeout: null,
+    })
+  } finally {
+    if (ANTHROPIC_CUSTOM_HEADERS !== undefined) process.env.ANTHROPIC_CUSTOM_HEADERS = ANTHROPIC_CUSTOM_HEADERS
+  }
+}
+
+export async function* streamMessage(
+  connection: Connection,
+  body: object,
+  signal: AbortSignal,
+): AsyncIterable<RawMessageStreamEvent> {
+  try {
+    yield* await createClient(connection).post<Stream<RawMessageStreamEvent>>('/v1/messages', {
+      body,
+      signal,
+      stream: true,
+    })
+  } catch (error) {
+    throw translate(error, connection)
+  }
+}
+
+function translate(error: unknown, connection: Connection): Error {
+  if (error instanceof APIConnectionError) return connectionError(error.cause ?? error, connection)
+  if (!(error instanceof APIError)) return failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
+  const { status, headers, error: body, message } = error
+  const said = serverError(body ?? message)
+  if (status) return Object.assign(said, { status, retryAfterMs: headers && retryAfterMs(headers) })
+  return Object.assign(said, { retryable: PASSING_ERRORS.includes(String(asRecord(said).code)) })
+}
