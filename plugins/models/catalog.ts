@@ -1,4 +1,5 @@
 import { mergePatch } from '../../lib/records.ts'
+import { anthropicHeaders } from './anthropic/headers.ts'
 import type { Connection, ModelInfo } from './api.ts'
 import type { ConnectionConfig } from './config.ts'
 import { failure } from './failures.ts'
@@ -18,7 +19,7 @@ export async function fetchModels(
   const isAnthropic = catalog === 'anthropic' || (catalog === 'auto' && adapter === 'anthropic')
   const url = isAnthropic ? `${base.replace(/\/v1$/, '')}/v1/models?limit=1000` : `${base}/models`
   const headers: Record<string, string> = isAnthropic
-    ? { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) }
+    ? anthropicHeaders(apiKey)
     : { ...(apiKey && { authorization: `Bearer ${apiKey}` }) }
   const signal = AbortSignal.timeout(TIMEOUT_MS)
   const unreachable = (cause: unknown): never => {

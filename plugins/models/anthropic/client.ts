@@ -8,6 +8,7 @@ import { failure } from '../failures.ts'
 import { lightFetch } from '../http.ts'
 import { asRecord } from '../json.ts'
 import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
+import { anthropicHeaders } from './headers.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 const PASSING_ERRORS = ['overloaded_error', 'api_error', 'rate_limit_error', 'timeout_error']
@@ -23,7 +24,7 @@ function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
       logLevel: 'off',
       openTelemetry: false,
       fetch: lightFetch,
-      defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { 'x-api-key': null }) },
+      defaultHeaders: { 'user-agent': 'dscode', authorization: null, ...anthropicHeaders(apiKey) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
       timeout: NO_TIMEOUT_MS,

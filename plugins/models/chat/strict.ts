@@ -51,13 +51,19 @@ function strictObject(schema: JsonSchema): JsonSchema {
 
 /** The alternatives that a schema allows, each of one type. Limits that are left out are still checked on the call. */
 function formsOf(schema: JsonSchema): JsonSchema[] {
-  const { type, description, anyOf = schema.oneOf } = schema
+  const { type = typeOfValues(schema), description, anyOf = schema.oneOf } = schema
   if (Array.isArray(anyOf)) return anyOf.flatMap(form => formsOf({ description, ...asRecord(form) }))
   if (Array.isArray(type)) return type.flatMap(each => formsOf({ ...schema, type: each }))
   if (type === 'array') return [{ type, description, items: oneOfForms(formsOf(asRecord(schema.items))) }]
   if (type === 'object' && Object.keys(asRecord(schema.properties)).length > 0) return [strictObject(schema)]
   if (!SCALARS.includes(String(type))) throw new NotExpressible()
   return [{ type, ...Object.fromEntries(KEPT.filter(key => key in schema).map(key => [key, schema[key]])) }]
+}
+
+/** A schema may list its values and leave their type unsaid. */
+function typeOfValues(schema: JsonSchema): string | undefined {
+  const types = new Set(asList(schema.enum ?? [schema.const]).map(value => typeof value))
+  return types.size === 1 ? [...types][0] : undefined
 }
 
 function oneOfForms(forms: JsonSchema[]): JsonSchema {
