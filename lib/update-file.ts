@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { basename, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Database from 'better-sqlite3'
+import type Database from 'better-sqlite3'
 import { codeOf, DscodeError, messageOf } from './errors.ts'
+import { connect } from './sqlite.ts'
 import { readTextIfPresent } from './text-file.ts'
 
 const LOCK_WAIT_MS = 15_000
@@ -46,12 +46,11 @@ export function replaceFile(file: string, text: string, mode?: number): void {
 
 /** SQLite's lock serves because the system drops it however the process ends, so none is ever stale. */
 async function acquire(home: string, file: string): Promise<Database.Database> {
-  const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node')
   for (const deadline = Date.now() + LOCK_WAIT_MS; ; await sleep(10 + Math.random() * 30)) {
     let lock: Database.Database | undefined
     try {
       mkdirSync(join(home, 'run'), { recursive: true, mode: 0o700 })
-      lock = new Database(join(home, 'run', `${basename(file)}.editing`), { timeout: 0, nativeBinding })
+      lock = connect(join(home, 'run', `${basename(file)}.editing`), { timeout: 0 })
       return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
     } catch (cause) {
       lock?.close()

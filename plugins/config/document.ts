@@ -8,7 +8,7 @@ export class OverlayDocument {
   readonly #newline: string
 
   constructor(text: string) {
-    const document: Document = parseDocument(text.replaceAll('\r\n', '\n'), { merge: true })
+    const document: Document = parseDocument(text.replace(/\r\n?/g, '\n'), { merge: true })
     if (!isSeq(document.contents)) {
       const { commentBefore, comment } = document.contents ?? {}
       document.contents = Object.assign(document.createNode([]), { commentBefore, comment })
