@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { statIfPresent, type Target } from './paths.ts'
+import { at, inFolder } from './pinned.ts'
 import { refusal } from './wording.ts'
 
 export interface Change extends Target {
@@ -36,27 +37,31 @@ export function commit(changes: Change[]): void {
       throw refusal(message, 'Check the path, its permissions and the free space.')
     }
   }
-  for (const path of journal.setAside) fs.rmSync(path, { force: true })
+  for (const path of journal.setAside) at(path, pinned => fs.rmSync(pinned, { force: true }))
 }
 
 function apply({ name, path, before, after, mode }: Change, journal: Journal): void {
   const onFailure = (run: () => void): void => void journal.undo.push({ name, run })
   if (!after) {
     const aside = temporaryBeside(path)
-    fs.renameSync(path, aside)
+    renameBeside(path, aside)
     journal.setAside.push(aside)
-    onFailure(() => fs.renameSync(aside, path))
+    onFailure(() => renameBeside(aside, path))
   } else if (before) {
-    overwrite(path, { before, after, mode })
-    onFailure(() => overwrite(path, { before: after, after: before }))
+    at(path, pinned => overwrite(pinned, { before, after, mode }))
+    onFailure(() => at(path, pinned => overwrite(pinned, { before: after, after: before })))
   } else {
     for (const folder of missingFolders(dirname(path))) {
-      fs.mkdirSync(folder)
-      onFailure(() => fs.rmdirSync(folder))
+      at(folder, fs.mkdirSync)
+      onFailure(() => at(folder, fs.rmdirSync))
     }
-    swapIn(path, after, { mode })
-    onFailure(() => fs.unlinkSync(path))
+    at(path, pinned => swapIn(pinned, after, { mode }))
+    onFailure(() => at(path, fs.unlinkSync))
   }
+}
+
+function renameBeside(from: string, to: string): void {
+  inFolder(dirname(from), folder => fs.renameSync(join(folder, basename(from)), join(folder, basename(to))))
 }
 
 function rollBack({ undo }: Journal): string[] {

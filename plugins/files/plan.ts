@@ -1,10 +1,11 @@
-import { closeSync, constants, openSync, readFileSync, readlinkSync } from 'node:fs'
+import { closeSync, readFileSync, readlinkSync } from 'node:fs'
 import { messageOf } from '../../lib/errors.ts'
 import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
 import type { Change } from './disk.ts'
 import { binaryRefusal, type Decoded, decode, encode, requireEncodable } from './encoding.ts'
 import { missing, requireRegular, statIfPresent, type Target } from './paths.ts'
+import { openToRead } from './pinned.ts'
 import { hashOf, lastSeen } from './seen.ts'
 import { refusal } from './wording.ts'
 
@@ -148,7 +149,7 @@ export class Plan {
 }
 
 function readBytes(path: string): Buffer {
-  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  const file = openToRead(path)
   try {
     return readFileSync(file)
   } finally {

@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto'
-import { constants } from 'node:fs'
-import { open, readdir } from 'node:fs/promises'
+import { closeSync, readdirSync, read as readWithCallback } from 'node:fs'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import type { Session } from '../sessions/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import type { Position, SeenFile } from './api.ts'
@@ -9,10 +9,12 @@ import { binaryRefusal, isBinary, markedEncoding } from './encoding.ts'
 import type { Implementation, ReadArgs } from './index.ts'
 import { Page } from './page.ts'
 import { locate, missing, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
+import { inFolder, openToRead } from './pinned.ts'
 import { lastSeen, recordSeen } from './seen.ts'
 import { counted, fitPage, refusal } from './wording.ts'
 
 const DEFAULT_LINES = 2000
+const readSome = promisify(readWithCallback)
 
 export const read: Implementation<ReadArgs> = {
   describe(args, { cwd }) {
@@ -43,13 +45,13 @@ export const read: Implementation<ReadArgs> = {
 }
 
 async function fill(page: Page, target: Target, { hash, signal }: { hash?: Hash; signal: AbortSignal }): Promise<void> {
-  const file = await open(target.path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  const file = openToRead(target.path)
   const buffer = Buffer.allocUnsafe(64 * 1024)
   let decoder: InstanceType<typeof TextDecoder> | undefined
   try {
     while (hash || !page.next) {
       signal.throwIfAborted()
-      const bytes = buffer.subarray(0, (await file.read(buffer)).bytesRead)
+      const bytes = buffer.subarray(0, (await readSome(file, buffer, 0, buffer.length, null)).bytesRead)
       if (bytes.length === 0) break
       if (!decoder && isBinary(bytes)) throw binaryRefusal(target.name)
       decoder ??= new TextDecoder(markedEncoding(bytes))
@@ -59,7 +61,7 @@ async function fill(page: Page, target: Target, { hash, signal }: { hash?: Hash;
     page.add(decoder?.decode() ?? '')
     page.end()
   } finally {
-    await file.close()
+    closeSync(file)
   }
 }
 
@@ -88,12 +90,12 @@ function notesOn({ rows, next }: Page, lineCount: number | undefined): string[] 
   return [...notes, `[${extent}. Continue with offset=${line}.]`]
 }
 
-async function listFolder(
+function listFolder(
   { path }: Target,
   { offset, limit }: { offset: number; limit: number },
   context: ToolContext,
-): Promise<ToolResult> {
-  const names = (await readdir(path, { withFileTypes: true }))
+): ToolResult {
+  const names = inFolder(path, pinned => readdirSync(pinned, { withFileTypes: true }))
     .filter(entry => context.mayRead(join(path, entry.name)))
     .map(entry => (entry.isDirectory() ? `${entry.name}/` : entry.name))
     .sort()

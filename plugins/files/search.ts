@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import picomatch from 'picomatch'
+import { realPath } from '../../lib/real-path.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
@@ -109,7 +110,11 @@ async function search(
     const file = line.slice('./'.length, end).replace(/\r$/, '')
     if (file !== latest.file) {
       const path = isFolder ? join(folder, file) : root.path
-      latest = { file, name: isWanted(file) && context.mayRead(path) ? nameOf(context.cwd, path) : '' }
+      // ripgrep follows no link, unless a folder is swapped for one while it walks.
+      latest = {
+        file,
+        name: isWanted(file) && context.mayRead(path) && realPath(path) === path ? nameOf(context.cwd, path) : '',
+      }
     }
     return latest.name === '' || onHit(latest.name, line.slice(end + 1).replace(/\r$/, ''))
   }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
 import type { Session } from '../sessions/api.ts'
+import { announce } from './announce.ts'
 import type { Permissions } from './api.ts'
 import { config as schema } from './config.ts'
 import { looksSecret } from './environment.ts'
@@ -9,9 +10,11 @@ import { Grants } from './grants.ts'
 import type { Hosts } from './hosts.ts'
 import type { Parts } from './parts.ts'
 import { Paths } from './paths.ts'
-import { expandHome } from './places.ts'
+import { expandHome, real } from './places.ts'
+import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
 import { expireOnResume, vetSettings } from './settings.ts'
+import { watchTurns } from './turns.ts'
 
 export default definePlugin({
   needs: ['store', 'sessions', 'trust', 'secrets', 'models', 'processes', 'approvals', 'tools', 'commands', 'agent'],
@@ -19,7 +22,7 @@ export default definePlugin({
   config: schema,
   setup(context, given) {
     const { host, row, store, trust, secrets, models, processes, approvals, tools, agent } = context
-    const config = { ...given, addDirs: given.addDirs.map(folder => resolve(row.folder, expandHome(folder))) }
+    const config = { ...given, addDirs: given.addDirs.map(folder => real(resolve(row.folder, expandHome(folder)))) }
     const rights = new Rights({ host, trust, config })
     const paths = new Paths({ host, tools, rights, denyRead: config.denyRead })
     const grants = new Grants(store, host.workspace)
@@ -54,7 +57,14 @@ export default definePlugin({
     })
     agent.hooks.configure.tap('permissions', proposal => vetSettings(proposal, { rights, paths }))
     expireOnResume(context)
-    agent.addFacts(session => ({ permission: rights.preset(session) }))
+    announce({ agent, secrets, rights })
+    tools.addPolicy(createPolicy(parts, watchTurns({ ...context, rights })))
+    context.commands.add({
+      name: 'permissions',
+      description: 'Choose what may run unasked, or revoke a grant',
+      usage: '[PRESET | grants | revoke RULE]',
+      run: async command => (await import('./command.ts')).runCommand({ ...parts, agent }, command),
+    })
     return { permissions }
   },
 })

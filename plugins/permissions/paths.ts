@@ -1,10 +1,10 @@
-import { readFileSync, statSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
+import { repositoryAt, statIfReachable } from './git.ts'
 import { contains, credentialPaths, expandHome, installedPaths, real, userHome } from './places.ts'
 import { type Rights, rootOf } from './rights.ts'
 
@@ -13,13 +13,13 @@ const PROTECTED_NAMES = [
   'AGENTS.override.md',
   'CLAUDE.md',
   'CLAUDE.local.md',
+  'DEEPCODE.md',
+  '.deepcode',
   '.dscode',
   '.claude',
   '.agents',
   '.mcp.json',
 ]
-const PROTECTED_IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir']
-const MAX_GIT_CONFIG_BYTES = 2 ** 20
 
 interface Parts {
   host: HostService
@@ -32,8 +32,7 @@ interface Parts {
 export class Paths {
   readonly #parts: Parts
   #machine: { hidden: string[]; installed: string[] } | undefined
-  /** Resolved once, so that swapping an added folder for a link later does not move the root. */
-  readonly #realRoots = new Map<string, string>()
+  #code: string[] | undefined
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -46,20 +45,24 @@ export class Paths {
   policy(session?: Session): PathPolicy {
     const { host, tools, rights, denyRead } = this.#parts
     const { hidden, installed } = this.#survey()
-    const added = rights
-      .list('addDirs', session)
-      .map(folder => this.#realRoot(folder))
-      .filter(folder => !this.isHidden(folder))
+    // Added folders were real paths when given, so one that has since become a link no longer counts.
+    const added = rights.list('addDirs', session).filter(folder => real(folder) === folder && !this.isHidden(folder))
     const workspace = session ? rootOf(session).cwd : host.workspace
     const roots = [...this.#ownRoot(session, added), ...added]
-    const changeable = roots.filter(root => !contains(root, userHome()))
+    const repositories = roots.map(repositoryAt)
+    const shared = repositories.flatMap(repository => repository.shared)
+    const changeable = [...roots, ...shared].filter(root => !contains(root, userHome()))
+    const obeyed = [
+      ...roots.flatMap(root => PROTECTED_NAMES.map(name => join(root, name))),
+      ...repositories.flatMap(repository => repository.protected),
+    ]
     const outputs = session ? [real(tools.outputFolder(session.id))] : []
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
-      readable: unique([workspace, ...roots, ...installed, ...outputs]),
+      readable: unique([workspace, ...roots, ...shared, ...installed, ...outputs]),
       hidden: [...hidden],
-      hiddenGlobs: unique([workspace, ...roots].flatMap(root => denyRead.map(glob => absoluteGlob(glob, root)))),
-      protected: unique([...changeable.flatMap(protectedIn), ...this.#loadedCode()]).filter(path =>
+      hiddenGlobs: unique([workspace, ...roots].flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
+      protected: unique([...obeyed.flatMap(withTarget), ...this.#loadedCode()]).filter(path =>
         changeable.some(root => root !== path && contains(root, path)),
       ),
       protectedNames: [...PROTECTED_NAMES],
@@ -76,13 +79,9 @@ export class Paths {
   }
 
   #loadedCode(): string[] {
-    return [packageRoot].map(real)
-  }
-
-  #realRoot(folder: string): string {
-    const root = this.#realRoots.get(folder) ?? real(folder)
-    this.#realRoots.set(folder, root)
-    return root
+    const { overlayFiles, moduleFiles } = this.#parts.host
+    this.#code ??= [packageRoot, ...overlayFiles, ...moduleFiles.values()].flatMap(withTarget)
+    return this.#code
   }
 
   #survey(): { hidden: string[]; installed: string[] } {
@@ -102,44 +101,24 @@ export function escapeGlob(path: string): string {
   return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')
 }
 
-/** As in `.gitignore`, a bare name matches at any depth. Its fixed start is made real, as the paths that it meets are. */
-export function absoluteGlob(given: string, root: string): string {
+/** A glob's fixed start, as an absolute path, and its other steps. As in `.gitignore`, a bare name matches at any depth. */
+export function splitGlob(given: string, root: string): { start: string; rest: string[] } {
   const glob = given.replace(/(?<=.)\/+$/, '')
   const isAnchored = glob.includes('/') || ['~', '.', '..'].includes(glob)
   const steps = (isAnchored ? glob : `**/${glob}`).split('/')
-  const firstWild = steps.findIndex(step => /[\\*?[{]/.test(step))
+  const firstWild = steps.findIndex(step => /[*?[{]/.test(step.replace(/\\./g, '')))
   const rest = firstWild === -1 ? [] : steps.splice(firstWild)
-  const start = expandHome(steps.join('/')) || (isAbsolute(glob) ? '/' : '.')
-  return join(escapeGlob(real(resolve(root, start))), ...rest)
+  const start = expandHome(steps.join('/').replace(/\\(.)/g, '$1')) || (isAbsolute(glob) ? '/' : '.')
+  return { start: resolve(root, start), rest }
 }
 
-function protectedIn(root: string): string[] {
-  const paths = [
-    ...PROTECTED_NAMES.map(name => join(root, name)),
-    ...PROTECTED_IN_GIT.map(name => join(root, '.git', name)),
-    ...namedByGitConfig(root),
-  ]
-  // Where one is a link, its target is what gets obeyed.
-  return paths.flatMap(path => (statIfReachable(path) ? [path, real(path)] : [path]))
+/** The glob as written and, since it will meet real paths, with the links in its fixed start followed. */
+export function absoluteGlobs(glob: string, root: string): string[] {
+  const { start, rest } = splitGlob(glob, root)
+  return unique([start, real(start)]).map(folder => join(escapeGlob(folder), ...rest))
 }
 
-/** The hooks folder and the included files that a repository's config may keep among the tracked files. */
-function namedByGitConfig(root: string): string[] {
-  const file = join(root, '.git', 'config')
-  const stats = statIfReachable(file)
-  if (!stats?.isFile() || stats.size > MAX_GIT_CONFIG_BYTES) return []
-  const settings = readFileSync(file, 'utf8').matchAll(/^[ \t]*(hookspath|path)[ \t]*=[ \t]*"?([^"#;\r\n]+)/gim)
-  return [...settings].map(([, key = '', value = '']) => {
-    const path = resolve(key.toLowerCase() === 'path' ? join(root, '.git') : root, expandHome(value.trim()))
-    // Husky's `_` folder only forwards to the scripts beside it.
-    return path.replace(/\/\.husky\/_$/, '/.husky')
-  })
-}
-
-function statIfReachable(path: string): ReturnType<typeof statSync> {
-  try {
-    return statSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
-  }
+/** Where a protected path is a link, its target is what gets obeyed. */
+function withTarget(path: string): string[] {
+  return statIfReachable(path) ? [path, real(path)] : [path]
 }

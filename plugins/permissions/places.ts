@@ -28,7 +28,7 @@ const CREDENTIALS = words(`
   .npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml
   .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .composer/auth.json .nuget/NuGet
   .cache/huggingface/token .cache/huggingface/stored_tokens .local/share/uv/credentials
-  .dscode .dsh .claude .claude.json .codex .gemini .qwen .pi .cursor .continue .copilot .aider.conf.yml
+  .dscode .deepcode .dsh .claude .claude.json .codex .gemini .qwen .pi .cursor .continue .copilot .aider.conf.yml
   .local/share/opencode`)
 
 const CREDENTIALS_IN_CONFIG = words(`

@@ -2,7 +2,9 @@ import { domainToASCII } from 'node:url'
 import picomatch from 'picomatch'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
-import { absoluteGlob } from './paths.ts'
+import { absoluteGlobs, splitGlob } from './paths.ts'
+import { contains } from './places.ts'
+import { rootOf } from './rights.ts'
 import { parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
 
 /** A pattern for one of these speaks of the path, whichever tool touches it. */
@@ -10,14 +12,24 @@ const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'app
 
 type PatternRule = Required<Rule>
 
+interface Scope {
+  tool: string
+  /** Where relative patterns start. */
+  root: string
+  /** Whether a pattern that starts at this path also covers where the path leads. */
+  followsLinks(path: string): boolean
+}
+
 /** Allow rules or deny rules, as they bear on one tool's call. */
 export class Rulebook {
   readonly #rules: Rule[]
   readonly #tool: string
   readonly #root: string
+  readonly #followsLinks: (path: string) => boolean
   readonly #globs = new Map<string, (path: string) => boolean>()
 
-  constructor(rules: string[], { tool, root }: { tool: string; root: string }) {
+  constructor(rules: string[], { tool, root, followsLinks }: Scope) {
+    this.#followsLinks = followsLinks
     this.#rules = rules.map(parseRule)
     this.#tool = tool.toLowerCase()
     this.#root = root
@@ -29,15 +41,20 @@ export class Rulebook {
   }
 
   forPath(use: 'read' | 'write', path: string): PatternRule[] {
-    return this.#withPattern(FAMILIES[use], this.#tool !== 'bash').filter(({ pattern }) => {
-      const isMatch = this.#globs.get(pattern) ?? globMatcher([this.globOf(pattern)])
-      this.#globs.set(pattern, isMatch)
+    return this.#withPattern(FAMILIES[use], this.#tool !== 'bash').filter(rule => {
+      const isMatch = this.#globs.get(rule.pattern) ?? this.#compile(rule)
+      this.#globs.set(rule.pattern, isMatch)
       return isMatch(path)
     })
   }
 
-  globOf(pattern: string): string {
-    return absoluteGlob(pattern, this.#root)
+  fixedStartOf({ pattern }: PatternRule): string {
+    return splitGlob(pattern, this.#root).start
+  }
+
+  /** A rule with no pattern for something that is not a tool, such as `escalate`. */
+  named(name: string): Rule | undefined {
+    return this.#rules.find(({ tool, pattern }) => tool === name && pattern === undefined)
   }
 
   forCommand(text: string, families: string[]): Rule | undefined {
@@ -48,7 +65,10 @@ export class Rulebook {
 
   /** A rule that a command could match, if only its start is known. */
   forCommandStart(start: string, families: string[]): Rule | undefined {
-    return this.#commandRules(families).find(({ pattern }) => piecesOf(pattern)[0]?.startsWith(start) || !start)
+    return this.#commandRules(families).find(({ pattern }) => {
+      const [head = '', ...rest] = piecesOf(pattern)
+      return head.startsWith(start) || (rest.length > 0 && start.startsWith(head))
+    })
   }
 
   forHost(host: string, url?: string): Rule | undefined {
@@ -56,6 +76,11 @@ export class Rulebook {
       if (!pattern.includes('/')) return wildcard(plainHost(pattern.replace(/^domain:/, '')), plainHost(host))
       return url !== undefined && matchesUrl(pattern, new URL(url))
     })
+  }
+
+  #compile(rule: PatternRule): (path: string) => boolean {
+    const globs = absoluteGlobs(rule.pattern, this.#root)
+    return globMatcher(this.#followsLinks(this.fixedStartOf(rule)) ? globs : globs.slice(0, 1))
   }
 
   #commandRules(families: string[]): PatternRule[] {
@@ -79,9 +104,12 @@ export function rulebooks(
   const hosts = rights.list('allowHosts', session).map(host => `host(${host})`)
   const allowed = permissions.hooks.allow.call([...rights.list('allow', session), ...hosts], session)
   const scope = { tool, root: session.cwd }
+  // The model can make links where it can write, and must not stretch an allow rule with one.
+  const reach = [session.cwd, rootOf(session).cwd, ...rights.list('addDirs', session)]
+  const isBeyondReach = (path: string): boolean => !reach.some(root => contains(root, path))
   return {
-    allow: new Rulebook([...allowed, ...grants.all(session)], scope),
-    deny: new Rulebook(rights.denyRules(session), scope),
+    allow: new Rulebook([...allowed, ...grants.all(session)], { ...scope, followsLinks: isBeyondReach }),
+    deny: new Rulebook(rights.denyRules(session), { ...scope, followsLinks: () => true }),
   }
 }
 

@@ -25,7 +25,8 @@ export function vetSettings(
   { rights, paths }: { rights: Rights; paths: Paths },
 ): void {
   requireWellFormed(changes)
-  const secret = changes.addDirs?.find(folder => paths.isHidden(real(folder)))
+  if (changes.addDirs) changes.addDirs = changes.addDirs.map(real)
+  const secret = changes.addDirs?.find(folder => paths.isHidden(folder))
   if (secret) {
     const message = `${secret} holds credentials or dscode's own state, which are never readable.`
     throw new DscodeError('USAGE', { message, hint: 'Give --add-dir another folder.' })

@@ -106,12 +106,7 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
 test('searches and listings drop what policy hides, and follow no link to it', async () => {
   const p = project({ open: 'needle\n', private: 'needle\n', 'private\n./open': 'needle in hiding\n' })
   symlinkSync('private', join(p.cwd, 'alias'))
-  const policy = p.plugin(
-    'policy',
-    `export default { needs: ['tools'], setup({ tools }) {
-      tools.addPolicy({ judge: () => ({ decision: 'allow' }), mayRead: ({ path }) => !path.includes('/private') })
-    } }`,
-  )
+  const policy = p.patch([{ id: 'permissions', config: { denyRead: ['private*'] } }])
   const run = await p.turn([reply(grep('needle'), glob('*'), read('.')), done], policy)
   expect(outputsOf(run)).toEqual(['open:1:needle', 'open', 'alias\nopen\n[A folder of 2 entries.]'])
 })

@@ -1,0 +1,40 @@
+import type { Agent } from '../agent/api.ts'
+import type { Secrets } from '../secrets/api.ts'
+import type { Session } from '../sessions/api.ts'
+import { MEANINGS } from './presets.ts'
+import type { Restraint, Rights } from './rights.ts'
+import { ACTOR } from './settings.ts'
+
+const NOTICES: Record<Restraint, string> = {
+  untrusted:
+    'This folder is not trusted, so the session is read-only and loads only its instruction files. Add --trust to change that.',
+  'holds-home': 'This workspace contains your home folder, so the session is read-only. Start in a project folder.',
+}
+
+/** Tells the model, the user and every client what a session may do. */
+export function announce({ agent, secrets, rights }: { agent: Agent; secrets: Secrets; rights: Rights }): void {
+  function forModel(session: Session): string {
+    const preset = rights.preset(session)
+    const cause = rights.restraint(session) === 'untrusted' ? ' (the folder is not trusted)' : ''
+    const added = rights.list('addDirs', session)
+    const folders = added.length > 0 ? ` Also in the workspace: ${added.join(', ')}.` : ''
+    return `Permission: ${preset}${cause}. ${MEANINGS[preset]}${folders} Never work around a denial.`
+  }
+
+  function noticesFor(session: Session): string[] {
+    const restraint = rights.isTrusted ? rights.restraint(session) : 'untrusted'
+    const keys = rights
+      .list('passEnv', session)
+      .filter(name => secrets.isKnown({ name, value: process.env[name] ?? '' }))
+    return [
+      ...(restraint ? [NOTICES[restraint]] : []),
+      ...keys.map(name => `${name} holds a provider key, so --pass-env does not let it through.`),
+    ]
+  }
+
+  agent.addFacts(session => ({ permission: rights.preset(session) }))
+  agent.addContext({ topic: 'permission', render: forModel })
+  agent.hooks.open.tap('permissions', session => {
+    if (!session.parent) for (const text of noticesFor(session)) session.notify({ text, actor: ACTOR })
+  })
+}

@@ -1,0 +1,77 @@
+import { DscodeError } from '../../lib/errors.ts'
+import type { Agent } from '../agent/api.ts'
+import type { CommandContext, CommandResult } from '../commands/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Parts } from './parts.ts'
+import { FULL_ACCESS, isPreset, MEANINGS, PRESETS } from './presets.ts'
+
+/** `/permissions [PRESET | grants | revoke RULE]` */
+export async function runCommand(
+  parts: Parts & { agent: Agent },
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
+  const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? []
+  if (!word) return overview(parts, session)
+  if (word === 'grants') return listGrants(parts, session)
+  if (word === 'revoke') {
+    if (parts.grants.revoke(rest, session)) return { text: `Revoked ${rest}` }
+    throw new DscodeError('GRANT_UNKNOWN', {
+      message: `There is no grant "${rest}".`,
+      hint: 'See /permissions grants.',
+    })
+  }
+  const permission = word === 'full-access' ? FULL_ACCESS : word
+  if (!isPreset(permission)) {
+    const hint = `Choose one of ${PRESETS.join(', ')}; or grants, or revoke RULE.`
+    throw new DscodeError('USAGE', { message: `There is no preset "${word}".`, hint })
+  }
+  if (permission === FULL_ACCESS && rest !== 'confirm') return confirmation()
+  await parts.agent.configure({ session, changes: { permission }, actor: 'user' })
+  return { text: describe(parts, session) }
+}
+
+function describe({ rights }: Parts, session: Session): string {
+  const preset = rights.preset(session)
+  const causes = { untrusted: 'this folder is not trusted', 'holds-home': 'the workspace contains your home folder' }
+  const restraint = rights.restraint(session)
+  return `Permission: ${preset}${restraint ? `, since ${causes[restraint]}` : ''}. ${MEANINGS[preset]}`
+}
+
+function overview(parts: Parts, session: Session): CommandResult {
+  const current = parts.rights.preset(session)
+  const presets = PRESETS.map(preset => ({
+    label: preset,
+    description: MEANINGS[preset],
+    line: `/permissions ${preset}`,
+    current: preset === current,
+  }))
+  const grants = { label: 'grants', description: 'See or revoke what is always allowed.', line: '/permissions grants' }
+  const hasGrants = parts.grants.all(session).length > 0
+  return { text: describe(parts, session), choices: hasGrants ? [...presets, grants] : presets }
+}
+
+function confirmation(): CommandResult {
+  const line = `/permissions ${FULL_ACCESS} confirm`
+  return {
+    text: `With full access the model can run anything as you, unasked and outside the sandbox. To allow that: ${line}`,
+    choices: [
+      { label: 'No, keep things as they are', line: '/permissions' },
+      { label: 'Yes, give full access', description: 'It ends when the session closes.', line },
+    ],
+  }
+}
+
+function listGrants({ grants }: Parts, session: Session): CommandResult {
+  const all = [
+    ...[...grants.ofSession(session)].map(rule => ({ rule, scope: 'this session' })),
+    ...grants.ofProject().map(({ rule }) => ({ rule, scope: 'this project' })),
+  ]
+  if (all.length === 0) return { text: 'There are no grants.' }
+  return {
+    text: all.map(({ rule, scope }) => `${rule} (${scope})`).join('\n'),
+    choices: [
+      { label: 'Keep them all', line: '/permissions' },
+      ...all.map(({ rule }) => ({ label: `Revoke ${rule}`, line: `/permissions revoke ${rule}` })),
+    ],
+  }
+}

@@ -1,0 +1,109 @@
+import type { Call, Verdict } from '../tools/api.ts'
+import type { Preset } from './api.ts'
+import type { Parts } from './parts.ts'
+import { PathMap } from './path-map.ts'
+import { escapeGlob } from './paths.ts'
+import { contains } from './places.ts'
+import { FULL_ACCESS } from './presets.ts'
+import type { Rule } from './rule.ts'
+import { type Rulebook, rulebooks } from './rulebook.ts'
+
+const MAX_REASONS = 5
+
+/** Gathers the objections to one call. A denial outweighs every question. */
+export class Hearing {
+  readonly call: Call
+  readonly preset: Preset
+  readonly map: PathMap
+  readonly allow: Rulebook
+  readonly deny: Rulebook
+  /** It was denied as a write under `read-only`. */
+  isRefusedWrite = false
+  readonly #parts: Parts
+  readonly #questions: { why: string; grant?: string }[] = []
+  #denial: string | undefined
+
+  constructor(parts: Parts, call: Call) {
+    const { allow, deny } = rulebooks(parts, { session: call.session, tool: call.name })
+    this.#parts = parts
+    this.call = call
+    this.preset = parts.rights.preset(call.session)
+    this.map = new PathMap(parts.permissions.paths(call.session))
+    this.allow = allow
+    this.deny = deny
+  }
+
+  /** Whether edits in the workspace and sandboxed commands run unasked. */
+  get worksUnasked(): boolean {
+    return this.preset !== 'ask' && this.preset !== 'read-only'
+  }
+
+  get verdict(): Verdict {
+    if (this.#denial !== undefined) return { decision: 'deny', reason: this.#denial }
+    if (this.preset === FULL_ACCESS || this.#questions.length === 0) return { decision: 'allow' }
+    const reasons = [...new Set(this.#questions.map(({ why }) => why))]
+    const more = reasons.length > MAX_REASONS ? [`There are ${reasons.length - MAX_REASONS} more such reasons.`] : []
+    const grants = this.#questions.flatMap(({ grant }) => grant ?? [])
+    return {
+      decision: 'ask',
+      reason: [...reasons.slice(0, MAX_REASONS), ...more].join(' '),
+      // A lasting answer that would not stop the question coming back is not offered.
+      grants: grants.length === this.#questions.length ? [...new Set(grants)] : [],
+    }
+  }
+
+  ask(why: string, grant?: string): void {
+    this.#questions.push({ why, grant })
+  }
+
+  refuse(reason: string): void {
+    this.#denial ??= reason
+  }
+
+  refuseBy(rule: Rule | undefined): void {
+    if (rule) this.refuse(`The user's deny rule ${rule.text} forbids it.`)
+  }
+
+  refuseAsReadOnly(what: string, { isWrite }: { isWrite: boolean }): void {
+    const restraint = this.#parts.rights.restraint(this.call.session)
+    const causes = {
+      untrusted: 'This folder is not trusted (--trust), so the session is read-only',
+      'holds-home': 'The workspace contains the home folder, so the session is read-only',
+    }
+    if (this.#denial === undefined) this.isRefusedWrite = isWrite
+    this.refuse(`${restraint ? causes[restraint] : 'The session is read-only'}, and ${what}.`)
+  }
+
+  refuseIfHidden(path: string): void {
+    if (!this.map.isHidden(path)) return
+    this.refuse(`${this.nameOf(path)} is never readable or writable: it is a credential, private state or in denyRead.`)
+  }
+
+  read(path: string): void {
+    this.refuseIfHidden(path)
+    this.refuseBy(this.deny.forPath('read', path)[0])
+    if (this.map.isReadable(path) || this.allow.forTool() || this.allow.forPath('read', path).length > 0) return
+    this.ask(`${path} is outside the workspace (--add-dir adds a folder).`, `read(${escapeGlob(path)})`)
+  }
+
+  /** `isCovered`: the rule or sandbox that lets a command run also covers its ordinary writes in the workspace. */
+  write(path: string, { isCovered = false } = {}): void {
+    const rules = this.allow.forPath('write', path)
+    const grant = `write(${escapeGlob(path)})`
+    this.refuseIfHidden(path)
+    this.refuseBy(this.deny.forPath('write', path)[0])
+    if (this.map.isProtected(path)) {
+      // A broad rule was written with ordinary files in mind, so only one that names the protected place counts.
+      if (rules.some(rule => this.map.isProtected(this.allow.fixedStartOf(rule)))) return
+      this.ask(`${this.nameOf(path)} is protected, since it shapes what later runs may do.`, grant)
+    } else if (rules.length === 0 && !this.allow.forTool()) {
+      if (!this.map.isWritable(path)) this.ask(`${path} is outside the workspace (--add-dir adds a folder).`, grant)
+      else if (!this.worksUnasked && !isCovered) this.ask(`Changing ${this.nameOf(path)} needs approval.`, grant)
+    }
+  }
+
+  nameOf(path: string): string {
+    const { cwd } = this.call.session
+    return path !== cwd && contains(cwd, path) ? path.slice(cwd.length + 1) : path
+  }
+}

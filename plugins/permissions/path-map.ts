@@ -1,0 +1,55 @@
+import { relative, sep } from 'node:path'
+import type { PathPolicy } from './api.ts'
+import { contains, userHome } from './places.ts'
+import { globMatcher } from './rulebook.ts'
+
+/** A process's environment, memory and open files. */
+const PROCESS = /^\/proc\/(\d+|self|thread-self|kcore)(\/|$)/
+/** `.git` itself and what git obeys in it, for nested repositories, submodules and linked worktrees too. */
+const OBEYED_BY_GIT =
+  /(^|\/)\.git($|\/(modules\/.+\/|worktrees\/[^/]+\/)?(hooks(\/|$)|(config|config\.worktree|commondir|gitdir)$))/
+
+/** Says where real paths stand in a policy. */
+export class PathMap {
+  readonly #policy: PathPolicy
+  readonly #isDenied: (path: string) => boolean
+
+  constructor(policy: PathPolicy) {
+    this.#policy = policy
+    this.#isDenied = globMatcher(policy.hiddenGlobs)
+  }
+
+  isHidden(path: string): boolean {
+    const { hidden, readable } = this.#policy
+    const depth = deepest(hidden, path)
+    return (depth > 0 && depth >= deepest(readable, path)) || PROCESS.test(path) || this.#isDenied(path)
+  }
+
+  isReadable(path: string): boolean {
+    const depth = deepest(this.#policy.readable, path)
+    // A home that lies in a system folder is not opened by that.
+    const isCovered =
+      depth > 0 && (depth >= deepest([userHome()], path) || contains(this.#policy.readable[0] ?? '', path))
+    return isCovered && !this.isHidden(path)
+  }
+
+  isWritable(path: string): boolean {
+    return deepest(this.#policy.writable, path) > 0
+  }
+
+  /** Case is ignored, as it is by the file systems of macOS. */
+  isProtected(given: string): boolean {
+    const path = given.toLowerCase()
+    const { writable, protected: paths, protectedNames } = this.#policy
+    if (paths.some(entry => contains(entry.toLowerCase(), path))) return true
+    const root = given.slice(0, deepest(writable, given))
+    if (!root) return false
+    const steps = relative(root, given).toLowerCase().split(sep)
+    return OBEYED_BY_GIT.test(path) || protectedNames.some(name => steps.includes(name.toLowerCase()))
+  }
+}
+
+/** The length of the longest folder that holds the path, or zero. */
+function deepest(folders: string[], path: string): number {
+  return folders.reduce((length, folder) => (contains(folder, path) ? Math.max(length, folder.length) : length), 0)
+}

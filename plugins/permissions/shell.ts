@@ -1,0 +1,192 @@
+import { isAbsolute } from 'node:path'
+import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash'
+import { expandHome, real } from './places.ts'
+import { type Argument, FIND_ACTIONS, programOf, SHELLS, WRAPPERS, writtenBy } from './programs.ts'
+
+const MAX_NESTING = 8
+const MAX_FOLDERS = 16
+const MAX_WRAPPER_OPTIONS = 12
+const HARMLESS_TARGET = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/
+
+export interface SimpleCommand {
+  assignments: Argument[]
+  words: Argument[]
+  /** It is only one way to read a wrapper's arguments, so it can be denied but needs no allowing. */
+  isGuess?: boolean
+}
+
+export interface Write {
+  /** Where it may land, the likeliest first. Empty if that is known only when the command runs. */
+  paths: string[]
+  isRedirect: boolean
+}
+
+/** All that a command line would run, write and name. */
+export interface Reading {
+  commands: SimpleCommand[]
+  writes: Write[]
+  /** Every fixed argument, as a real path. */
+  named(): string[]
+  isBroken: boolean
+  /** Something in it, such as arithmetic, may set variables or run text that cannot be seen here. */
+  isOpaque: boolean
+}
+
+export function readCommand(source: string, cwd: string): Reading {
+  const reader = new Reader(cwd)
+  reader.script(source, 0)
+  return reader
+}
+
+class Reader implements Reading {
+  readonly commands: SimpleCommand[] = []
+  readonly writes: Write[] = []
+  isBroken = false
+  isOpaque = false
+  /** Any `cd` may fail or be undone, so every folder so far is possible, the latest first. */
+  #folders: string[]
+  readonly #mentions: { argument: Argument; folders: string[] }[] = []
+
+  constructor(cwd: string) {
+    this.#folders = [cwd]
+  }
+
+  named(): string[] {
+    return this.#mentions.flatMap(({ argument, folders }) => pathsOf(argument, folders))
+  }
+
+  script(source: string, depth: number): void {
+    if (depth > MAX_NESTING) this.isBroken = true
+    else this.#visit(parse(source), depth)
+  }
+
+  #visit(node: SyntaxNode, depth: number): void {
+    if (node.type === 'Script' && node.errors?.length) this.isBroken = true
+    if ('script' in node && !node.script) this.isBroken = true
+    if (isOpaque(node)) this.isOpaque = true
+    if (node.type === 'Redirect') this.#redirect(node)
+    forEachChild(node, child => this.#visit(child, depth))
+    if (node.type === 'Command') this.#command(node, depth)
+  }
+
+  #redirect({ operator, target }: Redirect): void {
+    if (!target) return
+    const argument = argumentOf(target)
+    if (operator.endsWith('&') && /^(\d+-?|-)$/.test(argument.value)) return
+    // bash opens a connection for these, and an unknown name may be one of them.
+    if (!argument.isFixed || /^\/dev\/(tcp|udp)\//.test(argument.value)) this.isOpaque = true
+    this.#mentions.push({ argument, folders: this.#folders })
+    if (operator.includes('>')) this.#write(argument, true)
+  }
+
+  #write(argument: Argument, isRedirect: boolean): void {
+    if (argument.isFixed && HARMLESS_TARGET.test(argument.value)) return
+    this.writes.push({ paths: pathsOf(argument, this.#folders), isRedirect })
+  }
+
+  #command({ name, prefix, args }: Command, depth: number): void {
+    const verbatim = ({ text }: { text: string }): Argument => ({ value: text, isFixed: false })
+    const assignments = prefix.filter(item => item.type === 'Assignment').map(verbatim)
+    const words = (name ? [name, ...args] : []).map(word => (word.type === 'Word' ? argumentOf(word) : verbatim(word)))
+    for (const argument of words.slice(1)) this.#mentions.push({ argument, folders: this.#folders })
+    if (assignments.length + words.length > 0) this.#run({ assignments, words }, depth)
+  }
+
+  #run(command: SimpleCommand, depth: number): void {
+    const { words } = command
+    const program = programOf(words)
+    this.commands.push(command)
+    for (const argument of writtenBy(words)) this.#write(argument, false)
+    if (depth > MAX_NESTING) this.isBroken = true
+    else if (program === 'cd' || program === 'pushd') this.#enter(words)
+    else if (program === 'eval') this.#nested(words.slice(1), depth)
+    else if (program === 'trap') this.#nested(words.slice(1, 2), depth)
+    else if (SHELLS.has(program)) this.#shell(words, depth)
+    else if (WRAPPERS.has(program) && !command.isGuess) this.#unwrap(words, depth)
+    else if (program === 'find') this.#findActions(words, depth)
+  }
+
+  #enter(words: Argument[]): void {
+    const target = words.slice(1).find(({ value }) => !/^-./.test(value)) ?? { value: expandHome('~'), isFixed: true }
+    const entered = target.value === '-' ? [] : pathsOf(target, this.#folders)
+    const folders = [...new Set([...entered, ...this.#folders])]
+    this.#folders = entered.length === 0 || folders.length > MAX_FOLDERS ? [] : folders
+  }
+
+  #nested(words: Argument[], depth: number): void {
+    if (words.every(({ isFixed }) => isFixed)) this.script(words.map(({ value }) => value).join(' '), depth + 1)
+    else
+      this.commands.push({
+        assignments: [],
+        words: [{ value: words.map(word => word.value).join(' '), isFixed: false }],
+      })
+  }
+
+  #shell(words: Argument[], depth: number): void {
+    const flag = words.findIndex(({ value }) => /^-[a-z]*c[a-z]*$/.test(value))
+    const script = words.slice(flag + 1).find(({ value }) => !value.startsWith('-'))
+    if (flag !== -1 && script) this.#nested([script], depth)
+    // With no file to run, it runs whatever arrives on its input.
+    else if (words.slice(1).every(({ value }) => value.startsWith('-'))) {
+      this.commands.push({ assignments: [], words: [{ value: '', isFixed: false }], isGuess: true })
+    }
+  }
+
+  /** Each wrapper has its own options, so after the likeliest start of the inner command come the other possible ones. */
+  #unwrap(words: Argument[], depth: number): void {
+    if (programOf(words) === 'command' && /^-[vV]$/.test(words[1]?.value ?? '')) return
+    const start = words.findIndex(({ value }, index) => index > 0 && !/^(-|\d|\w+=|\{\}$)/.test(value))
+    if (start === -1) return
+    const fromInput = programOf(words) === 'xargs' ? [{ value: '…', isFixed: false }] : []
+    this.#run({ assignments: [], words: [...words.slice(start), ...fromInput] }, depth + 1)
+    for (let next = start + 1; next < Math.min(words.length, MAX_WRAPPER_OPTIONS); next++) {
+      const mayFollowOption = words.slice(1, start).some(({ value }) => value.startsWith('-'))
+      if (mayFollowOption && words[next]?.isFixed) {
+        this.#run({ assignments: [], words: words.slice(next), isGuess: true }, depth + 1)
+      }
+    }
+  }
+
+  #findActions(words: Argument[], depth: number): void {
+    let inner: Argument[] | undefined
+    for (const word of words) {
+      if (!inner) inner = FIND_ACTIONS.has(word.value) ? [] : undefined
+      else if (word.value !== ';' && word.value !== '+')
+        inner.push({ ...word, isFixed: word.isFixed && !word.value.includes('{}') })
+      else {
+        this.#run({ assignments: [], words: inner }, depth + 1)
+        inner = undefined
+      }
+    }
+  }
+}
+
+/** bash evaluates the text of variables in arithmetic and subscripts, and a loop or a default can set `PATH`. */
+function isOpaque(node: SyntaxNode): boolean {
+  if (node.type.startsWith('Arithmetic') || node.type === 'Coproc') return true
+  if (node.type === 'For' || node.type === 'Select') return /[A-Z]/.test(node.name.value)
+  if (node.type === 'ParameterExpansion') return node.index !== undefined || node.prefix === '!'
+  if (node.type === 'TestBinary') return /^-(eq|ne|lt|le|gt|ge)$/.test(node.operator)
+  if (node.type === 'TestUnary') return node.operator === '-v'
+  if (node.type === 'Default') return node.operator.endsWith('=')
+  return node.type === 'Transform' || node.type === 'Slice'
+}
+
+function argumentOf({ text, value, parts = [] }: Word): Argument {
+  const isHome = /^(~|"?\$HOME"?|"?\$\{HOME\}"?)(\/|$)/.test(text)
+  const isFixed = countUnknown(parts) === (isHome && !text.startsWith('~') ? 1 : 0) && (isHome || !text.startsWith('~'))
+  if (!isFixed) return { value: text, isFixed }
+  return { value, isFixed, ...(isHome && { path: expandHome(value.replace(/^\$\{?HOME\}?/, '~')) }) }
+}
+
+function countUnknown(parts: readonly WordPart[]): number {
+  return parts.reduce((count, part) => {
+    if (part.type === 'DoubleQuoted') return count + countUnknown(part.parts)
+    return count + (part.type === 'Literal' || part.type === 'SingleQuoted' || part.type === 'AnsiCQuoted' ? 0 : 1)
+  }, 0)
+}
+
+function pathsOf({ value, isFixed, path = value }: Argument, folders: string[]): string[] {
+  if (!isFixed) return []
+  return isAbsolute(path) ? [real(path)] : [...new Set(folders.map(folder => real(`${folder}/${path}`)))]
+}
