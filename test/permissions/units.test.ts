@@ -1,0 +1,68 @@
+import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { commit } from '../../plugins/files/disk.ts'
+import { at, openToRead } from '../../plugins/files/pinned.ts'
+import { looksSecret } from '../../plugins/permissions/environment.ts'
+import { grantPattern } from '../../plugins/permissions/programs.ts'
+import { readCommand } from '../../plugins/permissions/shell.ts'
+import { temporaryFolder } from '../support/project.ts'
+
+test('secret-looking variables', () => {
+  const secret = ['GH_TOKEN', 'AWS_ACCESS_KEY_ID', 'PGPASSWORD', 'MYSQL_PWD', 'stripe_key', 'npm_config__authToken']
+  const plain = ['PATH', 'PWD', 'OLDPWD', 'GIT_AUTHOR_NAME', 'TOKENIZERS_PARALLELISM', 'KEYBOARD', 'GIT_CONFIG_KEY_0']
+  expect([...secret, ...plain].filter(name => looksSecret({ name, value: 'x' }))).toEqual(secret)
+  expect(looksSecret({ name: 'DATABASE_URL', value: 'postgres://me:pw@db/app' })).toBe(true)
+  expect(looksSecret({ name: 'DATABASE_URL', value: 'postgres://db:5432/app' })).toBe(false)
+})
+
+test.each([
+  ['npm test -- --watch', 'npm test *'],
+  ['npm run build', 'npm run build *'],
+  ['ls -la', 'ls *'],
+  ['git', 'git'],
+  ['git -c a=b log', 'git -c a=b log'],
+  ['rm *.log', 'rm \\*.log'],
+  ['bash script.sh', 'bash script.sh'],
+  ['python3.12 -c "print(1 + 2)"', "python3.12 -c 'print(1 + 2)'"],
+])('the grant for %s is %s', (command, pattern) => {
+  const [{ assignments, words }] = readCommand(command, temporaryFolder()).commands
+  expect(grantPattern(assignments, words)).toBe(pattern)
+})
+
+function swappable() {
+  const root = temporaryFolder()
+  const [inside, outside] = [join(root, 'inside'), join(root, 'outside')]
+  for (const folder of [inside, outside]) mkdirSync(folder)
+  writeFileSync(join(outside, 'a'), 'private')
+  function swap() {
+    renameSync(inside, join(root, 'moved'))
+    symlinkSync(outside, inside)
+  }
+  return { root, inside, outside, swap }
+}
+
+test('a folder swapped for a link after the check is neither read nor changed', () => {
+  const { inside, outside, swap } = swappable()
+  swap()
+  const [before, after] = [Buffer.from('private'), Buffer.from('new')]
+  expect(() => openToRead(join(inside, 'a'))).toThrow(/leads somewhere else/)
+  for (const [name, change] of [
+    ['a', { before, after }],
+    ['a', { before }],
+    ['b', { after }],
+    ['c/d', { after }],
+  ]) {
+    expect(() => commit([{ name, path: join(inside, name), ...change }])).toThrow(/leads somewhere else/)
+  }
+  expect(readdirSync(outside)).toEqual(['a'])
+})
+
+test.runIf(process.platform === 'linux')('a swap in the middle of a write does not redirect it', () => {
+  const { root, inside, outside, swap } = swappable()
+  at(join(inside, 'b'), pinned => {
+    swap()
+    writeFileSync(pinned, '')
+  })
+  expect([readdirSync(outside), readdirSync(join(root, 'moved'))]).toEqual([['a'], ['b']])
+})
