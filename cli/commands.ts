@@ -1,20 +1,33 @@
 import { frontEnd } from '../lib/define-command.ts'
+import { acpCommands } from '../plugins/acp/cli.ts'
 import { modelFlags } from '../plugins/agent/cli.ts'
+import { automationsCommands } from '../plugins/automations/cli.ts'
 import { backupCommands } from '../plugins/backup/cli.ts'
+import { bridgeCommands } from '../plugins/bridge/cli.ts'
 import { compactionFlags } from '../plugins/compaction/cli.ts'
 import { configCommands } from '../plugins/config/cli.ts'
 import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { execCommand } from '../plugins/exec/cli.ts'
+import { goalsCommands } from '../plugins/goals/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
+import { mcpCommands } from '../plugins/mcp/cli.ts'
+import { memoryCommands } from '../plugins/memory/cli.ts'
+import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
+import { presetsFlags } from '../plugins/presets/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
+import { serviceCommands } from '../plugins/service/cli.ts'
+import { sidecarCommands } from '../plugins/sidecar/cli.ts'
+import { skillsCommands, skillsFlags } from '../plugins/skills/cli.ts'
 import { socketCommands } from '../plugins/socket/cli.ts'
+import { toolsCommands } from '../plugins/tools/cli.ts'
 import { trustCommands } from '../plugins/trust/cli.ts'
 import { tuiCommands } from '../plugins/tui/cli.ts'
+import { webCommands } from '../plugins/web/cli.ts'
 import type { Command, SessionFlags } from './api.ts'
 
 const runCommand = frontEnd({
@@ -36,6 +49,18 @@ export const commands: Command[] = [
   ...historyCommands,
   ...hostsCommands,
   ...rewindCommands,
+  ...goalsCommands,
+  ...packagesCommands,
+  ...toolsCommands,
+  ...mcpCommands,
+  ...skillsCommands,
+  ...memoryCommands,
+  ...automationsCommands,
+  ...serviceCommands,
+  ...webCommands,
+  ...acpCommands,
+  ...bridgeCommands,
+  ...sidecarCommands,
   ...backupCommands,
   ...doctorCommands,
 ]
@@ -46,4 +71,6 @@ export const sessionFlagGroups: SessionFlags[] = [
   permissionsFlags,
   sandboxFlags,
   limitsFlags,
+  skillsFlags,
+  presetsFlags,
 ]

@@ -35,7 +35,8 @@ export interface Entry {
 
 export type Layer = Entry[]
 
-export async function parseOverlay({ file, text }: { file: string; text: string }): Promise<Layer> {
+export async function parseOverlay({ file, text: saved }: { file: string; text: string }): Promise<Layer> {
+  const text = saved.replace(/\r(?!\n)/g, '\n')
   const lines = new LineCounter()
   // Blanking JSON's comments keeps every position, and what remains is YAML.
   const document = parseDocument(/\.jsonc?$/i.test(file) ? stripComments(text, ' ') : text, {

@@ -10,6 +10,9 @@
     - { id: history, name: "dscode:history" }
     - { id: backup, name: "dscode:backup" }
     - { id: hosts, name: "dscode:hosts" }
+    - { id: packages, name: "dscode:packages" }
+    - { id: service, name: "dscode:service" }
+    - { id: automations, name: "dscode:automations" }
 
     # Agent
     - { id: models, name: "dscode:models" }
@@ -24,6 +27,7 @@
     - { id: permissions, name: "dscode:permissions", policy: true }
     - { id: sandbox, name: "dscode:sandbox", policy: true }
     - { id: limits, name: "dscode:limits", policy: true }
+    - { id: hooks, name: "dscode:hooks", policy: true }
 
     # Abilities
     - { id: files, name: "dscode:files" }
@@ -33,6 +37,14 @@
     - { id: compaction, name: "dscode:compaction" }
     - { id: rewind, name: "dscode:rewind" }
     - { id: controls, name: "dscode:controls" }
+    - { id: instructions, name: "dscode:instructions" }
+    - { id: skills, name: "dscode:skills" }
+    - { id: presets, name: "dscode:presets" }
+    - { id: memory, name: "dscode:memory" }
+    - { id: mcp, name: "dscode:mcp" }
+    - { id: code, name: "dscode:code" }
+    - { id: goals, name: "dscode:goals" }
+    - { id: subagents, name: "dscode:subagents" }
 
     # Front ends
     - { id: socket, name: "dscode:socket" }

@@ -1,0 +1,3 @@
+import { definePlugin } from '../../host/plugin.ts'
+
+export default definePlugin({ setup() {} })

@@ -1,0 +1,17 @@
+import type {} from '../agent/api.ts'
+
+export interface ChildAgent {
+  name: string
+  task: string
+  /** Absent for an external program. */
+  sessionId?: string
+  status: 'working' | 'done' | 'failed' | 'stopped'
+  /** Its latest call, in a line. */
+  activity?: string
+}
+
+declare module '../agent/api.ts' {
+  interface SessionFacts {
+    agents?: ChildAgent[]
+  }
+}

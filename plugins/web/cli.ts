@@ -1,0 +1,3 @@
+import type { Command } from '../../cli/api.ts'
+
+export const webCommands: Command[] = []
