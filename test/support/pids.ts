@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 
@@ -8,14 +8,26 @@ export function isAlive(pid: number) {
   return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim())
 }
 
+function tryReadlink(path: string) {
+  try {
+    return readlinkSync(path)
+  } catch {
+    return ''
+  }
+}
+
 /** Waits until commands have written this many process ids to `pids` in the folder. Survivors end with the test. */
 export async function recordedPids(folder: string, count: number) {
   const file = join(folder, 'pids')
   const read = () => (existsSync(file) ? (readFileSync(file, 'utf8').match(/\d+(?=\n)/g) ?? []).map(Number) : [])
   await expect.poll(() => read().length).toBe(count)
   const pids = read()
+  // A sandbox numbers its processes itself, and out here those ids are strangers', who must never be signalled.
+  const isOurs = (pid: number) => !existsSync('/proc') || tryReadlink(`/proc/${pid}/cwd`).startsWith(folder)
+  const strangers = pids.filter(pid => !isOurs(pid) && isAlive(pid))
+  if (strangers.length > 0) throw new Error('These ids come from a sandbox. Run with --sandbox external.')
   onTestFinished(() => {
-    for (const pid of pids.filter(isAlive)) process.kill(pid, 'SIGKILL')
+    for (const pid of pids.filter(isOurs).filter(isAlive)) process.kill(pid, 'SIGKILL')
   })
   return pids
 }
