@@ -64,7 +64,7 @@ export default definePlugin({
 
     add({
       name: 'read',
-      description: 'Read a text file as numbered lines, or list a folder. offset: first line; limit: line count.',
+      description: 'Read a text file as numbered lines, an image, or a folder. offset: first line; limit: line count.',
       parameters: read,
       load: async () => (await import('./read.ts')).read,
     })

@@ -1,7 +1,8 @@
 import { createHash, type Hash } from 'node:crypto'
-import { closeSync, readdirSync, read as readWithCallback } from 'node:fs'
+import { closeSync, readdirSync, readFileSync, readSync, read as readWithCallback } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { imageType, requireImageSize } from '../../lib/image.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import type { Position, SeenFile } from './api.ts'
@@ -30,6 +31,8 @@ export const read: Implementation<ReadArgs> = {
     if (!stats) throw missing(target)
     if (stats.isDirectory()) return listFolder(target, { offset: start.line, limit }, context)
     requireRegular(target, stats)
+    const image = readIfImage(target, stats.size)
+    if (image) return image
 
     // A file too large to be changed needs no hash, so reading it can stop at the end of the page.
     const hash = stats.size <= context.maxEditBytes ? createHash('sha256') : undefined
@@ -42,6 +45,22 @@ export const read: Implementation<ReadArgs> = {
     const notes = notesOn(page, hash ? page.lineCount : undefined)
     return { output: [...page.rows, ...notes].join('\n'), details: { summary: counted(page.rows.length, 'line') } }
   },
+}
+
+/** A model that cannot see is sent a note in the image's place. */
+function readIfImage({ name, path }: Target, size: number): ToolResult | undefined {
+  const file = openToRead(path)
+  try {
+    const start = Buffer.alloc(12)
+    readSync(file, start, { position: 0 })
+    const mediaType = imageType(start)
+    if (!mediaType) return undefined
+    requireImageSize(name, size)
+    const images = [{ type: 'image' as const, mediaType, data: readFileSync(file, 'base64') }]
+    return { output: `[${name} is an image.]`, images, details: { summary: mediaType } }
+  } finally {
+    closeSync(file)
+  }
 }
 
 async function fill(page: Page, target: Target, { hash, signal }: { hash?: Hash; signal: AbortSignal }): Promise<void> {

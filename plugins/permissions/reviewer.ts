@@ -43,7 +43,9 @@ export async function review(parts: Parts, matter: Case): Promise<Review> {
 
 async function consult({ models, config }: Parts, matter: Case): Promise<Review> {
   const { session, question } = matter
-  const call = { tool: question.tool, arguments: matter.arguments, action: question.action, why: question.why }
+  // A diff quotes the file, which may be private or may address the reviewer. The arguments say what changes.
+  const action = { ...question.action, preview: undefined }
+  const call = { tool: question.tool, arguments: matter.arguments, action, why: question.why }
   if (JSON.stringify(call).length > MAX_CALL_CHARACTERS) throw new Error('the call is too long to be reviewed whole.')
   const root = rootOf(session)
   const text = JSON.stringify({ userMessages: userMessages(root), workspace: session.cwd, call })

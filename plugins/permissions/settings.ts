@@ -57,8 +57,8 @@ function requireWellFormed(changes: SettingChanges): void {
 }
 
 /**
- * Full access, `approveAll` and `passEnv` are logged like any setting, for the record, and taken back when the session
- * is next opened, unless that run has given them again.
+ * Full access and `passEnv` are logged like any setting, for the record. They are taken back when the client that chose
+ * them has gone, or else when the session is next opened, unless that run has given them again.
  */
 export function expireOnResume({ agent, sessions }: { agent: Agent; sessions: Sessions }): void {
   const givenNow = new WeakMap<Session, SettingChanges>()
@@ -70,7 +70,6 @@ export function expireOnResume({ agent, sessions }: { agent: Agent; sessions: Se
     const given = givenNow.get(session) ?? {}
     const changes: SettingChanges = {}
     if (stored.permission === FULL_ACCESS && !given.permission) changes.permission = presetBeforeFullAccess(session)
-    if (stored.approveAll && !given.approveAll) changes.approveAll = null
     if (stored.passEnv && !given.passEnv) changes.passEnv = null
     const keys = Object.keys(changes) as (keyof SessionSettings)[]
     if (keys.length === 0) return
@@ -78,6 +77,13 @@ export function expireOnResume({ agent, sessions }: { agent: Agent; sessions: Se
     const overrides = Object.fromEntries(overridden.map(key => [key, session.settings[key]]))
     session.configure({ changes, actor: ACTOR })
     session.override(overrides)
+  })
+  agent.hooks.handover.tap('permissions', (session, keys) => {
+    const { permission, passEnv } = session.settings
+    const changes: SettingChanges = {}
+    if (keys.includes('permission') && permission === FULL_ACCESS) changes.permission = presetBeforeFullAccess(session)
+    if (keys.includes('passEnv') && passEnv) changes.passEnv = null
+    if (Object.keys(changes).length > 0) session.configure({ changes, actor: ACTOR })
   })
 }
 

@@ -151,7 +151,7 @@ test('/permissions changes the preset, and gives full access only once confirmed
 })
 
 test('the reviewer sees only the user and the call, is paid for, and any failure of it asks', async () => {
-  const p = setUp({ a: 'planted text' })
+  const p = setUp({ a: 'planted text', '../no': 'private text' })
   const outside = (name: string) => reply(write(`../${name}`, name))
   const script = [
     { ...reply(read('a')), text: 'my own words' },
@@ -167,6 +167,7 @@ test('the reviewer sees only the user and the call, is paid for, and any failure
   const review = JSON.stringify(run.model.requests[2])
   expect(review).toMatch(/Do the task.*\.\.\/yes/)
   expect(review).not.toMatch(/planted text|my own words/)
+  expect(JSON.stringify(run.model.requests)).not.toContain('private text')
   const events = p.events(run.result.sessionId).filter(({ actor }) => actor === 'reviewer')
   expect(events.filter(({ type }) => type === 'usage')).toHaveLength(3)
   expect(events.flatMap(({ data }) => data.decision ?? [])).toEqual(['allow', 'deny', 'ask', 'ask'])
