@@ -20,6 +20,10 @@ export interface ProcessRequest {
   stdin?: 'pipe'
   /** Lets it open `/dev/stdout` by name, as shell scripts do. On Linux that takes a real pipe (`lib/pipe-pool.ts`). */
   reopenableStdout?: boolean
+  /** It does nothing before its input comes, so a launcher may start the next one like it ahead of time. */
+  waitsForStdin?: boolean
+  /** What a question about it shows, in place of `argv`. */
+  label?: string
 }
 
 export interface ProcessExit {

@@ -86,6 +86,8 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     env: { ...processes.environment(session), ...NON_INTERACTIVE },
     stdin: 'pipe',
     reopenableStdout: true,
+    waitsForStdin: true,
+    label: command,
     policy,
     session,
     signal,

@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto'
+import { accessSync, constants } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import type { HostService } from '../../host/api.ts'
+import { realPath } from '../../lib/real-path.ts'
+
+export type Place = Pick<HostService, 'home' | 'workspace'>
+
+const cacheFolders = new WeakMap<Place, string>()
+
+/** One for each project, so that what a command plants in it reaches neither the user's builds nor another project's. */
+export function cacheFolder(place: Place): string {
+  const folder =
+    cacheFolders.get(place) ??
+    join(realPath(place.home), 'caches', createHash('sha256').update(place.workspace).digest('hex').slice(0, 16))
+  cacheFolders.set(place, folder)
+  return folder
+}
+
+/** Whether `path` is `folder` or lies under it. */
+export function isUnder(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`)
+}
+
+/** Looks along PATH, but not in the workspace, where a command could have put a program of that name. */
+export function findProgram(name: string, { workspace }: Place): string | undefined {
+  const candidates = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  return candidates
+    .map(folder => join(folder, name))
+    .find(file => {
+      try {
+        accessSync(file, constants.X_OK)
+        return workspace === '/' || !(isUnder(file, workspace) || isUnder(realPath(file), workspace))
+      } catch {
+        return false
+      }
+    })
+}

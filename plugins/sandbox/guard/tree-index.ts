@@ -1,0 +1,64 @@
+import { type Dirent, readdirSync } from 'node:fs'
+import { entryAt } from '../entries.ts'
+
+interface Folder {
+  /** Undefined while a further change could still get the same time. */
+  changedAt: number | undefined
+  subfolders: string[]
+  matches: string[]
+}
+
+export interface Search {
+  matches(entry: { path: string; name: string }): boolean
+  enters(entry: { path: string; name: string }): boolean
+}
+
+/** File times advance in ticks of a few milliseconds, or of whole seconds on some disks. */
+const TICK_MS = 20
+const COARSE_TICK_MS = 2000
+
+/** Finds entries by name, again and again. A folder is read anew only when its change time, which can't be set, moved. */
+export class TreeIndex {
+  readonly #search: Search
+  #folders = new Map<string, Folder>()
+
+  constructor(search: Search) {
+    this.#search = search
+  }
+
+  scan(roots: readonly string[]): string[] {
+    const seen = new Map<string, Folder>()
+    const pending = [...roots]
+    const found: string[] = []
+    for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+      const entry = seen.has(path) ? undefined : entryAt(path)
+      if (!entry?.isDirectory()) continue
+      const known = this.#folders.get(path)
+      const folder = known?.changedAt === entry.ctimeMs ? known : this.#read(path, entry.ctimeMs)
+      seen.set(path, folder)
+      for (const match of folder.matches) found.push(match)
+      for (const subfolder of folder.subfolders) pending.push(subfolder)
+    }
+    this.#folders = seen
+    return found
+  }
+
+  #read(folder: string, changedAt: number): Folder {
+    const isSettled = Date.now() - changedAt > (changedAt % 1000 === 0 ? COARSE_TICK_MS : TICK_MS)
+    const result: Folder = { changedAt: isSettled ? changedAt : undefined, subfolders: [], matches: [] }
+    for (const child of childrenOf(folder)) {
+      const entry = { path: `${folder}/${child.name}`, name: child.name }
+      if (this.#search.matches(entry)) result.matches.push(entry.path)
+      else if (child.isDirectory() && this.#search.enters(entry)) result.subfolders.push(entry.path)
+    }
+    return result
+  }
+}
+
+export function childrenOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+  } catch {
+    return []
+  }
+}

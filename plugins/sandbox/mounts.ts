@@ -1,0 +1,99 @@
+import { readdirSync, readlinkSync, rmSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
+import { accessTo, isVisible, type Rules } from './access.ts'
+import type { Confinement } from './api.ts'
+import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
+import { isUnder } from './folders.ts'
+
+const SYSTEM = ['/usr', '/etc', '/opt', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/sys', '/nix/store']
+/** A read-only mount does not stop a connection to a socket, and these are where services keep theirs. */
+const NEVER_WHOLE = ['/', '/tmp', '/run', '/var', '/var/run', '/var/tmp', '/var/lib', '/var/snap', '/nix', '/nix/var']
+/** Their owner can read them without any capability, so they matter when dscode runs as root. */
+const ROOTS_SECRETS = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/ssl/private']
+
+type Mounts = Map<string, string[]>
+
+/** bubblewrap's arguments for a file system that holds only what the confinement names. */
+export function mountArguments(confinement: Confinement): string[] {
+  const rules = rulesFor(confinement)
+  const home = tryRealPath(homedir()) ?? '/'
+  const mounts: Mounts = new Map([
+    ['/proc', ['--proc']],
+    ['/dev', ['--dev']],
+    ['/run', ['--tmpfs']],
+    ['/var/tmp', ['--tmpfs']],
+    ['/tmp', ['--bind', confinement.temporary]],
+  ])
+  if (home !== '/' && !isVisible(home, rules)) mounts.set(home, ['--tmpfs'])
+
+  const sealed = ['/']
+  for (const path of new Set([...rules.readable, ...rules.writable, ...rules.hidden])) {
+    const access = accessTo(path, rules)
+    const around = accessTo(dirname(path), rules)
+    if (access === (around ?? 'hidden') || path === '/') continue
+    if (access !== 'hidden') mounts.set(path, [access === 'writable' ? '--bind' : '--ro-bind', path])
+    else if (!entryAt(path)?.isDirectory()) mounts.set(path, ['--ro-bind', '/dev/null'])
+    else {
+      mounts.set(path, ['--tmpfs'])
+      sealed.push(path)
+    }
+  }
+  for (const path of confinement.protected.filter(isMountable)) {
+    if (accessTo(path, rules) === 'writable') mounts.set(path, ['--ro-bind', path])
+  }
+  pinAncestors(mounts, rules, confinement.protected)
+  addLinks(mounts, rules)
+  const cacheLink = join(home, '.cache')
+  if (!isVisible(home, rules) && ![...mounts.keys()].some(path => isUnder(path, cacheLink))) {
+    mounts.set(cacheLink, ['--symlink', confinement.cache])
+  }
+  clearMountPoints(mounts, confinement.temporary)
+
+  const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length)
+  return [...outermostFirst.flatMap(([path, how]) => [...how, path]), ...sealed.flatMap(path => ['--remount-ro', path])]
+}
+
+function rulesFor({ readable, writable, hidden }: Confinement): Rules {
+  const usable = (paths: string[]): string[] =>
+    paths.filter(path => !/^\/(proc|dev)(\/|$)/.test(path) && isMountable(path))
+  return {
+    readable: usable([...SYSTEM, ...readable].filter(path => !NEVER_WHOLE.includes(path))),
+    writable: usable(writable),
+    hidden: usable([...hidden, ...ROOTS_SECRETS]),
+  }
+}
+
+/** A mount on a missing path would leave a stub behind, and one through a link would land elsewhere. */
+function isMountable(path: string): boolean {
+  return entryAt(path) !== undefined && tryRealPath(path) === path
+}
+
+/** A mount point cannot be renamed, but the folders above it can, and then a new one could take its name. */
+function pinAncestors(mounts: Mounts, rules: Rules, protectedPaths: string[]): void {
+  const isProtected = (folder: string): boolean => ancestorsOf(folder).some(above => protectedPaths.includes(above))
+  for (const folder of new Set([...mounts.keys()].flatMap(ancestorsOf))) {
+    if (mounts.has(folder) || accessTo(folder, rules) !== 'writable' || isProtected(folder)) continue
+    mounts.set(folder, ['--bind', folder])
+  }
+}
+
+/** The policy names real paths, but programs come through links: /bin, a home on another disk, a version manager's. */
+function addLinks(mounts: Mounts, rules: Rules): void {
+  const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  const entrances = [...readdirSync('/').map(name => `/${name}`), '/var/run', homedir(), ...onPath]
+  for (const entrance of entrances.map(path => resolve(path))) {
+    const link = [...ancestorsOf(entrance), entrance].find(path => entryAt(path)?.isSymbolicLink())
+    if (!link || mounts.has(link) || isVisible(link, rules)) continue
+    mounts.set(link, ['--symlink', tryRealPath(link) ?? readlinkSync(link)])
+  }
+}
+
+/** The temporary folder outlives a sandbox, and a link left in it must not lead the next one's set-up astray. */
+function clearMountPoints(mounts: Mounts, temporary: string): void {
+  for (const path of [...mounts.keys()].filter(path => path.startsWith('/tmp/'))) {
+    const steps = [...ancestorsOf(path).slice(1), path].map(step => join(temporary, step.slice('/tmp/'.length)))
+    const obstacle = steps.find(step => !entryAt(step)?.isDirectory())
+    if (obstacle) rmSync(obstacle, { force: true })
+  }
+}

@@ -1,0 +1,233 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { HostService } from '../../host/api.ts'
+import type { Resolve } from '../../lib/dial.ts'
+import type { PathPolicy, Permissions } from '../permissions/api.ts'
+import type { Environment, Processes, ProcessRequest, RunningProcess } from '../processes/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Tools } from '../tools/api.ts'
+import type { SandboxBackend } from './api.ts'
+import { Box } from './box.ts'
+import { explainRefusal } from './explain.ts'
+import { Guard } from './guard/guard.ts'
+import type { ProxyRules } from './network.ts'
+import { createScratch, removeScratch } from './scratch.ts'
+
+export interface Surroundings {
+  host: HostService
+  processes: Processes
+  permissions: Permissions
+  tools: Tools
+  ports: number[]
+  resolve: Resolve | undefined
+}
+
+export type Request = ProcessRequest & { env: Environment }
+
+/** How soon a search of the tree that was put off is made up for. */
+const CATCH_UP_MS = 250
+const MAX_NOTES = 20
+
+/** One session's sandbox, kept in step with its policy, and the checks around its commands. */
+export class SessionBox {
+  /** The latest command, which a question about a host names. */
+  command: string | undefined
+  readonly #around: Surroundings
+  readonly #session: Session | undefined
+  /** What the model has yet to hear. */
+  readonly #notes = new Set<string>()
+  #watch: { policy: PathPolicy; guard: Guard; undoes: boolean } | undefined
+  #live: { box: Box; guard: Guard; revision: number } | undefined
+  #folder: string | undefined
+  /** Starting and ending sandboxes take turns. */
+  #turn: Promise<unknown> = Promise.resolve()
+  #running = 0
+  /** A process of the sandbox may have run since the last check. */
+  #wasBusy = false
+  #catchUp: NodeJS.Timeout | undefined
+  #isClosed = false
+
+  constructor(around: Surroundings, session: Session | undefined) {
+    this.#around = around
+    this.#session = session
+  }
+
+  /** The policy of the running sandbox. */
+  get policy(): PathPolicy | undefined {
+    return this.#live && this.#watch && { ...this.#watch.policy, hidden: this.#hidden(this.#watch) }
+  }
+
+  start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
+    return this.#inTurn(async () => {
+      const box = await this.#freshBox(backend)
+      return this.#checkAround(() => box.run(request))
+    })
+  }
+
+  startInContainer(request: Request): Promise<RunningProcess> {
+    this.check()
+    this.#follow({ mounted: false, undoes: true })
+    return this.#checkAround(() => this.#around.processes.start({ ...request, policy: 'host' }))
+  }
+
+  /** `trusted`: all that changed was approved. */
+  check({
+    thorough = false,
+    trusted = false,
+    approved,
+  }: {
+    thorough?: boolean
+    trusted?: boolean
+    approved?: string[]
+  } = {}): void {
+    if (!this.#watch) return
+    const { guard, undoes } = this.#watch
+    guard.check({ blame: this.#wasBusy && undoes && !trusted, thorough, approved })
+    this.#wasBusy = this.#running > 0 || this.#live?.box.isBusy === true
+    if (!guard.owesSearch || this.#catchUp) return
+    this.#catchUp = setTimeout(() => {
+      this.#catchUp = undefined
+      this.settle()
+    }, CATCH_UP_MS).unref()
+  }
+
+  /** Leaves nothing unchecked that a command may have done. */
+  settle(): void {
+    if (this.#wasBusy || this.#watch?.guard.owesSearch) this.check({ thorough: true })
+  }
+
+  /** Ends the sandbox at once if it allows more than the session now may. */
+  followPreset(): void {
+    const earlier = this.#watch?.policy
+    if (!earlier) return
+    const { writable } = this.#around.permissions.paths(this.#session)
+    if (earlier.writable.every(path => writable.includes(path))) return
+    void this.#inTurn(() => this.#end('its permissions were tightened'))
+  }
+
+  report(text: string): void {
+    if (this.#notes.has(text) || this.#notes.size >= MAX_NOTES) return
+    this.#notes.add(text)
+    if (this.#session && !this.#session.closed) this.#session.notify({ text, actor: 'plugin:sandbox' })
+    else this.#around.host.warn(text)
+  }
+
+  takeNotes(): string[] {
+    const notes = [...this.#notes]
+    this.#notes.clear()
+    return notes
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true
+    return this.#inTurn(async () => {
+      await this.#end()
+      clearTimeout(this.#catchUp)
+      this.#watch = undefined
+      if (this.#folder) removeScratch(this.#folder)
+    })
+  }
+
+  async #checkAround(start: () => Promise<RunningProcess>): Promise<RunningProcess> {
+    this.#running++
+    this.#wasBusy = true
+    try {
+      const running = await start()
+      const exited = running.exited.then(exit => {
+        this.#running--
+        this.check()
+        return exit
+      })
+      return { ...running, exited }
+    } catch (error) {
+      this.#running--
+      throw error
+    }
+  }
+
+  /** Returns the guard for the session's present policy. */
+  #follow({ mounted, undoes }: { mounted: boolean; undoes: boolean }): Guard {
+    const { permissions, host } = this.#around
+    const policy = permissions.paths(this.#session)
+    if (this.#watch && isDeepStrictEqual(this.#watch.policy, policy)) return this.#watch.guard
+    this.settle()
+    const cwd = this.#session?.cwd ?? host.workspace
+    const guard = new Guard({
+      policy,
+      cwd,
+      mounted,
+      shelf: join(host.home, 'set-aside'),
+      report: text => this.report(text),
+    })
+    this.#watch = { policy, guard, undoes }
+    return guard
+  }
+
+  async #freshBox(backend: SandboxBackend): Promise<Box> {
+    if (this.#isClosed || this.#session?.closed)
+      throw new Error('The session has closed, so no process can start in it.')
+    // The policy follows links, so what a command planted must be gone before it is asked again.
+    this.check({ thorough: (this.#watch?.policy.hiddenGlobs.length ?? 0) > 0 })
+    const guard = this.#follow({ mounted: true, undoes: !backend.protectsMissingPaths })
+    guard.checkMasks()
+    const live = this.#live
+    const isStale = live?.revision !== guard.revision && !backend.protectsMissingPaths
+    if (live?.box.isAlive && live.guard === guard && !isStale) return live.box
+    await this.#end(live?.guard === guard ? 'a protected or hidden file changed' : 'its permissions changed')
+    return this.#build(backend)
+  }
+
+  async #build(backend: SandboxBackend): Promise<Box> {
+    const { host, tools, ports } = this.#around
+    const watch = this.#watch
+    if (!watch) throw new Error('The sandbox has no policy.')
+    const { guard, policy } = watch
+    const { revision } = guard
+    this.#folder ??= createScratch(host.home)
+    // Only what exists can be mounted, and a long output may be saved later.
+    if (this.#session) mkdirSync(tools.outputFolder(this.#session.id), { recursive: true, mode: 0o700 })
+    const box = await Box.start({
+      backend,
+      place: host,
+      policy: { ...policy, protected: guard.protected, hidden: this.#hidden(watch) },
+      cwd: this.#session?.cwd ?? host.workspace,
+      folder: this.#folder,
+      ports,
+      proxy: this.#proxyRules(),
+    })
+    this.#live = { box, guard, revision }
+    return box
+  }
+
+  #hidden({ policy, guard }: { policy: PathPolicy; guard: Guard }): string[] {
+    return [...policy.hidden, ...guard.hidden]
+  }
+
+  #proxyRules(): ProxyRules {
+    const { permissions, resolve } = this.#around
+    const session = this.#session
+    return {
+      resolve,
+      allowHost: async ({ host, signal }) =>
+        session !== undefined && permissions.allowHost({ session, host, command: this.command, signal }),
+      onRefused: refusal => this.report(explainRefusal(refusal)),
+    }
+  }
+
+  async #end(because?: string): Promise<void> {
+    const box = this.#live?.box
+    if (box?.isAlive && box.isBusy && because) {
+      this.report(`The sandbox was restarted because ${because}. Its background processes have ended.`)
+    }
+    await box?.close()
+    this.#live = undefined
+    this.settle()
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(work)
+    this.#turn = done.catch(() => {})
+    return done
+  }
+}

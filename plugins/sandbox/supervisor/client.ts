@@ -1,0 +1,187 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { type Duplex, Readable, Writable } from 'node:stream'
+import { DscodeError } from '../../../lib/errors.ts'
+import { oneLine } from '../../../lib/terminal-text.ts'
+import { TIMED_OUT, within } from '../../../lib/time.ts'
+import type { Environment, ProcessExit, RunningProcess } from '../../processes/api.ts'
+import { Channel, type ExitMessage, FRAME, type Frame, type StartMessage } from './channel.ts'
+
+const START_MS = 30_000
+/** Longer than the supervisor takes to give up on a process. A command may have stopped it, though. */
+const END_MS = 4000
+const PIECE_BYTES = 2 ** 20
+const KILLED: ProcessExit = { code: null, signal: 'SIGKILL' }
+const WHY_NOT: Record<string, string> = {
+  ENOENT:
+    'it, or the folder to start it in, was not found in the sandbox. Install it, or grant its folder with --add-dir',
+  E2BIG: 'its arguments and environment are too long. Shorten them',
+}
+
+interface Remote {
+  stdout: Readable
+  stderr: Readable
+  /** The frames that will be the last of their kind: the exit, and the end of each stream. */
+  awaited: Set<number>
+  isHeld: boolean
+  started(failure?: string): void
+  exited(exit: ProcessExit): void
+}
+
+/** The Host's end of one supervisor. */
+export class Supervisor {
+  /** Rejects, with what the backend said, if it never came up. */
+  readonly ready: Promise<void>
+  /** Whether it is certain that no command has a process left. */
+  isIdle = true
+  isAlive = true
+  readonly #process: ChildProcess
+  readonly #socket: Duplex
+  readonly #channel: Channel
+  readonly #gone: Promise<void>
+  readonly #remotes = new Map<number, Remote>()
+  readonly #replies = new Map<number, () => void>()
+  readonly #idsBySignal = new WeakMap<AbortSignal, number[]>()
+  #count = 0
+
+  constructor({ argv: [program = '', ...args], env }: { argv: string[]; env: Environment }) {
+    this.#process = spawn(program, args, { cwd: '/', env, stdio: ['ignore', 'ignore', 'pipe', 'pipe'], detached: true })
+    this.#socket = this.#process.stdio[3] as Duplex
+    this.#channel = new Channel(this.#socket, frame => this.#hear(frame))
+    let complaints = ''
+    const complain = (text: unknown): void => {
+      complaints = `${complaints}${text}`.slice(0, 2000)
+    }
+    this.#process.on('error', complain).stderr?.on('data', complain)
+    this.#socket.on('close', () => void this.close())
+    this.#gone = new Promise(resolve => this.#process.once('close', () => resolve(this.#bury())))
+    const greeted = new Promise<true>(resolve => this.#replies.set(0, () => resolve(true)))
+    this.ready = within(START_MS, Promise.race([greeted, this.#gone])).then(outcome => {
+      if (outcome === true) return
+      const message = `The sandbox did not start, so nothing ran: ${oneLine(complaints, 400) || 'it gave no answer'}.`
+      throw new DscodeError('SANDBOX_NOT_STARTED', { message, hint: 'Run `dscode doctor`.' })
+    })
+  }
+
+  async start(message: StartMessage, signal: AbortSignal | undefined): Promise<RunningProcess> {
+    signal?.throwIfAborted()
+    if (!this.isAlive) throw new Error('The sandbox has just ended, so nothing ran. Try again.')
+    const id = ++this.#count
+    const remote: Remote = {
+      stdout: this.#output(id),
+      stderr: this.#output(id),
+      awaited: new Set([FRAME.stdout, FRAME.stderr, FRAME.exit]),
+      isHeld: false,
+      started() {},
+      exited() {},
+    }
+    const started = new Promise<string | undefined>(resolve => Object.assign(remote, { started: resolve }))
+    const exited = new Promise<ProcessExit>(resolve => Object.assign(remote, { exited: resolve }))
+    this.#remotes.set(id, remote)
+    this.isIdle = false
+    this.#channel.send(FRAME.start, id, message)
+    if (signal) this.#endWith(signal, id)
+    const failure = await started
+    if (failure !== undefined) {
+      this.#remotes.delete(id)
+      const why = WHY_NOT[failure] ?? oneLine(failure, 200)
+      throw new DscodeError('PROCESS_NOT_STARTED', { message: `Cannot start ${message.argv[0]}: ${why}.` })
+    }
+    const { stdout, stderr } = remote
+    return { stdin: message.stdin && this.#input(id), stdout, stderr, exited, kill: () => this.#kill([id]) }
+  }
+
+  /** Settles once it and all its processes are gone. */
+  async close(): Promise<void> {
+    this.isAlive = false
+    this.#socket.end()
+    if ((await within(END_MS, this.#gone)) !== TIMED_OUT) return
+    this.#process.kill('SIGKILL')
+    await within(END_MS, this.#gone)
+    this.#bury()
+  }
+
+  /** One listener for each signal, however many processes it covers. */
+  #endWith(signal: AbortSignal, id: number): void {
+    const ids = this.#idsBySignal.get(signal) ?? []
+    if (ids.push(id) > 1) return
+    this.#idsBySignal.set(signal, ids)
+    signal.addEventListener('abort', () => void this.#kill(ids), { once: true })
+  }
+
+  async #kill(ids: number[]): Promise<void> {
+    if (!this.isAlive) return this.#gone
+    const id = ++this.#count
+    const answered = new Promise<void>(resolve => this.#replies.set(id, resolve))
+    this.#channel.send(FRAME.kill, id, ids)
+    if ((await within(END_MS, answered)) === TIMED_OUT) await this.close()
+  }
+
+  #input(id: number): Writable {
+    return new Writable({
+      write: (chunk: Buffer, _encoding, done) => {
+        let hasRoom = true
+        for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+          hasRoom = this.#channel.send(FRAME.stdin, id, chunk.subarray(at, at + PIECE_BYTES))
+        }
+        if (hasRoom) done()
+        else this.#channel.whenDrained(done)
+      },
+      final: done => {
+        this.#channel.send(FRAME.stdin, id)
+        done()
+      },
+    })
+  }
+
+  #output(id: number): Readable {
+    return new Readable({
+      highWaterMark: PIECE_BYTES,
+      read: () => {
+        const remote = this.#remotes.get(id)
+        if (!remote?.isHeld) return
+        remote.isHeld = false
+        this.#channel.send(FRAME.resume, id)
+      },
+    })
+  }
+
+  #hear({ type, id, body }: Frame): void {
+    if (type === FRAME.ready || type === FRAME.killed) {
+      this.#replies.get(id)?.()
+      this.#replies.delete(id)
+      return
+    }
+    const remote = this.#remotes.get(id)
+    if (type === FRAME.started) remote?.started()
+    else if (type === FRAME.failed) remote?.started(body.toString())
+    if (!remote?.awaited.has(type)) return
+    if (type === FRAME.exit) {
+      const { code, signal, idle }: ExitMessage = JSON.parse(body.toString())
+      remote.awaited.delete(type)
+      this.isIdle = idle && [...this.#remotes.values()].every(({ awaited }) => !awaited.has(FRAME.exit))
+      remote.exited({ code, signal })
+    } else {
+      const stream = type === FRAME.stdout ? remote.stdout : remote.stderr
+      if (body.length === 0) {
+        remote.awaited.delete(type)
+        stream.push(null)
+      } else if (!stream.push(body) && !remote.isHeld) {
+        remote.isHeld = true
+        this.#channel.send(FRAME.pause, id)
+      }
+    }
+    if (remote.awaited.size === 0) this.#remotes.delete(id)
+  }
+
+  #bury(): void {
+    this.isAlive = false
+    for (const remote of this.#remotes.values()) {
+      remote.started('the sandbox ended')
+      if (remote.awaited.has(FRAME.stdout)) remote.stdout.push(null)
+      if (remote.awaited.has(FRAME.stderr)) remote.stderr.push(null)
+      remote.exited(KILLED)
+    }
+    this.#remotes.clear()
+    for (const reply of this.#replies.values()) if (reply !== this.#replies.get(0)) reply()
+  }
+}

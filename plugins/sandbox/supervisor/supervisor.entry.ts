@@ -1,0 +1,82 @@
+// Runs inside a sandbox, starts its commands, and ends them all when the Host's socket on descriptor 3 closes.
+import { Socket } from 'node:net'
+import { codeOf } from '../../../lib/errors.ts'
+import { Channel, type ExitMessage, FRAME, type Frame, type StartMessage } from './channel.ts'
+import { type Child, Children } from './children.ts'
+import { socketName, startRelay } from './relay.ts'
+
+const [folder = '/', ...ports] = process.argv.slice(2)
+// So that `pkill node` in a command misses it.
+process.title = 'dscode-sandbox'
+// On SIGUSR1, Node would open its debugger to the commands.
+for (const signal of ['SIGUSR1', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {})
+// A socket's path may be only about 100 bytes long, so they are named from here.
+process.chdir(folder)
+
+const children = new Children()
+const open = new Map<number, Child>()
+/** Kept for good, since any command may have left something behind. */
+const marks = new Map<number, string>()
+/** The processes whose output the Host cannot take just now. */
+const held = new Set<number>()
+const socket = new Socket({ fd: 3 })
+const channel = new Channel(socket, hear)
+/** Frames are handled in order, so that input never overtakes the start of its process. */
+let handled: Promise<unknown> = Promise.all(ports.map(Number).map(relay)).then(() => channel.send(FRAME.ready, 0))
+
+socket.on('close', () => void handled.then(() => children.end()).then(() => process.exit(0)))
+
+async function relay(port: number): Promise<void> {
+  const to = { path: socketName(port) }
+  await startRelay({ from: { host: '127.0.0.1', port }, to })
+  // The machine may have no IPv6.
+  await startRelay({ from: { host: '::1', port }, to }).catch(() => {})
+}
+
+function hear(frame: Frame): void {
+  handled = handled.then(() => handle(frame))
+}
+
+async function handle({ type, id, body }: Frame): Promise<void> {
+  const child = open.get(id)
+  if (type === FRAME.start) await start(id, JSON.parse(body.toString()))
+  else if (type === FRAME.stdin && body.length > 0) child?.process.stdin?.write(body)
+  else if (type === FRAME.stdin) child?.process.stdin?.end()
+  else if (type === FRAME.pause) held.add(id)
+  else if (type === FRAME.resume) {
+    held.delete(id)
+    child?.stdout.resume()
+    child?.stderr.resume()
+  } else if (type === FRAME.kill) {
+    const ids: number[] = JSON.parse(body.toString())
+    const ending = children.end(new Set(ids.flatMap(each => marks.get(each) ?? [])))
+    void ending.then(() => channel.send(FRAME.killed, id))
+  }
+}
+
+async function start(id: number, message: StartMessage): Promise<void> {
+  let child: Child
+  try {
+    child = await children.start(message)
+  } catch (error) {
+    channel.send(FRAME.failed, id, Buffer.from(codeOf(error) ?? String(error)))
+    return
+  }
+  open.set(id, child)
+  marks.set(id, child.mark)
+  channel.send(FRAME.started, id)
+  const isHeld = (): boolean => held.has(id)
+  channel.forward(child.stdout, { type: FRAME.stdout, id, isHeld })
+  channel.forward(child.stderr, { type: FRAME.stderr, id, isHeld })
+  const exited = new Promise<void>(resolve => {
+    child.process.once('exit', (code, signal) => {
+      channel.send(FRAME.exit, id, { code, signal, idle: children.isIdle() } satisfies ExitMessage)
+      resolve()
+    })
+  })
+  const closed = [child.stdout, child.stderr].map(stream => new Promise(resolve => stream.once('close', resolve)))
+  void Promise.all([exited, ...closed]).then(() => {
+    open.delete(id)
+    if (message.waitsForStdin) setImmediate(() => void children.prepare(message))
+  })
+}
