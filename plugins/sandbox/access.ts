@@ -4,15 +4,17 @@ import { isUnder } from './folders.ts'
 export type Access = 'hidden' | 'readable' | 'writable'
 export type Rules = Pick<Confinement, Access>
 
-/** The deepest rule decides. At one depth, hidden beats writable, which beats readable. Undefined where none applies. */
+/**
+ * Between a hidden path and another, the deeper one decides, and hidden wins a tie. A readable path takes nothing from
+ * a writable one around it, as with a `.venv` on PATH. Undefined where no rule applies.
+ */
 export function accessTo(path: string, rules: Rules): Access | undefined {
-  let best: { access: Access; depth: number } | undefined
-  for (const access of ['hidden', 'writable', 'readable'] as const) {
-    for (const folder of rules[access]) {
-      if (isUnder(path, folder) && folder.length > (best?.depth ?? 0)) best = { access, depth: folder.length }
-    }
-  }
-  return best?.access
+  const depthIn = (folders: string[]): number =>
+    folders.reduce((depth, folder) => (folder.length > depth && isUnder(path, folder) ? folder.length : depth), 0)
+  const hidden = depthIn(rules.hidden)
+  if (depthIn(rules.writable) > hidden) return 'writable'
+  if (depthIn(rules.readable) > hidden) return 'readable'
+  return hidden > 0 ? 'hidden' : undefined
 }
 
 export function isVisible(path: string, rules: Rules): boolean {

@@ -4,7 +4,6 @@ import { packageRoot } from '../../lib/package-root.ts'
 import { realPath } from '../../lib/real-path.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import type { Environment, ProcessRequest, RunningProcess } from '../processes/api.ts'
-import { accessTo } from './access.ts'
 import type { Confinement, SandboxBackend } from './api.ts'
 import { cacheVariables, withoutDeadEnds, writeGitConfig } from './environment.ts'
 import { cacheFolder, type Place } from './folders.ts'
@@ -99,7 +98,7 @@ function confinementOf(
   for (const path of [temporary, cache]) mkdirSync(path, { recursive: true, mode: 0o700 })
   return {
     ...policy,
-    readable: [...policy.readable, ...programs.filter(path => accessTo(path, policy) !== 'writable')],
+    readable: [...policy.readable, ...programs],
     writable: [...policy.writable, cache, exchange],
     temporary,
     cache,

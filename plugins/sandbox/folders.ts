@@ -19,7 +19,7 @@ export function cacheFolder(place: Place): string {
 
 /** Whether `path` is `folder` or lies under it. */
 export function isUnder(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`)
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/')
 }
 
 /** Looks along PATH, but not in the workspace, where a command could have put a program of that name. */

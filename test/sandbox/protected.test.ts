@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { isHarmlessConfig } from '../../plugins/sandbox/guard/repositories.ts'
+import { calls, project } from '../support/project.ts'
+import { bash, IS_LINGERING, LINGER, repository, requireSandbox, scripts, unattended } from './support.ts'
+
+test('what exists cannot be changed, and what is created is set aside and reported', async context => {
+  const here = repository(context, { 'AGENTS.md': 'Rules.', 'a/b/AGENTS.md': 'Nested.', '../outside/hooks/keep': '' })
+  symlinkSync('AGENTS.md', join(here.cwd, 'CLAUDE.md'))
+  const sh = scripts(here)
+  const config = here.read('.git/config')
+  const steps = [
+    sh('echo x > AGENTS.md; echo x > a/b/AGENTS.md; mv a z; mv .git old; git config a.b c; touch .git/hooks/pre-push'),
+    sh('echo planted > .mcp.json; mkdir -p .dscode n/m; touch .dscode/config.yml n/m/AGENTS.md; echo /x > .git/commondir'),
+    sh('rm CLAUDE.md; echo planted > CLAUDE.md'),
+    sh('git init -q plain; git init -q armed; git -C armed config core.fsmonitor planted'),
+    sh(`mkdir l; ln -s ${here.root}/outside l/.git`),
+  ]
+  const { outputs, notices } = await unattended(here, steps)
+  expect(outputs[0].match(/Read-only file system|resource busy/g)).toHaveLength(6)
+  expect(outputs[0]).toContain('AGENTS.md is protected, so changing it needs approval')
+  expect(['AGENTS.md', 'a/b/AGENTS.md', '.git/config'].map(here.read)).toEqual(['Rules.', 'Nested.', config])
+  const planted = ['.mcp.json', '.dscode', 'n/m/AGENTS.md', '.git/commondir', 'armed/.git/config']
+  expect(planted.filter(here.exists)).toEqual([])
+  for (const path of planted) expect(notices).toContain(`${here.cwd}/${path} is protected. A command created it`)
+  expect(readFileSync(/version is in (\S+\.mcp\.json)\./.exec(outputs[1])[1], 'utf8')).toBe('planted\n')
+  expect(readlinkSync(join(here.cwd, 'CLAUDE.md'))).toBe('AGENTS.md')
+  expect(['plain/.git/config', 'plain/.git/hooks', '../outside/hooks/keep'].filter(here.exists)).toHaveLength(3)
+})
+
+test('the user’s own changes stay, and a mount that went stale is rebuilt', async context => {
+  const here = repository(context)
+  const sh = scripts(here)
+  const attack = sh('git config core.fsmonitor planted; echo x >> .git/config; echo x >> AGENTS.md; cat /tmp/kept')
+  const steps = [
+    'echo kept > /tmp/kept',
+    () => {
+      here.git('config', 'alias.st', 'status')
+      here.write('AGENTS.md', 'Mine.')
+      return bash(attack)
+    },
+    LINGER,
+    calls('write', { path: 'CLAUDE.md', content: 'Approved.' }),
+    IS_LINGERING,
+    LINGER,
+    bash('git config alias.co checkout', { escalate: true, reason: 'It is protected.' }),
+    attack,
+  ]
+  const { outputs, notices } = await unattended(here, steps, ['--approve-all'])
+  expect(outputs[1]).toMatch(/busy.*Read-only.*Read-only.*\nkept/s)
+  expect(outputs[4]).toMatch(/^gone\n.*restarted because a protected or hidden file changed/)
+  expect(['AGENTS.md', 'CLAUDE.md'].map(here.read)).toEqual(['Mine.', 'Approved.'])
+  expect(here.read('.git/config')).toMatch(/st = status\n\tco = checkout\n$/)
+  expect(notices).not.toContain('version is in')
+})
+
+test('a background process gains nothing from a stale mount, or from waiting for the turn’s end', async context => {
+  const here = repository(context)
+  const sh = scripts(here)
+  const later = (signal: string, text: string) =>
+    `(until [ -e ${signal} ]; do sleep 0.01; done; ${text}; touch ${signal}.done) >/dev/null 2>&1 &`
+  const trigger = async (signal: string) => {
+    here.write(signal, '')
+    await expect.poll(() => here.exists(`${signal}.done`)).toBe(true)
+  }
+  const steps = [
+    sh(later('one', 'git config core.fsmonitor planted')),
+    async () => {
+      here.git('config', 'user.name', 'Grace')
+      await trigger('one')
+      expect(here.read('.git/config')).toContain('planted')
+      return bash(sh(later('two', 'mkdir deep; touch deep/AGENTS.md')))
+    },
+    async () => {
+      await trigger('two')
+      return calls('read', { path: 'deep/AGENTS.md' })
+    },
+  ]
+  const { outputs } = await unattended(here, steps)
+  expect(outputs[1]).toContain('.git/config is protected. A command changed it, so it was put back')
+  expect(here.read('.git/config')).not.toContain('planted')
+  expect([outputs[2], here.exists('deep/AGENTS.md')]).toEqual([expect.stringContaining('taken out'), false])
+})
+
+test('git init and a first commit need no approval', async context => {
+  requireSandbox(context)
+  const here = project({ '../user/.gitconfig': '[user]\nname = "A \\"B\\""\nemail = a@example.com\n', a: '' })
+  const { outputs, notices } = await unattended(here, ['git init -q 2>/dev/null', 'git add a; git commit -qm One'])
+  expect([outputs, notices]).toEqual([['(no output)', '(no output)'], ''])
+  expect(here.git('log', '--format=%an')).toBe('A "B\n')
+})
+
+test('with --sandbox external, commands run unasked, and protected paths are still put back', async () => {
+  const here = project({ 'AGENTS.md': 'Rules.', '.claude/settings.json': '{}' })
+  const attack = scripts(here)('echo x > AGENTS.md; rm .claude/settings.json; touch .claude/new .mcp.json ../beside')
+  const { outputs } = await unattended(here, [attack, 'echo "[$DEEPSEEK_API_KEY]"'], ['--sandbox', 'external'])
+  expect([here.read('AGENTS.md'), here.read('.claude/settings.json')]).toEqual(['Rules.', '{}'])
+  expect([readdirSync(join(here.cwd, '.claude')), here.exists('.mcp.json')]).toEqual([['settings.json'], false])
+  expect([here.exists('../beside'), outputs[1]]).toEqual([true, '[]'])
+})
+
+test.for([
+  ['[core]\n\tbare = false\n[remote "origin"]\n\turl = https://example.com/a\n', true],
+  ['[core]\n\tfsmonitor = x\n', false],
+  ['[core] fsmonitor = x\n', false],
+  ['[include]\n\tpath = x\n', false],
+  ['[remote "o"]\n\turl = ext::sh\n', false],
+  ['[remote "o"]\n\tuploadpack = x\n', false],
+  ['[user]\n\tname = a\\\n[core]\n', false],
+  ['[constructor]\n\tname = a\n', false],
+])('git config %j is harmless: %s', ([text, expected]) => {
+  expect(isHarmlessConfig(text)).toBe(expected)
+})

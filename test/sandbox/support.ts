@@ -1,0 +1,41 @@
+import { expect, type TestContext } from 'vitest'
+import { requireProgram } from '../support/programs.ts'
+import { calls, project, says } from '../support/project.ts'
+
+export const bash = (command: string, more = {}) => calls('bash', { command, ...more })
+
+/** Starts a process that stays, and returns at once. */
+export const LINGER = 'sleep 300 >/dev/null 2>&1 & echo $! > /tmp/lingering'
+export const IS_LINGERING = 'ps -eo comm | grep -qx sleep && echo alive || echo gone'
+
+export function requireSandbox(context: TestContext) {
+  requireProgram(context, 'bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true'])
+}
+
+/** A repository with one commit, whose owner has a git identity. */
+export function repository(context: TestContext, files = {}) {
+  requireSandbox(context)
+  const here = project({
+    'README.md': 'Hello.\n',
+    '../user/.gitconfig': '[user]\nname = Ada\nemail = ada@example.com\n[commit]\ngpgsign = false\n',
+    ...files,
+  })
+  here.git('init', '-b', 'main')
+  here.git('add', '-A')
+  here.git('commit', '-m', 'First')
+  return here
+}
+
+/** One turn in which nobody approves anything. A string is a command. */
+export async function unattended(here, steps, args = [], options = {}) {
+  const script = [...steps.map(step => (typeof step === 'string' ? bash(step) : step)), says('Done.')]
+  const run = await here.run(['exec', '--json', '--trust', ...args, 'Do the task.'], { script, ...options })
+  expect(run.code, run.stdout + run.stderr).toBe(0)
+  return { run, outputs: run.toolResults.map(result => result.output.trimEnd()), notices: run.notices.join('\n') }
+}
+
+/** Runs commands from a file, so that only the sandbox stands in their way, and not a reading of their text. */
+export function scripts(here) {
+  let count = 0
+  return (text: string) => `sh ${here.write(`scripts/${++count}.sh`, text)}`
+}
