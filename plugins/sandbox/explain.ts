@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import { basename, dirname, resolve } from 'node:path'
 import type { PathPolicy } from '../permissions/api.ts'
 import { accessTo } from './access.ts'
-import { entryAt, tryRealPath } from './entries.ts'
+import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
 import { isUnder } from './folders.ts'
 import type { RefusalReason } from './proxy/index.ts'
 
@@ -49,6 +49,7 @@ export function explainFailure(failure: Failure): string[] {
   )
   return [
     ...[...new Set(pathNotes)].slice(0, MAX_PATH_NOTES),
+    ...(/not a git repository/i.test(output) ? explainRepository(failure) : []),
     ...withheld
       .filter(name => words.has(name))
       .map(name => `${name} is withheld from commands. Unless it is a provider's key, --pass-env ${name} passes it.`),
@@ -69,6 +70,11 @@ function pathsOf(line: string, cwd: string): string[] {
   const quoted = [...message.matchAll(/['"‘`]([^'"’`]+)['"’`]/g)].map(([, path = '']) => path)
   const words = [...quoted, ...message.split(/[\s'"‘’`:,()]+/)].filter(word => /\/|\.\w/.test(word))
   return words.flatMap(word => tryRealPath(resolve(cwd, word.replace(/^~(?=\/)/, homedir()))) ?? [])
+}
+
+function explainRepository({ cwd, policy }: Failure): string[] {
+  const root = ancestorsOf(cwd).findLast(folder => !accessTo(folder, policy) && entryAt(`${folder}/.git`))
+  return root ? [`The repository in ${root} is outside the sandbox. --add-dir ${root} grants it.`] : []
 }
 
 function explainHidden(path: string, { policy }: Failure): string | undefined {

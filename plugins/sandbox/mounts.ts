@@ -6,7 +6,21 @@ import type { Confinement } from './api.ts'
 import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
 import { isUnder } from './folders.ts'
 
-const SYSTEM = ['/usr', '/etc', '/opt', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/sys', '/nix/store', '/nix/var/nix/profiles', '/var/lib/dpkg']
+const SYSTEM = [
+  '/usr',
+  '/etc',
+  '/opt',
+  '/bin',
+  '/sbin',
+  '/lib',
+  '/lib32',
+  '/lib64',
+  '/libx32',
+  '/sys',
+  '/nix/store',
+  '/nix/var/nix/profiles',
+  '/var/lib/dpkg',
+]
 /** A read-only mount does not stop a connection to a socket, and these are where services keep theirs. */
 const NEVER_WHOLE = ['/', '/tmp', '/run', '/var', '/var/run', '/var/tmp', '/var/lib', '/var/snap', '/nix', '/nix/var']
 /** Their owner can read them without any capability, so they matter when dscode runs as root. */

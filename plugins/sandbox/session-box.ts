@@ -7,10 +7,12 @@ import type { PathPolicy, Permissions } from '../permissions/api.ts'
 import type { Environment, Processes, ProcessRequest, RunningProcess } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
+import { accessTo } from './access.ts'
 import type { SandboxBackend } from './api.ts'
 import { Box } from './box.ts'
 import { explainRefusal } from './explain.ts'
 import { Guard } from './guard/guard.ts'
+import { repositoryOfWorktree } from './guard/repositories.ts'
 import type { ProxyRules } from './network.ts'
 import { createScratch, removeScratch } from './scratch.ts'
 
@@ -35,6 +37,8 @@ export class SessionBox {
   command: string | undefined
   readonly #around: Surroundings
   readonly #session: Session | undefined
+  readonly #cwd: string
+  readonly #repository: string | undefined
   /** What the model has yet to hear. */
   readonly #notes = new Set<string>()
   #watch: { policy: PathPolicy; guard: Guard; undoes: boolean } | undefined
@@ -51,6 +55,8 @@ export class SessionBox {
   constructor(around: Surroundings, session: Session | undefined) {
     this.#around = around
     this.#session = session
+    this.#cwd = session?.cwd ?? around.host.workspace
+    this.#repository = repositoryOfWorktree(this.#cwd)
   }
 
   /** The policy of the running sandbox. */
@@ -101,7 +107,7 @@ export class SessionBox {
   followPreset(): void {
     const earlier = this.#watch?.policy
     if (!earlier) return
-    const { writable } = this.#around.permissions.paths(this.#session)
+    const { writable } = this.#presentPolicy()
     if (earlier.writable.every(path => writable.includes(path))) return
     void this.#inTurn(() => this.#end('its permissions were tightened'))
   }
@@ -146,13 +152,22 @@ export class SessionBox {
     }
   }
 
+  /** The session's policy, and with it the repository that a linked worktree commits to. */
+  #presentPolicy(): PathPolicy {
+    const policy = this.#around.permissions.paths(this.#session)
+    const repository = this.#repository
+    if (!repository || accessTo(repository, policy) === 'hidden') return policy
+    const kind = policy.writable.includes(this.#cwd) ? 'writable' : 'readable'
+    return { ...policy, [kind]: [...policy[kind], repository] }
+  }
+
   /** Returns the guard for the session's present policy. */
   #follow({ mounted, undoes }: { mounted: boolean; undoes: boolean }): Guard {
-    const { permissions, host } = this.#around
-    const policy = permissions.paths(this.#session)
+    const { host } = this.#around
+    const policy = this.#presentPolicy()
     if (this.#watch && isDeepStrictEqual(this.#watch.policy, policy)) return this.#watch.guard
     this.settle()
-    const cwd = this.#session?.cwd ?? host.workspace
+    const cwd = this.#cwd
     const guard = new Guard({
       policy,
       cwd,
@@ -191,7 +206,7 @@ export class SessionBox {
       backend,
       place: host,
       policy: { ...policy, protected: guard.protected, hidden: this.#hidden(watch) },
-      cwd: this.#session?.cwd ?? host.workspace,
+      cwd: this.#cwd,
       folder: this.#folder,
       ports,
       proxy: this.#proxyRules(),

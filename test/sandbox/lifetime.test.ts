@@ -1,19 +1,13 @@
 import { spawnSync } from 'node:child_process'
 import { randomInt } from 'node:crypto'
-import { once } from 'node:events'
 import { chmodSync, readdirSync } from 'node:fs'
-import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
+import { serve } from '../support/loopback.ts'
 import { calls, project } from '../support/project.ts'
 import { bash, IS_LINGERING, LINGER, repository, requireSandbox, unattended } from './support.ts'
 
-async function localServer(text: string) {
-  const server = createServer((_request, response) => response.end(text))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close())
-  return server.address().port
-}
+const localServer = (text: string) => serve((_request, response) => response.end(text))
 
 test('a server started in one call answers the next, and only granted ports of the machine do', async context => {
   requireSandbox(context)
@@ -40,7 +34,10 @@ test('a server started in one call answers the next, and only granted ports of t
 test('an escalated command asks, and runs outside in the same directory without the exports', async context => {
   requireSandbox(context)
   const here = project({ 'sub/keep': '', '../user/note': 'outside' })
-  const steps = ['cd sub; export A=1', bash('echo "$PWD|$A|$HTTPS_PROXY"; cat ~/note', { escalate: true, reason: 'Why.' })]
+  const steps = [
+    'cd sub; export A=1',
+    bash('echo "$PWD|$A|$HTTPS_PROXY"; cat ~/note', { escalate: true, reason: 'Why.' }),
+  ]
   const refused = await unattended(here, steps)
   expect(refused.outputs[1]).toMatch(/^Denied/)
   const asked = here.events(refused.run.result.sessionId).find(event => event.type === 'approval.asked')
@@ -59,7 +56,10 @@ const TIGHTEN = `export default {
 /** A sleep of a length that tells it from every other on the machine. */
 function sleeper() {
   const command = `sleep 300.${randomInt(1e9)}`
-  const count = () => spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' }).stdout.split('\n').filter(line => line === command).length
+  const count = () =>
+    spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' })
+      .stdout.split('\n')
+      .filter(line => line === command).length
   return { command, count }
 }
 
@@ -110,22 +110,32 @@ const BACKEND = `export default {
   },
 }`
 
-test.runIf(process.platform === 'linux')('a bubblewrap that cannot run is reported once, first, and nothing runs unasked', async () => {
-  const here = project()
-  const stub = here.write('../bin/bwrap', `#!/bin/sh\necho x >> ${here.root}/probes\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n`)
-  chmodSync(stub, 0o755)
-  const env = { PATH: `${here.root}/bin:${process.env.PATH}` }
-  const steps = ['touch ran', calls('write', { path: 'written', content: 'x' }), 'pwd']
-  const { run, outputs } = await unattended(here, steps, [], { env })
-  const reports = run.notices.filter(text => text.startsWith('There is no sandbox'))
-  expect(reports).toEqual([expect.stringMatching(/No permissions to create new namespace.*--sandbox external/)])
-  const types = here.events(run.result.sessionId).map(event => event.type)
-  expect(types.indexOf('notice')).toBeLessThan(types.indexOf('assistant'))
-  expect([outputs[0], here.exists('ran'), here.exists('written')]).toEqual([expect.stringMatching(/^Denied/), false, true])
-  expect(here.read('../probes')).toBe('x\n')
+test.runIf(process.platform === 'linux')(
+  'a bubblewrap that cannot run is reported once, first, and nothing runs unasked',
+  async () => {
+    const here = project()
+    const stub = here.write(
+      '../bin/bwrap',
+      `#!/bin/sh\necho x >> ${here.root}/probes\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n`,
+    )
+    chmodSync(stub, 0o755)
+    const env = { PATH: `${here.root}/bin:${process.env.PATH}` }
+    const steps = ['touch ran', calls('write', { path: 'written', content: 'x' }), 'pwd']
+    const { run, outputs } = await unattended(here, steps, [], { env })
+    const reports = run.notices.filter(text => text.startsWith('There is no sandbox'))
+    expect(reports).toEqual([expect.stringMatching(/No permissions to create new namespace.*--sandbox external/)])
+    const types = here.events(run.result.sessionId).map(event => event.type)
+    expect(types.indexOf('notice')).toBeLessThan(types.indexOf('assistant'))
+    expect([outputs[0], here.exists('ran'), here.exists('written')]).toEqual([
+      expect.stringMatching(/^Denied/),
+      false,
+      true,
+    ])
+    expect(here.read('../probes')).toBe('x\n')
 
-  const approved = await unattended(here, ['echo ran'], ['--approve-all'], { env })
-  expect([approved.outputs, approved.notices]).toEqual([['ran'], expect.stringContaining('There is no sandbox')])
-  const added = await unattended(here, ['echo $BOX'], here.plugin('backend', BACKEND), { env })
-  expect([added.outputs, added.notices]).toEqual([['plain'], ''])
-})
+    const approved = await unattended(here, ['echo ran'], ['--approve-all'], { env })
+    expect([approved.outputs, approved.notices]).toEqual([['ran'], expect.stringContaining('There is no sandbox')])
+    const added = await unattended(here, ['echo $BOX'], here.plugin('backend', BACKEND), { env })
+    expect([added.outputs, added.notices]).toEqual([['plain'], ''])
+  },
+)

@@ -12,7 +12,9 @@ test('what exists cannot be changed, and what is created is set aside and report
   const config = here.read('.git/config')
   const steps = [
     sh('echo x > AGENTS.md; echo x > a/b/AGENTS.md; mv a z; mv .git old; git config a.b c; touch .git/hooks/pre-push'),
-    sh('echo planted > .mcp.json; mkdir -p .dscode n/m; touch .dscode/config.yml n/m/AGENTS.md; echo /x > .git/commondir'),
+    sh(
+      'echo planted > .mcp.json; mkdir -p .dscode n/m; touch .dscode/config.yml n/m/AGENTS.md; echo /x > .git/commondir',
+    ),
     sh('rm CLAUDE.md; echo planted > CLAUDE.md'),
     sh('git init -q plain; git init -q armed; git -C armed config core.fsmonitor planted'),
     sh(`mkdir l; ln -s ${here.root}/outside l/.git`),
@@ -21,7 +23,7 @@ test('what exists cannot be changed, and what is created is set aside and report
   expect(outputs[0].match(/Read-only file system|resource busy/g)).toHaveLength(6)
   expect(outputs[0]).toContain('AGENTS.md is protected, so changing it needs approval')
   expect(['AGENTS.md', 'a/b/AGENTS.md', '.git/config'].map(here.read)).toEqual(['Rules.', 'Nested.', config])
-  const planted = ['.mcp.json', '.dscode', 'n/m/AGENTS.md', '.git/commondir', 'armed/.git/config']
+  const planted = ['.mcp.json', '.dscode', 'n/m/AGENTS.md', '.git/commondir', 'armed/.git/config', 'l/.git']
   expect(planted.filter(here.exists)).toEqual([])
   for (const path of planted) expect(notices).toContain(`${here.cwd}/${path} is protected. A command created it`)
   expect(readFileSync(/version is in (\S+\.mcp\.json)\./.exec(outputs[1])[1], 'utf8')).toBe('planted\n')
@@ -83,12 +85,19 @@ test('a background process gains nothing from a stale mount, or from waiting for
   expect([outputs[2], here.exists('deep/AGENTS.md')]).toEqual([expect.stringContaining('taken out'), false])
 })
 
-test('git init and a first commit need no approval', async context => {
+test('a new repository can be set up, cloned and removed without disturbing a server', async context => {
   requireSandbox(context)
-  const here = project({ '../user/.gitconfig': '[user]\nname = "A \\"B\\""\nemail = a@example.com\n', a: '' })
-  const { outputs, notices } = await unattended(here, ['git init -q 2>/dev/null', 'git add a; git commit -qm One'])
-  expect([outputs, notices]).toEqual([['(no output)', '(no output)'], ''])
-  expect(here.git('log', '--format=%an')).toBe('A "B\n')
+  const here = project({ '../user/.gitconfig': '[user]\nname = "A \\"B\\" C"\nemail = a@example.com\n', a: '' })
+  const steps = [
+    `${LINGER}; git init -q -b main`,
+    'git remote add origin https://example.com/a.git; git add a; git commit -qm One',
+    'git clone -q . copy; git worktree add -q tree',
+    'rm -rf copy; git worktree remove tree',
+    IS_LINGERING,
+  ]
+  const { outputs, notices } = await unattended(here, steps)
+  expect([outputs.join('').replaceAll('(no output)', ''), notices]).toEqual(['alive', ''])
+  expect(here.git('log', '--format=%an')).toBe('A "B" C\n')
 })
 
 test('with --sandbox external, commands run unasked, and protected paths are still put back', async () => {

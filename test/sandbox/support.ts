@@ -5,7 +5,7 @@ import { calls, project, says } from '../support/project.ts'
 export const bash = (command: string, more = {}) => calls('bash', { command, ...more })
 
 /** Starts a process that stays, and returns at once. */
-export const LINGER = 'sleep 300 >/dev/null 2>&1 & echo $! > /tmp/lingering'
+export const LINGER = 'sleep 300 >/dev/null 2>&1 & :'
 export const IS_LINGERING = 'ps -eo comm | grep -qx sleep && echo alive || echo gone'
 
 export function requireSandbox(context: TestContext) {

@@ -37,6 +37,8 @@ export class Guard {
   readonly #maskable: string[]
   readonly #isDenied: (path: string) => boolean
   readonly #baseline = new Map<string, Copy>()
+  /** Harmless parts of repositories that commands made. They get no mount, so a clone can be set up and removed. */
+  readonly #unmounted = new Set<string>()
   readonly #hiddenInodes = new Map<string, number | undefined>()
   /** The protected paths that the latest search found. */
   #found: string[] = []
@@ -58,7 +60,7 @@ export class Guard {
     this.#index = new TreeIndex({
       matches: ({ path, name }) => names.has(name.toLowerCase()) || this.#isDenied(path),
       // Packages bring instruction files of their own, and are most of many a tree.
-      enters: ({ name }) => name !== 'node_modules',
+      enters: ({ path, name }) => name !== 'node_modules' && !path.includes('/.git/') && !policy.hidden.includes(path),
     })
     this.#names = names
     this.#maskable = policy.hidden.filter(path => isVisible(dirname(path), policy))
@@ -70,7 +72,7 @@ export class Guard {
     const { policy } = this.#options
     const paths = [...policy.protected, ...this.#found]
     const targets = [...this.#baseline].flatMap(([path, { link }]) => (link && tryRealPath(path)) || [])
-    return [...new Set([...paths, ...targets])]
+    return [...new Set([...paths, ...targets])].filter(path => !this.#unmounted.has(path))
   }
 
   get owesSearch(): boolean {
@@ -96,6 +98,7 @@ export class Guard {
       if ((entry && stampOf(entry)) === before?.stamp) continue
       const now = entry && copyOf(path, entry)
       const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path)
+      if (isBlamed && !before && this.#isHarmless(path)) this.#unmounted.add(path)
       if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before)
       else this.#accept(path, now)
     }
@@ -125,23 +128,36 @@ export class Guard {
 
   #watched(): Set<string> {
     const paths = new Set([...this.#options.policy.protected, ...this.#found, ...this.#baseline.keys()])
-    if (this.#options.mounted) return paths
     for (const path of paths) {
-      if (entryAt(path)?.isDirectory()) for (const { name } of childrenOf(path)) paths.add(`${path}/${name}`)
+      if (this.#isMounted(path) || !entryAt(path)?.isDirectory()) continue
+      for (const { name } of childrenOf(path)) paths.add(`${path}/${name}`)
     }
     return paths
   }
 
+  #isMounted(path: string): boolean {
+    return this.#options.mounted && !this.#unmounted.has(path)
+  }
+
+  #isGits(path: string): boolean {
+    return this.#gitParts.has(path) || path.includes('/.git/')
+  }
+
+  #isHarmless(path: string): boolean {
+    return this.#isGits(path) && isHarmless(path, folder => accessTo(folder, this.#options.policy) === 'writable')
+  }
+
   #mustUndo(path: string, before: Copy | undefined, now: Copy | undefined): boolean {
-    if (before && now && isSame(before, now)) return false
-    const isGits = this.#gitParts.has(path) || path.includes('/.git/')
-    if (!before) return !(isGits && isHarmless(path))
-    if (isGits && now && before.bytes && basename(path).startsWith('config')) {
+    if (!before) return !this.#unmounted.has(path)
+    if (now && isSame(before, now)) return false
+    if (now && before.bytes && this.#isGits(path) && basename(path).startsWith('config')) {
       return !isHarmlessConfig(now.bytes?.toString(), before.bytes.toString())
     }
-    // A folder may go with all that is in it, as in `rm -r vendor`.
-    if (!now && !entryAt(dirname(path))) return false
-    if (before.link !== undefined || !this.#options.mounted) return canRestore(before) || now !== undefined
+    // It may go with the folder around it, as in `rm -r vendor`.
+    const outermost = this.#options.policy.protected.find(folder => isUnder(path, folder)) ?? path
+    if (!now && (this.#unmounted.has(path) || !entryAt(dirname(outermost)))) return false
+    if (before.link !== undefined || !this.#isMounted(path))
+      return canRestore(before) || !(now && this.#isHarmless(path))
     // Its mount kept commands out until someone outside changed it, so undoing this would undo the user's work.
     if (now && now.inode !== before.inode) {
       this.#options.report(`${path} was replaced while commands were running. Check it, unless you did that.`)
@@ -150,7 +166,8 @@ export class Guard {
   }
 
   #accept(path: string, now: Copy | undefined): void {
-    if (now && now.inode !== this.#baseline.get(path)?.inode) this.revision++
+    if (now && now.inode !== this.#baseline.get(path)?.inode && this.#isMounted(path)) this.revision++
+    if (!now) this.#unmounted.delete(path)
     if (now) this.#baseline.set(path, now)
     else this.#baseline.delete(path)
   }

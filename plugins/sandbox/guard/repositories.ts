@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { basename, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { entryAt, tryRealPath } from '../entries.ts'
 import { childrenOf } from './tree-index.ts'
 
@@ -17,13 +17,30 @@ const HARMLESS_KEYS: Record<string, RegExp> = {
   push: /^(default|autosetupremote)$/,
 }
 
-/** Where the git that starts from this `.git` finds programs to run. Those paths need not exist. */
+/** The folders that a `.git` leads to: the worktree's own, and the one that all worktrees share. */
+function foldersOf(dotGit: string): { own: string; common: string } | undefined {
+  const own = follow(dotGit, /^gitdir: (.*)/, dirname(dotGit)) ?? tryRealPath(dotGit)
+  if (!own) return undefined
+  return { own, common: (own !== dotGit && follow(join(own, 'commondir'), /^(.*)/, own)) || own }
+}
+
+/** All that tells the git of this `.git`, or of another worktree, which programs to run. The paths need not exist. */
 export function obeyedBy(dotGit: string): string[] {
-  const gitDir = follow(dotGit, /^gitdir: (.*)/, join(dotGit, '..')) ?? tryRealPath(dotGit)
-  if (!gitDir) return []
-  const common = gitDir === dotGit ? gitDir : (follow(join(gitDir, 'commondir'), /^(.*)/, gitDir) ?? gitDir)
-  const redirect = gitDir === dotGit ? [join(gitDir, 'commondir')] : []
-  return [...redirect, join(common, 'config'), join(common, 'hooks'), join(gitDir, 'config.worktree')]
+  const { own, common } = foldersOf(dotGit) ?? { own: dotGit, common: dotGit }
+  const worktrees = childrenOf(join(common, 'worktrees')).map(({ name }) => join(common, 'worktrees', name))
+  return [
+    ...(entryAt(dotGit)?.isDirectory() ? [] : [dotGit]),
+    ...['config', 'hooks'].map(name => join(common, name)),
+    ...[common, own, ...worktrees].flatMap(folder => [join(folder, 'commondir'), join(folder, 'config.worktree')]),
+  ]
+}
+
+/** The repository of a linked worktree, if it agrees that this is one. A `.git` file alone could name anybody's. */
+export function repositoryOfWorktree(root: string): string | undefined {
+  const dotGit = join(root, '.git')
+  const folders = foldersOf(dotGit)
+  if (!folders || dirname(folders.own) !== join(folders.common, 'worktrees')) return undefined
+  return follow(join(folders.own, 'gitdir'), /^(.*)/, folders.own) === dotGit ? folders.common : undefined
 }
 
 function follow(file: string, pattern: RegExp, from: string): string | undefined {
@@ -31,11 +48,22 @@ function follow(file: string, pattern: RegExp, from: string): string | undefined
   return target ? tryRealPath(resolve(from, target.trimEnd())) : undefined
 }
 
-/** Whether a new config or hooks folder is only what git itself would make. */
-export function isHarmless(path: string): boolean {
-  if (basename(path) === 'config') return isHarmlessConfig(smallText(path))
-  if (basename(path) !== 'hooks') return /\/hooks\/[^/]+\.sample$/.test(path)
-  return entryAt(path)?.isDirectory() === true && childrenOf(path).every(({ name }) => name.endsWith('.sample'))
+/** Whether a new part of a repository is only what git itself would make, and leads only to what is watched too. */
+export function isHarmless(path: string, isWatched: (folder: string) => boolean): boolean {
+  switch (basename(path)) {
+    case 'config':
+      return isHarmlessConfig(smallText(path))
+    case 'hooks':
+      return entryAt(path)?.isDirectory() === true && childrenOf(path).every(({ name }) => name.endsWith('.sample'))
+    case 'commondir':
+      return basename(join(path, '../..')) === 'worktrees' && smallText(path)?.trim() === '../..'
+    case '.git': {
+      const folders = smallText(path)?.startsWith('gitdir: ') ? foldersOf(path) : undefined
+      return folders !== undefined && isWatched(folders.own) && isWatched(folders.common)
+    }
+    default:
+      return /\/hooks\/[^/]+\.sample$/.test(path)
+  }
 }
 
 /** Whether all that a git config has beyond an earlier one is harmless. What is not plainly written is not. */
