@@ -6,7 +6,9 @@ import { allEnd, isAlive, recordedPids, STRAYS } from '../support/pids.ts'
 import { requireProgram } from '../support/programs.ts'
 import { BIN, calls, project, says, startModel } from '../support/project.ts'
 
-const EXEC = ['exec', '--json', '--trust', '--approve-all', 'Do the task.']
+/** These tests follow process ids, which mean nothing outside a sandbox. */
+const ON_HOST = ['--sandbox', 'external']
+const EXEC = ['exec', '--json', '--trust', '--approve-all', ...ON_HOST, 'Do the task.']
 const LINGER = 'echo $$ >> pids; sleep 300'
 const SCRIPT = [
   calls('bash', { command: STRAYS }),
@@ -46,7 +48,7 @@ test('processes live on between calls, and end with a run that completes', async
   const here = project()
   const recorded = recordedPids(here.cwd, 6)
   const countAlive = async () => says(String((await recorded).filter(isAlive).length))
-  const run = await here.turn([...SCRIPT.slice(0, 2), countAlive])
+  const run = await here.turn([...SCRIPT.slice(0, 2), countAlive], ON_HOST)
   expect([run.code, run.result.text]).toEqual([0, '6'])
   expect((await recorded).filter(isAlive)).toEqual([])
 })

@@ -81,7 +81,8 @@ test('the directory and exports persist, however a command ends', async () => {
 
 test('a vanished directory falls back to the root, and a resumed model hears that its shell is new', async () => {
   const here = project()
-  const { run, outputs, logged } = await runAll(here, ['mkdir sub; cd sub; rmdir ../sub', 'pwd', 'pwd; cd ..'])
+  const steps = ['mkdir sub; cd sub; rmdir ../sub', 'pwd', 'pwd; cd ..']
+  const { run, outputs, logged } = await runAll(here, steps, ['--permission', 'danger-full-access'])
   expect(outputs.slice(1)).toEqual([
     `[${here.cwd}/sub no longer exists, so this ran in ${here.cwd}.]\n${here.cwd}`,
     here.cwd,
@@ -160,15 +161,19 @@ test('jobs can be started, read, listed and stopped', async () => {
   const recorded = recordedPids(here.cwd, 1)
   const stopOnceStarted = () => recorded.then(() => job('stop', { id: 2 }))
   const checkStopped = async () => job('read', { id: (await recorded).some(isAlive) ? 2 : 9 })
-  const { outputs } = await runAll(here, [
-    bash('seq 500000; exit 2', { background: true }),
-    bash('echo ready; echo $$ >> pids; sleep 300', { background: true }),
-    job('read', { id: 1, wait: 30 }),
-    job('read', { id: 1 }),
-    job('list'),
-    stopOnceStarted,
-    checkStopped,
-  ])
+  const { outputs } = await runAll(
+    here,
+    [
+      bash('seq 500000; exit 2', { background: true }),
+      bash('echo ready; echo $$ >> pids; sleep 300', { background: true }),
+      job('read', { id: 1, wait: 30 }),
+      job('read', { id: 1 }),
+      job('list'),
+      stopOnceStarted,
+      checkStopped,
+    ],
+    ['--sandbox', 'external'],
+  )
   expect(outputs[0]).toContain('Started job 1.')
   expect(outputs[2]).toMatch(/^\[\d+ earlier characters were dropped.*\n500000\n\[job 1: exit code 2\]/s)
   expect(outputs.slice(3)).toEqual([
