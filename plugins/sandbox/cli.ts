@@ -15,7 +15,7 @@ export const sandboxFlags = sessionFlags({
       describe: "What confines commands, dscode's own sandbox or a container around it",
       choices: ['auto', 'external'],
     }),
-    'allow-port': { ...port, array: true, coerce: (values: string[]) => values.map(port.coerce) },
+    'allow-port': { ...port, array: true },
   },
   apply: args => ({ rows: { sandbox: { mode: args.sandbox, extraPorts: args['allow-port'] } } }),
 })
