@@ -17,8 +17,11 @@ export interface ToolEntry {
   subject: string
   /** How many calls it is nested in. */
   depth: number
+  /** When it was called or, if it had to ask, allowed. */
   startedAt: number
   endedAt?: number
+  /** The id of the approval that it waits for. */
+  approval?: string
   /** The end of its output, while it runs. */
   output: string
   result?: CallResult
@@ -51,7 +54,10 @@ export class Transcript {
   position = 0
   /** Results whose calls lie on a page that is not loaded yet. */
   readonly #orphans = new Map<string, SessionEvent<'tool.result'>>()
+  /** Newest first. */
   readonly #rewinds: { from: number; to: number }[] = []
+  /** Rewound items, which come back if the rewind is undone. */
+  #dropped: Item[] = []
 
   apply(event: SessionEvent | LiveEvent): void {
     this.version++
@@ -64,9 +70,9 @@ export class Transcript {
     }
   }
 
-  /** Takes over the live part of a turn that was joined half-way. */
+  /** Takes over the live part of a turn that was joined half-way, before any later event is applied. */
   adopt({ position, draft, calls }: Pick<Snapshot, 'position' | 'draft' | 'calls'>): void {
-    if (position < this.position) return
+    this.position = position
     this.version++
     this.draft = { ...draft }
     for (const { id, output } of calls) this.#changeCall(id, () => ({ output }))
@@ -79,7 +85,7 @@ export class Transcript {
     this.#orphans.clear()
     for (const [id, result] of earlier.#orphans) this.#orphans.set(id, result)
     this.#rewinds.push(...earlier.#rewinds)
-    this.items = [...earlier.items.filter(item => this.#stands(item)), ...this.items]
+    this.#sift([...earlier.#dropped, ...earlier.items])
     this.position = Math.max(this.position, earlier.position)
     this.version++
   }
@@ -109,14 +115,16 @@ export class Transcript {
     } else if (event.type === 'assistant') this.#addReply(event)
     else if (event.type === 'tool.call') this.#addCall(event)
     else if (event.type === 'tool.result') this.#addResult(event)
+    else if (event.type === 'approval.asked') this.#changeCall(event.data.callId, () => ({ approval: event.data.id }))
+    else if (event.type === 'approval.answered') this.#endWait(event)
     else if (event.type === 'plan') this.add({ kind: 'plan', steps: event.data.steps })
     else if (event.type === 'notice') this.add({ kind: 'notice', text: event.data.text })
     else if (event.type === 'turn.end') {
       this.draft = { text: '', reasoning: '' }
       if (event.data.reason !== 'completed') this.add({ kind: 'ending', ending: event.data })
     } else if (event.type === 'rewound') {
-      this.#rewinds.push({ from: event.seq, to: event.data.to })
-      this.items = this.items.filter(item => this.#stands(item))
+      this.#rewinds.unshift({ from: event.seq, to: event.data.to })
+      this.#sift([])
     }
   }
 
@@ -141,7 +149,12 @@ export class Transcript {
     if (!this.#changeCall(result.id, () => ({ result, endedAt, output: '' }))) this.#orphans.set(result.id, event)
   }
 
-  #changeCall(id: string, change: (call: ToolEntry) => Partial<ToolEntry>): boolean {
+  #endWait({ time, data }: SessionEvent<'approval.answered'>): void {
+    const call = this.items.findLast(item => item.kind === 'tool' && item.approval === data.id)
+    if (call?.kind === 'tool') this.#changeCall(call.id, () => ({ approval: undefined, startedAt: time }))
+  }
+
+  #changeCall(id: string | undefined, change: (call: ToolEntry) => Partial<ToolEntry>): boolean {
     const index = this.#indexOfCall(id)
     const call = this.items[index]
     if (call?.kind !== 'tool') return false
@@ -149,12 +162,18 @@ export class Transcript {
     return true
   }
 
-  #indexOfCall(id: string): number {
+  #indexOfCall(id: string | undefined): number {
     return this.items.findLastIndex(item => item.kind === 'tool' && item.id === id)
   }
 
-  #stands({ seq }: Item): boolean {
-    return !this.#rewinds.some(({ from, to }) => seq >= to && seq < from)
+  /** Sorts all items into those that stand and those that were rewound. A rewind that was itself rewound is void. */
+  #sift(added: Item[]): void {
+    const inForce: { from: number; to: number }[] = []
+    for (const rewind of this.#rewinds) if (rewind.from < (inForce.at(-1)?.to ?? Infinity)) inForce.push(rewind)
+    const isDropped = ({ seq }: Item): boolean => inForce.some(({ from, to }) => seq >= to && seq < from)
+    const all = [...added, ...this.#dropped, ...this.items].sort((a, b) => a.seq - b.seq)
+    this.items = all.filter(item => !isDropped(item))
+    this.#dropped = all.filter(isDropped)
   }
 }
 

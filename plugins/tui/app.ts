@@ -125,7 +125,7 @@ export class App {
       async () => {
         // What is typed while a session opens is meant for that session.
         await this.#moving
-        await (COMMAND_LINE.test(line) ? runCommand(this, line) : this.send(submission, 'steer'))
+        await (COMMAND_LINE.test(line) ? runCommand(this, line, submission.typed) : this.send(submission, 'steer'))
       },
       () => this.screen.composer.restore(text),
     )

@@ -5,12 +5,13 @@ import type { App } from './app.ts'
 import { isBusy, KEY_HELP, showDetail } from './keys.ts'
 import { openSession, resume, startNew } from './switching.ts'
 import { fuzzyFilter } from './terminal/kit.ts'
-import { clean, wrap } from './terminal/text.ts'
+
 import { diffRows } from './views/diff.ts'
-import { DETAILS } from './views/items.ts'
+import { DETAILS, reportRows } from './views/items.ts'
 
 interface LocalCommand extends CommandInfo {
-  run(app: App, args: string): unknown
+  /** `typed` is the whole line, with large pastes still folded. */
+  run(app: App, args: string, typed: string): unknown
 }
 
 /** The commands that are about this terminal. All others are the Host's. */
@@ -41,10 +42,10 @@ export async function allCommands({ link }: App): Promise<CommandInfo[]> {
   return [...LOCAL, ...others].sort((a, b) => (rank(a) < rank(b) ? -1 : 1))
 }
 
-export async function runCommand(app: App, line: string): Promise<void> {
+export async function runCommand(app: App, line: string, typed = line): Promise<void> {
   const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line) ?? []
   const local = LOCAL.find(command => command.name === name || command.name === ALIASES[name])
-  if (local) return void (await local.run(app, args.trim()))
+  if (local) return void (await local.run(app, args.trim(), typed))
   const result = await app.link.command(line)
   if (result) return follow(app, line.replace(/^\/run /, '!'), result)
   const [nearest] = fuzzyFilter(await allCommands(app), name, command => command.name)
@@ -61,10 +62,7 @@ async function follow(app: App, line: string, { text, diff, choices, open, draft
   }
   const picked = await app.screen.dock.choose({
     title: line,
-    body: width => [
-      ...(text ? wrap(clean(text).trimEnd(), { width, lead: '  ' }) : []),
-      ...(diff ? diffRows(diff, { width }) : []),
-    ],
+    body: width => [...(text ? reportRows(text, width) : []), ...(diff ? diffRows(diff, { width }) : [])],
     options: choices.map(choice => ({ ...choice, value: choice.line })),
   })
   if (picked) await runCommand(app, picked)
@@ -74,9 +72,9 @@ function usage(message: string): DscodeError {
   return new DscodeError('USAGE', { message })
 }
 
-function queue(app: App, text: string): Promise<void> {
+function queue(app: App, text: string, typed: string): Promise<void> {
   if (!text) throw usage('Give the message too, as in: /queue then run the tests')
-  return app.send({ text, typed: text.includes('\n') ? (text.split('\n', 1)[0] ?? '') : text }, 'queue')
+  return app.send({ text, typed }, 'queue')
 }
 
 function transcript(app: App, level: string): void {
@@ -97,6 +95,6 @@ async function help(app: App): Promise<void> {
     description,
   ])
   const table = (rows: string[][]): string =>
-    rows.map(([term = '', meaning]) => `${term.padEnd(22)} ${meaning}`).join('\n')
+    rows.map(([term = '', meaning]) => `${term.padEnd(22)}  ${meaning}`).join('\n')
   app.link.note({ kind: 'command', line: '/help', text: `${table(commands)}\n\n${table(KEY_HELP)}` })
 }

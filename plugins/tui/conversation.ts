@@ -1,11 +1,13 @@
 import { Transcript } from '../../lib/transcript.ts'
 import type { InboxMessage, Snapshot } from '../agent/api.ts'
+import type {} from '../controls/api.ts'
 import type { RemoteSession } from '../hosts/api.ts'
 import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
 import type { Activity } from './views/status.ts'
 import type { TranscriptState } from './views/transcript-view.ts'
 
 const PAGE_EVENTS = 200
+const OUTPUT_TAIL = 4000
 
 /** One session as this terminal knows it. It exists before its connection does, so that there is something to paint. */
 export class Conversation implements TranscriptState {
@@ -41,7 +43,7 @@ export class Conversation implements TranscriptState {
   }
 
   get activity(): Activity | undefined {
-    if (this.#workingSince === undefined) return [...this.commands][0]
+    if (this.#workingSince === undefined || this.commands.size > 0) return [...this.commands][0]
     const { text, reasoning } = this.transcript.draft
     return { label: reasoning && !text ? 'Thinking' : 'Working', since: this.#workingSince }
   }
@@ -55,7 +57,6 @@ export class Conversation implements TranscriptState {
     if (isFirst) {
       this.#earliest = snapshot.position + 1
       await this.#loadPage(session)
-      this.transcript.position = snapshot.position
       this.transcript.adopt(snapshot)
       this.isMidTurn = snapshot.working
     }
@@ -111,7 +112,9 @@ export class Conversation implements TranscriptState {
     this.transcript.apply(event)
     const { type, data } = event
     if (type === 'status') this.#setWorking(data.working)
-    else if (type === 'turn.end') this.isMidTurn = false
+    else if (type === 'run.output') {
+      for (const command of this.commands) command.output = `${command.output ?? ''}${data.text}`.slice(-OUTPUT_TAIL)
+    } else if (type === 'turn.end') this.isMidTurn = false
     else if (type === 'inbox') this.#inbox = [...this.#inbox.filter(({ key }) => key !== data.key), data]
     else if (type === 'user' || type === 'inbox.withdrawn') {
       this.isMidTurn ||= type === 'user'

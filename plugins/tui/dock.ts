@@ -3,7 +3,7 @@ import { type Component, matchesKey } from './terminal/kit.ts'
 import { ChoicePanel, type Panel, type Question, TextPanel, type TextQuestion } from './views/panel.ts'
 
 /** How long the keyboard must have been still, with a question in view, before a key can answer it. */
-const PAUSE_MS = 600
+const PAUSE_MS = 500
 
 interface Parts {
   composer: Composer

@@ -48,7 +48,7 @@ async function askTrust(app: App, workspace: string): Promise<boolean> {
     ],
     options: [
       { label: 'Yes, trust it', key: 'y', value: true },
-      { label: 'No, go on without trust', key: 'n', value: false },
+      { label: 'No, only read it', key: 'n', value: false },
     ],
   })
   if (answer === undefined) return app.abandon()

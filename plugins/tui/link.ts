@@ -54,11 +54,16 @@ export class Link {
       const session = await this.session()
       if (outbox.has(message.key)) await session.send(message)
     }
+    // The key makes it safe to send again.
+    const retry = async (error: unknown): Promise<void> => {
+      if (codeOf(error) !== 'HOST_GONE') throw error
+      await this.#session?.disconnected
+      await deliver()
+    }
     outbox.set(message.key, message)
     this.#parts.onChange()
     try {
-      // The key makes it safe to send again.
-      await deliver().catch(error => (codeOf(error) === 'HOST_GONE' ? deliver() : Promise.reject(error)))
+      await deliver().catch(retry)
     } finally {
       outbox.delete(message.key)
       await this.conversation.refresh()
@@ -94,8 +99,10 @@ export class Link {
     if (!this.#isPrepared) await this.#parts.prepare()
     this.#isPrepared = true
     const session = await this.#parts.hosts.open({ ...this.#options, approver: true })
-    // Like any resume, a new connection starts from what the session has stored.
-    this.#options = { sessionId: session.sessionId, cwd: this.#options.cwd, flags: this.#options.flags }
+    // A later connection is a resume: the session has stored its settings, and full access does not come back.
+    const { cwd, flags, overrides } = this.#options
+    const { permission: _, ...lasting } = overrides ?? {}
+    this.#options = { sessionId: session.sessionId, cwd, flags, overrides: lasting }
     await this.conversation.attach(session)
     this.#session = session
     for (const text of session.notices) this.note({ kind: 'notice', text })

@@ -7,6 +7,7 @@ import { dim, inverse } from './terminal/style.ts'
 import { Terminal } from './terminal/terminal.ts'
 import { clip } from './terminal/text.ts'
 import { activityRow, footerRow, SPINNER_FRAME_MS } from './views/status.ts'
+import { tail } from './views/tool.ts'
 import { TranscriptView } from './views/transcript-view.ts'
 
 const HINT_MS = 2500
@@ -141,7 +142,7 @@ export class Screen {
       this.#nextFrame = undefined
       this.redraw()
     }, SPINNER_FRAME_MS)
-    return ['', activityRow(activity, snapshot?.facts ?? {}, width)]
+    return ['', activityRow(activity, snapshot?.facts ?? {}, width), ...tail(activity.output ?? '', width)]
   }
 
   #footer(width: number): string {

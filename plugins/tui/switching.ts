@@ -12,7 +12,11 @@ const MOST_LISTED = 2000
 const STATES = { working: 'working', waiting: 'needs approval', open: '', closed: '' }
 
 export async function startNew(app: App, title: string): Promise<void> {
-  const { sessionId, settings: present, cwd } = await (await app.link.session()).snapshot()
+  const {
+    sessionId,
+    settings: present,
+    cwd,
+  } = app.link.conversation.snapshot ?? (await (await app.link.session()).snapshot())
   const changed = changedSettings(app.services.sessions.log(sessionId))
   const { connection, model, effort, context } = present
   if (changed.has('model') || changed.has('connection')) Object.assign(app.carried, { connection, model })

@@ -1,6 +1,6 @@
 import type { CommandInfo, Mention } from '../../commands/api.ts'
 import { type AutocompleteItem, type AutocompleteProvider, fuzzyFilter } from '../terminal/kit.ts'
-import { flat } from '../terminal/text.ts'
+import { flat, SEPARATOR } from '../terminal/text.ts'
 
 export interface Vocabulary {
   commands(): Promise<CommandInfo[]>
@@ -63,8 +63,8 @@ export class Completion implements AutocompleteProvider {
       : await this.#vocabulary.mentions()
     return fuzzyFilter<Mention & { usage?: string }>(words, query, ({ word }) => word.slice(1)).map(entry => ({
       value: flat(entry.word),
-      label: flat(`${entry.word} ${entry.usage ?? ''}`),
-      description: flat(entry.description),
+      label: flat(entry.word),
+      description: flat([entry.description, entry.usage].filter(Boolean).join(SEPARATOR)),
     }))
   }
 }

@@ -39,7 +39,7 @@ export class Composer extends Editor {
       if (!text) return
       this.addToHistory(text)
       this.#sent.push(text)
-      this.onSend({ text, typed: text.startsWith('/') ? text : this.#typed })
+      this.onSend({ text, typed: this.#typed })
     }
   }
 
@@ -67,6 +67,8 @@ export class Composer extends Editor {
       const text = key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n')
       super.handleInput(PASTE.start + clean(text) + PASTE.end)
     } else if (!/^[\x80-\x9f]/.test(key)) super.handleInput(key)
+    // By itself, the editor opens its menu only after a space, which Chinese and Japanese don't use.
+    if (key === '@' && /[^\n -~]@$/.test(this.getText()) && !this.isShowingAutocomplete()) super.handleInput('\t')
   }
 
   override render(width: number): string[] {

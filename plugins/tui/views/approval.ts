@@ -34,6 +34,11 @@ function whole(text: string, width: number, lead: string, style?: Style): string
   return lines.flatMap(line => wrapExactly(line, { width, lead, style }))
 }
 
+/** A mark tells a new line from a wrapped one. */
+function commandRows(command: string, width: number): string[] {
+  return command.split('\n').flatMap((line, index) => whole(line, width, index ? dim('  ↳ ') : accent('  $ '), bold))
+}
+
 function actionRows(action: Action, { width, cwd }: { width: number; cwd: string }): string[] {
   const { command, url, preview, summary, reads = [], writes = [], env = {} } = action
   const labelled = (label: string, values: string[]): string[] =>
@@ -42,7 +47,7 @@ function actionRows(action: Action, { width, cwd }: { width: number; cwd: string
   // A diff names its files, but only the full path shows where one outside the workspace really is.
   const written = preview ? writes.filter(path => !path.startsWith(`${cwd}/`)) : writes
   return [
-    ...(command ? whole(command, width, accent('  $ '), bold) : []),
+    ...(command ? commandRows(command, width) : []),
     ...(url ? whole(url, width, '  ', bold) : []),
     ...(summary && !command && !url && !preview ? whole(summary, width, '  ', bold) : []),
     ...(command && action.sandboxed === false ? [red('  Runs outside the sandbox.')] : []),

@@ -49,7 +49,7 @@ export function itemRows(item: Entry, { width, detail, markdown }: Look): string
     case 'command':
       return [
         clip(accent('› ') + flat(item.line), width),
-        ...(item.text ? wrap(clean(item.text).trimEnd(), { width, lead: '  ' }) : []),
+        ...(item.text ? reportRows(item.text, width) : []),
         ...(item.diff ? diffRows(item.diff, { width }) : []),
       ]
   }
@@ -73,6 +73,17 @@ export function messageRows(
   }
   const notes = [attachments.length > 0 && `attached ${attachments.join(', ')}`, note].filter(Boolean)
   return notes.length > 0 ? [...rows, ...wrap(flat(notes.join(SEPARATOR)), { width, lead: '  ', style: dim })] : rows
+}
+
+/** A command's text. In a line of two columns, the second wraps under itself. */
+export function reportRows(text: string, width: number): string[] {
+  return clean(text)
+    .trimEnd()
+    .split('\n')
+    .flatMap(line => {
+      const first = /^.*?\S {2,}/.exec(line.slice(0, width / 2))?.[0] ?? ''
+      return wrap(line.slice(first.length), { width, lead: `  ${first}` })
+    })
 }
 
 function thought(text: string, isStreaming = false): string {

@@ -14,6 +14,8 @@ export const SPINNER_FRAME_MS = 125
 export interface Activity {
   label: string
   since: number
+  /** The end of what a command of the user's own has printed. */
+  output?: string
 }
 
 /** The line above the composer: that work goes on, for how long, and at which step of the plan. */
@@ -33,7 +35,7 @@ export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'fact
   const figures = [contextUsed(facts)]
   if (usage?.inputTokens) {
     figures.push(`cache ${Math.round((100 * usage.cachedTokens) / usage.inputTokens)}%`)
-    figures.push(usage.cost === null ? '' : `$${usage.cost.toFixed(usage.cost < 0.01 ? 4 : 2)}`)
+    figures.push(usage.cost === null ? '' : dollars(usage.cost))
   }
   const right = dim(figures.filter(Boolean).join(SEPARATOR))
   const room = width - visibleWidth(right) - 2
@@ -41,6 +43,10 @@ export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'fact
   if (visibleWidth(left) > room) return clip(left + dim(SEPARATOR) + right, width)
   const hasRoomForTitle = title && room - visibleWidth(left) > 30
   return `${pad(clip(hasRoomForTitle ? left + dim(SEPARATOR + flat(title)) : left, room), room)}  ${right}`
+}
+
+function dollars(cost: number): string {
+  return cost > 0 && cost < 0.01 ? '<$0.01' : `$${cost.toFixed(2)}`
 }
 
 function contextUsed({ context }: SessionFacts): string {

@@ -3,7 +3,7 @@ import type { ToolEntry } from '../../../lib/transcript.ts'
 import type { CallResult } from '../../tools/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim, green, red } from '../terminal/style.ts'
-import { clean, clip, duration, flat, SEPARATOR, wrapExactly } from '../terminal/text.ts'
+import { clean, clip, duration, flat, SEPARATOR, wrap, wrapExactly } from '../terminal/text.ts'
 import { diffRows } from './diff.ts'
 
 const TAIL_LINES = 5
@@ -18,10 +18,13 @@ export function toolRows(call: ToolEntry, options: { width: number; isVerbose: b
   return [headline(call, width), ...body].map(row => indent + row)
 }
 
-function headline({ name, subject, result, startedAt, endedAt = startedAt }: ToolEntry, width: number): string {
+function headline(
+  { name, subject, result, approval, startedAt, endedAt = startedAt }: ToolEntry,
+  width: number,
+): string {
   const mark = result ? (result.ok ? green('✓') : red('✗')) : accent('●')
   const time = endedAt - startedAt >= 1000 ? dim(SEPARATOR + duration(endedAt - startedAt)) : ''
-  const outcome = result ? clip(outcomeOf(result), Math.floor(width / 2)) : 'running'
+  const outcome = result ? clip(outcomeOf(result), Math.floor(width / 2)) : approval ? 'needs approval' : 'running'
   const end = time + dim(SEPARATOR) + (result?.ok === false ? red(outcome) : dim(outcome))
   return clip(`${mark} ${bold(flat(name))} ${flat(subject)}`.trimEnd(), width - visibleWidth(end)) + end
 }
@@ -46,10 +49,10 @@ function wholeBody({ result, output, subject }: ToolEntry, width: number): strin
   return lines.flatMap(line => wrapExactly(line, { width: width - 4, style: dim })).map(row => GUTTER + row)
 }
 
-function tail(output: string, width: number): string[] {
+export function tail(output: string, width: number): string[] {
   const lines = outputLines(output).slice(-TAIL_LINES)
   // A short message, such as an error, is worth wrapping.
-  const rows = lines.length === 1 ? wrapExactly(lines[0]?.slice(0, 2000) ?? '', { width: width - 4 }) : lines
+  const rows = lines.length === 1 ? wrap(lines[0]?.slice(0, 2000) ?? '', { width: width - 4 }) : lines
   return rows.slice(0, TAIL_LINES).map(row => GUTTER + dim(clip(row.slice(0, width * 4), width - 4)))
 }
 

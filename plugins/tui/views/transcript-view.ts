@@ -46,8 +46,10 @@ export class TranscriptView implements Component {
   #layOut({ transcript, workspace, waiting, isMidTurn, hasEarlier }: TranscriptState, width: number): string[] {
     const look = { width, detail: this.detail, markdown: this.markdown }
     const rows = [hasEarlier ? dim('…') : clip(bold('dscode') + dim(SEPARATOR + shortPath(workspace)), width)]
+    const latestPlan = transcript.items.findLast(({ kind }) => kind === 'plan')
     let previous: Item | undefined
     for (const item of [...transcript.items, ...transcript.streaming()]) {
+      if (item.kind === 'plan' && item !== latestPlan && this.detail !== 'verbose') continue
       const own = this.#rowsOf.get(item) ?? itemRows(item, look)
       this.#rowsOf.set(item, own)
       if (own.length === 0) continue
