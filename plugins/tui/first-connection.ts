@@ -63,7 +63,7 @@ async function save({ link, screen }: App, providers: Providers, change: Connect
   link.conversation.commands.add(activity)
   const { ok, message } = await providers
     .set(change)
-    .then(() => providers.test({ id: change.id }))
+    .then(({ id, model }) => providers.test({ id, model }))
     .catch(error => ({ ok: false, message: messageOf(error) }))
   link.conversation.commands.delete(activity)
   if (ok) return true

@@ -28,6 +28,11 @@ class PagedScrollView extends ScrollView {
     if (lines < 0 && this.scrollTop < this.viewportHeight) this.onTop()
     return unused
   }
+
+  override scrollToStart(): void {
+    super.scrollToStart()
+    this.onTop()
+  }
 }
 
 /** The alternate screen, so that the shell's own scrollback is never touched. */
