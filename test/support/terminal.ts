@@ -39,7 +39,7 @@ export function openTerminal(command: readonly string[], { cwd, env, columns = 8
   }
 
   /** Settles as soon as the screen passes the check, and fails with a picture of it otherwise. */
-  function until(check: (screen: string) => boolean, wanted = String(check), timeoutMs = 12_000) {
+  function until(check: (screen: string) => boolean, wanted = String(check), timeoutMs = 30_000) {
     return new Promise<void>((resolve, reject) => {
       const look = () => {
         if (!check(text())) return

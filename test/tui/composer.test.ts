@@ -83,7 +83,7 @@ test('a message steers a turn, /queue waits for its end, and Esc stops the comma
     says('First answer.'),
     calls('bash', { command: 'echo $$ > pid; echo begun-$((1+1)); exec sleep 600' }),
   ])
-  const tui = open(['--trust', '--permission', 'danger-full-access', 'Begin'])
+  const tui = open(['--trust', '--permission', 'danger-full-access', '--sandbox', 'external', 'Begin'])
   await expect.poll(() => model.requests.length).toBe(1)
   await tui.enter('/queue Afterwards')
   await tui.enter('Steer left')

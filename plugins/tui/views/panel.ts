@@ -1,4 +1,4 @@
-import { CURSOR_MARKER, decodePrintableKey, fuzzyFilter, Input, matchesKey, visibleWidth } from '../terminal/kit.ts'
+import { CURSOR_MARKER, decodePrintableKey, Input, matchesKey, visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim } from '../terminal/style.ts'
 import { clip, flat, pad, SEPARATOR, wrap } from '../terminal/text.ts'
 
@@ -161,11 +161,11 @@ export class ChoicePanel<T> implements Panel {
 
   #filter(search: Input, key: string): void {
     search.handleInput(key)
-    this.#matches = fuzzyFilter(
-      this.#question.options,
-      search.getValue(),
-      ({ label, description = '' }) => `${label} ${description}`,
-    )
+    const words = search.getValue().toLowerCase().split(' ')
+    this.#matches = this.#question.options.filter(({ label, description = '' }) => {
+      const text = `${label} ${description}`.toLowerCase()
+      return words.every(word => text.includes(word))
+    })
     this.#selected = 0
   }
 }

@@ -9,7 +9,8 @@ const KEY_EVERY_MS = 20
 const SETTLE_MS = 1000
 
 function launch(seat: Seat): Promise<number> {
-  return inTerminal(seat, [], async (terminal, launchedAt) => {
+  // Codex would otherwise leave a server running after the benchmark.
+  return inTerminal(seat, seat.name === 'codex' ? ['--no-daemon'] : [], async (terminal, launchedAt) => {
     const typing = setInterval(() => terminal.type(KEY), KEY_EVERY_MS)
     await terminal.shows(KEY).finally(() => clearInterval(typing))
     const elapsed = performance.now() - launchedAt

@@ -66,7 +66,9 @@ export default {
     if (!contestant) return []
     const taken = await seat(contestant)
     await makeLongSession(taken)
-    const long = await inTerminal(taken, ['--continue'], terminal => loadWholeSession(terminal).then(() => keyDelay(terminal)))
+    const long = await inTerminal(taken, ['--continue'], terminal =>
+      loadWholeSession(terminal).then(() => keyDelay(terminal)),
+    )
     const fresh = await inTerminal(taken, [], terminal => terminal.shows('context').then(() => keyDelay(terminal)))
     const row = (label: string, dscode?: number): Row => ({ label, unit: 'ms', values: { dscode } })
     return [row('a key in a new session', fresh), row('a key after 5,000 messages', long)]
