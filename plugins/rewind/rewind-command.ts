@@ -57,7 +57,7 @@ function picker(session: Session): CommandResult {
     .reverse()
     .map(
       ({ number, text, changedFiles }): Choice => ({
-        label: `${number}. ${text.slice(0, 200).replace(/\s+/g, ' ').trim().slice(0, 70)}`,
+        label: `Turn ${number}: ${text.slice(0, 200).replace(/\s+/g, ' ').trim().slice(0, 70)}`,
         description: changedFiles > 0 ? `changed ${countFiles(changedFiles)}` : undefined,
         line: `/rewind ${number}`,
       }),

@@ -26,7 +26,9 @@ export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo,
     if (where === undefined) {
       const turns = choices.filter(({ line }) => /\d$/.test(line)).reverse()
       const lines = turns.map(({ label, description }) => (description ? `${label} (${description})` : label))
-      const json = { turns: turns.map(({ label }, index) => ({ turn: index + 1, text: label.replace(/^\d+\. /, '') })) }
+      const json = {
+        turns: turns.map(({ label }, index) => ({ turn: index + 1, text: label.replace(/^Turn \d+: /, '') })),
+      }
       return {
         json,
         text: turns.length > 0 ? [...lines, 'Choose one with --turn.'].join('\n') : 'There is no turn yet.',

@@ -52,7 +52,9 @@ test('rewinds conversation and files in a plain folder, spares the user, and can
   expect(changed()[1]).toEqual(['a.txt', 'both.txt'])
 
   const script = (...flags: string[]) => p.run(['session', 'rewind', state.id, ...flags])
-  expect((await script()).stdout).toContain('1. Zeroth\n2. First (changed 7 files)\n3. Second (changed 2 files)')
+  expect((await script()).stdout).toContain(
+    'Turn 1: Zeroth\nTurn 2: First (changed 7 files)\nTurn 3: Second (changed 2 files)',
+  )
   const preview = JSON.parse((await script('--turn', '2', '--json')).stdout)
   expect(preview.text).toMatch(/lose 2 turns.\n5 files would be restored.\nLeft alone.*\n {2}both.txt\n {2}mine.txt$/)
   expect(preview.diff).toContain('-c\n+a\r\n')
