@@ -7,7 +7,7 @@ import { ACTOR } from './settings.ts'
 
 const NOTICES: Record<Restraint, string> = {
   untrusted:
-    'This folder is not trusted, so the session is read-only and loads only its instruction files. Add --trust to change that.',
+    'This folder is not trusted, so the session is read-only and loads only its instruction files. See --trust.',
   'holds-home': 'This workspace contains your home folder, so the session is read-only. Start in a project folder.',
 }
 

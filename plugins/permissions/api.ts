@@ -32,8 +32,8 @@ export interface Permissions {
     /** Lets a plugin add readable or protected paths. */
     paths: SyncWaterfallHook<[PathPolicy, Session | undefined]>
     /**
-     * Lets a plugin add allow rules, written as for `--allow`, where the user's own config asks for them. Like any allow
-     * rule, they yield to deny rules, guards and `read-only`.
+     * Lets a plugin add allow rules, written as for `--allow`, where the user's own config asks for them. Like any
+     * allow rule, they yield to deny rules, guards and `read-only`.
      */
     allow: SyncWaterfallHook<[string[], Session]>
   }

@@ -101,7 +101,7 @@ export function escapeGlob(path: string): string {
   return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')
 }
 
-/** A glob's fixed start, as an absolute path, and its other steps. As in `.gitignore`, a bare name matches at any depth. */
+/** A glob's fixed start, made absolute, and its other steps. As in `.gitignore`, a bare name matches at any depth. */
 export function splitGlob(given: string, root: string): { start: string; rest: string[] } {
   const glob = given.replace(/(?<=.)\/+$/, '')
   const isAnchored = glob.includes('/') || ['~', '.', '..'].includes(glob)

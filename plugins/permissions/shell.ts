@@ -132,7 +132,7 @@ class Reader implements Reading {
     }
   }
 
-  /** Each wrapper has its own options, so after the likeliest start of the inner command come the other possible ones. */
+  /** Each wrapper has its own options, so the likeliest start of the inner command is followed by guesses. */
   #unwrap(words: Argument[], depth: number): void {
     if (programOf(words) === 'command' && /^-[vV]$/.test(words[1]?.value ?? '')) return
     const start = words.findIndex(({ value }, index) => index > 0 && !/^(-|\d|\w+=|\{\}$)/.test(value))

@@ -30,8 +30,8 @@ export function watchTurns({ agent, sessions, tools, rights }: Parts): (session:
     const count = event.data.denied === undefined ? 0 : (denials.get(turn) ?? 0) + 1
     denials.set(turn, count)
     if (count < MAX_DENIALS_IN_A_ROW) return
-    const message = `${count} calls in a row were denied. ${lackedTrust.has(turn) ? UNTRUSTED : `The last: ${event.data.denied}`}`
-    turn.end({ reason: 'blocked', message })
+    const cause = lackedTrust.has(turn) ? UNTRUSTED : `The last: ${event.data.denied}`
+    turn.end({ reason: 'blocked', message: `${count} calls in a row were denied. ${cause}` })
   })
   // A write that the command's text does not show is refused by the sandbox, and only its output tells of that.
   tools.hooks.result.tap('permissions', (result, { action, session }) => {

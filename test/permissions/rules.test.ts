@@ -88,6 +88,18 @@ test('deny rules win wherever the command hides, and ordinary sandboxed work nev
   expect(await p.judged(cases, [...deny, '--allow', 'bash(git *)', '--allow-host', '*.example.com'])).toEqual(cases)
 })
 
+test('where there is a sandbox, only an escalate rule lets a command leave it unasked', async () => {
+  const cases = [
+    [sandboxed('npm test'), 'runs'],
+    [unconfined('npm test'), 'asks'],
+    [unconfined('git fetch origin'), 'runs'],
+    [unconfined('git fetch && npm test'), 'asks'],
+  ]
+  const flags = ['--permission', 'ask', ...flagged('--allow', ['bash', 'bash(npm *)', 'escalate(git fetch *)'])]
+  const setup = 'processes.addLauncher({ confines: async () => true })'
+  expect(await setUp().judged(cases, flags, { setup })).toEqual(cases)
+})
+
 test('in a chain only the new part is asked about, and the answer is remembered for its scope', async () => {
   const p = setUp()
   const chain = bash('cd . && ls | sort -r && git status')

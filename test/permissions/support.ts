@@ -18,8 +18,8 @@ export function setUp(files = {}) {
   function exec(script, args: string[] = [], { answers = [], setup = '', env = {}, trust = true } = {}) {
     const plugin = p.plugin(
       'act',
-      `export default { needs: ['tools', 'agent', 'approvals', 'permissions'],
-        setup({ tools, agent, approvals, permissions, host }) {
+      `export default { needs: ['tools', 'agent', 'approvals', 'permissions', 'processes'],
+        setup({ tools, agent, approvals, permissions, processes }) {
           ${ACT}
           const answers = ${JSON.stringify(answers)}
           agent.hooks.open.tap('answers', session => void session.subscribe(({ type, data }) => {
