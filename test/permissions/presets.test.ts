@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { resultsOf } from '../files/steps.ts'
+import { requireProgram } from '../support/programs.ts'
 import { API_KEY, says } from '../support/project.ts'
 import { act, bash, done, read, reply, sandboxed, setUp, unconfined, write } from './support.ts'
 
@@ -98,6 +99,14 @@ test('an untrusted folder is read-only, says so once, and exits 3 for a write or
     const run = await p.exec([], flags, { trust: false })
     expect([run.code, run.model.requests, run.result.error]).toEqual([3, [], expect.stringContaining('--trust')])
   }
+})
+
+test('a write that only the sandbox sees also exits 3 in an untrusted folder', async context => {
+  requireProgram(context, 'bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true'])
+  const p = setUp()
+  const script = [reply(bash(`node -e "fs.writeFileSync('b', '')"`)), done]
+  const run = await p.run(['exec', '--json', 'Do the task.'], { script })
+  expect([run.code, run.result.error, p.exists('b')]).toEqual([3, expect.stringContaining('--trust'), false])
 })
 
 test('a workspace that contains the home is read-only', async () => {
