@@ -10,4 +10,9 @@ export { ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js'
 export { setCapabilities } from '@earendil-works/pi-tui/dist/terminal-image.js'
 export { type Component, CURSOR_MARKER, type TUI } from '@earendil-works/pi-tui/dist/tui.js'
 export { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js'
-export { sliceByColumn, visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui/dist/utils.js'
+export {
+  getGraphemeSegmenter,
+  sliceByColumn,
+  visibleWidth,
+  wrapTextWithAnsi,
+} from '@earendil-works/pi-tui/dist/utils.js'

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { plainText } from '../../../lib/terminal-text.ts'
-import { sliceByColumn, visibleWidth, wrapTextWithAnsi } from './kit.ts'
+import { getGraphemeSegmenter, sliceByColumn, visibleWidth, wrapTextWithAnsi } from './kit.ts'
 import { dim, type Style } from './style.ts'
 
 export const SEPARATOR = ' · '
@@ -47,8 +47,6 @@ export function wrap(text: string, layout: Layout): string[] {
   return indented(wrapTextWithAnsi(text, roomIn(layout)), layout)
 }
 
-const graphemes = new Intl.Segmenter()
-
 /** Wraps one unstyled line at the edge, and keeps every space: for commands and code. */
 export function wrapExactly(line: string, layout: Layout): string[] {
   const room = roomIn(layout)
@@ -57,7 +55,7 @@ export function wrapExactly(line: string, layout: Layout): string[] {
   let [row, used] = ['', 0]
   // In pieces, since the segmenter takes quadratic time on a long string.
   for (const piece of line.match(/[\s\S]{1,500}/gu) ?? []) {
-    for (const { segment } of graphemes.segment(piece)) {
+    for (const { segment } of getGraphemeSegmenter().segment(piece)) {
       const cells = visibleWidth(segment)
       if (used + cells > room) {
         rows.push(row)
