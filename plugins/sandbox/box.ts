@@ -53,7 +53,7 @@ export class Box {
       const { PATH = '', LD_LIBRARY_PATH } = process.env
       const env = { PATH, ...(LD_LIBRARY_PATH && { LD_LIBRARY_PATH }), ...wrapped.env }
       supervisor = new Supervisor({ argv: wrapped.argv, env })
-      await Promise.all([supervisor.ready, writeGitConfig({ place, cwd, folder: exchange })])
+      await Promise.all([supervisor.ready, network.open(), writeGitConfig({ place, cwd, folder: exchange })])
       const git = { GIT_CONFIG_GLOBAL: join(exchange, 'gitconfig') }
       return new Box(supervisor, network, {
         ...cacheVariables(confinement.cache),

@@ -33,8 +33,7 @@ export class Boxes {
   afterCall(result: CallResult, { action, session }: Call): CallResult {
     if (!action.sandboxed && (action.effect === 'write' || action.effect === 'execute')) {
       const approved = action.writes?.flatMap(path => [path, tryRealPath(path) ?? path])
-      const trusted = action.command !== undefined
-      for (const box of this.#bySession.values()) box.check({ thorough: true, trusted, approved })
+      for (const box of this.#bySession.values()) box.check({ thorough: true, approved })
     }
     const box = this.#bySession.get(session)
     if (!box) return result

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs'
 import type { Environment } from '../processes/api.ts'
-import { type ProxyOptions, startProxy } from './proxy/index.ts'
+import type { ProxyOptions } from './proxy/index.ts'
 import { socketName, startRelay } from './supervisor/relay.ts'
 
 export type ProxyRules = Omit<ProxyOptions, 'listen'>
@@ -9,6 +9,8 @@ export interface Network {
   /** The ports that commands may connect to. The first is the proxy's. */
   ports: number[]
   env: Environment
+  /** Call it before the first command, and best while the sandbox starts. */
+  open(): Promise<void>
   close(): Promise<void>
 }
 
@@ -18,27 +20,31 @@ const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0,.localhost'
 
 /** For a sandbox that shares the machine's loopback. */
 export async function sharedNetwork(ports: number[], rules: ProxyRules): Promise<Network> {
+  const { startProxy } = await import('./proxy/index.ts')
   const { port = 0, close } = await startProxy({ ...rules, listen: { port: 0 } })
-  return { ports: [port, ...ports], env: proxyVariables(port), close }
+  return { ports: [port, ...ports], env: proxyVariables(port), async open() {}, close }
 }
 
 /** For a sandbox with a loopback of its own. Each port is a Unix socket in `folder`, which the supervisor relays. */
-export async function relayedNetwork(ports: number[], rules: ProxyRules, folder: string): Promise<Network> {
+export function relayedNetwork(ports: number[], rules: ProxyRules, folder: string): Network {
   let proxyPort = PRIVATE_PROXY_PORT
   while (ports.includes(proxyPort)) proxyPort++
   // A socket's path may be only about 100 bytes long, and the folder's may be longer.
   const handle = process.platform === 'linux' ? openSync(folder, 'r') : undefined
   const pathOf = (port: number): string => `${handle ? `/proc/self/fd/${handle}` : folder}/${socketName(port)}`
-  const proxy = await startProxy({ ...rules, listen: { path: pathOf(proxyPort) } })
-  const stops = await Promise.all(
-    ports.map(port => startRelay({ from: { path: pathOf(port) }, to: { host: 'localhost', port } })),
-  )
+  const stops: (() => unknown)[] = []
   return {
     ports: [proxyPort, ...ports],
     env: proxyVariables(proxyPort),
+    async open() {
+      const { startProxy } = await import('./proxy/index.ts')
+      stops.push((await startProxy({ ...rules, listen: { path: pathOf(proxyPort) } })).close)
+      for (const port of ports) {
+        stops.push(await startRelay({ from: { path: pathOf(port) }, to: { host: 'localhost', port } }))
+      }
+    },
     async close() {
-      for (const stop of stops) stop()
-      await proxy.close()
+      await Promise.all(stops.map(stop => stop()))
       if (handle) closeSync(handle)
     },
   }

@@ -30,6 +30,7 @@ export type Request = ProcessRequest & { env: Environment }
 /** How soon a search of the tree that was put off is made up for. */
 const CATCH_UP_MS = 250
 const MAX_NOTES = 20
+const STALE = 'a protected or hidden file changed'
 
 /** One session's sandbox, kept in step with its policy, and the checks around its commands. */
 export class SessionBox {
@@ -77,20 +78,16 @@ export class SessionBox {
     return this.#checkAround(() => this.#around.processes.start({ ...request, policy: 'host' }))
   }
 
-  /** `trusted`: all that changed was approved. */
-  check({
-    thorough = false,
-    trusted = false,
-    approved,
-  }: {
-    thorough?: boolean
-    trusted?: boolean
-    approved?: string[]
-  } = {}): void {
+  check(options: { thorough?: boolean; approved?: string[] } = {}): void {
     if (!this.#watch) return
     const { guard, undoes } = this.#watch
-    guard.check({ blame: this.#wasBusy && undoes && !trusted, thorough, approved })
-    this.#wasBusy = this.#running > 0 || this.#live?.box.isBusy === true
+    guard.check({ ...options, blame: this.#wasBusy && undoes })
+    const live = this.#live
+    this.#wasBusy = this.#running > 0 || live?.box.isBusy === true
+    // A process left in a stale sandbox could write where the mount has fallen off.
+    if (undoes && live?.box.isBusy && live.guard === guard && live.revision !== guard.revision) {
+      void this.#inTurn(async () => this.#live === live && this.#end(STALE))
+    }
     if (!guard.owesSearch || this.#catchUp) return
     this.#catchUp = setTimeout(() => {
       this.#catchUp = undefined
@@ -189,7 +186,7 @@ export class SessionBox {
     const live = this.#live
     const isStale = live?.revision !== guard.revision && !backend.protectsMissingPaths
     if (live?.box.isAlive && live.guard === guard && !isStale) return live.box
-    await this.#end(live?.guard === guard ? 'a protected or hidden file changed' : 'its permissions changed')
+    await this.#end(live?.guard === guard ? STALE : 'its permissions changed')
     return this.#build(backend)
   }
 
@@ -233,7 +230,7 @@ export class SessionBox {
   async #end(because?: string): Promise<void> {
     const box = this.#live?.box
     if (box?.isAlive && box.isBusy && because) {
-      this.report(`The sandbox was restarted because ${because}. Its background processes have ended.`)
+      this.report(`Background processes were ended, since the sandbox must be rebuilt: ${because}.`)
     }
     await box?.close()
     this.#live = undefined

@@ -45,13 +45,13 @@ test('the user’s own changes stay, and a mount that went stale is rebuilt', as
     LINGER,
     calls('write', { path: 'CLAUDE.md', content: 'Approved.' }),
     IS_LINGERING,
-    LINGER,
     bash('git config alias.co checkout', { escalate: true, reason: 'It is protected.' }),
     attack,
   ]
   const { outputs, notices } = await unattended(here, steps, ['--approve-all'])
   expect(outputs[1]).toMatch(/busy.*Read-only.*Read-only.*\nkept/s)
-  expect(outputs[4]).toMatch(/^gone\n.*restarted because a protected or hidden file changed/)
+  expect(outputs[4]).toMatch(/^gone/)
+  expect(notices).toContain('must be rebuilt: a protected or hidden file changed')
   expect(['AGENTS.md', 'CLAUDE.md'].map(here.read)).toEqual(['Mine.', 'Approved.'])
   expect(here.read('.git/config')).toMatch(/st = status\n\tco = checkout\n$/)
   expect(notices).not.toContain('version is in')

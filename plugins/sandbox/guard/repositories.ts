@@ -19,19 +19,24 @@ const HARMLESS_KEYS: Record<string, RegExp> = {
 
 /** The folders that a `.git` leads to: the worktree's own, and the one that all worktrees share. */
 function foldersOf(dotGit: string): { own: string; common: string } | undefined {
+  if (entryAt(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit }
   const own = follow(dotGit, /^gitdir: (.*)/, dirname(dotGit)) ?? tryRealPath(dotGit)
   if (!own) return undefined
-  return { own, common: (own !== dotGit && follow(join(own, 'commondir'), /^(.*)/, own)) || own }
+  return { own, common: follow(join(own, 'commondir'), /^(.*)/, own) ?? own }
 }
 
 /** All that tells the git of this `.git`, or of another worktree, which programs to run. The paths need not exist. */
 export function obeyedBy(dotGit: string): string[] {
   const { own, common } = foldersOf(dotGit) ?? { own: dotGit, common: dotGit }
-  const worktrees = childrenOf(join(common, 'worktrees')).map(({ name }) => join(common, 'worktrees', name))
+  const list = join(common, 'worktrees')
+  const worktrees = entryAt(list) ? childrenOf(list).map(({ name }) => join(list, name)) : []
   return [
     ...(entryAt(dotGit)?.isDirectory() ? [] : [dotGit]),
     ...['config', 'hooks'].map(name => join(common, name)),
-    ...[common, own, ...worktrees].flatMap(folder => [join(folder, 'commondir'), join(folder, 'config.worktree')]),
+    ...[...new Set([common, own, ...worktrees])].flatMap(folder => [
+      join(folder, 'commondir'),
+      join(folder, 'config.worktree'),
+    ]),
   ]
 }
 

@@ -24,7 +24,11 @@ const channel = new Channel(socket, hear)
 /** Frames are handled in order, so that input never overtakes the start of its process. */
 let handled: Promise<unknown> = Promise.all(ports.map(Number).map(relay)).then(() => channel.send(FRAME.ready, 0))
 
-socket.on('close', () => void handled.then(() => children.end()).then(() => process.exit(0)))
+socket.on('close', async () => {
+  await handled
+  if (!children.isIdle()) await children.end()
+  process.exit(0)
+})
 
 async function relay(port: number): Promise<void> {
   const to = { path: socketName(port) }
