@@ -25,9 +25,10 @@ export interface Trust {
   /**
    * The text of a pinned file of the Host's workspace, such as `.mcp.json`: the very bytes that were hashed. Undefined
    * if it is missing or must stay off (untrusted, changed, or `--no-project-code`). The user is told of a change. Any
-   * relative path will do: one that dscode does not know is off until the user has confirmed it.
+   * relative path will do: one that dscode does not know is off until the user has confirmed it. A process
+   * that serves several projects names the `workspace`.
    */
-  projectCode(options: { path: string }): string | undefined
+  projectCode(options: { path: string; workspace?: string }): string | undefined
   /** Whether the modules that the project's overlay names, and all that they import, are as pinned. If not, it says so. */
   arePinned(options: { modules: string[] }): Promise<boolean>
   /** Pins text that the user has just had dscode write, unless the file had changed since its last pin. */

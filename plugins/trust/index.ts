@@ -13,7 +13,7 @@ export default definePlugin({
   setup({ store, host }) {
     const pins = new Pins(store)
     let isForWorkOnly = false
-    const mayLoadCode = (): boolean => !isForWorkOnly && pins.isRecorded(host.workspace)
+    const mayLoadCode = (workspace = host.workspace): boolean => !isForWorkOnly && pins.isRecorded(workspace)
 
     async function survey(workspace: string): Promise<Supplied[]> {
       return (await import('./survey.ts')).survey({ workspace, home: host.home, watched: pins.watched(workspace) })
@@ -21,7 +21,7 @@ export default definePlugin({
 
     /** Whether all that `config` stands on is as pinned. If not, the user hears of it, once. */
     function admits(config: string, files: SuppliedFiles): boolean {
-      const [first, ...others] = pins.unpinned(host.workspace, files.all)
+      const [first, ...others] = pins.unpinned(files.workspace, files.all)
       if (!first) return true
       const what = others.length > 0 ? `${first.path} and ${others.length} more are` : `${first.path} is`
       const subject = first.path === config && others.length === 0 ? 'it is' : what
@@ -61,13 +61,13 @@ export default definePlugin({
         pins.accept(workspace, asShown)
       },
 
-      projectCode({ path }) {
-        if (!mayLoadCode()) return undefined
-        const files = new SuppliedFiles(host.workspace)
+      projectCode({ path, workspace = host.workspace }) {
+        if (!mayLoadCode(workspace)) return undefined
+        const files = new SuppliedFiles(workspace)
         const file = files.addConfig(path)
         if (!file) return undefined
-        if (file.path !== OVERLAY && !CONFIG_FILES.has(file.path)) pins.watch(host.workspace, file.path)
-        return admits(file.path, files) ? decodeText(file.bytes, join(host.workspace, file.path)) : undefined
+        if (file.path !== OVERLAY && !CONFIG_FILES.has(file.path)) pins.watch(workspace, file.path)
+        return admits(file.path, files) ? decodeText(file.bytes, join(workspace, file.path)) : undefined
       },
 
       async arePinned({ modules }) {
