@@ -4,7 +4,7 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { type BuildOptions, build, transform } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
-import { lazyImports } from './lazy-imports.ts'
+import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
 import { warmCodeCache } from './warm-up.ts'
 
 const dist = join(packageRoot, 'dist')
@@ -30,7 +30,7 @@ async function buildChunks(): Promise<string> {
     format: 'esm',
     splitting: true,
     write: false,
-    plugins: [lazyImports(/^(cliui|string-width)$/)],
+    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables],
   })
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
