@@ -21,7 +21,7 @@ export function bubblewrap(place: Place): SandboxBackend {
     async probe({ fresh }) {
       if (!program) return MISSING
       // Remembering a success is safe: if it no longer holds, the sandbox does not start and nothing runs.
-      const record = join(place.home, 'sandbox', 'probed')
+      const record = join(place.home, 'cache/sandbox/probed')
       const conditions = conditionsOf(program)
       if (!fresh && read(record) === conditions) return undefined
       const complaint = await complaintOf(program, TRIAL)

@@ -12,7 +12,11 @@ const cacheFolders = new WeakMap<Place, string>()
 export function cacheFolder(place: Place): string {
   const folder =
     cacheFolders.get(place) ??
-    join(realPath(place.home), 'caches', createHash('sha256').update(place.workspace).digest('hex').slice(0, 16))
+    join(
+      realPath(place.home),
+      'cache/packages',
+      createHash('sha256').update(place.workspace).digest('hex').slice(0, 16),
+    )
   cacheFolders.set(place, folder)
   return folder
 }

@@ -7,7 +7,7 @@ import { childrenOf } from './guard/tree-index.ts'
 
 /** A new folder for one session's temporary files. Those of Hosts that have died go now. */
 export function createScratch(home: string): string {
-  const parent = join(realPath(home), 'sandbox')
+  const parent = join(realPath(home), 'cache/sandbox')
   mkdirSync(parent, { recursive: true, mode: 0o700 })
   const machine = machineName()
   for (const { name } of childrenOf(parent)) {

@@ -12,12 +12,13 @@ test('a command writes only in its roots, sees little of the home, and a failure
     '../user/.cargo/bin/tool': 'a-tool',
     '../added/keep': '',
     'config/.env': 'env-secret',
+    '.claude/.env': 'env-secret',
     '.venv/bin/keep': '',
   })
   const sh = scripts(here)
   const steps = [
     'echo a > a; echo b > ../added/b; echo c > .venv/bin/c; echo t > /tmp/t; echo h > ~/h; cat /tmp/t ~/h ~/.cargo/bin/tool',
-    sh('echo x > ../beside; cat ~/.ssh/id ~/.cargo/credentials.toml config/.env'),
+    sh('echo x > ../beside; cat ~/.ssh/id ~/.cargo/credentials.toml config/.env .claude/.env'),
     'cat ~/notes/plan.txt',
     sh('touch ~/.cargo/bin/new'),
     'test -n "$MY_SERVICE_TOKEN"',
@@ -42,7 +43,7 @@ test('a command writes only in its roots, sees little of the home, and a failure
   }
   expect(outputs[5]).toMatch(/^bwrap\ndscode-sandbox\nbash\nps\n0\n/)
   expect(outputs[6]).toMatch(/Permission denied\nt\n/)
-  expect(readdirSync(join(here.home, 'sandbox'))).toEqual(['probed'])
+  expect(readdirSync(join(here.home, 'cache/sandbox'))).toEqual(['probed'])
 })
 
 test('caches last from one run to the next, apart from the user’s, and read-only writes nothing', async context => {
@@ -65,7 +66,7 @@ test('dscode’s own state and sockets are out of reach, even inside the workspa
   const home = join(here.cwd, 'deep/state')
   const steps = [scripts(here)('find / -type s -not -path "/proc/*" -path "*/state/*"; ls deep/state; mv deep moved')]
   const { outputs } = await unattended(here, steps, [], { env: { DSCODE_HOME: home } })
-  expect(outputs[0]).toMatch(/port-\d+\.sock\ncaches\noutputs\nsandbox\n.*busy/)
+  expect(outputs[0]).toMatch(/port-\d+\.sock\ncache\noutputs\n.*busy/)
   expect(outputs[0]).not.toMatch(/\/run\/|sqlite/)
 })
 

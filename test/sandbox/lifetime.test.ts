@@ -100,7 +100,7 @@ test.for(['SIGINT', 'SIGKILL'])('%s leaves no process, and the tree is clean thr
   await expect.poll(count).toBe(0)
   expect(readdirSync(here.cwd).sort()).toEqual(['.git', 'README.md'])
   await unattended(here, ['true'])
-  expect(readdirSync(join(here.home, 'sandbox'))).toEqual(['probed'])
+  expect(readdirSync(join(here.home, 'cache/sandbox'))).toEqual(['probed'])
 })
 
 const BACKEND = `export default {
@@ -139,3 +139,28 @@ test.runIf(process.platform === 'linux')(
     expect([added.outputs, added.notices]).toEqual([['plain'], ''])
   },
 )
+
+const TALKER = `export default {
+  needs: ['tools', 'processes'],
+  setup({ tools, processes }) {
+    tools.add({ name: 'talk', description: 'Talk.', parameters: { type: 'object' }, effect: 'session',
+      async run(_, { session, cwd }) {
+        const start = argv => processes.start({ argv, cwd, session, policy: 'sandbox', stdin: 'pipe' })
+        const cat = await start(['cat'])
+        cat.stderr.resume()
+        cat.stdin.write('first')
+        const first = await new Promise(resolve => cat.stdout.once('readable', () => resolve(cat.stdout.read())))
+        await new Promise(resolve => cat.stdin.end(Buffer.alloc(20e6), resolve))
+        let bytes = 0
+        for await (const chunk of cat.stdout) bytes += chunk.length
+        return [first, bytes, (await cat.exited).code, await start(['absent']).catch(error => error.code)].join()
+      } })
+  },
+}`
+
+test('a plugin can converse with a sandboxed process, and loses nothing by reading late', async context => {
+  requireSandbox(context)
+  const here = project()
+  const { outputs } = await unattended(here, [calls('talk', {})], here.plugin('talker', TALKER))
+  expect(outputs).toEqual(['first,20000000,0,PROCESS_NOT_STARTED'])
+})

@@ -49,7 +49,7 @@ export class TreeIndex {
     for (const child of childrenOf(folder)) {
       const entry = { path: `${folder}/${child.name}`, name: child.name }
       if (this.#search.matches(entry)) result.matches.push(entry.path)
-      else if (child.isDirectory() && this.#search.enters(entry)) result.subfolders.push(entry.path)
+      if (child.isDirectory() && this.#search.enters(entry)) result.subfolders.push(entry.path)
     }
     return result
   }
