@@ -15,7 +15,6 @@ import { Link } from './link.ts'
 import { Screen } from './screen.ts'
 import type { TuiServices } from './services.ts'
 import { dim } from './terminal/style.ts'
-import { clean } from './terminal/text.ts'
 
 const COMMAND_LINE = /^\/[^\s/]+(\s|$)/
 const HISTORY = { sessions: 5, promptsEach: 20 }
@@ -159,7 +158,7 @@ export class App {
     const others = (await history?.list({ workspace, limit: HISTORY.sessions })) ?? []
     const ids = new Set([...(snapshot ? [snapshot.sessionId] : []), ...others.map(({ id }) => id)])
     const prompts = [...ids].flatMap(id => recentPrompts(sessions.log(id), HISTORY.promptsEach))
-    this.screen.composer.recall(prompts.reverse().map(clean))
+    this.screen.composer.recall(prompts.reverse())
   }
 
   async #leave({ code, error }: Exit): Promise<void> {

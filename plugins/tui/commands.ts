@@ -62,6 +62,8 @@ async function follow(app: App, line: string, { text, diff, choices, open, draft
   }
   const picked = await app.screen.dock.choose({
     title: line,
+    // The user went on typing while the command ran.
+    isGuarded: !app.screen.composer.isEmpty,
     body: width => [...(text ? reportRows(text, width) : []), ...(diff ? diffRows(diff, { width }) : [])],
     options: choices.map(choice => ({ ...choice, value: choice.line })),
   })

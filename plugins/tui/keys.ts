@@ -1,6 +1,6 @@
 import type { App } from './app.ts'
 import { matchesKey } from './terminal/kit.ts'
-import { clean } from './terminal/text.ts'
+
 import type { Detail } from './views/items.ts'
 
 export const KEY_HELP: [keys: string, meaning: string][] = [
@@ -57,5 +57,5 @@ function interrupt(app: App): void {
 
 async function editDraft({ screen }: App): Promise<void> {
   const { editExternally } = await import('./composer/external-editor.ts')
-  screen.composer.setText(clean(screen.lend(() => editExternally(screen.composer.getExpandedText()))))
+  screen.composer.draft = screen.lend(() => editExternally(screen.composer.draft))
 }

@@ -22,7 +22,7 @@ test('the composer takes pastes, wide characters, files, history, $EDITOR and sh
   tui.type('\x03')
   await tui.ready()
 
-  const lines = Array.from({ length: 50 }, (_, index) => `pasted ${index} @.gitignore`)
+  const lines = Array.from({ length: 50 }, (_, index) => `pasted\t${index} @.gitignore`)
   for (const [index, [before, after]] of [
     ['\x1b[200~', '\x1b[201~'],
     ['', ''],

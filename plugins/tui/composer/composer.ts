@@ -1,6 +1,7 @@
+import { plainText } from '../../../lib/terminal-text.ts'
 import { Editor, type TUI } from '../terminal/kit.ts'
 import { accent, bold, dim } from '../terminal/style.ts'
-import { clean, clip } from '../terminal/text.ts'
+import { clip } from '../terminal/text.ts'
 import { Completion, type Vocabulary } from './completion.ts'
 
 const theme = {
@@ -17,6 +18,12 @@ const PASTE = { start: '\x1b[200~', end: '\x1b[201~' }
 const PLACEHOLDER = 'Ask anything · / commands · @ files · ! shell'
 /** The editor cannot wrap a wide character in less. */
 const LEAST_WIDTH = 8
+
+/** The editor turns tabs into spaces, which would break a pasted Makefile, so this sign stands in for them. */
+const TAB = '␉'
+
+const toDraft = (text: string): string => plainText(text).replaceAll('\t', TAB)
+const fromDraft = (draft: string): string => draft.replaceAll(TAB, '\t')
 
 export interface Submission {
   text: string
@@ -39,12 +46,21 @@ export class Composer extends Editor {
       if (!text) return
       this.addToHistory(text)
       this.#sent.push(text)
-      this.onSend({ text, typed: this.#typed })
+      this.onSend({ text: fromDraft(text), typed: this.#typed })
     }
   }
 
   get isEmpty(): boolean {
     return this.getText() === ''
+  }
+
+  /** With its pastes unfolded. */
+  get draft(): string {
+    return fromDraft(this.getExpandedText())
+  }
+
+  set draft(text: string) {
+    this.setText(toDraft(text))
   }
 
   completeFrom(vocabulary: Vocabulary): void {
@@ -54,18 +70,18 @@ export class Composer extends Editor {
 
   /** Adds older prompts, oldest first, behind those of this run. */
   recall(prompts: string[]): void {
-    for (const prompt of [...prompts, ...this.#sent]) this.addToHistory(prompt)
+    for (const prompt of [...prompts, ...this.#sent]) this.addToHistory(toDraft(prompt))
   }
 
   /** Puts text back, ahead of whatever has been typed since. */
   restore(text: string): void {
-    if (text) this.setText([clean(text), this.getExpandedText()].filter(Boolean).join('\n'))
+    if (text) this.draft = [text, this.draft].filter(Boolean).join('\n')
   }
 
   override handleInput(key: string): void {
     if (key.startsWith(PASTE.start)) {
       const text = key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n')
-      super.handleInput(PASTE.start + clean(text) + PASTE.end)
+      super.handleInput(PASTE.start + toDraft(text) + PASTE.end)
     } else if (!/^[\x80-\x9f]/.test(key)) super.handleInput(key)
     // By itself, the editor opens its menu only after a space, which Chinese and Japanese don't use.
     if (key === '@' && /[^\n -~]@$/.test(this.getText()) && !this.isShowingAutocomplete()) super.handleInput('\t')
