@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
 import type { HostService } from '../../host/api.ts'
 import type { Resolve } from '../../lib/dial.ts'
 import type { PathPolicy, Permissions } from '../permissions/api.ts'
@@ -162,7 +161,7 @@ export class SessionBox {
   #follow({ mounted, undoes }: { mounted: boolean; undoes: boolean }): Guard {
     const { host } = this.#around
     const policy = this.#presentPolicy()
-    if (this.#watch && isDeepStrictEqual(this.#watch.policy, policy)) return this.#watch.guard
+    if (this.#watch && JSON.stringify(this.#watch.policy) === JSON.stringify(policy)) return this.#watch.guard
     this.settle()
     const cwd = this.#cwd
     const guard = new Guard({
