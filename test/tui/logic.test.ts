@@ -9,6 +9,8 @@ import { PasteDetector } from '../../plugins/tui/terminal/paste.ts'
 import { ScrollingFrames } from '../../plugins/tui/terminal/scrolling.ts'
 import { diffRows } from '../../plugins/tui/views/diff.ts'
 
+import { markdownRows } from '../../plugins/tui/views/markdown.ts'
+
 afterEach(() => void vi.useRealTimers())
 
 const user = (text: string) => ['user', { key: text, content: [{ type: 'text', text }] }]
@@ -53,6 +55,17 @@ test('a diff keeps lines that look like headers, and every character of a long o
       .map(row => row.slice(8))
       .join(''),
   ).toBe(long)
+})
+
+test.for([
+  ['It is **bo', 'It is bo'],
+  ['It is **bold*', 'It is bold'],
+  ['Run `npm te', 'Run npm te'],
+  ['Run **', 'Run'],
+  [`${'> '.repeat(9000)}deep`, 'deep'],
+])('a streaming answer shows no stray marker, and never throws (%#)', ([text, end]) => {
+  const shown = markdownRows(text, { width: 80, streaming: true }).map(plainText).join('\n')
+  expect(shown.slice(-end.length)).toBe(end)
 })
 
 test('a rewritten frame leaves the same screen as the original', async () => {

@@ -39,6 +39,10 @@ test('a turn shows its plan, calls, diff, answer and footer, and no control sequ
   expect(tui.state.bytes).toContain('\x1b[32mnew')
   expect(tui.state.bytes).not.toContain('\x9b')
 
+  const row = screen.split('\n').indexOf('const a = 1') + 1
+  tui.type(`\x1b[<0;1;${row}M\x1b[<32;11;${row}M\x1b[<0;11;${row}m`)
+  await tui.until(() => tui.state.bytes.includes(`\x1b]52;c;${btoa('const a = 1')}\x07`), 'the dragged text, copied')
+
   tui.type('\x0f')
   await tui.shows('Second thought.')
   tui.type('\x04')

@@ -1,7 +1,7 @@
 import { Markdown, type MarkdownTheme } from '@earendil-works/pi-tui/dist/components/markdown.js'
 import { plainText } from '../../../lib/terminal-text.ts'
 import { accent, bold, dim, italic, struck, underline } from '../terminal/style.ts'
-import { clean } from '../terminal/text.ts'
+import { clean, wrap } from '../terminal/text.ts'
 import { highlight } from './highlight.ts'
 
 const theme: MarkdownTheme = {
@@ -24,13 +24,22 @@ const theme: MarkdownTheme = {
   highlightCode: highlight,
 }
 
+/** Beyond this an answer is shown plain, since parsing a line can take quadratic time. */
+const LONGEST_LINE = 20_000
+
 // One for all answers: it remembers the blocks that it last drew, so a growing answer costs only its last block.
 const markdown = new Markdown('', 0, 0, theme, undefined, { renderLatex: false })
 
 export function markdownRows(text: string, { width, streaming }: { width: number; streaming?: boolean }): string[] {
   const source = clean(text).trim()
+  if (source.split('\n').some(line => line.length > LONGEST_LINE)) return wrap(source, { width })
   markdown.setText(streaming ? closeMarkers(source) : source)
-  return markdown.render(Math.max(2, width)).map(row => row.trimEnd())
+  try {
+    return markdown.render(Math.max(2, width)).map(row => row.trimEnd())
+  } catch {
+    // Deep nesting overflows the parser's stack, and such an answer must not keep its session from opening.
+    return wrap(source, { width })
+  }
 }
 
 /** Closes the code span or bold text that a stream is in the middle of, so that no marker shows. */
