@@ -40,6 +40,7 @@ export default definePlugin({
       },
       preset: session => rights.preset(session),
       paths: session => permissions.hooks.paths.call(paths.policy(session), session),
+      hides: async options => (await import('./hides.ts')).hides(parts, options),
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
         return (await hosts).allow(request)
