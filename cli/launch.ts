@@ -6,6 +6,8 @@ import { DscodeError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
+import { withoutAbsentRows } from './absent-rows.ts'
+import { withAddedPlugins } from './added-layer.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
 import type { FrontEnd } from './api.ts'
 import { sessionFlagGroups } from './commands.ts'
@@ -21,15 +23,15 @@ const STATE_ROWS = ['store', 'sessions', 'trust']
 export async function launch(host: Host, command: FrontEnd, invocation: Invocation): Promise<boolean> {
   const { args: given, words } = invocation
   const args = given as LaunchArgs
-  const base = await builtInLayer('base.yml')
   const alone = args['dump-config'] ? undefined : command.alone
   const allowed = (layers: Layer[]): Layer[] => (alone && !alone.replaceable ? configOnly(layers) : layers)
-  const below = [command.overlay ? await builtInLayer(command.overlay) : [], ...allowed([await userLayer(host.home)])]
+  const builtIn = [await builtInLayer('base.yml'), command.overlay ? await builtInLayer(command.overlay) : []]
+  const below = allowed([await userLayer(host.home)])
   const above = allowed([...(await Promise.all((args.patch ?? []).map(patchLayer))), setLayer(args.set ?? [])])
 
   const startState = (): Promise<void> => {
     const changes = args['dump-config'] ? configOnly([...below, ...above]) : [...below, ...above]
-    return host.start(compose(only([base, ...changes], id => STATE_ROWS.includes(id))))
+    return host.start(compose(only([...builtIn, ...changes], id => STATE_ROWS.includes(id))))
   }
   const folder = realFolder(args.cwd ?? '.', 'Give --cwd a folder that exists.')
   if (!args['dump-config'] || args.resume || args.continue) await startState()
@@ -37,7 +39,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   host.workspace = resumed && !args.cwd ? storedWorkspace(host, resumed, folder) : folder
   // Trust is recorded here and not handed on, since a client may go on to open other projects.
   if (alone) await applyTrustFlags(host, args)
-  const project = alone ? [] : await projectLayer(host, args, startState)
+  const project = alone ? [] : await projectLayer(host, args, { builtIn, startState })
   host.overlayFiles = [
     join(host.home, 'config.yml'),
     ...project.slice(0, 1).map(({ source }) => source),
@@ -56,8 +58,10 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
     ...chosen.map(({ rows }) => rows),
     command.rows?.({ args: given, words, session, hostFlags: host.flags }),
   ]
-  const layers = [base, ...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
-  const rows = alone ? await rowsOfLoneFrontEnd(host, alone.rows, layers) : compose(layers)
+  const rest = [...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
+  const rows = alone
+    ? await rowsOfLoneFrontEnd(host, alone.rows, [...builtIn, ...rest])
+    : compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
   if (args['dump-config']) host.stdout.write(formatRows(rows))
   else await host.start(rows)
   return !args['dump-config']

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parse as parseYaml } from 'yaml'
 import { type Entry, type Layer, parseOverlay } from '../host/overlay.ts'
@@ -8,6 +9,16 @@ import type { RowConfigs } from './api.ts'
 
 export function builtInLayer(name: string): Promise<Layer> {
   return patchLayer(join(packageRoot, 'overlays', name))
+}
+
+/** The id of every built-in row, whichever command inserts it. */
+export async function builtInIds(): Promise<Set<string>> {
+  const names = readdirSync(join(packageRoot, 'overlays')).filter(name => name.endsWith('.yml'))
+  return insertedIds(await Promise.all(names.map(builtInLayer)))
+}
+
+export function insertedIds(layers: Layer[]): Set<string> {
+  return new Set(layers.flat().flatMap(({ inserts, fields }) => (inserts ? fields.id : [])))
 }
 
 export function userLayer(home: string): Promise<Layer> {

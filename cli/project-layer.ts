@@ -16,7 +16,7 @@ export async function applyTrustFlags(host: Host, args: LaunchArgs): Promise<voi
 }
 
 /** Applies the trust flags, and gives the workspace's overlay if it may be used. */
-export async function projectLayer(host: Host, args: LaunchArgs, startState: () => Promise<void>): Promise<Layer> {
+export async function projectLayer(host: Host, args: LaunchArgs, { builtIn, startState }: { builtIn: Layer[]; startState(): Promise<void> }): Promise<Layer> {
   const isDryRun = args['dump-config']
   if (!isDryRun) await applyTrustFlags(host, args)
   const file = join(host.workspace, OVERLAY)
@@ -25,20 +25,18 @@ export async function projectLayer(host: Host, args: LaunchArgs, startState: () 
   await startState()
   const trust = host.service('trust')
   if (isDryRun && !trust.isTrusted(host.workspace)) {
-    if (args.trust) return allowedLayer(file, readText(file))
+    if (args.trust) return allowedLayer(file, readText(file), builtIn)
     host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to see it applied.`)
   }
   const text = trust.projectCode({ path: OVERLAY })
   if (text === undefined) return []
-  const layer = await allowedLayer(file, text)
+  const layer = await allowedLayer(file, text, builtIn)
   return (await trust.arePinned({ modules: layer.flatMap(({ fields }) => fields.name ?? []) })) ? layer : []
 }
 
-async function allowedLayer(file: string, text: string): Promise<Layer> {
-  const layer = await parseOverlay({ file, text })
-  const { checkProjectLayer } = await import('./project-rules.ts')
-  checkProjectLayer(layer)
-  return layer
+async function allowedLayer(file: string, text: string, builtIn: Layer[]): Promise<Layer> {
+  const { confineProjectLayer } = await import('./project-rules.ts')
+  return confineProjectLayer(await parseOverlay({ file, text }), builtIn)
 }
 
 function realpathOf(path: string): string {

@@ -1,16 +1,29 @@
 import type { Entry, Layer } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
+import { builtInIds, insertedIds } from './layers.ts'
 
 /** None of these can widen what a session may do, or choose where its requests go. */
 const HARMLESS_KEYS = [
   'compaction.context',
   'compaction.threshold',
+  'exec.quiet',
+  'exec.transcript',
   'files.maxEditMegabytes',
   'files.searchTimeoutSeconds',
   'models.effort',
   'shell.timeoutSeconds',
   'tools.maxOutputCharacters',
 ]
+
+/** The part of a project's overlay that concerns this Host, with the built-in services kept from its plugins. */
+export async function confineProjectLayer(layer: Layer, builtIn: Layer[]): Promise<Layer> {
+  const [everywhere, here] = [await builtInIds(), insertedIds([...builtIn, layer])]
+  const applicable = layer.filter(({ fields: { id } }) => here.has(id) || !everywhere.has(id))
+  checkProjectLayer(applicable)
+  // Each service has the name of its row, but for `client`, which is the agent's second.
+  const reservedServices = [...everywhere, 'client']
+  return applicable.map(entry => ({ ...entry, reservedServices }))
+}
 
 /** Throws unless a project's overlay only inserts plugins of its own and sets harmless keys. */
 export function checkProjectLayer(layer: Layer): void {

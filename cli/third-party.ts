@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { resolve as resolvePackage } from 'import-meta-resolve'
 import { codeOf } from '../lib/errors.ts'
 import { packageRoot } from '../lib/package-root.ts'
+import { readText } from '../lib/text-file.ts'
 import type { Importer } from './modules.ts'
 
 const TYPESCRIPT = /\.m?tsx?$/
@@ -63,7 +64,7 @@ function locatePackage(name: string, folder: string): string {
 function entryOfFolder(folder: string): string {
   const manifestFile = join(folder, 'package.json')
   const manifest: { name?: string; main?: string; exports?: unknown } = existsSync(manifestFile)
-    ? JSON.parse(readFileSync(manifestFile, 'utf8'))
+    ? JSON.parse(readText(manifestFile))
     : {}
   // A package with `exports` can import itself by name.
   if (manifest.name && manifest.exports) return locatePackage(manifest.name, folder)

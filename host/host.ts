@@ -75,7 +75,8 @@ export class Host implements HostService {
       const loaded = await this.#attempt(row, 'load', () => this.#load(row))
       if (loaded) plugins.push(loaded)
     }
-    for (const loaded of inDependencyOrder(plugins)) await this.#setUp(loaded)
+    const ordered = inDependencyOrder(plugins, ({ row }, error) => this.#goOnWithout(row, error))
+    for (const loaded of ordered) await this.#setUp(loaded)
   }
 
   /** What a row's plugin asks for. A row that cannot be loaded asks for nothing, and `start` reports it. */
@@ -151,10 +152,14 @@ export class Host implements HostService {
       throw rowError(row, `did not ${stage} within ${seconds} s. ${fix}`)
     } catch (error) {
       if (!row.optional) throw error
-      this.rows.push({ id: row.id, name: row.name, state: 'failed', error: messageOf(error) })
-      this.warn(`${messageOf(error)} It is optional, so dscode goes on without it.`)
+      this.#goOnWithout(row, error)
       return undefined
     }
+  }
+
+  #goOnWithout({ id, name }: Row, error: unknown): void {
+    this.rows.push({ id, name, state: 'failed', error: messageOf(error) })
+    this.warn(`${messageOf(error)} It is optional, so dscode goes on without it.`)
   }
 
   async #dispose(id: string, scope: Scope, deadline: number): Promise<void> {

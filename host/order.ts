@@ -1,24 +1,36 @@
 import { type Loaded, rowError } from './load.ts'
 
-/** Providers come before the plugins that need or use them. Otherwise the rows keep their order. */
-export function inDependencyOrder(plugins: Loaded[]): Loaded[] {
+/**
+ * Providers come before the plugins that need or use them. Otherwise the rows keep their order. A cycle is broken by
+ * leaving out an optional row in it, of which `onLeftOut` hears.
+ */
+export function inDependencyOrder(plugins: Loaded[], onLeftOut: (loaded: Loaded, error: Error) => void): Loaded[] {
   const providers = providersOf(plugins)
   const ordered = new Set<Loaded>()
 
-  function visit(loaded: Loaded, trail: Loaded[]): void {
-    if (ordered.has(loaded)) return
-    if (trail.includes(loaded)) {
-      const cycle = [...trail.slice(trail.indexOf(loaded)), loaded].map(({ row }) => row.id).join(' → ')
-      throw rowError(loaded.row, `is part of a cycle: ${cycle}. Remove one of these from "needs" or "uses".`)
-    }
+  /** Returns the first cycle that it meets. */
+  function visit(loaded: Loaded, trail: Loaded[]): Loaded[] | undefined {
+    if (ordered.has(loaded)) return undefined
+    if (trail.includes(loaded)) return [...trail.slice(trail.indexOf(loaded)), loaded]
     for (const service of [...(loaded.plugin.needs ?? []), ...(loaded.plugin.uses ?? [])]) {
       const provider = providers.get(service)
-      if (provider) visit(provider, [...trail, loaded])
+      const cycle = provider && visit(provider, [...trail, loaded])
+      if (cycle) return cycle
     }
     ordered.add(loaded)
+    return undefined
   }
 
-  for (const loaded of plugins) visit(loaded, [])
+  for (const loaded of plugins) {
+    const cycle = visit(loaded, [])
+    if (!cycle) continue
+    const blamed = cycle.find(({ row }) => row.optional) ?? cycle[0] ?? loaded
+    const ids = cycle.map(({ row }) => row.id).join(' → ')
+    const error = rowError(blamed.row, `is part of a cycle: ${ids}. Remove one of these from "needs" or "uses".`)
+    if (!blamed.row.optional) throw error
+    onLeftOut(blamed, error)
+    return inDependencyOrder(plugins.filter(other => other !== blamed), onLeftOut)
+  }
   return [...ordered]
 }
 

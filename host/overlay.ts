@@ -29,6 +29,8 @@ export interface Entry {
   source: string
   /** Where relative paths start. */
   folder: string
+  /** Services that a row which it inserts may not provide. */
+  reservedServices?: readonly string[]
   /** `file:line` of the entry, or of a key within it. */
   locate(path?: string[]): string
 }

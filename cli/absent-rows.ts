@@ -1,0 +1,20 @@
+import type { Entry, Layer } from '../host/overlay.ts'
+import { addedIds } from './added-layer.ts'
+import { builtInIds } from './layers.ts'
+
+/**
+ * Drops the entries for rows that exist, but not in this Host, such as another command's front end. An id that nothing
+ * knows is left for `compose` to refuse.
+ */
+export async function withoutAbsentRows(home: string, layers: Layer[]): Promise<Layer[]> {
+  const present = new Set<string>()
+  const strays = new Set<Entry>()
+  for (const entry of layers.flat()) {
+    if (entry.inserts) present.add(entry.fields.id)
+    else if (!present.has(entry.fields.id)) strays.add(entry)
+  }
+  if (strays.size === 0) return layers
+  const [builtIn, added] = [await builtInIds(), await addedIds(home)]
+  const existsElsewhere = ({ fields: { id } }: Entry): boolean => builtIn.has(id) || !added || added.includes(id)
+  return layers.map(layer => layer.filter(entry => !(strays.has(entry) && existsElsewhere(entry))))
+}

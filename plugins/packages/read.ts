@@ -1,0 +1,60 @@
+import { existsSync, statSync } from 'node:fs'
+import { basename, dirname, join, parse } from 'node:path'
+import { locate } from '../../cli/third-party.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import type { PackageInfo } from './api.ts'
+import { CLAUDE_MANIFEST, readClaudePlugin } from './claude.ts'
+import { type Contents, type Place, textOrNothing } from './contents.ts'
+import { readObject } from './json-file.ts'
+
+const MODULE = /\.(m?[jt]s|cjs|tsx)$/
+
+/** A manifest decides. Without one, a folder is code if it has a module, and else Claude Code's if it has its parts. */
+export function kindOf(root: string): PackageInfo['kind'] {
+  const has = (path: string): boolean => existsSync(join(root, path))
+  if (has('plugin.json')) return 'agent-plugin'
+  if (has(CLAUDE_MANIFEST)) return 'claude'
+  return (has('skills') || has('.mcp.json')) && !hasModule(root) ? 'claude' : 'dscode'
+}
+
+/** Runs none of the package's code. */
+export async function readContents(kind: PackageInfo['kind'], place: Place): Promise<Contents> {
+  if (kind === 'agent-plugin') return (await import('./agent-plugin.ts')).readAgentPlugin(place)
+  return kind === 'claude' ? readClaudePlugin(place) : readCodePlugin(place.root)
+}
+
+function readCodePlugin(root: string): Contents {
+  const isFile = !statSync(root).isDirectory()
+  const manifest = (isFile ? undefined : readObject(join(root, 'package.json'))) ?? {}
+  const stem = parse(root).name
+  const fileName = stem === 'index' ? basename(dirname(root)) : stem
+  return {
+    kind: 'dscode',
+    name: textOrNothing(manifest.name) ?? (isFile ? fileName : basename(root)),
+    version: textOrNothing(manifest.version),
+    description: textOrNothing(manifest.description),
+    entry: entryOf(root),
+    skillFolders: [],
+    mcpServers: {},
+    warnings: [],
+  }
+}
+
+function entryOf(root: string): string {
+  try {
+    const entry = locate(root, root)
+    if (MODULE.test(entry)) return entry
+    throw new Error(`${entry} is not a JavaScript or TypeScript file`)
+  } catch (cause) {
+    const hint = `A plugin is a module, or a folder with a main module, plugin.json or ${CLAUDE_MANIFEST}.`
+    throw new DscodeError('PLUGIN_INVALID', { message: `Found no plugin: ${messageOf(cause)}.`, hint, cause })
+  }
+}
+
+function hasModule(root: string): boolean {
+  try {
+    return Boolean(entryOf(root))
+  } catch {
+    return false
+  }
+}
