@@ -64,6 +64,8 @@ export interface AdminContext<F extends Flags, Needs extends ServiceName> {
 export interface AdminCommand<F extends Flags = Flags, Needs extends ServiceName = ServiceName> extends Described<F> {
   kind: 'admin'
   needs: readonly Needs[]
+  /** One of its array flags, which comes last and takes every word after it, untouched. So does a bare `--`. */
+  restFlag?: string
   /** Import the work lazily. A number is the exit code. */
   run(context: AdminContext<F, Needs>): unknown
 }

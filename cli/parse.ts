@@ -26,7 +26,8 @@ interface Progress {
 export function parse(argv: string[], onCommand: (command: Command) => void): Invocation | undefined {
   const progress: Progress = { path: [], raw: new Map() }
   refuseMistypedCommand(argv[0] ?? '')
-  const parser = yargs(argv)
+  const { own, rest } = splitRest(argv)
+  const parser = yargs(own)
     .scriptName('dscode')
     .locale('en')
     .version(manifest.version)
@@ -49,7 +50,25 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
   addCommands(parser, commands, progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
   parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
+  if (progress.invocation) Object.assign(progress.invocation.args, rest)
   return progress.invocation
+}
+
+/** Sets aside the words that belong to a command's `restFlag`, since yargs would read flags among them. */
+function splitRest(argv: string[]): { own: string[]; rest?: Record<string, string[]> } {
+  const inGroup = commands.flatMap(group => (group.kind === 'group' && group.usage === argv[0] ? group.commands : []))
+  for (const command of inGroup) {
+    if (command.kind !== 'admin' || !command.restFlag) continue
+    const flag = `--${command.restFlag}`
+    const at = argv.findIndex(word => word === '--' || word === flag || word.startsWith(`${flag}=`))
+    if (at === -1 || !argv.slice(0, at).includes(nameOf(command))) continue
+    const attached = argv[at]?.slice(flag.length + 1)
+    return {
+      own: argv.slice(0, at),
+      rest: { [command.restFlag]: [...(attached ? [attached] : []), ...argv.slice(at + 1)] },
+    }
+  }
+  return { own: argv }
 }
 
 /** The default command would take it for a prompt. */

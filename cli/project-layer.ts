@@ -16,7 +16,11 @@ export async function applyTrustFlags(host: Host, args: LaunchArgs): Promise<voi
 }
 
 /** Applies the trust flags, and gives the workspace's overlay if it may be used. */
-export async function projectLayer(host: Host, args: LaunchArgs, { builtIn, startState }: { builtIn: Layer[]; startState(): Promise<void> }): Promise<Layer> {
+export async function projectLayer(
+  host: Host,
+  args: LaunchArgs,
+  { builtIn, startState }: { builtIn: Layer[]; startState(): Promise<void> },
+): Promise<Layer> {
   const isDryRun = args['dump-config']
   if (!isDryRun) await applyTrustFlags(host, args)
   const file = join(host.workspace, OVERLAY)

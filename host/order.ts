@@ -29,7 +29,10 @@ export function inDependencyOrder(plugins: Loaded[], onLeftOut: (loaded: Loaded,
     const error = rowError(blamed.row, `is part of a cycle: ${ids}. Remove one of these from "needs" or "uses".`)
     if (!blamed.row.optional) throw error
     onLeftOut(blamed, error)
-    return inDependencyOrder(plugins.filter(other => other !== blamed), onLeftOut)
+    return inDependencyOrder(
+      plugins.filter(other => other !== blamed),
+      onLeftOut,
+    )
   }
   return [...ordered]
 }

@@ -26,8 +26,8 @@ export interface Contribution {
   root: string
   /** Each holds one SKILL.md. */
   skillFolders: string[]
-  /** Any `${…}` that is left in its servers is plain text, and must not be read from the environment. */
-  literal: boolean
+  /** In an Agent Plugins package, any `${…}` that is left is plain text, and is not read from the environment. */
+  kind: PackageInfo['kind']
   /** Entries in the form of mcp.json's `mcpServers`, with the package's own placeholders already filled in. */
   mcpServers: Record<string, Record<string, unknown>>
 }

@@ -3,7 +3,17 @@ import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
-import { type Contents, eachServer, fill, inside, type Place, part, type Server, skillsIn, textOrNothing } from './contents.ts'
+import {
+  type Contents,
+  eachServer,
+  fill,
+  inside,
+  type Place,
+  part,
+  type Server,
+  skillsIn,
+  textOrNothing,
+} from './contents.ts'
 import { readObject } from './json-file.ts'
 
 export const CLAUDE_MANIFEST = '.claude-plugin/plugin.json'

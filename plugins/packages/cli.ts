@@ -80,7 +80,11 @@ const create = adminCommand({
   async run({ positional, host, print }) {
     const { scaffold } = await import('./scaffold.ts')
     const made = await scaffold({ name: positional('name'), parent: host.workspace })
-    const next = ['npm install && npm test', 'dscode plugin add . --dev', `dscode tool call ${made.tool} '{"name":"you"}'`]
+    const next = [
+      'npm install && npm test',
+      'dscode plugin add . --dev',
+      `dscode tool call ${made.tool} '{"name":"you"}'`,
+    ]
     print({ json: made, text: `Wrote ${made.path}. In that folder, try:\n  ${next.join('\n  ')}` })
   },
 })

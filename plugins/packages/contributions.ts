@@ -20,7 +20,7 @@ export async function readContributions(host: HostService): Promise<Contribution
     const { skillFolders, mcpServers, warnings } = contents
     for (const text of warnings.filter(text => text.startsWith('Skipped'))) warn(`Plugin "${id}": ${text}`)
     if (Object.keys(mcpServers).length > 0) mkdirSync(dataFolder(host.home, id), { recursive: true, mode: 0o700 })
-    contributions.push({ id, root: realpathSync(path), literal: kind === 'agent-plugin', skillFolders, mcpServers })
+    contributions.push({ id, root: realpathSync(path), kind, skillFolders, mcpServers })
   }
   return contributions
 }

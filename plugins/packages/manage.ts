@@ -33,7 +33,8 @@ export class Manager {
 
   add({ source, dev, id: wantedId }: Options<'add'>): Promise<PackageInfo> {
     const parsed = parseSource(source)
-    if (dev && parsed.from !== 'local') throw new DscodeError('USAGE', { message: '--dev is for a local file or folder.' })
+    if (dev && parsed.from !== 'local')
+      throw new DscodeError('USAGE', { message: '--dev is for a local file or folder.' })
     return this.#obtain(parsed, async obtained => {
       const unnamed = { id: 'new', source, enabled: true, ...obtained }
       const contents = await contentsOf(this.#home, unnamed)
@@ -55,7 +56,10 @@ export class Manager {
     const { install: from } = findAdded(await readRegistry(this.#home), id)
     if (!from) {
       const message = `"${id}" is a local plugin, so there is nothing to fetch.`
-      throw new DscodeError('PLUGIN_LOCAL', { message, hint: `To accept its changes, run "dscode plugin enable ${id}".` })
+      throw new DscodeError('PLUGIN_LOCAL', {
+        message,
+        hint: `To accept its changes, run "dscode plugin enable ${id}".`,
+      })
     }
     const info = await this.#obtain(from, obtained => this.#confirm(id, obtained))
     this.#discard(from.folder)
@@ -108,7 +112,12 @@ export class Manager {
     const folder = basename(place)
     try {
       const { root, commit } = await install({ from, spec }, place)
-      return await use({ kind: kindOf(root), path: relative(this.#home, root), install: { from, spec, folder }, commit })
+      return await use({
+        kind: kindOf(root),
+        path: relative(this.#home, root),
+        install: { from, spec, folder },
+        commit,
+      })
     } catch (error) {
       this.#discard(folder)
       throw error
@@ -122,7 +131,10 @@ export class Manager {
   async #checkId(id: string, kind: Added['kind']): Promise<void> {
     const hint = 'Choose another with --id.'
     if (!/^\w[\w-]*$/.test(id)) {
-      throw new DscodeError('PLUGIN_ID', { message: `An id is made of a-z, digits, "-" and "_", unlike "${id}".`, hint })
+      throw new DscodeError('PLUGIN_ID', {
+        message: `An id is made of a-z, digits, "-" and "_", unlike "${id}".`,
+        hint,
+      })
     }
     if (kind !== 'dscode') return
     const own = await userLayer(this.#home).catch(() => [])

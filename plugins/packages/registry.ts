@@ -11,7 +11,9 @@ const added = z.looseObject({
   /** Absolute for a local plugin; otherwise from dscode's home, so that a backup can be restored anywhere. */
   path: z.string(),
   /** What to fetch for an update, and the folder under `plugins/` that holds the fetched copy. */
-  install: z.object({ from: z.enum(['npm', 'git']), spec: z.string(), folder: z.string().regex(/^[\w-]+$/) }).optional(),
+  install: z
+    .object({ from: z.enum(['npm', 'git']), spec: z.string(), folder: z.string().regex(/^[\w-]+$/) })
+    .optional(),
   commit: z.string().optional(),
   enabled: z.boolean(),
   /** Of the files as the user last confirmed them. A plugin added with --dev has none. */

@@ -6,7 +6,10 @@ import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { json, projectFiles, SDK_FOLDER } from './template.ts'
 
-export async function scaffold(options: { name: string; parent: string }): Promise<{ id: string; path: string; tool: string }> {
+export async function scaffold(options: {
+  name: string
+  parent: string
+}): Promise<{ id: string; path: string; tool: string }> {
   const path = resolve(options.parent, options.name)
   const id = basename(path)
   if (!/^[a-z][a-z0-9_-]{0,49}$/.test(id)) {

@@ -18,7 +18,8 @@ export function parseSource(given: string): Source {
     throw new DscodeError('PLUGIN_SOURCE', { message: 'That URL holds credentials, which would be stored.', hint })
   }
   if (/^https?:\/\//.test(text) && TARBALL.test(text)) return { from: 'npm', spec: text }
-  if (GIT.test(text)) return { from: 'git', spec: text.replace(/^git\+/, '').replace(/^github:/, 'https://github.com/') }
+  if (GIT.test(text))
+    return { from: 'git', spec: text.replace(/^git\+/, '').replace(/^github:/, 'https://github.com/') }
   const path = text.startsWith('file://') ? fileURLToPath(text) : resolve(text.replace(/^~(?=\/)/, homedir()))
   if (text && existsSync(path)) return { from: TARBALL.test(path) ? 'npm' : 'local', spec: path }
   const name = text.replace(/^npm:/, '')
