@@ -1,3 +1,4 @@
+import type { AsyncSeriesBailHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 
@@ -52,6 +53,10 @@ export interface Answer {
 }
 
 export interface Approvals {
+  readonly hooks: {
+    /** A question is about to be put. Return a reason to answer no without asking; a tap cannot answer yes. */
+    asking: AsyncSeriesBailHook<[{ session: Session; question: Question; signal: AbortSignal }], string | undefined>
+  }
   /** Declares that someone can answer for this session and its children. With no approver, every answer is no. */
   addApprover(session: Session): Undo
   /** Waits for the first answer. A child's questions go to its parent's log. Aborting answers no. */

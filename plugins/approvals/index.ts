@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { AsyncSeriesBailHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Actor, Session } from '../sessions/api.ts'
@@ -33,6 +34,8 @@ export default definePlugin({
     }
 
     const approvals: Approvals = {
+      hooks: { asking: new AsyncSeriesBailHook(['request']) },
+
       addApprover(session) {
         const approver = { session }
         approvers.add(approver)
@@ -43,6 +46,9 @@ export default definePlugin({
       },
 
       async ask({ session, question, actor, signal }) {
+        const { asking } = approvals.hooks
+        const refusal = asking.isUsed() ? await asking.promise({ session, question, signal }) : undefined
+        if (refusal !== undefined) return { decision: 'deny', message: refusal }
         const root = rootOf(session)
         const approval = { ...question, id: randomUUID(), sessionId: session.id }
         const answered = new Promise<Answer>(settle => waiting.set(approval.id, { approval, root, settle }))

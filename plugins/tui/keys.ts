@@ -56,6 +56,6 @@ function interrupt(app: App): void {
 }
 
 async function editDraft({ screen }: App): Promise<void> {
-  const { editExternally } = await import('./composer/external-editor.ts')
+  const { editExternally } = await import('../../lib/external-editor.ts')
   screen.composer.draft = screen.lend(() => editExternally(screen.composer.draft))
 }
