@@ -1,3 +1,4 @@
+import type { Goal } from '../goals/api.ts'
 import type { Effort, Usage } from '../models/api.ts'
 
 export type Reason = 'completed' | 'error' | 'max-tokens' | 'blocked' | 'timeout' | 'aborted'
@@ -39,6 +40,8 @@ export interface ResultRecord {
   /** Relative to the workspace, in order of name. */
   changedFiles: string[]
   denied: DeniedCall[]
+  /** If the session has one. */
+  goal?: Goal
   error?: string
 }
 

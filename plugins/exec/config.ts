@@ -2,6 +2,9 @@ import * as z from 'zod'
 import { isRecord } from '../../lib/records.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { OpenOptions } from '../agent/api.ts'
+import type { Actor } from '../sessions/api.ts'
+
+const isActor = (value: unknown): boolean => typeof value === 'string' && /^(user|automation)(:.+)?$/.test(value)
 
 export const execConfig = z.strictObject({
   prompt: z.string().default(''),
@@ -13,6 +16,17 @@ export const execConfig = z.strictObject({
   timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).optional(),
   outputSchema: z.string().optional(),
   images: z.array(z.string()).default([]),
+  /** Stdin is untrusted data, not a part of the prompt. */
+  payload: z.boolean().default(false),
+  /** In whose name the log has the session, the prompt and the goal. */
+  actor: z.custom<Actor>(isActor, 'expected "user", "user:NAME" or "automation:NAME"').default('user'),
+  /** Makes the prompt a goal, as `dscode loop` does. */
+  goal: z
+    .strictObject({
+      testCommand: z.string().trim().min(1, 'the test command is empty').optional(),
+      maxTurns: z.int().positive().optional(),
+    })
+    .optional(),
   session: z.custom<OpenOptions>(isRecord).default({}),
 })
 

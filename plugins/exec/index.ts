@@ -4,10 +4,13 @@ import { EXIT_CODES } from './outcome.ts'
 import { Run } from './run.ts'
 
 export default definePlugin({
-  needs: ['client', 'models', 'sessions'],
+  needs: ['client', 'agent', 'models', 'sessions'],
+  uses: ['goals'],
   config: execConfig,
-  setup({ client, models, sessions, host, onDispose }, config) {
-    const run = new Run(config, host.stdout)
+  setup(context, config) {
+    const { agent, sessions, host, onDispose } = context
+    const run = new Run(context, config)
+    agent.hooks.close.tap('exec', session => run.noteGoal(session))
     sessions.hooks.event.tap('exec', (event, session) => run.countChild(event, session))
     // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
     host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => run.report(exit)))
@@ -19,7 +22,7 @@ export default definePlugin({
         onDispose(() => clearTimeout(timer))
       }
       try {
-        host.exit(await run.perform({ client, models }))
+        host.exit(await run.perform())
       } finally {
         run.pause()
       }

@@ -2,6 +2,7 @@ import type { Exit } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { visibleText } from '../../lib/terminal-text.ts'
 import { NO_USAGE } from '../../lib/usage.ts'
+import type { Ending } from '../agent/api.ts'
 import type { ExecRecord, Reason, ResultRecord } from './api.ts'
 
 export const EXIT_CODES: Record<Reason, number> = {
@@ -11,6 +12,10 @@ export const EXIT_CODES: Record<Reason, number> = {
   blocked: 3,
   timeout: 124,
   aborted: 130,
+}
+
+export function exitOf({ reason, message }: Ending): Exit {
+  return { code: EXIT_CODES[reason === 'interrupted' ? 'error' : reason], error: message }
 }
 
 /** The result of a run that has done nothing. Its reason follows from the exit code, so the two always agree. */

@@ -1,16 +1,18 @@
-import type { Exit, HostService } from '../../host/api.ts'
+import type { Exit, HostService, Services } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { readImage } from '../../lib/image.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
-import type { Client, SessionClient } from '../agent/api.ts'
+import type { Outgoing, SessionClient } from '../agent/api.ts'
 import type { Answer } from '../approvals/api.ts'
-import type { Models } from '../models/api.ts'
+import type { Goal, Goals } from '../goals/api.ts'
+import type { InputPart } from '../models/api.ts'
 import type { LiveEvent, Session, SessionEvent } from '../sessions/api.ts'
 import { describeCommandResult } from './command-result.ts'
 import type { ExecConfig } from './config.ts'
 import { requireSight } from './images.ts'
-import { readInput } from './input.ts'
-import { EXIT_CODES, emptyResult } from './outcome.ts'
+import { type Input, readInput } from './input.ts'
+import { exitOfLoop, requireGoals, restoreModelAfterTurn, withPassingModel } from './loop.ts'
+import { emptyResult, exitOf } from './outcome.ts'
 import type { OutputSchema } from './output-schema.ts'
 import { activityPrinter, jsonPrinter, type Printer, textPrinter } from './printers.ts'
 import { Streams } from './streams.ts'
@@ -19,55 +21,63 @@ import { Tally } from './tally.ts'
 const MAX_CORRECTIONS = 2
 const NOBODY: Answer = { decision: 'deny', message: 'Nobody can approve it in this run, which lacks --approve-all.' }
 
-/** One `dscode exec`, from reading the prompt to the result. */
+type Parts = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> & { goals?: Goals; host: HostService }
+
+/** One `dscode exec` or `dscode loop`, from reading the prompt to the result. */
 export class Run {
+  readonly #parts: Parts
   readonly #config: ExecConfig
   readonly #streams: Streams
   readonly #printers: Printer[]
   readonly #tally = new Tally()
-  #session: SessionClient | undefined
+  #session: Session | undefined
+  #goal: Goal | undefined
 
-  constructor(config: ExecConfig, stdout: HostService['stdout']) {
+  constructor(parts: Parts, config: ExecConfig) {
+    this.#parts = parts
     this.#config = config
-    this.#streams = new Streams(stdout)
+    this.#streams = new Streams(parts.host.stdout)
     const answer = config.json ? jsonPrinter(this.#streams) : textPrinter(this.#streams, config)
     this.#printers = [answer, activityPrinter(this.#streams, config)]
   }
 
-  async perform({ client, models }: { client: Client; models: Models }): Promise<Exit> {
-    const { outputSchema: schemaFile } = this.#config
+  async perform(): Promise<Exit> {
+    const { outputSchema: schemaFile, goal } = this.#config
+    const goals = goal && requireGoals(this.#parts.goals)
     const schema = schemaFile ? new (await import('./output-schema.ts')).OutputSchema(schemaFile) : undefined
     const images = this.#config.images.map(readImage)
     const input = await readInput(this.#config)
-    const session = await this.#open(client)
-    if (images.length > 0) requireSight(models, (await session.snapshot()).settings)
+    const { session, client } = await this.#open()
+    if (images.length > 0) requireSight(this.#parts.models, session.settings)
     if (input.notice) this.#notice(input.notice)
 
-    // Only what the user typed can be a slash command: piped text may be anyone's.
-    const command = await session.command({ line: this.#config.prompt })
-    if (command && input.isPiped) this.#notice('Piped input was skipped: a slash command takes only its arguments.')
-    if (command && images.length > 0) this.#notice('--image was skipped: a slash command takes only its arguments.')
-    if (command) this.#showCommandOutput(describeCommandResult(command))
-    else {
-      const text = schema ? `${input.text}\n\n${schema.instruction}` : input.text
-      await session.send({ content: [{ type: 'text', text }, ...images] })
-    }
-    await session.idle()
-    if (schema) await this.#enforce(schema, session)
+    const text = [input.text, schema?.instruction].filter(Boolean).join('\n\n')
+    const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
+    if (goals) this.#pursue(goals, { session, input, content })
+    else if (!(await this.#runCommand(client, input))) this.#send(session, content)
+    await client.idle()
+    if (schema && (!goals || goals.get(session)?.status === 'complete')) await this.#enforce(schema, session)
+    return goals ? exitOfLoop(goals.get(session), this.#tally.ending) : exitOf(this.#tally.ending)
+  }
 
-    const { reason, message } = this.#tally.ending
-    return { code: EXIT_CODES[reason === 'interrupted' ? 'error' : reason], error: message }
+  /** As the session closes, so that the result also shows a goal that stopping has paused. */
+  noteGoal(session: Session): void {
+    if (session.id === this.#session?.id) this.#goal = this.#parts.goals?.get(session)
   }
 
   /** Counts what a sub-agent, at any depth, spends. */
   countChild(event: SessionEvent, session: Session): void {
-    if (event.type === 'usage' && session.parent && rootOf(session).id === this.#session?.sessionId)
-      this.#tally.add(event)
+    if (event.type === 'usage' && session.parent && rootOf(session).id === this.#session?.id) this.#tally.add(event)
   }
 
   /** The last output, however the run ended. */
   report(exit: Exit): void {
-    const result = { ...emptyResult(exit), sessionId: this.#session?.sessionId ?? null, ...this.#tally.totals }
+    const result = {
+      ...emptyResult(exit),
+      sessionId: this.#session?.id ?? null,
+      ...this.#tally.totals,
+      goal: this.#goal,
+    }
     for (const printer of this.#printers) printer.end(result)
     this.#streams.flush()
   }
@@ -78,14 +88,42 @@ export class Run {
     this.#streams.flush()
   }
 
-  async #open(client: Client): Promise<SessionClient> {
-    const session = await client.open({ ...this.#config.session, approver: true })
+  async #open(): Promise<{ session: Session; client: SessionClient }> {
+    const { agent, sessions } = this.#parts
+    const { goal, actor, session: wanted } = this.#config
+    const after = wanted.sessionId === undefined ? 0 : sessions.find(wanted.sessionId).position
+    const session = await agent.open({ ...(goal ? withPassingModel(wanted) : wanted), actor })
     this.#session = session
-    const { sessionId, cwd, settings } = await session.snapshot()
+    if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#parts, session)
+    const client = await this.#parts.client.open({ sessionId: session.id, approver: true })
+    const { id: sessionId, cwd, settings } = session
     const { connection: provider = '', model = '', effort = null } = settings
     for (const printer of this.#printers) printer.begin({ type: 'session', sessionId, provider, model, effort, cwd })
-    await session.follow({ after: session.openedAt, onEvent: event => this.#hear(session, event) })
-    return session
+    await client.follow({ after, onEvent: event => this.#hear(client, event) })
+    return { session, client }
+  }
+
+  #send(session: Session, content: Outgoing['content']): void {
+    this.#parts.agent.send({ session, content, actor: this.#config.actor })
+  }
+
+  /** Only what the user typed can be a slash command: piped text may be anyone's. */
+  async #runCommand(client: SessionClient, input: Input): Promise<boolean> {
+    const { prompt, images } = this.#config
+    const command = await client.command({ line: prompt })
+    if (!command) return false
+    if (input.isPiped) this.#notice('Piped input was skipped: a slash command takes only its arguments.')
+    if (images.length > 0) this.#notice('--image was skipped: a slash command takes only its arguments.')
+    this.#showCommandOutput(describeCommandResult(command))
+    return true
+  }
+
+  #pursue(goals: Goals, { session, input, content }: { session: Session; input: Input; content: InputPart[] }): void {
+    const { prompt, payload, goal, actor } = this.#config
+    const objective = prompt.trim() || (payload ? '' : input.text.trim()) || undefined
+    const isDone = !objective && !goal?.testCommand && goals.get(session)?.status === 'complete'
+    if (isDone) this.#notice('The goal is already complete.')
+    else goals.pursue({ session, actor, objective, ...goal, opening: content.length > 0 ? content : undefined })
   }
 
   #hear(session: SessionClient, event: SessionEvent | LiveEvent): void {
@@ -109,7 +147,7 @@ export class Run {
     for (const printer of this.#printers) printer.event({ type: 'text', data: { text: `${text}\n` } })
   }
 
-  async #enforce(schema: OutputSchema, session: SessionClient): Promise<void> {
+  async #enforce(schema: OutputSchema, session: Session): Promise<void> {
     for (let corrections = 0; this.#tally.ending.reason === 'completed'; corrections++) {
       const verdict = await schema.judge(this.#tally.text)
       if (verdict.problem === undefined) {
@@ -121,8 +159,8 @@ export class Run {
         throw new DscodeError('SCHEMA_UNMET', { message, hint: 'Simplify the schema, or say more in the prompt.' })
       }
       this.#notice(`The answer fails the output schema (${verdict.problem}). Asking for a correction.`)
-      await session.send({ content: schema.correction(verdict.problem) })
-      await session.idle()
+      this.#send(session, schema.correction(verdict.problem))
+      await this.#parts.agent.idle(session)
     }
   }
 }

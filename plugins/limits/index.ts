@@ -65,7 +65,10 @@ export default definePlugin({
       usage: '[steps|cost|tokens N|default]',
       run: async context => (await import('./command.ts')).runLimits(context, { agent, ledger, defaults }),
     })
-    const limits: Limits = { spent: sessionId => ledger.of(sessionId).usage }
+    const limits: Limits = {
+      spent: sessionId => ledger.of(sessionId).usage,
+      reached: session => budget.reached(session),
+    }
     return { limits }
   },
 })

@@ -1,0 +1,27 @@
+import { createHash } from 'node:crypto'
+import type { Call, CallResult } from '../tools/api.ts'
+
+/** Progress is a changed file, or a call whose result the work has not had before. Talk alone is none. */
+export class Progress {
+  readonly #seen = new Set<string>()
+  #hasMoved = false
+
+  noteCall(call: Call, { content }: CallResult): void {
+    const fingerprint = createHash('sha256')
+      .update(JSON.stringify([call.name, call.arguments, content]))
+      .digest('base64')
+    if (!this.#seen.has(fingerprint)) this.#hasMoved = true
+    this.#seen.add(fingerprint)
+  }
+
+  noteChange(): void {
+    this.#hasMoved = true
+  }
+
+  /** Whether there was any since the last time that this was asked. */
+  take(): boolean {
+    const hasMoved = this.#hasMoved
+    this.#hasMoved = false
+    return hasMoved
+  }
+}

@@ -1,0 +1,57 @@
+import type { Turn } from '../agent/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Tools } from '../tools/api.ts'
+import type { Claim } from './claims.ts'
+import { goalOf, type Parts } from './state.ts'
+
+const schema = {
+  name: 'update_goal',
+  description: 'End your goal: complete once all of it is met and checked, or blocked if you cannot go on.',
+  parameters: {
+    type: 'object',
+    properties: { status: { enum: ['complete', 'blocked'] }, reason: { type: 'string' } },
+    required: ['status', 'reason'],
+  },
+}
+
+export function addGoalTool(tools: Tools, parts: Parts): void {
+  const { agent } = parts
+  /** The turns that completed their goal, and whether they may have changed anything since. */
+  const changedSince = new WeakMap<Turn, boolean>()
+
+  tools.add<Claim>({
+    ...schema,
+    describe: ({ status }) => ({ effect: 'session', summary: status }),
+    async run(claim, context) {
+      const result = await (await import('./claims.ts')).judgeClaim(parts, claim, context)
+      const turn = agent.turn(context.session)
+      if (turn && result.ok !== false && claim.status === 'complete') changedSince.set(turn, false)
+      return result
+    },
+  })
+
+  // From a session's first goal on, since each change of tools misses the cache. It comes after every filter: a goal
+  // could never end without it.
+  tools.hooks.offer.tap({ name: 'goals', stage: 100 }, (offered, session) => {
+    const others = offered.filter(({ name }) => name !== schema.name)
+    if (!session.last({ type: 'goal' })) return others
+    return others.length < offered.length ? offered : [...others, schema].sort((a, b) => (a.name < b.name ? -1 : 1))
+  })
+
+  tools.hooks.before.tap('goals', ({ session, action }) => {
+    const turn = agent.turn(rootOf(session))
+    const mayChange = action.effect === 'write' || action.effect === 'execute'
+    if (turn && mayChange && changedSince.has(turn)) changedSince.set(turn, true)
+  })
+
+  // Last, so that it sees what the other taps have made the model do.
+  agent.hooks.turnEnd.tapPromise({ name: 'goals', stage: 100 }, async turn => {
+    if (!changedSince.get(turn) || goalOf(turn.session)?.status !== 'complete') return undefined
+    changedSince.set(turn, false)
+    return (await import('./claims.ts')).recheck(parts, turn)
+  })
+}
+
+function rootOf(session: Session): Session {
+  return session.parent ? rootOf(session.parent) : session
+}
