@@ -18,6 +18,10 @@ export const execConfig = z.strictObject({
   images: z.array(z.string()).default([]),
   /** Stdin is untrusted data, not a part of the prompt. */
   payload: z.boolean().default(false),
+  /** Untrusted data, which follows the prompt. */
+  attachments: z.array(z.strictObject({ source: z.string(), text: z.string() })).default([]),
+  /** Stops when the IPC channel to the process that started this one closes. */
+  exitWithParent: z.boolean().default(false),
   /** In whose name the log has the session, the prompt and the goal. */
   actor: z.custom<Actor>(isActor, 'expected "user", "user:NAME" or "automation:NAME"').default('user'),
   /** Makes the prompt a goal, as `dscode loop` does. */

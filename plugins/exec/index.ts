@@ -21,6 +21,11 @@ export default definePlugin({
         const timer = setTimeout(host.exit, timeoutSeconds * 1000, { code: EXIT_CODES.timeout, error })
         onDispose(() => clearTimeout(timer))
       }
+      if (config.exitWithParent) {
+        const orphaned = { code: 143, error: 'The process that started this run has ended.' }
+        if (!process.connected) return host.exit(orphaned)
+        process.once('disconnect', () => host.exit(orphaned))
+      }
       try {
         host.exit(await run.perform())
       } finally {

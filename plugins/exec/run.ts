@@ -2,6 +2,7 @@ import type { Exit, HostService, Services } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { readImage } from '../../lib/image.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
+import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
 import type { Answer } from '../approvals/api.ts'
 import type { Goal, Goals } from '../goals/api.ts'
@@ -51,7 +52,9 @@ export class Run {
     if (images.length > 0) requireSight(this.#parts.models, session.settings)
     if (input.notice) this.#notice(input.notice)
 
-    const text = [input.text, schema?.instruction].filter(Boolean).join('\n\n')
+    const text = [input.text, ...this.#config.attachments.map(untrusted), schema?.instruction]
+      .filter(Boolean)
+      .join('\n\n')
     const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
     if (goals) this.#pursue(goals, { session, input, content })
     else if (!(await this.#runCommand(client, input))) this.#send(session, content)
