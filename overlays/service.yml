@@ -1,0 +1,5 @@
+# The service starts only the rows listed in plugins/service/cli.ts, and those that they need.
+- id: tui
+  disabled: true
+- id: service
+  config: { serve: true }

@@ -1,0 +1,32 @@
+import { connect } from 'node:net'
+import type { HostService } from '../../host/api.ts'
+import { readMessages, type WireReply, writeMessage } from '../../lib/client-wire.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
+import type { Store } from '../store/api.ts'
+import { livingClaim } from './claim.ts'
+
+export interface Parts {
+  host: HostService
+  store: Store
+}
+
+function down(): DscodeError {
+  return new DscodeError('SERVICE_DOWN', {
+    message: 'The service is not running.',
+    hint: 'Run "dscode service start".',
+  })
+}
+
+export async function call({ host, store }: Parts, request: { name: string; parameters?: unknown }): Promise<unknown> {
+  const claim = livingClaim(store)
+  if (!claim) throw down()
+  const socket = withSocketAddress(hostSocketPath(host.home, claim.hostId), address => connect(address))
+  return new Promise((resolve, reject) => {
+    socket.on('error', () => {}).on('close', () => reject(down()))
+    readMessages<WireReply>(socket, ({ result, error }) =>
+      error ? reject(new DscodeError(error.code, error)) : resolve(result),
+    )
+    writeMessage(socket, { id: 1, method: request.name, params: request.parameters })
+  }).finally(() => socket.destroy())
+}

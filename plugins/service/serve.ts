@@ -1,0 +1,79 @@
+import { once } from 'node:events'
+import { chmodSync, rmSync } from 'node:fs'
+import { createServer, type Socket } from 'node:net'
+import * as z from 'zod'
+import type { PluginContext } from '../../host/api.ts'
+import { readMessages, type WireRequest, writeMessage } from '../../lib/client-wire.ts'
+import { codeOf, DscodeError, exitCodeOf, messageOf } from '../../lib/errors.ts'
+import type { Registry } from '../../lib/registry.ts'
+import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
+import type { Store } from '../store/api.ts'
+import type { Service } from './api.ts'
+import { takeClaim } from './claim.ts'
+
+export type Method = (parameters: unknown) => unknown
+
+interface Parts extends Pick<PluginContext, 'host' | 'onDispose'> {
+  store: Store
+  service: Service
+  methods: Registry<Method>
+}
+
+/** Makes this Host the service, once all of its rows have started. */
+export function serve(parts: Parts): void {
+  const { host, store, service, methods } = parts
+  methods.add('service.ping', () => true)
+  methods.add('service.stop', () => void setImmediate(host.exit, { code: 0 }))
+  methods.add('service.missingVariables', names =>
+    z
+      .array(z.string())
+      .parse(names)
+      .filter(name => !process.env[name]),
+  )
+
+  host.hooks.ready.tapPromise({ name: 'service', stage: -1 }, async () => {
+    // The first is the user's own overlay, which every start applies.
+    takeClaim(store, host.overlayFiles.slice(1))
+    for (const warning of host.warnings) service.log(warning)
+    host.hooks.warning.tap('service', service.log)
+    host.hooks.stopped.tap('service', ({ error }) =>
+      service.log(error === undefined ? 'The service stopped.' : `The service failed: ${messageOf(error)}`),
+    )
+    service.log(`The service started, as process ${process.pid}.`)
+    await service.hooks.serve.promise()
+    await listen(parts)
+  })
+}
+
+async function listen({ host, store, methods, onDispose }: Parts): Promise<void> {
+  const path = hostSocketPath(host.home, store.hostId)
+  const server = createServer(socket => {
+    socket.on('error', () => {})
+    readMessages<WireRequest>(socket, request => void answer(socket, request, methods))
+  })
+  onDispose(() => {
+    server.close()
+    rmSync(path, { force: true })
+  })
+  await once(
+    withSocketAddress(path, address => server.listen({ path: address, exclusive: true })),
+    'listening',
+  )
+  chmodSync(path, 0o600)
+}
+
+async function answer(socket: Socket, { id, method, params }: WireRequest, methods: Registry<Method>): Promise<void> {
+  try {
+    const run = methods.get(method)
+    if (!run) {
+      const hint = 'If you have enabled a row or upgraded dscode since it started, run "dscode service restart".'
+      throw new DscodeError('SERVICE_METHOD_UNKNOWN', { message: `The service cannot do "${method}".`, hint })
+    }
+    writeMessage(socket, { id, result: await run(params) })
+  } catch (error) {
+    writeMessage(socket, {
+      id,
+      error: { code: codeOf(error) ?? 'FAILED', message: messageOf(error), exitCode: exitCodeOf(error) },
+    })
+  }
+}
