@@ -35,10 +35,10 @@ export async function start(parts: Parts, patches: readonly string[]): Promise<S
 export async function stop(parts: Parts): Promise<boolean> {
   const claim = livingClaim(parts.store)
   if (!claim) return false
-  let wasAsked = false
   await until(parts, 'stop', async () => {
     if (!parts.store.isHostAlive(claim.hostId)) return true
-    wasAsked ||= await reaches(parts, 'service.stop')
+    // Asked each time, since one that is still starting does not listen yet.
+    await reaches(parts, 'service.stop')
     return false
   })
   return true
