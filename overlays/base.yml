@@ -12,6 +12,7 @@
     - { id: hosts, name: "dscode:hosts" }
     - { id: packages, name: "dscode:packages" }
     - { id: service, name: "dscode:service" }
+    - { id: runner, name: "dscode:runner" }
     - { id: automations, name: "dscode:automations" }
 
     # Agent
@@ -49,3 +50,7 @@
     # Front ends
     - { id: socket, name: "dscode:socket" }
     - { id: tui, name: "dscode:tui" }
+
+    # Of the service. Listed here so that the user's overlay can configure them; service.yml turns on all but the bridge.
+    - { id: web, name: "dscode:web", disabled: true }
+    - { id: bridge, name: "dscode:bridge", disabled: true }
