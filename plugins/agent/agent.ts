@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook } from 'tapable'
+import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook, SyncWaterfallHook } from 'tapable'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
 import { withChanges } from '../../lib/records.ts'
-import type { Session, Sessions, SettingChanges } from '../sessions/api.ts'
+import type { Session, SessionLog, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Agent, Proposal } from './api.ts'
 import { Conversation } from './conversation.ts'
 import { Runner, type RunnerParts } from './runner.ts'
@@ -15,6 +15,7 @@ export function createHooks(): Agent['hooks'] {
     open: new AsyncSeriesHook(['session']),
     close: new AsyncSeriesHook(['session']),
     handover: new SyncHook(['session', 'keys']),
+    system: new SyncWaterfallHook(['text', 'session']),
     turnStart: new AsyncSeriesHook(['turn']),
     message: new AsyncSeriesWaterfallHook(['content', 'turn']),
     step: new AsyncSeriesHook(['turn']),
@@ -29,6 +30,10 @@ function storable(changes: SettingChanges): SettingChanges {
   if (!changes.approveAll) return changes
   const message = '"approveAll" holds for one run only, and cannot be stored with a session.'
   throw new DscodeError('SETTING_RUN_ONLY', { message, hint: 'Give it among the overrides.' })
+}
+
+function hasBegun(log: SessionLog): boolean {
+  return log.last({ type: 'epoch' }) !== undefined
 }
 
 export interface AgentCore {
@@ -68,13 +73,9 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
       const cwd = realFolder(wantedCwd ?? stored?.workspace ?? host.workspace, 'Choose the workspace with --cwd.')
       // Settings are judged first, so that a refusal leaves no empty session behind.
       const current = stored?.settings ?? {}
-      const lasting = storable(await accepted({ changes: { ...settings }, current, cwd, parent }))
-      const temporary = await accepted({
-        changes: { ...overrides },
-        current: withChanges(current, lasting),
-        cwd,
-        parent,
-      })
+      const place = { cwd, parent, hasBegun: stored !== undefined && hasBegun(sessions.log(stored.id)) }
+      const lasting = storable(await accepted({ changes: { ...settings }, current, ...place }))
+      const temporary = await accepted({ changes: { ...overrides }, current: withChanges(current, lasting), ...place })
       const session = stored
         ? sessions.claim({ id: stored.id, cwd })
         : sessions.create({ workspace: cwd, parent, actor })
@@ -104,7 +105,7 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
 
     async configure({ session, changes: wanted, actor, temporary }) {
       const { settings: current, cwd, parent } = session
-      const changes = await accepted({ changes: { ...wanted }, current, cwd, parent })
+      const changes = await accepted({ changes: { ...wanted }, current, cwd, parent, hasBegun: hasBegun(session) })
       if (temporary) session.override(changes)
       else if (Object.keys(changes).length > 0) session.configure({ changes: storable(changes), actor })
     },

@@ -1,4 +1,4 @@
-import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook } from 'tapable'
+import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook, SyncWaterfallHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { CommandInfo, CommandResult, Mention } from '../commands/api.ts'
@@ -60,6 +60,8 @@ export interface Proposal {
   readonly current: Readonly<SessionSettings>
   readonly cwd: string
   readonly parent: Session | undefined
+  /** The session already has a prompt, which a model may have seen. */
+  readonly hasBegun: boolean
 }
 
 export interface PromptSection {
@@ -82,6 +84,8 @@ export interface Agent {
     close: AsyncSeriesHook<[Session]>
     /** The client that chose these settings has left, and its run is over. Overrides among them have just ended. */
     handover: SyncHook<[Session, (keyof SessionSettings)[]]>
+    /** The system prompt, before its sections are added. Rendered once an epoch. */
+    system: SyncWaterfallHook<[string, Session]>
     /** Before the turn's first message is taken. The place to add tools that take time to find. */
     turnStart: AsyncSeriesHook<[Turn]>
     /** A message on its way from the inbox to the model. End the turn to refuse it. */

@@ -17,9 +17,10 @@ export default definePlugin({
   config: z.strictObject({ systemPrompt: z.string().default(SYSTEM_PROMPT) }),
   setup({ host, store, sessions, secrets, models, tools, approvals, commands, log }, config) {
     const inbox = new Inbox(store, sessions)
+    const hooks = createHooks()
     const { agent, runnerOf } = createAgent({
-      hooks: createHooks(),
-      prompt: new Prompt({ base: config.systemPrompt, tools, models }),
+      hooks,
+      prompt: new Prompt({ base: session => hooks.system.call(config.systemPrompt, session), tools, models }),
       mask: text => secrets.mask(text),
       // Nothing may take effect that is not in the log, so a Host that cannot write to it stops.
       onFault: error => host.exit({ code: 1, error }),

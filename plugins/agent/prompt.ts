@@ -11,11 +11,11 @@ export const AGENT: Actor = 'plugin:agent'
 export class Prompt {
   readonly sections = new Registry<PromptSection>('prompt section')
   readonly sources = new Registry<ContextSource>('context topic')
-  readonly #base: string
+  readonly #base: (session: Session) => string
   readonly #tools: Tools
   readonly #models: Models
 
-  constructor({ base, tools, models }: { base: string; tools: Tools; models: Models }) {
+  constructor({ base, tools, models }: { base: (session: Session) => string; tools: Tools; models: Models }) {
     this.#base = base
     this.#tools = tools
     this.#models = models
@@ -24,7 +24,7 @@ export class Prompt {
   startEpoch(options: { session: Session; reason: string; messages: readonly Message[]; actor: Actor }): void {
     const { session, reason, messages, actor } = options
     const sections = this.sections.sorted().map(({ text }) => (typeof text === 'function' ? text(session) : text))
-    const system = [this.#base, ...sections].filter(Boolean).join('\n\n')
+    const system = [this.#base(session), ...sections].filter(Boolean).join('\n\n')
     const choice = this.#models.resolve({ wanted: {}, current: session.settings })
     const tools = this.#tools.list(session)
     session.append({ type: 'epoch', actor, data: { reason, ...choice, system, tools, messages: [...messages] } })

@@ -1,3 +1,28 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import type { Session } from '../sessions/api.ts'
+import { Briefing, TOPIC } from './briefing.ts'
+import { Changes } from './changes.ts'
+import { touchedBy } from './touched.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'secrets', 'agent', 'tools'],
+  uses: ['permissions'],
+  config: z.strictObject({ maxBytes: z.int().min(1000).default(32_768) }),
+  setup({ host, store, secrets, agent, tools, permissions }, { maxBytes }) {
+    const parts = { dscodeHome: host.home, agent, secrets, permissions, maxBytes, changes: new Changes(store) }
+    const briefings = new WeakMap<Session, Briefing>()
+    function briefingOf(session: Session): Briefing {
+      const briefing = briefings.get(session) ?? new Briefing(parts, session)
+      briefings.set(session, briefing)
+      return briefing
+    }
+
+    // Not as the session opens: a turn's files are those on disk when it starts.
+    agent.hooks.turnStart.tapPromise('instructions', ({ session }) => briefingOf(session).readStanding())
+    agent.addContext({ topic: TOPIC, render: session => briefingOf(session).standing })
+    tools.hooks.before.tap('instructions', call => briefingOf(call.session).touch(touchedBy(call)))
+    // Ahead of compaction, which must count what is added.
+    agent.hooks.step.tapPromise({ name: 'instructions', stage: -100 }, ({ session }) => briefingOf(session).sendTouched())
+  },
+})

@@ -1,3 +1,7 @@
 import { sessionFlags } from '../../lib/define-command.ts'
 
-export const presetsFlags = sessionFlags({ title: 'Presets', flags: {}, apply: () => ({}) })
+export const presetsFlags = sessionFlags({
+  title: 'Presets',
+  flags: { agent: { type: 'string', describe: 'An agent preset, such as minimal or code-reader' } },
+  apply: ({ agent }) => (agent === undefined ? {} : { settings: { agent } }),
+})

@@ -1,0 +1,87 @@
+import { parseDocument } from 'yaml'
+import { DscodeError } from './errors.ts'
+import { isRecord } from './records.ts'
+
+const FENCE = /^\s*(?:-{3,}|[–—]-*)\s*$/
+const FIELD = /^["']?([\w-]+)["']?[^\S\n]*[:：]/
+const BOOLEANS = new Map([
+  ...['true', 'yes', 'on', '1'].map(word => [word, true] as const),
+  ...['false', 'no', 'off', '0'].map(word => [word, false] as const),
+])
+
+/**
+ * A Markdown file with YAML front matter, as people write it. Each field is parsed by itself, and one that is not valid
+ * YAML, such as `description: Use when: …`, is taken as the text that was typed.
+ */
+export class FrontMatter {
+  readonly body: string
+  readonly #file: string
+  readonly #fields = new Map<string, string[]>()
+
+  constructor({ text, file }: { text: string; file: string }) {
+    this.#file = file
+    const lines = text.trimStart().split(/\r\n?|\n/)
+    const isFenced = FENCE.test(lines[0] ?? '')
+    const end = isFenced ? lines.findIndex((line, index) => index > 0 && (FENCE.test(line) || line === '...')) : -1
+    if (isFenced && end === -1) throw this.#fault('its front matter is never closed', 'End it with a line of ---.')
+    if (isFenced) this.#split(lines.slice(1, end))
+    this.body = lines
+      .slice(end + 1)
+      .join('\n')
+      .trim()
+  }
+
+  /** On one line. The empty string if the field is missing. */
+  text(key: string): string {
+    const typed = this.#typed(key)?.trim() ?? ''
+    // In plain text YAML would take " #12" for a comment, and "[a]" for a list.
+    const value = /^["'|>]/.test(typed) ? this.#parsed(key) : undefined
+    const text = typeof value === 'string' ? value : typed.replace(/^[|>][+-]?\n|(^|\s)# .*/g, '')
+    return text.replace(/\s+/g, ' ').trim().normalize()
+  }
+
+  flag(key: string): boolean | undefined {
+    const word = this.text(key).toLowerCase()
+    if (word === '' || BOOLEANS.has(word)) return BOOLEANS.get(word)
+    throw this.#fault(`${key} is "${word}"`, 'Write true or false.')
+  }
+
+  /** Entries may be set apart by commas, by spaces or as a YAML list. `Bash(git add *)` is one. */
+  list(key: string): string[] | undefined {
+    const typed = this.#typed(key)?.replace(/(^|\s)#.*/g, '')
+    if (!typed?.trim()) return undefined
+    const entries = typed.match(/[^\s,，、;[\]"'“”‘’()]+(?:\([^()]*\))?/g) ?? []
+    return entries.filter(entry => !/^[-|>]+$/.test(entry))
+  }
+
+  #split(lines: string[]): void {
+    const margin = Math.max(0, lines.find(line => line.trim())?.search(/\S/) ?? 0)
+    let field: string[] = []
+    for (const line of lines.map(line => line.slice(Math.min(margin, Math.max(0, line.search(/\S/)))).trimEnd())) {
+      const [start, key] = FIELD.exec(line) ?? []
+      if (start && key) {
+        field = [line.slice(start.length).trimStart()]
+        this.#fields.set(plainKey(key), field)
+      } else if (!line.startsWith('#')) field.push(line)
+    }
+  }
+
+  #typed(key: string): string | undefined {
+    return this.#fields.get(plainKey(key))?.join('\n')
+  }
+
+  #parsed(key: string): unknown {
+    const document = parseDocument(`value: ${this.#typed(key)}`, { schema: 'failsafe', prettyErrors: false })
+    const parsed: unknown = document.errors.length === 0 && document.toJS()
+    return isRecord(parsed) ? parsed.value : undefined
+  }
+
+  #fault(cause: string, hint: string): DscodeError {
+    return new DscodeError('FRONT_MATTER_INVALID', { message: `${this.#file}: ${cause}.`, hint })
+  }
+}
+
+/** `allow-spawn`, `allow_spawn` and `allowSpawn` are one key. */
+function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[-_]/g, '')
+}

@@ -1,0 +1,69 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { relative, sep } from 'node:path'
+import { DscodeError, messageOf } from './errors.ts'
+import { realPath } from './real-path.ts'
+import { readText } from './text-file.ts'
+
+// Files that users write for the model to follow: skills, presets and instructions.
+
+const MAX_KILOBYTES = 1024
+
+/** Whether the session's policy keeps a real path from the model. */
+export type Hides = (path: string) => Promise<boolean>
+
+/** Whether `path` is `folder` or lies under it. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+}
+
+export function userHome(): string {
+  return existsSync(homedir()) ? realpathSync.native(homedir()) : homedir()
+}
+
+/** A path as its user would write it. */
+export function shortPath(path: string, workspace: string): string {
+  if (isInside(workspace, path)) return relative(workspace, path) || '.'
+  return isInside(userHome(), path) ? `~/${relative(userHome(), path)}` : path
+}
+
+/** In order of name, without those that start with a dot. None if there is no such folder. */
+export function entriesOf(folder: string): string[] {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return []
+  return readdirSync(folder)
+    .filter(name => !name.startsWith('.'))
+    .sort()
+}
+
+/** Refuses a pipe or a device, which might never end, and a file too large to be meant for a model. */
+export function readPromptFile(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false })
+  if (stats && !stats.isFile()) throw refusal(`${file} is not a regular file.`)
+  if (stats && stats.size > MAX_KILOBYTES * 1024) throw refusal(`${file} is over ${MAX_KILOBYTES} KB.`, 'Shorten it.')
+  const text = readText(file)
+  if (text.includes('\0')) throw refusal(`${file} is not UTF-8 text.`, 'Save it as UTF-8.')
+  return text.replace(/\r\n?/g, '\n')
+}
+
+/** The real path of a file that a project supplies. Throws if the project has no right to put it before the model. */
+export async function projectPath(options: { path: string; workspace: string; hides?: Hides }): Promise<string> {
+  const { path, workspace, hides } = options
+  const real = realPath(path)
+  if (!isInside(workspace, real)) throw refusal(`${path} leads outside the workspace.`, 'Keep a copy inside it.')
+  // git's own files may hold the token of a remote.
+  if (relative(workspace, real).split(sep).includes('.git') || (await hides?.(real))) throw hiddenError(path)
+  return real
+}
+
+export function hiddenError(path: string): DscodeError {
+  return refusal(`${path} is, or leads to, a file that the model may not read.`)
+}
+
+/** For a message that names a file which is left out. */
+export function problemOf(error: unknown, workspace: string): string {
+  return messageOf(error).replaceAll(`${workspace}${sep}`, '')
+}
+
+function refusal(message: string, hint?: string): DscodeError {
+  return new DscodeError('FILE_REFUSED', { message, hint })
+}

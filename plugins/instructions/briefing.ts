@@ -1,0 +1,104 @@
+import { relative } from 'node:path'
+import { textOf } from '../../lib/content.ts'
+import type { Agent } from '../agent/api.ts'
+import type { Permissions } from '../permissions/api.ts'
+import type { Secrets } from '../secrets/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Changes } from './changes.ts'
+import { candidatesIn, foldersDownTo, userCandidates } from './places.ts'
+import { type InstructionFile, Reader } from './reader.ts'
+import { cutNotices, fit, NONE_LEFT, rendered, STANDING } from './wording.ts'
+
+export const TOPIC = 'instructions'
+const ACTOR = 'plugin:instructions'
+
+export interface Parts {
+  dscodeHome: string
+  agent: Agent
+  secrets: Secrets
+  permissions: Permissions | undefined
+  changes: Changes
+  maxBytes: number
+}
+
+/** One open session's instructions. Each goes under a topic, which compaction keeps word for word. */
+export class Briefing {
+  /** The user's and the project's, as last read. */
+  standing: string | undefined
+  readonly #parts: Parts
+  readonly #session: Session
+  readonly #told = new Set<string>()
+  readonly #touched = new Set<string>()
+  #standingFiles: ReadonlySet<string> = new Set()
+
+  constructor(parts: Parts, session: Session) {
+    this.#parts = parts
+    this.#session = session
+  }
+
+  async readStanding(): Promise<void> {
+    const reader = this.#reader([])
+    const files = await reader.readUsers(userCandidates(this.#parts.dscodeHome))
+    for (const folder of foldersDownTo(this.#session.cwd)) files.push(...(await filesOf(folder, reader)))
+    this.#standingFiles = reader.seen
+    this.standing = this.#present(STANDING, files, reader) ?? (this.#latestOn(TOPIC) && NONE_LEFT)
+  }
+
+  touch(folders: string[]): void {
+    for (const folder of folders) this.#touched.add(folder)
+  }
+
+  /** Tells the model the instructions of the folders that were just touched, unless the conversation has them. */
+  async sendTouched(): Promise<void> {
+    const session = this.#session
+    const folders = [...this.#touched].sort()
+    this.#touched.clear()
+    for (const folder of folders) {
+      const reader = this.#reader(this.#standingFiles)
+      const name = relative(session.cwd, folder)
+      const preamble = `Follow these too, for work under ${name}/. There they win over broader ones.`
+      const text = this.#present(preamble, await filesOf(folder, reader), reader)
+      const topic = `${TOPIC}:${name}`
+      if (text && text !== this.#latestOn(topic)) this.#parts.agent.tell({ session, topic, text, actor: ACTOR })
+    }
+  }
+
+  #reader(seen: Iterable<string>): Reader {
+    const session = this.#session
+    const hides = async (path: string): Promise<boolean> =>
+      (await this.#parts.permissions?.hides({ session, path })) ?? false
+    return new Reader({ workspace: session.cwd, hides, seen })
+  }
+
+  /** The text for the model, if there is any. The user hears what went into it. */
+  #present(preamble: string, files: InstructionFile[], { problems }: Reader): string | undefined {
+    const { changes, maxBytes, secrets } = this.#parts
+    const masked = files.map(({ name, text }) => ({ name, text: secrets.mask(text) }))
+    const fitted = fit(masked, maxBytes)
+    if (!this.#session.parent) {
+      const loaded = files.length > 0 ? [`Loaded instructions from ${files.map(({ name }) => name).join(', ')}.`] : []
+      for (const text of [...loaded, ...cutNotices(fitted, maxBytes), ...problems]) this.#tellOnce(text)
+      for (const { name } of files.filter(file => changes.record(this.#session.cwd, file))) {
+        this.#session.notify({ text: `${name} has changed since it was last loaded.`, actor: ACTOR })
+      }
+    }
+    return files.length > 0 ? rendered(preamble, fitted) : undefined
+  }
+
+  #tellOnce(text: string): void {
+    if (!this.#told.has(text)) this.#session.notify({ text, actor: ACTOR })
+    this.#told.add(text)
+  }
+
+  #latestOn(topic: string): string | undefined {
+    const { messages = [] } = this.#parts.agent.request(this.#session) ?? {}
+    const latest = messages.findLast(message => message.role === 'user' && message.topic === topic)
+    return latest && textOf(latest.content)
+  }
+}
+
+async function filesOf(folder: string, reader: Reader): Promise<InstructionFile[]> {
+  const files: InstructionFile[] = []
+  for (const candidates of candidatesIn(folder)) files.push(...(await reader.readProjects(candidates, folder)))
+  return files
+}

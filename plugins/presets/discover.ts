@@ -1,0 +1,60 @@
+import { join } from 'node:path'
+import type { HostService } from '../../host/api.ts'
+import { packageRoot } from '../../lib/package-root.ts'
+import { entriesOf, problemOf, projectPath, userHome } from '../../lib/prompt-file.ts'
+import type { Trust } from '../trust/api.ts'
+import type { PresetInfo } from './api.ts'
+import { nameOfFile, readPreset } from './preset-file.ts'
+
+const ROOTS = ['.agents/presets', '.claude/agents']
+
+export interface Parts {
+  host: HostService
+  trust: Trust
+}
+
+type Source = Pick<PresetInfo, 'file' | 'scope'>
+
+/** Every preset that a workspace could use, in order of precedence. */
+export async function discover({ host, trust }: Parts, workspace: string): Promise<PresetInfo[]> {
+  const home = userHome()
+  const roots: (readonly [string, Source['scope']])[] = [
+    ...(workspace === home ? [] : ROOTS.map(root => [join(workspace, root), 'project'] as const)),
+    [join(host.home, 'presets'), 'user'],
+    ...['.deepcode/agent-presets', ...ROOTS].map(root => [join(home, root), 'user'] as const),
+    [join(packageRoot, 'presets'), 'built-in'],
+  ]
+  const presets = (await Promise.all(roots.map(([root, scope]) => under(root, scope, workspace)))).flat()
+  const isTrusted = trust.isTrusted(workspace)
+  const taken = new Set<string>()
+  for (const preset of presets) {
+    if (preset.scope === 'project' && !isTrusted) preset.state = 'untrusted'
+    if (preset.state !== 'enabled') continue
+    if (taken.has(preset.name.toLowerCase())) preset.state = 'shadowed'
+    taken.add(preset.name.toLowerCase())
+  }
+  return presets
+}
+
+async function under(root: string, scope: Source['scope'], workspace: string): Promise<PresetInfo[]> {
+  try {
+    const names = entriesOf(root).filter(name => /\.md$/i.test(name) && !/^readme\.md$/i.test(name))
+    return await Promise.all(names.map(name => load({ file: join(root, name), scope }, workspace)))
+  } catch (error) {
+    return [broken({ file: root, scope }, problemOf(error, workspace))]
+  }
+}
+
+async function load(source: Source, workspace: string): Promise<PresetInfo> {
+  try {
+    const projectFile = source.scope === 'project' ? await projectPath({ workspace, path: source.file }) : undefined
+    const { persona, ...about } = readPreset(source.file)
+    return { ...about, ...source, state: 'enabled', persona: { ...persona, projectFile } }
+  } catch (error) {
+    return broken(source, problemOf(error, workspace))
+  }
+}
+
+function broken(source: Source, problem: string): PresetInfo {
+  return { name: nameOfFile(source.file), description: '', warnings: [], ...source, state: 'broken', problem }
+}

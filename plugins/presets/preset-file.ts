@@ -1,0 +1,61 @@
+import { basename } from 'node:path'
+import { DscodeError } from '../../lib/errors.ts'
+import { FrontMatter } from '../../lib/front-matter.ts'
+import { readPromptFile } from '../../lib/prompt-file.ts'
+import type { Persona, PresetInfo } from './api.ts'
+
+const MAX_KILOBYTES = 64
+/** apply_patch does the work of both, so it comes and goes with them. */
+const PATCH_DOES = ['edit', 'write']
+
+/** Other agents' names for tools, and the tools that go with one. Any other name only changes its case. */
+const TOOLS = new Map([
+  ['bash', ['bash', 'job']],
+  ['multi_edit', ['edit']],
+  ['ls', ['glob']],
+  ['todo_write', ['update_plan']],
+  ['task', ['*_agent', '*_agents']],
+  ['agent', ['*_agent', '*_agents']],
+])
+
+type PresetFile = Pick<PresetInfo, 'name' | 'description' | 'warnings' | 'model'> & { persona: Persona }
+
+export function nameOfFile(file: string): string {
+  return basename(file).replace(/\.md$/i, '').normalize()
+}
+
+export function readPreset(file: string): PresetFile {
+  const invalid = (cause: string, hint: string): Error =>
+    new DscodeError('PRESET_INVALID', { message: `${file}: ${cause}.`, hint })
+  const matter = new FrontMatter({ text: readPromptFile(file), file })
+  const text = matter.body
+  const promptMode = matter.text('prompt-mode').toLowerCase() || 'append'
+  if (promptMode !== 'append' && promptMode !== 'replace') {
+    throw invalid(`prompt-mode is "${promptMode}"`, 'Write append or replace.')
+  }
+  if (promptMode === 'replace' && !text) throw invalid('it replaces the prompt with nothing', 'Write a persona.')
+  if (Buffer.byteLength(text) > MAX_KILOBYTES * 1024) throw invalid(`it is over ${MAX_KILOBYTES} KB`, 'Shorten it.')
+
+  const allowed = matter.list('tools') ?? matter.list('allowed-tools')
+  const denied = matter.list('disallowed-tools') ?? []
+  const patterned = [...(allowed ?? []), ...denied].filter(entry => entry.includes('('))
+  const deniedTools = [...denied.flatMap(ownNames), ...(matter.flag('allow-spawn') === false ? ['spawn_agent'] : [])]
+  const tools = allowed?.flatMap(ownNames)
+  if (PATCH_DOES.every(name => tools?.includes(name))) tools?.push('apply_patch')
+  if (PATCH_DOES.some(name => deniedTools.includes(name))) deniedTools.push('apply_patch')
+  return {
+    name: matter.text('name') || nameOfFile(file),
+    description: matter.text('description'),
+    model: matter.text('model') || undefined,
+    warnings: patterned.map(entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`),
+    persona: { text, promptMode, tools, deniedTools },
+  }
+}
+
+function ownNames(entry: string): string[] {
+  const name = entry.replace(/\(.*/s, '')
+  if (name.startsWith('mcp__')) return name.split('__').length === 2 ? [`${name}__*`] : [name]
+  const own = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()
+  // A plugin's tool may really have capitals in its name.
+  return TOOLS.get(own) ?? (/^[a-z].*[A-Z]/.test(name) ? [own, name] : [own])
+}

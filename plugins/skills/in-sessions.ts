@@ -1,0 +1,113 @@
+import { textOf } from '../../lib/content.ts'
+import { messageOf } from '../../lib/errors.ts'
+import { isInside, userHome } from '../../lib/prompt-file.ts'
+import type { Agent } from '../agent/api.ts'
+import type { Commands } from '../commands/api.ts'
+import type { Permissions } from '../permissions/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Tools } from '../tools/api.ts'
+import { discover, namesOf } from './discover.ts'
+import { type Mentioned, mentionsIn } from './mentions.ts'
+import type { Parts } from './parts.ts'
+import { ACTOR, Shelves, usableSkill } from './shelves.ts'
+import { rendered } from './wording.ts'
+
+const TOOL = 'skill'
+const NONE_LEFT = '<skills>\nThere are no skills any more.\n</skills>'
+
+interface Services {
+  agent: Agent
+  tools: Tools
+  commands?: Commands
+  permissions?: Permissions
+}
+
+/** All that skills do where an agent runs. */
+export function offerToSessions(parts: Parts, { agent, tools, commands, permissions }: Services): void {
+  const shelves = new Shelves(parts, permissions)
+  agent.hooks.open.tapPromise('skills', session => shelves.reload(session))
+  agent.hooks.turnStart.tapPromise('skills', ({ session }) => shelves.reload(session))
+  offerToModel(shelves, { agent, tools })
+  loadOnRequest(shelves, agent)
+
+  agent.hooks.configure.tapPromise('skills', async ({ changes }) => {
+    if (!changes.skills) return
+    const skills = await discover(parts, { workspace: parts.host.workspace })
+    changes.skills = [changes.skills].flat().map(String)
+    for (const id of changes.skills) usableSkill(skills, { id, by: 'user' })
+  })
+
+  // A project's skills lie in the workspace already, and naming one here could uncover a hidden folder around it.
+  permissions?.hooks.paths.tap('skills', (policy, session) => {
+    const outside = session ? shelves.all(session).filter(({ scope }) => scope !== 'project') : []
+    const usable = outside.filter(({ state }) => state === 'enabled' || state === 'shadowed')
+    const folders = usable.map(({ realFolder }) => realFolder)
+    const home = folders.length > 0 ? userHome() : ''
+    return { ...policy, readable: [...policy.readable, ...folders.filter(folder => !isInside(folder, home))] }
+  })
+
+  commands?.add({
+    name: 'skill',
+    description: 'Load a skill for your next message',
+    usage: '[NAME [MESSAGE]]',
+    run: async context => (await import('./slash.ts')).runSkill({ agent, shelves }, context),
+  })
+  commands?.addMentions(async session => {
+    await shelves.reload(session)
+    const skills = shelves.enabled(session).filter(({ forUser }) => forUser)
+    return skills.map(({ name, description }) => ({ word: `$${name}`, description }))
+  })
+}
+
+function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
+  const wasOffered = new WeakSet<Session>()
+  tools.add<{ name: string }>({
+    name: TOOL,
+    description: "Load a listed skill's instructions.",
+    parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
+    describe: ({ name }) => ({ effect: 'read', summary: name }),
+    run: ({ name }, { session, cwd }) =>
+      rendered(usableSkill(shelves.all(session), { id: name, by: 'model' }), { cwd }),
+  })
+  tools.hooks.offer.tap('skills', (offered, session) =>
+    shelves.catalogue(session) ? offered : offered.filter(({ name }) => name !== TOOL),
+  )
+  agent.addContext({
+    topic: 'skills',
+    render(session) {
+      if (!tools.list(session).some(({ name }) => name === TOOL)) return wasOffered.has(session) ? NONE_LEFT : undefined
+      wasOffered.add(session)
+      return shelves.catalogue(session)
+    },
+  })
+}
+
+/** The skills that the user names go ahead of the message, under one topic, so that compaction keeps the latest. */
+function loadOnRequest(shelves: Shelves, agent: Agent): void {
+  function load(session: Session, text: string): void {
+    const skills = shelves.all(session)
+    const chosen = (session.settings.skills ?? []).map((name): Mentioned => ({ name }))
+    if (chosen.length > 0) session.configure({ changes: { skills: null }, actor: ACTOR })
+    // A child's messages are a model's words, which must not load what is for the user alone.
+    const mentioned = session.parent ? [] : mentionsIn(text, skills.flatMap(namesOf))
+    const wanted = new Map(
+      [...chosen, ...mentioned].map(({ name, args }) => [usableSkill(skills, { id: name, by: 'user' }), args]),
+    )
+    if (wanted.size === 0) return
+    const bodies = [...wanted].map(([skill, args]) => rendered(skill, { args, cwd: session.cwd }))
+    const message = ['The user loaded these skills. Follow them for this one request.', ...bodies].join('\n\n')
+    agent.tell({ session, topic: 'skill', text: message, actor: ACTOR })
+    const names = [...wanted.keys()].map(({ name }) => name).join(', ')
+    session.notify({ text: `Loaded the skill${wanted.size > 1 ? 's' : ''} ${names}.`, actor: ACTOR })
+  }
+
+  // Early, so that only the user's own words are searched, and not what other taps add to them.
+  agent.hooks.message.tap({ name: 'skills', stage: -100 }, (content, turn) => {
+    try {
+      load(turn.session, textOf(content))
+    } catch (error) {
+      turn.end({ reason: 'error', message: messageOf(error) })
+    }
+    return content
+  })
+}

@@ -1,0 +1,79 @@
+import { DscodeError } from '../../lib/errors.ts'
+import type { Permissions } from '../permissions/api.ts'
+import type { Session } from '../sessions/api.ts'
+import { discover, findSkill, type Skill } from './discover.ts'
+import type { Parts } from './parts.ts'
+import { catalogue } from './wording.ts'
+
+export const ACTOR = 'plugin:skills'
+
+interface Shelf {
+  skills: Skill[]
+  /** Undefined if the model has no skill to load. */
+  catalogue: string | undefined
+  /** What the user has been told. */
+  notices: string[]
+}
+
+/** The skills of each open session, as they were when last read. */
+export class Shelves {
+  readonly #parts: Parts
+  readonly #permissions: Permissions | undefined
+  readonly #shelves = new WeakMap<Session, Shelf>()
+
+  constructor(parts: Parts, permissions: Permissions | undefined) {
+    this.#parts = parts
+    this.#permissions = permissions
+  }
+
+  all(session: Session): Skill[] {
+    return this.#shelves.get(session)?.skills ?? []
+  }
+
+  enabled(session: Session): Skill[] {
+    return this.all(session).filter(({ state }) => state === 'enabled')
+  }
+
+  catalogue(session: Session): string | undefined {
+    return this.#shelves.get(session)?.catalogue
+  }
+
+  async reload(session: Session): Promise<void> {
+    const hides = async (path: string): Promise<boolean> => (await this.#permissions?.hides({ session, path })) ?? false
+    const skills = await discover(this.#parts, { workspace: this.#parts.host.workspace, hides })
+    const offered = skills.filter(({ state, forModel }) => state === 'enabled' && forModel)
+    const { text, isCut } = catalogue(offered)
+    const notices = noticesOf(skills, isCut)
+    const told = this.#shelves.get(session)?.notices ?? []
+    this.#shelves.set(session, { skills, notices, catalogue: offered.length > 0 ? text : undefined })
+    if (session.parent) return
+    for (const text of notices) if (!told.includes(text)) session.notify({ text, actor: ACTOR })
+  }
+}
+
+function noticesOf(skills: Skill[], isCut: boolean): string[] {
+  const broken = skills.filter(({ state }) => state === 'broken')
+  const notices = broken.map(({ name, problem }) => `Skipped the skill "${name}": ${problem}`)
+  if (skills.some(({ state }) => state === 'untrusted')) {
+    notices.push("This folder's skills stay off, since it is not trusted (--trust).")
+  }
+  if (isCut) notices.push('There are so many skills that the model sees a shortened list. Disable those you do not use.')
+  return notices
+}
+
+/** Throws, saying why, unless the skill can be loaded. */
+export function usableSkill(skills: Skill[], { id, by }: { id: string; by: 'user' | 'model' }): Skill {
+  const skill = findSkill(skills, { id })
+  const isAllowed = by === 'user' ? skill.forUser : skill.forModel
+  const reserved = isAllowed ? undefined : `is for the ${by === 'user' ? 'model' : 'user'} alone to load.`
+  const obstacle = {
+    enabled: reserved,
+    // A plugin's skill can still be reached by its full name.
+    shadowed: reserved,
+    disabled: `is disabled. Run "dscode skill enable ${skill.name}".`,
+    untrusted: 'belongs to this folder, which is not trusted. If you trust what is in it, add --trust.',
+    broken: `is broken: ${skill.problem}`,
+  }[skill.state]
+  if (obstacle) throw new DscodeError('SKILL_UNAVAILABLE', { message: `The skill "${skill.name}" ${obstacle}` })
+  return skill
+}

@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { DscodeError } from '../../lib/errors.ts'
+import { FrontMatter } from '../../lib/front-matter.ts'
+import { entriesOf, readPromptFile } from '../../lib/prompt-file.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
+import type { SkillInfo } from './api.ts'
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u
+const MAX_NAME = 64
+const MAX_DESCRIPTION = 1024
+const MAX_BODY_KILOBYTES = 128
+
+export type SkillFile = Pick<SkillInfo, 'name' | 'description' | 'warnings' | 'forModel' | 'forUser'> & { body: string }
+
+/** The folder's SKILL.md, in whatever case it was saved. */
+export function skillFileIn(folder: string): string | undefined {
+  const usual = join(folder, 'SKILL.md')
+  if (existsSync(usual)) return usual
+  const name = entriesOf(folder).find(entry => entry.toLowerCase() === 'skill.md')
+  return name && join(folder, name)
+}
+
+/** The name to go by when the file gives none that can follow a `$`. */
+export function nameOfFolder(folder: string): string {
+  const words = basename(folder).normalize().match(/[\p{L}\p{M}\p{N}_.-]+/gu)
+  return words?.join('-') ?? 'skill'
+}
+
+export function readSkill({ file, folder }: { file: string; folder: string }): SkillFile {
+  const matter = new FrontMatter({ text: readPromptFile(file), file })
+  const { body } = matter
+  const given = matter.text('name')
+  const summary = matter.text('description') || (body.match(/[^\s#].*/)?.[0] ?? '')
+  if (!summary) throw invalid(`${file} is empty.`, 'Give it a description and instructions.')
+  if (Buffer.byteLength(body) > MAX_BODY_KILOBYTES * 1024) {
+    throw invalid(`${file} is over ${MAX_BODY_KILOBYTES} KB.`, 'Move the details into other files of its folder.')
+  }
+  const description = `${summary} ${matter.text('when_to_use')}`.trim()
+  const name = NAME.test(given) && given.length <= 2 * MAX_NAME ? given : nameOfFolder(folder)
+  const warnings = [
+    given && given !== name && `"${oneLine(given, 80)}" is not one short word, so the skill goes by its folder's name.`,
+    name !== nameOfFolder(folder) && `Its name differs from its folder's, ${basename(folder)}.`,
+    name.length > MAX_NAME && `Its name is over ${MAX_NAME} characters.`,
+    description.length > MAX_DESCRIPTION && `Its description is cut to ${MAX_DESCRIPTION} characters.`,
+  ]
+  return {
+    name,
+    description: oneLine(description, MAX_DESCRIPTION),
+    body,
+    warnings: warnings.filter((warning): warning is string => Boolean(warning)),
+    forModel: !matter.flag('disable-model-invocation') && !forbidsImplicitUse(folder),
+    forUser: matter.flag('user-invocable') ?? true,
+  }
+}
+
+/** Skills written for Codex say it in a file of their own. */
+function forbidsImplicitUse(folder: string): boolean {
+  const file = join(folder, 'agents/openai.yaml')
+  return existsSync(file) && /^[^#\n]*allow_implicit_invocation: *false/im.test(readPromptFile(file))
+}
+
+function invalid(message: string, hint: string): DscodeError {
+  return new DscodeError('SKILL_INVALID', { message, hint })
+}

@@ -1,0 +1,31 @@
+import type { Agent } from '../agent/api.ts'
+import type { CommandContext, CommandResult } from '../commands/api.ts'
+import { namesOf } from './discover.ts'
+import { type Shelves, usableSkill } from './shelves.ts'
+
+export async function runSkill(
+  { agent, shelves }: { agent: Agent; shelves: Shelves },
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
+  await shelves.reload(session)
+  const waiting = session.settings.skills ?? []
+  const [id = ''] = args.split(/\s/, 1)
+  if (!id) {
+    const skills = shelves.enabled(session).filter(({ forUser }) => forUser)
+    if (skills.length === 0) return { text: 'There are no skills. Add one with "dscode skill import PATH".' }
+    const choices = skills.map(({ name, description }) => ({
+      label: name,
+      description,
+      line: `/skill ${name}`,
+      current: waiting.includes(name),
+    }))
+    return { text: 'Choose a skill for your next message.', choices }
+  }
+
+  const skill = usableSkill(shelves.all(session), { id, by: 'user' })
+  const name = (skill.state === 'shadowed' && namesOf(skill).at(-1)) || skill.name
+  const message = args.slice(id.length).trim()
+  if (message) return { send: `$${name} ${message}` }
+  await agent.configure({ session, changes: { skills: [...new Set([...waiting, name])] }, actor: 'user' })
+  return { text: `The skill ${name} will be loaded with your next message.` }
+}

@@ -1,0 +1,34 @@
+import { oneLine } from '../../lib/terminal-text.ts'
+import type { Skill } from './discover.ts'
+
+const CATALOGUE_BYTES = 8000
+const SHORTER_DESCRIPTIONS = [1024, 400, 200, 100, 50, 0]
+
+/** What the model is told of its skills. With many, descriptions give way first, and then the last names. */
+export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
+  const linesAt = (length: number): string[] =>
+    skills.map(({ name, description }) => (length ? `- ${name}: ${oneLine(description, length)}` : `- ${name}`))
+  const length = SHORTER_DESCRIPTIONS.find(length => Buffer.byteLength(linesAt(length).join('\n')) <= CATALOGUE_BYTES)
+  let room = CATALOGUE_BYTES
+  const lines = linesAt(length ?? 0).filter(line => {
+    room -= Buffer.byteLength(line) + 1
+    return room >= -1
+  })
+  const text = `<skills>\nIf one fits the task, first load it with the skill tool.\n${lines.join('\n')}\n</skills>`
+  return { text, isCut: length !== SHORTER_DESCRIPTIONS[0] }
+}
+
+/** A skill as the model gets it. `args` are the words that followed its name. */
+export function rendered(skill: Skill, { args = '', cwd }: { args?: string; cwd: string }): string {
+  const words = [...args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
+  const body = skill.body.replace(
+    /\$\{CLAUDE_(SKILL|PROJECT)_DIR\}|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)(?![\d.,]\d|\w)/g,
+    (typed, place?: string, index?: string, digit?: string) => {
+      if (place) return place === 'SKILL' ? skill.realFolder : cwd
+      // `$1` is also a shell's word, so it stays unless there is an argument for it.
+      if (digit) return words[Number(digit)] ?? typed
+      return index ? (words[Number(index)] ?? '') : args
+    },
+  )
+  return `<skill name="${skill.name}">\nIts files are in ${skill.realFolder}\n\n${body || skill.description}\n</skill>`
+}
