@@ -1,4 +1,10 @@
-import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook, SyncWaterfallHook } from 'tapable'
+import type {
+  AsyncSeriesBailHook,
+  AsyncSeriesHook,
+  AsyncSeriesWaterfallHook,
+  SyncHook,
+  SyncWaterfallHook,
+} from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { CommandInfo, CommandResult, Mention } from '../commands/api.ts'

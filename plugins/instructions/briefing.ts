@@ -28,6 +28,7 @@ export class Briefing {
   readonly #parts: Parts
   readonly #session: Session
   readonly #told = new Set<string>()
+  readonly #loaded = new Set<string>()
   readonly #touched = new Set<string>()
   #standingFiles: ReadonlySet<string> = new Set()
 
@@ -72,17 +73,22 @@ export class Briefing {
 
   /** The text for the model, if there is any. The user hears what went into it. */
   #present(preamble: string, files: InstructionFile[], { problems }: Reader): string | undefined {
-    const { changes, maxBytes, secrets } = this.#parts
+    const { maxBytes, secrets } = this.#parts
     const masked = files.map(({ name, text }) => ({ name, text: secrets.mask(text) }))
     const fitted = fit(masked, maxBytes)
-    if (!this.#session.parent) {
-      const loaded = files.length > 0 ? [`Loaded instructions from ${files.map(({ name }) => name).join(', ')}.`] : []
-      for (const text of [...loaded, ...cutNotices(fitted, maxBytes), ...problems]) this.#tellOnce(text)
-      for (const { name } of files.filter(file => changes.record(this.#session.cwd, file))) {
-        this.#session.notify({ text: `${name} has changed since it was last loaded.`, actor: ACTOR })
-      }
-    }
+    if (!this.#session.parent) this.#report(files, [...cutNotices(fitted, maxBytes), ...problems])
     return files.length > 0 ? rendered(preamble, fitted) : undefined
+  }
+
+  #report(files: InstructionFile[], troubles: string[]): void {
+    if (files.length > 0) this.#tellOnce(`Loaded instructions from ${files.map(({ name }) => name).join(', ')}.`)
+    for (const text of troubles) this.#tellOnce(text)
+    for (const file of files) {
+      const when = this.#loaded.has(file.name) ? ', and was read again' : ' since the last session'
+      this.#loaded.add(file.name)
+      if (!this.#parts.changes.record(this.#session.cwd, file)) continue
+      this.#session.notify({ text: `${file.name} has changed${when}.`, actor: ACTOR })
+    }
   }
 
   #tellOnce(text: string): void {

@@ -23,6 +23,8 @@ export default definePlugin({
     agent.addContext({ topic: TOPIC, render: session => briefingOf(session).standing })
     tools.hooks.before.tap('instructions', call => briefingOf(call.session).touch(touchedBy(call)))
     // Ahead of compaction, which must count what is added.
-    agent.hooks.step.tapPromise({ name: 'instructions', stage: -100 }, ({ session }) => briefingOf(session).sendTouched())
+    agent.hooks.step.tapPromise({ name: 'instructions', stage: -100 }, ({ session }) =>
+      briefingOf(session).sendTouched(),
+    )
   },
 })

@@ -26,7 +26,7 @@ export interface InstructionFile {
 }
 
 /** Gives the real path of a file that may be shown, and throws for any other. */
-type Admit = (path: string) => Promise<string>
+type Admit = (path: string, importer?: string) => Promise<string>
 
 /** Reads instruction files with their imports, each file once. */
 export class Reader {
@@ -50,11 +50,15 @@ export class Reader {
 
   /** The user's file may lead anywhere, and may also import the Markdown in its own folder. */
   readUsers(candidates: string[]): Promise<InstructionFile[]> {
-    return this.#first(candidates, file => async path => {
+    const own = new Set<string>()
+    return this.#first(candidates, file => async (path, importer) => {
       const real = realPath(path)
-      const folders = [dirname(file), dirname(realPath(file))]
-      const isOwn = path === file || (/\.md$/i.test(path) && folders.some(folder => isInside(folder, path)))
-      return isOwn ? real : this.#inWorkspace(path)
+      const isBeside = [dirname(file), dirname(realPath(file))].some(folder => isInside(folder, path))
+      // What lies in the workspace is the project's, and gains nothing from being imported by the user.
+      const isOwnImport = importer && own.has(importer) && isBeside && !isInside(this.#workspace, path)
+      if (path !== file && !(isOwnImport && /\.md$/i.test(real))) return this.#inWorkspace(path)
+      own.add(real)
+      return real
     })
   }
 
@@ -76,27 +80,29 @@ export class Reader {
   /** An empty or broken file gives way to the next. */
   async #first(candidates: string[], admitFor: (file: string) => Admit): Promise<InstructionFile[]> {
     for (const file of candidates) {
-      const files = await this.#read(file, admitFor(file), 0).catch(error => this.#skip('instructions', error))
+      const files = await this.#read(file, admitFor(file), []).catch(error => this.#skip('instructions', error))
       if (files === 'seen') break
       if (files.length > 0) return files
     }
     return []
   }
 
-  async #read(path: string, admit: Admit, hops: number): Promise<InstructionFile[] | 'seen'> {
-    const real = await admit(path)
-    if (this.#seen.has(real)) return 'seen'
+  async #read(path: string, admit: Admit, importers: string[]): Promise<InstructionFile[] | 'seen'> {
+    if (this.#seen.has(realPath(path))) return 'seen'
+    const real = await admit(path, importers.at(-1))
     const text = readPromptFile(real).trim()
     if (!text) return []
     this.#seen.add(real)
     const name = shortPath(path, this.#workspace)
     const files = [{ name, text }]
     for (const imported of importsIn(text, dirname(real))) {
-      if (hops === MAX_HOPS || ++this.#imports > MAX_IMPORTS) {
+      if (importers.length === MAX_HOPS || ++this.#imports > MAX_IMPORTS) {
         this.problems.push(`Skipped imports of ${name}: at most ${MAX_IMPORTS} are followed, ${MAX_HOPS} deep.`)
         break
       }
-      const more = await this.#read(imported, admit, hops + 1).catch(error => this.#skip(`an import of ${name}`, error))
+      const more = await this.#read(imported, admit, [...importers, real]).catch(error =>
+        this.#skip(`an import of ${name}`, error),
+      )
       if (more !== 'seen') files.push(...more)
     }
     return files
@@ -112,7 +118,10 @@ export class Reader {
 function importsIn(text: string, folder: string): string[] {
   const words = new Set([...text.replace(CODE, '').matchAll(IMPORT)].map(([, word = '']) => word))
   return [...words].flatMap(typed => {
-    const word = typed.replaceAll('\\ ', ' ').replace(/[.,;:!?)\]*"']+$/, '').replace(/#.*/, '')
+    const word = typed
+      .replaceAll('\\ ', ' ')
+      .replace(/[.,;:!?)\]*"']+$/, '')
+      .replace(/#.*/, '')
     const path = word.startsWith('~/') ? join(userHome(), word.slice(2)) : resolve(folder, word)
     return /\.md$/i.test(word) || isFile(path) ? [path] : []
   })

@@ -33,5 +33,7 @@ export function rendered(preamble: string, files: Fitted[]): string {
 
 export function cutNotices(files: Fitted[], maxBytes: number): string[] {
   const fix = `instructions may take ${maxBytes} bytes. Shorten it, or raise instructions.maxBytes.`
-  return files.filter(({ isCut }) => isCut).map(({ name, text }) => `${name} was cut after ${Buffer.byteLength(text)} bytes, since ${fix}`)
+  return files
+    .filter(({ isCut }) => isCut)
+    .map(({ name, text }) => `${name} was cut after ${Buffer.byteLength(text)} bytes, since ${fix}`)
 }

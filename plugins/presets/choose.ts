@@ -15,7 +15,7 @@ export async function freeze(parts: Parts, { changes, current, hasBegun }: Propo
     delete changes.agent
     return
   }
-  const preset = changes.agent === null ? undefined : find(await listed(parts), wanted)
+  const preset = changes.agent === null ? undefined : await find(parts, wanted)
   if (!hasBegun) Object.assign(changes, { agent: preset?.name ?? null, persona: preset?.persona ?? null })
   else if (preset?.name === current.agent) delete changes.agent
   else {
@@ -25,13 +25,11 @@ export async function freeze(parts: Parts, { changes, current, hasBegun }: Propo
 }
 
 export async function runPreset(parts: Parts, agent: Agent, { session, args }: CommandContext): Promise<CommandResult> {
-  const presets = await listed(parts)
   if (args) {
     await agent.configure({ session, changes: { agent: args }, actor: 'user' })
-    const chosen = presets.find(({ name, state }) => name === session.settings.agent && state === 'enabled')
-    const done = session.settings.agent ? `The preset is ${session.settings.agent}.` : 'There is now no preset.'
-    return { text: [done, ...(chosen?.warnings ?? [])].join('\n') }
+    return { text: session.settings.agent ? `The preset is ${session.settings.agent}.` : 'There is no preset.' }
   }
+  const presets = await listed(parts)
   const usable = presets.filter(({ state }) => state === 'enabled')
   const none = usable.some(({ name }) => isSame(name, NONE)) ? [] : [{ name: NONE, description: 'No preset' }]
   const choices = [...none, ...usable].map(({ name, description }) => ({
@@ -48,10 +46,16 @@ function listed(parts: Parts): Promise<PresetInfo[]> {
   return discover(parts, parts.host.workspace)
 }
 
-function find(presets: PresetInfo[], wanted: string): PresetInfo | undefined {
+async function find(parts: Parts, wanted: string): Promise<PresetInfo | undefined> {
+  const { host } = parts
+  const presets = await listed(parts)
   const named = presets.filter(({ name, file }) => isSame(name, wanted) || isSame(nameOfFile(file), wanted))
   const usable = named.find(({ state }) => state === 'enabled')
-  if (usable || isSame(wanted, NONE)) return usable
+  if (usable || isSame(wanted, NONE)) {
+    const remarks = [...named.flatMap(preset => obstacleTo(preset) ?? []), ...(usable?.warnings ?? [])]
+    for (const text of remarks) if (!host.warnings.includes(text)) host.warn(text)
+    return usable
+  }
   const obstacle = named[0] && obstacleTo(named[0])
   if (obstacle) throw new DscodeError('PRESET_UNAVAILABLE', { message: obstacle })
   const names = presets.filter(({ state }) => state === 'enabled').map(({ name }) => name)

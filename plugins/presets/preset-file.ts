@@ -47,7 +47,9 @@ export function readPreset(file: string): PresetFile {
     name: matter.text('name') || nameOfFile(file),
     description: matter.text('description'),
     model: matter.text('model') || undefined,
-    warnings: patterned.map(entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`),
+    warnings: patterned.map(
+      entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`,
+    ),
     persona: { text, promptMode, tools, deniedTools },
   }
 }

@@ -28,7 +28,10 @@ export async function show({ services, args, positional, print }: Context): Prom
 
 export async function importSkill({ services, host, args, positional, print }: Context): Promise<void> {
   const skill = await services.skills.import({ path: positional('path'), scope: args.scope })
-  print({ json: skill, text: withState(`Imported ${skill.name} into ${shortPath(skill.folder, host.workspace)}.`, skill) })
+  print({
+    json: skill,
+    text: withState(`Imported ${skill.name} into ${shortPath(skill.folder, host.workspace)}.`, skill),
+  })
 }
 
 export async function setEnabled({ services, args, positional, print }: Context, enabled: boolean): Promise<void> {

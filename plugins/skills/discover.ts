@@ -6,13 +6,12 @@ import { entriesOf, type Hides, isInside, problemOf, projectPath, userHome } fro
 import { realPath } from '../../lib/real-path.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
 import type { Parts } from './parts.ts'
-import { nameOfFolder, readSkill, skillFileIn } from './skill-file.ts'
+import { nameOfFolder, readSkill, type SkillFile, skillFileIn } from './skill-file.ts'
 
 export const OWN_ROOT = '.agents/skills'
 const ROOTS = [OWN_ROOT, '.dscode/skills', '.deepcode/skills', '.claude/skills']
 
-export interface Skill extends SkillInfo {
-  body: string
+export interface Skill extends SkillInfo, SkillFile {
   realFolder: string
 }
 
@@ -62,7 +61,7 @@ export function namesOf({ name, plugin }: SkillInfo): string[] {
 
 async function sources({ host, packages }: Parts, workspace: string): Promise<Source[]> {
   const home = userHome()
-  const users = new Set(ROOTS.flatMap(root => [...(root === ROOTS[1] ? [join(host.home, 'skills')] : []), join(home, root)]))
+  const users = new Set([join(home, OWN_ROOT), join(host.home, 'skills'), ...ROOTS.map(root => join(home, root))])
   const projects = workspace === home ? [] : ROOTS.map(root => join(workspace, root))
   const contributions = (await packages?.contributions()) ?? []
   return [

@@ -94,7 +94,7 @@ function loadOnRequest(shelves: Shelves, agent: Agent): void {
       [...chosen, ...mentioned].map(({ name, args }) => [usableSkill(skills, { id: name, by: 'user' }), args]),
     )
     if (wanted.size === 0) return
-    const bodies = [...wanted].map(([skill, args]) => rendered(skill, { args, cwd: session.cwd }))
+    const bodies = [...wanted].map(([skill, args]) => rendered(skill, { args: args ?? text, cwd: session.cwd }))
     const message = ['The user loaded these skills. Follow them for this one request.', ...bodies].join('\n\n')
     agent.tell({ session, topic: 'skill', text: message, actor: ACTOR })
     const names = [...wanted.keys()].map(({ name }) => name).join(', ')

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto'
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, unlinkSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { isInside, projectPath, userHome } from '../../lib/prompt-file.ts'
@@ -61,7 +71,7 @@ export function createService(parts: Parts): Skills {
   }
 }
 
-function infoOf({ body: _body, realFolder: _realFolder, ...info }: Skill): SkillInfo {
+function infoOf({ body: _body, realFolder: _realFolder, takesArguments: _takesArguments, ...info }: Skill): SkillInfo {
   return info
 }
 

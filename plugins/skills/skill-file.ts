@@ -11,7 +11,10 @@ const MAX_NAME = 64
 const MAX_DESCRIPTION = 1024
 const MAX_BODY_KILOBYTES = 128
 
-export type SkillFile = Pick<SkillInfo, 'name' | 'description' | 'warnings' | 'forModel' | 'forUser'> & { body: string }
+export interface SkillFile extends Pick<SkillInfo, 'name' | 'description' | 'warnings' | 'forModel' | 'forUser'> {
+  body: string
+  takesArguments?: boolean
+}
 
 /** The folder's SKILL.md, in whatever case it was saved. */
 export function skillFileIn(folder: string): string | undefined {
@@ -23,7 +26,9 @@ export function skillFileIn(folder: string): string | undefined {
 
 /** The name to go by when the file gives none that can follow a `$`. */
 export function nameOfFolder(folder: string): string {
-  const words = basename(folder).normalize().match(/[\p{L}\p{M}\p{N}_.-]+/gu)
+  const words = basename(folder)
+    .normalize()
+    .match(/[\p{L}\p{M}\p{N}_.-]+/gu)
   return words?.join('-') ?? 'skill'
 }
 
@@ -48,6 +53,7 @@ export function readSkill({ file, folder }: { file: string; folder: string }): S
     name,
     description: oneLine(description, MAX_DESCRIPTION),
     body,
+    takesArguments: Boolean(matter.text('argument-hint') || matter.text('arguments')) || body.includes('$ARGUMENTS'),
     warnings: warnings.filter((warning): warning is string => Boolean(warning)),
     forModel: !matter.flag('disable-model-invocation') && !forbidsImplicitUse(folder),
     forUser: matter.flag('user-invocable') ?? true,

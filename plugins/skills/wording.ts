@@ -2,6 +2,8 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { Skill } from './discover.ts'
 
 const CATALOGUE_BYTES = 8000
+const MAX_ARGUMENTS = 2000
+const PLACEHOLDER = /\$\{CLAUDE_(SKILL|PROJECT)_DIR\}|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)(?![.,]\d|\w)/g
 const SHORTER_DESCRIPTIONS = [1024, 400, 200, 100, 50, 0]
 
 /** What the model is told of its skills. With many, descriptions give way first, and then the last names. */
@@ -18,17 +20,16 @@ export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
   return { text, isCut: length !== SHORTER_DESCRIPTIONS[0] }
 }
 
-/** A skill as the model gets it. `args` are the words that followed its name. */
-export function rendered(skill: Skill, { args = '', cwd }: { args?: string; cwd: string }): string {
-  const words = [...args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
-  const body = skill.body.replace(
-    /\$\{CLAUDE_(SKILL|PROJECT)_DIR\}|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)(?![\d.,]\d|\w)/g,
-    (typed, place?: string, index?: string, digit?: string) => {
-      if (place) return place === 'SKILL' ? skill.realFolder : cwd
-      // `$1` is also a shell's word, so it stays unless there is an argument for it.
-      if (digit) return words[Number(digit)] ?? typed
-      return index ? (words[Number(index)] ?? '') : args
-    },
-  )
+/** A skill as the model gets it. `args` is the user's message, without the name that opened it. */
+export function rendered(skill: Skill, { args, cwd }: { args?: string; cwd: string }): string {
+  const given = args !== undefined && args.length <= MAX_ARGUMENTS ? args : undefined
+  const words = [...(given ?? '').matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
+  const body = skill.body.replace(PLACEHOLDER, (typed, place?: string, index?: string, digit?: string) => {
+    if (place) return place === 'SKILL' ? skill.realFolder : cwd
+    // `$1` is also a price and a shell's word, so it is filled in only where the skill says that it takes arguments.
+    if (digit) return (skill.takesArguments ? words[Number(digit)] : undefined) ?? typed
+    if (given === undefined) return "(see the user's message)"
+    return index ? (words[Number(index)] ?? '') : given
+  })
   return `<skill name="${skill.name}">\nIts files are in ${skill.realFolder}\n\n${body || skill.description}\n</skill>`
 }

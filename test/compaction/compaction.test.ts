@@ -10,7 +10,7 @@ export default { needs: ['tools', 'agent', 'compaction'], setup({ tools, agent, 
   add('fill', ({ id, size }) => 'output-' + id + ' ' + 'x'.repeat(size))
   add('gauge', (_, { session }) => JSON.stringify(agent.facts(session).context))
   agent.addPromptSection({ name: 'style', text: 'SECTION-MARKER' })
-  agent.addContext({ topic: 'rules', render: ({ cwd }) => readFileSync(cwd + '/AGENTS.md', 'utf8') })
+  agent.addContext({ topic: 'rules', render: ({ cwd }) => readFileSync(cwd + '/rules.txt', 'utf8') })
   compaction.hooks.before.tap('test', ({ session, trigger }) => {
     agent.tell({ session, topic: 'late', text: 'TOLD-MEANWHILE', actor: 'plugin:test' })
     if (trigger === 'manual' && process.env.SEND) agent.send({ session, content: process.env.SEND, actor: 'user' })
@@ -32,7 +32,7 @@ function model(steps, summary = says('SUMMARY-MARKER')) {
 }
 
 function setUp() {
-  const p = project({ 'AGENTS.md': 'RULES-MARKER' })
+  const p = project({ 'rules.txt': 'RULES-MARKER' })
   const plugin = p.plugin('test-tools', PLUGIN)
   async function exec(prompt, script, args = [], env = {}) {
     const run = await p.run(['exec', '--json', '--trust', ...plugin, ...args, prompt], { script, env })
@@ -105,7 +105,7 @@ test('endless overflow stops after a few tries, and says what fills the window',
 
 test('a cap that standing instructions fill is not paid for at every step', async () => {
   const p = setUp()
-  p.write('AGENTS.md', 'rule '.repeat(20_000))
+  p.write('rules.txt', 'rule '.repeat(20_000))
   const run = await p.exec('go', model(Array.from({ length: 20 }, (_, id) => talk(id))), CAP)
   expect(run.result).toMatchObject({ reason: 'blocked', error: expect.stringMatching(/20,000 tokens.*rules: 25,0/) })
   expect(run.summaries).toHaveLength(3)

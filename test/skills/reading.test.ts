@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest'
+import { FrontMatter } from '../../lib/front-matter.ts'
+import { mentionsIn } from '../../plugins/skills/mentions.ts'
+import { catalogue } from '../../plugins/skills/wording.ts'
+
+const read = (text: string) => new FrontMatter({ text, file: 'SKILL.md' })
+const DESCRIPTION = 'Use when: fixing #12'
+const CLEAN = `---\nname: fix\ndescription: "${DESCRIPTION}"\n---\nBody.\n\n---\nMore.\n`
+const described = (typed: string) => CLEAN.replace(`"${DESCRIPTION}"`, typed)
+
+test.each([
+  ['clean', CLEAN],
+  ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['a BOM and blank lines first', `\ufeff\n\n${CLEAN}`],
+  ['spaces at the ends of lines', CLEAN.replace(/(?<=-|"|fix)\n(?!More)/g, '  \n')],
+  ['unquoted', described(DESCRIPTION)],
+  ['wrapped', described('Use when:\n  fixing #12')],
+  ['wrapped without indent', described('Use when:\nfixing #12')],
+  ['folded', described('>-\n  Use when:\n  fixing #12')],
+  ['a block with tabs', described('|\n\tUse when:\n\tfixing #12')],
+  ['quoted on the next line', described(`\n  '${DESCRIPTION}'`)],
+  ['capitals and a wide colon', CLEAN.replace('name: ', 'Name：')],
+  ['no space, and a comment', CLEAN.replace('name: fix', '# Ours\nname:fix # short')],
+  ['indented', CLEAN.replace(/^(?=name|desc)/gm, '  ')],
+  ['odd neighbours', CLEAN.replace('fix\n', 'fix\nargument-hint: [a] [b]\nmetadata:\n  name: other\n')],
+])('front matter: %s', (_, text) => {
+  const matter = read(text)
+  expect([matter.text('name'), matter.text('description'), matter.body]).toEqual([
+    'fix',
+    DESCRIPTION,
+    'Body.\n\n---\nMore.',
+  ])
+})
+
+test('lists and flags are read in all their spellings, and a fault names its cause', () => {
+  for (const typed of [
+    'Read, Bash(git add *)',
+    'Read Bash(git add *)',
+    '["Read", Bash(git add *)]',
+    '\n- Read # safe\n- Bash(git add *)',
+  ]) {
+    expect(read(`---\ntools: ${typed}\n---`).list('tools')).toEqual(['Read', 'Bash(git add *)'])
+  }
+  expect(read('---\ntools: []\n---').list('tools')).toEqual([])
+  expect(read('---\nallowSpawn: No\n---').flag('allow-spawn')).toBe(false)
+  expect(() => read('---\nallow-spawn: maybe\n---').flag('allow-spawn')).toThrow('allow-spawn is "maybe"')
+  expect(() => read('---\nname: fix\nBody')).toThrow('never closed')
+})
+
+test('a dollar sign names a skill only where it is meant to', () => {
+  const names = (text: string) => mentionsIn(text, ['fix', 'fix-all', '审查']).map(({ name }) => name)
+  expect(names('Use $fix, then $fix-all. 请用$审查看看')).toEqual(['fix', 'fix-all', '审查'])
+  expect(names('$HOME costs $5; echo $fixed `$fix` a$fix\n```\n$fix\n```\n$x-y\n\n<stdin>\n$fix\n</stdin>')).toEqual([])
+  for (const text of ['$nope do it', 'Use $no-such.']) expect(() => names(text)).toThrow('There is no skill named')
+})
+
+test('a long catalogue gives up descriptions before names', () => {
+  const skills = Array.from({ length: 300 }, (_, id) => ({ name: `skill-${id}`, description: 'word '.repeat(100) }))
+  const { text, isCut } = catalogue(skills)
+  expect([isCut, text.includes('- skill-299\n'), text.length < 8200]).toEqual([true, true, true])
+})

@@ -1,0 +1,125 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { requireSandbox } from '../sandbox/support.ts'
+import { calls, project, says } from '../support/project.ts'
+
+const skill = (name: string, body: string, more = '') =>
+  `---\nname: ${name}\ndescription: About ${body.split(' ')[0].toLowerCase()}\n${more}---\n${body}\n`
+const DONE = says('Done.')
+const sent = run => JSON.stringify(run.model.requests.at(-1))
+
+test('the model sees descriptions, loads a body, and reads its files in the sandbox', async context => {
+  requireSandbox(context)
+  const p = project({
+    '.agents/skills/one/SKILL.md': skill('one', 'WINNER'),
+    '.claude/skills/one/SKILL.md': skill('one', 'LOSER'),
+    '.claude/skills/torn/SKILL.md': '---\nname: torn\n',
+    '.deepcode/skills/deploy/SKILL.md': skill('deploy', 'DEPLOY', 'disable-model-invocation: yes\n'),
+    '../user/.deepcode/skills/mine/SKILL.md': `\ufeff${skill('mine', 'MINE').replaceAll('\n', '\r\n')}`,
+    '../user/.deepcode/skills/mine/notes.txt': 'NOTES',
+    '../user/.deepcode/key.txt': 'PRIVATE',
+    '../kit/.claude-plugin/plugin.json': '{"name":"kit"}',
+    '../kit/skills/tables/SKILL.md': skill('tables', 'TABLES'),
+    '../kit/skills/tables/schema.txt': 'SCHEMA',
+  })
+  expect((await p.run(['plugin', 'add', '../kit'])).code).toBe(0)
+  const script = p.write(
+    'show.sh',
+    `cat ~/.deepcode/skills/mine/notes.txt ${p.root}/kit/skills/tables/schema.txt ~/.deepcode/key.txt`,
+  )
+  const loads = ['one', 'mine', 'kit:tables', 'deploy'].map(name => calls('skill', { name }))
+  const run = await p.turn([...loads, calls('bash', { command: `sh ${script}` }), DONE])
+  const first = JSON.stringify(run.model.requests[0])
+  expect(first.match(/About \w+/g)).toEqual(['About winner', 'About mine', 'About tables'])
+  expect(first).not.toContain('WINNER')
+  expect(run.toolResults.map(({ output }) => output)).toEqual([
+    expect.stringContaining('WINNER'),
+    expect.stringContaining('\n\nMINE\n'),
+    expect.stringContaining('TABLES'),
+    expect.stringContaining('for the user alone'),
+    expect.stringMatching(/^NOTESSCHEMA.*key.txt: No such file/),
+  ])
+  expect(run.notices[0]).toMatch(/"torn": .claude\/skills\/torn\/SKILL.md: .*never closed/)
+})
+
+test('the shipped skills add under 800 bytes, and the row can be turned off', async () => {
+  const p = project()
+  const [on, off] = [await p.turn(DONE), await p.turn(DONE, p.patch([{ id: 'skills', disabled: true }]))]
+  expect(sent(on)).toMatch(/security-review.*skill-creator/)
+  expect(sent(off)).not.toContain('skill')
+  expect(sent(on).length - sent(off).length).toBeLessThan(800)
+})
+
+test('the user loads a skill for one turn, and new skills only add to the request', async () => {
+  const p = project({
+    '.agents/skills/a/SKILL.md': skill('a', "ALPHA awk '{print $1}'"),
+    '.agents/skills/b/SKILL.md': skill('b', 'BETA [$ARGUMENTS] [$1]'),
+  })
+  const exec = (...args: string[]) => p.run(['exec', '--json', '--trust', ...args], { script: DONE })
+  const first = await exec('--skill', 'a', '--skill', 'b', 'Go on')
+  expect(sent(first)).toMatch(/ALPHA awk '\{print \$1\}'.*BETA \[Go on\]/)
+  p.write('.agents/skills/c/SKILL.md', skill('c', 'GAMMA'))
+  expect((await exec('--continue', '/skill c')).model.requests).toEqual([])
+  const second = await exec('--continue', 'Next')
+  const third = await exec('--continue', '/skill b 12 "two words"')
+  expect(sent(third).match(/ALPHA|BETA|GAMMA/g)).toEqual(['ALPHA', 'BETA', 'GAMMA', 'BETA'])
+  expect(sent(third)).toContain('[two words]')
+  const [before, after] = [first.model.requests[0], second.model.requests[0]]
+  expect({ ...after, messages: after.messages.slice(0, before.messages.length) }).toEqual(before)
+  expect(sent(second)).toContain('About gamma')
+
+  for (const args of [['--skill', 'nope', 'Go'], ['$nope go'], ['/skill nope']]) {
+    const run = await exec(...args)
+    expect([run.code, run.model.requests]).toEqual([1, []])
+    expect(run.result.error).toContain('There is no skill named "nope"')
+  }
+})
+
+test('an untrusted folder supplies no skill, and a link exposes nothing', async () => {
+  const p = project({
+    '.agents/skills/own/SKILL.md': skill('own', 'OWN'),
+    '../outside/SKILL.md': skill('away', 'SECRET'),
+    'private.md': 'SECRET',
+  })
+  symlinkSync(join(p.root, 'outside'), join(p.cwd, '.agents/skills/away'))
+  mkdirSync(join(p.cwd, '.agents/skills/denied'))
+  symlinkSync(join(p.cwd, 'private.md'), join(p.cwd, '.agents/skills/denied/SKILL.md'))
+  const untrusted = await p.run(['exec', '--json', 'Go'], { script: DONE })
+  expect(sent(untrusted)).not.toMatch(/About own|secret/i)
+  expect(untrusted.notices.join()).toContain('skills stay off')
+
+  const script = [calls('read', { path: join(p.root, 'outside/SKILL.md') }), calls('skill', { name: 'denied' }), DONE]
+  const run = await p.run(['exec', '--json', '--trust', '--deny', 'read(private.md)', 'Go'], { script })
+  expect(sent(run)).toContain('About own')
+  expect(sent(run)).not.toMatch(/SECRET|About secret/)
+  expect(run.notices.join('\n')).toMatch(/"away".*outside the workspace.*\n.*"denied".*may not read/)
+})
+
+test('skills are imported, switched and removed, and nothing is lost', async () => {
+  const p = project({
+    '../download/SKILL.md': skill('notes', 'NOTES'),
+    '../download/scripts/run.sh': 'echo hi',
+    '../leaky/SKILL.md': skill('leaky', 'LEAKY'),
+    '../user/.claude/skills/theirs/SKILL.md': skill('theirs', 'THEIRS'),
+  })
+  symlinkSync(p.write('../key', 'KEY'), join(p.root, 'leaky/key'))
+  const run = (...args: string[]) => p.run(['skill', ...args])
+  const json = async (...args: string[]) => JSON.parse((await run(...args, '--json')).stdout)
+
+  expect(await json('import', '../download', '--scope', 'user')).toMatchObject({ name: 'notes', state: 'enabled' })
+  expect(p.read('../user/.agents/skills/notes/scripts/run.sh')).toBe('echo hi')
+  expect((await run('import', '../download/SKILL.md', '--scope', 'user')).stderr).toContain('already exists')
+  expect((await run('import', '../leaky')).stderr).toContain('key is a link')
+  expect(p.exists('.agents')).toBe(false)
+
+  expect((await json('disable', 'notes', '--scope', 'project')).state).toBe('disabled')
+  expect((await p.turn(DONE, ['--skill', 'notes'])).result.error).toContain('is disabled')
+  expect(await json('show', 'notes', '--workspace', p.root)).toMatchObject({ state: 'enabled', body: 'NOTES' })
+  expect((await json('enable', 'notes')).state).toBe('enabled')
+
+  expect((await run('remove', 'theirs')).stderr).toContain('only reads')
+  const { keptAt } = await json('remove', 'notes')
+  expect(readFileSync(join(keptAt, 'scripts/run.sh'), 'utf8')).toBe('echo hi')
+  expect((await json('reload')).map(({ name }) => name)).toEqual(['theirs', 'security-review', 'skill-creator'])
+})
