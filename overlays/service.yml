@@ -3,3 +3,5 @@
   disabled: true
 - id: service
   config: { serve: true }
+- id: web
+  disabled: false
