@@ -16,7 +16,7 @@ export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo,
     const hint = 'Give --turn a number or "last", or give --undo.'
     throw new DscodeError('REWIND_USAGE', { message: 'It is not clear how far to go back.', hint })
   }
-  const session = await hosts.open({ sessionId })
+  const session = await hosts.open({ sessionId, leaveInbox: true })
   try {
     const result = await session.command({ line: ['/rewind', where, only, yes && '--yes'].filter(Boolean).join(' ') })
     if (!result) {

@@ -18,6 +18,7 @@ const SCHEMAS = {
     settings: changes.optional(),
     overrides: changes.optional(),
     approver: z.boolean().optional(),
+    leaveInbox: z.boolean().optional(),
     flags: z.array(z.string()).default([]),
     join: z.boolean(),
   }),

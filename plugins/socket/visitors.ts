@@ -63,7 +63,7 @@ export class Visitors {
     await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
   }
 
-  async #open({ join, flags, ...options }: OpenParams): Promise<SessionClient> {
+  async #open({ join, flags, leaveInbox, ...options }: OpenParams): Promise<SessionClient> {
     const { agent, client, host, detached } = this.#parts
     const isOpen = agent.sessions().some(({ id }) => id === options.sessionId)
     if (this.#isLeaving || (!isOpen && (join || !detached))) {
@@ -76,7 +76,7 @@ export class Visitors {
     }
     const session = await client.open(options)
     if (options.sessionId === undefined) this.#created.push(session.sessionId)
-    else if (!isOpen) await runWaitingMessages(session)
+    else if (!isOpen && !leaveInbox) await runWaitingMessages(session)
     return session
   }
 
