@@ -16,8 +16,6 @@ export const execConfig = z.strictObject({
   timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).optional(),
   outputSchema: z.string().optional(),
   images: z.array(z.string()).default([]),
-  /** Stdin is untrusted data, not a part of the prompt. */
-  payload: z.boolean().default(false),
   /** Untrusted data, which follows the prompt. */
   attachments: z.array(z.strictObject({ source: z.string(), text: z.string() })).default([]),
   /** Stops when the IPC channel to the process that started this one closes. */

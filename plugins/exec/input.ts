@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { isatty } from 'node:tty'
 import { DscodeError } from '../../lib/errors.ts'
-import { untrusted } from '../../lib/untrusted.ts'
 import type { ExecConfig } from './config.ts'
 
 const MAX_BYTES = 10 * 1024 * 1024
@@ -18,21 +17,16 @@ export interface Input {
 }
 
 /** The prompt from the arguments, from stdin, or from both. */
-export async function readInput({ prompt, waitForStdin, payload, goal, session }: ExecConfig): Promise<Input> {
+export async function readInput({ prompt, waitForStdin, goal, session }: ExecConfig): Promise<Input> {
   const hasPrompt = prompt.trim() !== ''
+  const resumesGoal = goal !== undefined && session.sessionId !== undefined
+  if (resumesGoal && !hasPrompt && !waitForStdin) return { text: '' }
   const room = MAX_BYTES - Buffer.byteLength(prompt)
   if (room < 0) throw tooLarge()
-  const resumesGoal = goal !== undefined && session.sessionId !== undefined
-  if (payload && (hasPrompt || resumesGoal)) {
-    const data = untrusted({ source: 'payload', text: (await readStdin(room, false)) ?? '' })
-    return { text: `${prompt}\n\n${data}`.trimStart(), isPiped: true }
-  }
-  if (resumesGoal && !hasPrompt && !waitForStdin) return { text: '' }
-  const piped = payload || (isatty(0) && !waitForStdin) ? '' : await readStdin(room, hasPrompt && !waitForStdin)
+  const piped = isatty(0) && !waitForStdin ? '' : await readStdin(room, hasPrompt && !waitForStdin)
   if (piped?.trim()) return { text: hasPrompt ? `${prompt}\n\n${attachment(piped)}` : piped, isPiped: true }
   if (!hasPrompt) {
-    const example = `dscode ${goal ? 'loop' : 'exec'} "fix the failing test"`
-    const hint = `Give one as an argument, as in: ${example}${payload ? '' : ', or pipe it in'}.`
+    const hint = `Give one as an argument, as in: dscode ${goal ? 'loop' : 'exec'} "fix the failing test", or pipe it in.`
     throw new DscodeError('USAGE', { message: `There is no ${goal ? 'goal' : 'prompt'}.`, hint })
   }
   if (piped === undefined) {

@@ -122,8 +122,8 @@ export class Run {
   }
 
   #pursue(goals: Goals, { session, input, content }: { session: Session; input: Input; content: InputPart[] }): void {
-    const { prompt, payload, goal, actor } = this.#config
-    const objective = prompt.trim() || (payload ? '' : input.text.trim()) || undefined
+    const { prompt, goal, actor } = this.#config
+    const objective = prompt.trim() || input.text.trim() || undefined
     const isDone = !objective && !goal?.testCommand && goals.get(session)?.status === 'complete'
     if (isDone) this.#notice('The goal is already complete.')
     else goals.pursue({ session, actor, objective, ...goal, opening: content.length > 0 ? content : undefined })

@@ -17,12 +17,11 @@ const loop = frontEnd({
   flags: {
     'test-cmd': { type: 'string', describe: 'A command that must pass before the goal counts as complete' },
     'max-turns': numberFlag('max-turns', { describe: 'Turns for the whole goal', whole: true }),
-    payload: { type: 'boolean', describe: 'Read stdin to its end, and give it to the model as untrusted data' },
     ...execFlags,
   },
   rows({ args, ...launch }) {
     const goal = { testCommand: args['test-cmd'], maxTurns: args['max-turns'] }
-    return { exec: { ...execRow({ args, ...launch }), payload: args.payload, goal } }
+    return { exec: { ...execRow({ args, ...launch }), goal } }
   },
   reportFailedStart,
 })
