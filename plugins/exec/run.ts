@@ -1,6 +1,7 @@
 import type { Exit, HostService, Services } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { readImage } from '../../lib/image.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
@@ -166,8 +167,4 @@ export class Run {
       await this.#parts.agent.idle(session)
     }
   }
-}
-
-function rootOf(session: Session): Session {
-  return session.parent ? rootOf(session.parent) : session
 }

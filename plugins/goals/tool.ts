@@ -1,5 +1,5 @@
+import { rootOf } from '../../lib/root-session.ts'
 import type { Turn } from '../agent/api.ts'
-import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { Claim } from './claims.ts'
 import { goalOf, type Parts } from './state.ts'
@@ -50,8 +50,4 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
     changedSince.set(turn, false)
     return (await import('./claims.ts')).recheck(parts, turn)
   })
-}
-
-function rootOf(session: Session): Session {
-  return session.parent ? rootOf(session.parent) : session
 }

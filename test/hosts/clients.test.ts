@@ -31,7 +31,7 @@ async function follow(session, after = session.openedAt) {
 test('a joiner gets the turn as it stands, and can steer, queue and stop it', async () => {
   const place = project()
   const { hosts } = await remoteClient(place, { reasoning: 'Hmm.', text: 'So far', end: 'stall' })
-  const first = await hosts.open({})
+  const first = await hosts.open({ flags: ['--trust'] })
   const { sessionId } = first
   await first.send({ content: 'Begin.' })
   await soon(async () => (await first.snapshot()).draft.text).toBe('So far')
