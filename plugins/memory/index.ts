@@ -1,3 +1,64 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import type { Session } from '../sessions/api.ts'
+import type {} from './api.ts'
+import { Notes } from './notes.ts'
 
-export default definePlugin({ setup() {} })
+const parameters = z.object({
+  action: z.enum(['list', 'read', 'search', 'write', 'append', 'delete']),
+  name: z.string().optional(),
+  content: z.string().optional(),
+  query: z.string().optional(),
+  scope: z.enum(['project', 'user']).optional(),
+})
+
+export type MemoryArgs = z.infer<typeof parameters>
+
+export default definePlugin({
+  name: 'memory',
+  needs: ['store', 'secrets', 'tools', 'commands'],
+  uses: ['agent'],
+  provides: ['memory'],
+  config: z.strictObject({
+    expiryDays: z.number().positive().max(36_500).default(90),
+    maxIndexCharacters: z.int().min(200).default(4000),
+  }),
+  setup({ host, store, secrets, tools, agent, commands }, { expiryDays, maxIndexCharacters }) {
+    const notes = new Notes({ store, workspace: host.workspace, expiryDays })
+    /** Kept for an epoch: the model knows of its own changes, and a new index for each would fill the context. */
+    const indexes = new WeakMap<Session, string | undefined>()
+
+    async function indexFor(session: Session): Promise<string | undefined> {
+      const live = notes.list()
+      if (live.length === 0 || !tools.list(session).some(({ name }) => name === 'memory')) return undefined
+      return (await import('./summary.ts')).renderIndex(live, maxIndexCharacters)
+    }
+
+    tools.add<MemoryArgs>({
+      name: 'memory',
+      description:
+        'Notes that outlast this session. Save only lasting facts and preferences, with a summary as the first line. ' +
+        'Scope user is for all projects.',
+      parameters,
+      describe: async args => (await import('./tool.ts')).describe({ notes, secrets }, args),
+      run: async (args, { session }) => (await import('./tool.ts')).run({ notes, secrets }, args, session),
+    })
+    agent?.hooks.open.tap('memory', session => {
+      session.subscribe(({ type }) => type === 'epoch' && void indexes.delete(session))
+    })
+    agent?.addContext({
+      topic: 'memory',
+      async render(session) {
+        if (!indexes.has(session)) indexes.set(session, await indexFor(session))
+        return indexes.get(session)
+      },
+    })
+    commands.add({
+      name: 'memory',
+      description: 'Show, revert or forget saved notes',
+      usage: '[show|history|revert|forget NAME]',
+      run: async ({ args }) => (await import('./slash.ts')).runSlash(notes, args),
+    })
+    return { memory: notes }
+  },
+})
