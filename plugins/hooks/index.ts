@@ -1,3 +1,27 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { PROJECT_FILES, USER_FILE } from './places.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  name: 'hooks',
+  needs: ['trust', 'secrets', 'processes', 'approvals', 'tools', 'agent', 'commands'],
+  uses: ['permissions', 'compaction'],
+  config: z.strictObject({
+    /** As in Claude Code's settings. A broken hook is named and skipped, so its shape is checked later. */
+    hooks: z.record(z.string(), z.unknown()).optional(),
+    unsandboxedProjects: z.array(z.string().regex(/^(\/|~\/)/, 'must start with / or ~/')).default([]),
+  }),
+  async setup(context, config) {
+    const { host, commands } = context
+    const files = [join(host.home, USER_FILE), ...PROJECT_FILES.map(path => join(host.workspace, path))]
+    const mayHaveHooks = config.hooks !== undefined || files.some(file => existsSync(file))
+    const listing = mayHaveHooks ? (await import('./start.ts')).start(context, config) : ''
+    commands.add({
+      name: 'hooks',
+      description: 'List the command hooks in force',
+      run: () => listing || 'No hooks are in force.',
+    })
+  },
+})

@@ -1,0 +1,28 @@
+import { parse, printParseErrorCode, visit } from 'jsonc-parser'
+import { DscodeError } from './errors.ts'
+import { isRecord } from './records.ts'
+
+const LENIENT = { allowTrailingComma: true, allowEmptyContent: true }
+
+/** The object in JSON as people type it, with comments and trailing commas. No text at all is an empty object. */
+export function parseJsonObject(text: string, file: string): Record<string, unknown> {
+  const refuse = (line: number, problem: string): never => {
+    throw new DscodeError('JSON_INVALID', { message: `${file}:${line + 1}: ${problem}.`, hint: 'Correct that line.' })
+  }
+  const keys: Set<string>[] = []
+  visit(
+    text,
+    {
+      onError: (code, _offset, _length, line) => refuse(line, `not valid JSON (${printParseErrorCode(code)})`),
+      onObjectBegin: () => void keys.push(new Set()),
+      onObjectEnd: () => void keys.pop(),
+      onObjectProperty(key, _offset, _length, line) {
+        if (keys.at(-1)?.has(key)) refuse(line, `the key "${key}" is given twice`)
+        keys.at(-1)?.add(key)
+      },
+    },
+    LENIENT,
+  )
+  const value: unknown = parse(text, [], LENIENT) ?? {}
+  return isRecord(value) ? value : refuse(0, 'expected a JSON object')
+}

@@ -1,0 +1,108 @@
+import * as z from 'zod'
+import { messageOf } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import type { HookEvent } from './api.ts'
+
+/** Each event, with its default timeout. SessionEnd's is short because the Host is stopping. */
+const SECONDS: Record<HookEvent, number> = {
+  PreToolUse: 600,
+  PermissionRequest: 600,
+  PostToolUse: 600,
+  PostToolUseFailure: 600,
+  UserPromptSubmit: 30,
+  Stop: 600,
+  SubagentStop: 600,
+  SessionStart: 600,
+  SubagentStart: 600,
+  SessionEnd: 1.5,
+  PreCompact: 600,
+  PostCompact: 600,
+}
+
+const group = z.object({ matcher: z.string().nullish(), hooks: z.array(z.unknown()) })
+const handler = z.object({
+  type: z.literal('command', 'dscode runs only hooks of the type "command"').default('command'),
+  command: z.string().trim().min(1),
+  args: z.array(z.string()).optional(),
+  timeout: z.number().positive().optional(),
+  async: z.boolean().optional(),
+  onFailure: z.string().optional(),
+  if: z.unknown().optional(),
+})
+
+export interface Origin {
+  source: string
+  /** It is a project's, and the user has not exempted that project from the sandbox. */
+  confined: boolean
+}
+
+export interface Hook extends Origin {
+  event: HookEvent
+  matcher: string
+  /** The matcher as a list of exact names, or as a pattern. Absent if it matches everything. */
+  filter?: string[] | RegExp
+  command: string
+  /** With these, `command` is a program and no shell reads it. */
+  args?: string[]
+  seconds: number
+  isAsync: boolean
+  failureBlocks: boolean
+}
+
+/** Reads the `hooks` object of Claude Code's settings. What is broken is reported and skipped. */
+export function readHooks(table: unknown, origin: Origin, warn: (text: string) => void): Hook[] {
+  function attempt(where: string, read: () => Hook[]): Hook[] {
+    try {
+      return read()
+    } catch (error) {
+      warn(`${origin.source}: ${where} is skipped: ${problemOf(error)}.`)
+      return []
+    }
+  }
+
+  function readGroup(event: HookEvent, raw: unknown, where: string): Hook[] {
+    const { matcher, hooks } = group.parse(raw)
+    const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher?.trim() ?? '') }
+    return hooks.flatMap((raw, index) =>
+      attempt(`${where}.hooks[${index}]`, () => {
+        const { command, args, timeout = SECONDS[event], async = false, onFailure, if: condition } = handler.parse(raw)
+        if (condition) warn(`${origin.source}: "if" is ignored, so ${command} runs whenever its matcher matches.`)
+        const seconds = Math.min(timeout, event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS)
+        const failureBlocks = event === 'PreToolUse' || onFailure === 'block'
+        return [{ ...shared, command, args, seconds, isAsync: async, failureBlocks }]
+      }),
+    )
+  }
+
+  return attempt('hooks', () => {
+    if (!isRecord(table)) throw new Error('it must map each event to a list')
+    return Object.entries(table).flatMap(([event, groups]) =>
+      attempt(event, () => {
+        if (!Object.hasOwn(SECONDS, event)) throw new Error('dscode has no such event')
+        if (!Array.isArray(groups)) throw new Error('it must be a list of { matcher, hooks }')
+        return groups.flatMap((raw, index) => {
+          const where = `${event}[${index}]`
+          return attempt(where, () => readGroup(event as HookEvent, raw, where))
+        })
+      }),
+    )
+  })
+}
+
+function filterOf(matcher: string): Hook['filter'] {
+  if (matcher === '' || matcher === '*') return undefined
+  return /^[\w\s|,-]+$/.test(matcher) ? matcher.split(/[|,]/).map(name => name.trim()) : new RegExp(matcher)
+}
+
+/** The first name that a hook matches. An alias must be named exactly, so that `^(?!Bash$)` does not match `bash`. */
+export function matchedName({ filter }: Hook, names: string[], aliases: string[] = []): string | undefined {
+  if (!filter) return names[0]
+  if (Array.isArray(filter)) return [...names, ...aliases].find(name => filter.includes(name))
+  return names.find(name => filter.test(name))
+}
+
+export function problemOf(error: unknown): string {
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined
+  return issue ? [issue.path.join('.'), issue.message].filter(Boolean).join(': ') : messageOf(error)
+}

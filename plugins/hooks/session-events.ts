@@ -1,0 +1,88 @@
+import { textOf } from '../../lib/content.ts'
+import type { Turn } from '../agent/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Parts } from './parts.ts'
+import { agentType, type Runner } from './runner.ts'
+
+/** A Stop hook that is never content would otherwise spend without end. */
+const MAX_CONTINUATIONS = 8
+
+/** The events of a session's life: its start and end, prompts, the end of a turn, and compaction. */
+export function tapSessionEvents(parts: Parts, runner: Runner): void {
+  const { agent, compaction } = parts
+  if (runner.has('SessionStart', 'SubagentStart')) tapStart(parts, runner)
+  if (runner.has('Stop', 'SubagentStop')) tapStop(parts, runner)
+
+  agent.hooks.message.tapPromise('hooks', async (content, turn) => {
+    const { session, signal } = turn
+    if (session.parent) return content
+    const occasion = { event: 'UserPromptSubmit', session, signal, input: { prompt: textOf(content) } } as const
+    const { block, stop, context } = await runner.fire(occasion)
+    if (block ?? stop) turn.end({ reason: 'blocked', message: `A hook refused the prompt: ${block ?? stop}` })
+    else runner.tell(occasion, context)
+    return content
+  })
+
+  // Early, while the session's sandbox still stands.
+  agent.hooks.close.tapPromise({ name: 'hooks', stage: -1 }, async session => {
+    if (!session.parent)
+      await runner.fire({ event: 'SessionEnd', session, names: ['other'], input: { reason: 'other' } })
+  })
+
+  for (const [event, hook] of [
+    ['PreCompact', compaction?.hooks.before],
+    ['PostCompact', compaction?.hooks.after],
+  ] as const) {
+    hook?.tapPromise({ name: 'hooks', stage: -1 }, async ({ session, signal, trigger }) => {
+      await runner.fire({ event, session, signal, names: [trigger], input: { trigger } })
+    })
+  }
+}
+
+function tapStart({ agent, compaction, host }: Parts, runner: Runner): void {
+  async function start(session: Session, source: string, signal: AbortSignal): Promise<void> {
+    const [event, name] = session.parent
+      ? (['SubagentStart', agentType(session)] as const)
+      : (['SessionStart', source] as const)
+    const occasion = { event, session, signal, names: [name], input: { source } }
+    runner.tell(occasion, (await runner.fire(occasion)).context)
+  }
+
+  /** Opening does not wait for it, the first message does, and a stop ends it. */
+  function startBetweenTurns(session: Session, source: string): void {
+    agent.exclusive(session, signal => start(session, source, signal)).catch(error => host.warn(`${error}`))
+  }
+
+  agent.hooks.open.tap({ name: 'hooks', stage: 1 }, session => {
+    startBetweenTurns(session, session.last({ type: 'turn.start' }) ? 'resume' : 'startup')
+    session.subscribe(({ type, data }) => {
+      if (type === 'epoch' && data.reason === 'clear') startBetweenTurns(session, 'clear')
+    })
+  })
+  compaction?.hooks.after.tapPromise('hooks', async ({ session, signal }) => {
+    if (!session.parent) await start(session, 'compact', signal)
+  })
+}
+
+function tapStop({ agent }: Parts, runner: Runner): void {
+  const continuations = new WeakMap<Turn, number>()
+  agent.hooks.turnEnd.tapPromise('hooks', async turn => {
+    const { session, signal } = turn
+    const count = continuations.get(turn) ?? 0
+    const answer = textOf(session.last({ type: 'assistant' })?.data.content ?? [])
+    const input = { stop_hook_active: count > 0, last_assistant_message: answer }
+    const event = session.parent ? 'SubagentStop' : 'Stop'
+    const occasion = { event, session, signal, names: session.parent && [agentType(session)], input } as const
+    const { block, stop } = await runner.fire(occasion)
+    if (stop) runner.notify(occasion, `A ${event} hook ended the turn: ${stop}`)
+    if (stop || !block) return undefined
+    if (count === MAX_CONTINUATIONS) {
+      turn.end({ reason: 'blocked', message: `A ${event} hook still objects after ${count} more tries: ${block}` })
+      return undefined
+    }
+    continuations.set(turn, count + 1)
+    runner.notify(occasion, `A ${event} hook keeps the turn going: ${block}`)
+    runner.tell(occasion, block)
+    return true
+  })
+}

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { isRecord } from '../../lib/records.ts'
+import type { Call } from '../tools/api.ts'
+
+/** What Claude Code calls our tools. */
+const NAMES = new Map([
+  ['bash', ['Bash']],
+  ['read', ['Read']],
+  ['write', ['Write']],
+  ['edit', ['Edit', 'MultiEdit']],
+  ['grep', ['Grep']],
+  ['glob', ['Glob']],
+  ['web_fetch', ['WebFetch']],
+  ['skill', ['Skill']],
+  ['spawn_agent', ['Agent', 'Task']],
+])
+
+type Fields = Record<string, unknown>
+export type HookedCall = Pick<Call, 'name' | 'arguments' | 'action' | 'session'>
+
+/** A call as a hook sees it. */
+export interface Subject {
+  names: string[]
+  aliases: string[]
+  input: Fields
+}
+
+export function subjectsOf(call: HookedCall): Subject[] {
+  const { name, action } = call
+  const args = isRecord(call.arguments) ? call.arguments : {}
+  if (name === 'apply_patch' && action.writes?.length) return action.writes.map(path => patchSubject(path, args))
+  return [{ names: NAMES.get(name) ?? [name], aliases: [name], input: { ...args, ...theirFields(call, args) } }]
+}
+
+function theirFields({ name, action, session }: HookedCall, args: Fields): Fields {
+  switch (name) {
+    case 'read':
+    case 'write':
+    case 'edit':
+      return { file_path: action.writes?.[0] ?? action.reads?.[0] ?? resolve(session.cwd, String(args.path)) }
+    case 'bash': {
+      const timeout = typeof args.timeout === 'number' ? args.timeout * 1000 : undefined
+      return { timeout, run_in_background: args.background, description: args.reason }
+    }
+    case 'skill':
+      return { skill: args.name }
+    case 'spawn_agent':
+      return { prompt: args.task, description: args.name }
+    default:
+      return {}
+  }
+}
+
+/** Hooks that guard or format files expect one file a call, so a patch counts as a change to each of its files. */
+function patchSubject(path: string, { input }: Fields): Subject {
+  const lines = String(input).split(/\r?\n/)
+  const marked = (sign: string): string => lines.flatMap(line => (line[0] === sign ? line.slice(1) : [])).join('\n')
+  const added = marked('+')
+  return {
+    names: [...(existsSync(path) ? ['Edit', 'Write'] : ['Write', 'Edit']), 'MultiEdit', 'apply_patch'],
+    aliases: [],
+    input: { input, command: input, file_path: path, old_string: marked('-'), new_string: added, content: added },
+  }
+}
+
+/** The fields that a hook's `updatedInput` changes, under the names that the model uses. */
+export function changedArguments(call: HookedCall, seen: Fields, updated: Fields): Fields {
+  const changed = Object.entries(updated).filter(([key, value]) => !isDeepStrictEqual(seen[key], value))
+  if (!NAMES.has(call.name)) return Object.fromEntries(changed)
+  return Object.fromEntries(changed.map(([key, value]) => ourField(key, value)))
+}
+
+function ourField(key: string, value: unknown): [string, unknown] {
+  if (key === 'timeout' && typeof value === 'number') return [key, value / 1000]
+  const ours: Record<string, string> = { file_path: 'path', run_in_background: 'background', description: 'reason' }
+  return [ours[key] ?? key, value]
+}
