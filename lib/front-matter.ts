@@ -1,6 +1,7 @@
 import { parseDocument } from 'yaml'
 import { DscodeError } from './errors.ts'
 import { isRecord } from './records.ts'
+import { plainText } from './terminal-text.ts'
 
 const FENCE = /^\s*(?:-{3,}|[–—]-*)\s*$/
 const FIELD = /^["']?([\w-]+)["']?[^\S\n]*[:：]/
@@ -24,7 +25,7 @@ export class FrontMatter {
     const isFenced = FENCE.test(lines[0] ?? '')
     const end = isFenced ? lines.findIndex((line, index) => index > 0 && (FENCE.test(line) || line === '...')) : -1
     if (isFenced && end === -1) throw this.#fault('its front matter is never closed', 'End it with a line of ---.')
-    if (isFenced) this.#split(lines.slice(1, end))
+    if (isFenced) this.#split(lines.slice(1, end).map(plainText))
     this.body = lines
       .slice(end + 1)
       .join('\n')

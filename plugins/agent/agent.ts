@@ -17,7 +17,7 @@ export function createHooks(): Agent['hooks'] {
     handover: new SyncHook(['session', 'keys']),
     system: new SyncWaterfallHook(['text', 'session']),
     turnStart: new AsyncSeriesHook(['turn']),
-    message: new AsyncSeriesWaterfallHook(['content', 'turn']),
+    message: new AsyncSeriesWaterfallHook(['content', 'turn', 'actor']),
     step: new AsyncSeriesHook(['turn']),
     request: new AsyncSeriesWaterfallHook(['request', 'turn']),
     failure: new AsyncSeriesBailHook(['error', 'turn']),

@@ -94,8 +94,8 @@ export interface Agent {
     system: SyncWaterfallHook<[string, Session]>
     /** Before the turn's first message is taken. The place to add tools that take time to find. */
     turnStart: AsyncSeriesHook<[Turn]>
-    /** A message on its way from the inbox to the model. End the turn to refuse it. */
-    message: AsyncSeriesWaterfallHook<[InputPart[], Turn]>
+    /** A message on its way from the inbox to the model, and who sent it. End the turn to refuse it. */
+    message: AsyncSeriesWaterfallHook<[InputPart[], Turn, Actor]>
     /** Before each request. A tap may end the turn or start an epoch. */
     step: AsyncSeriesHook<[Turn]>
     /** A change here is not logged, and one before the request's end loses the provider's cache. */

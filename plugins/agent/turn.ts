@@ -64,7 +64,7 @@ export class RunningTurn implements Turn {
       .filter(({ data }, index) => data.mode === 'steer' || (index === 0 && !this.#hasBegun))
     this.#hasBegun = true
     for (const event of due) {
-      const content = await this.waitFor(hooks.message.promise(event.data.content, this))
+      const content = await this.waitFor(hooks.message.promise(event.data.content, this, event.actor))
       if (this.ending) return void inbox.withdraw(session, [event], AGENT)
       session.append({ type: 'user', actor: event.actor, data: { key: event.data.key, content } })
     }

@@ -4,7 +4,7 @@ import { isInside, userHome } from '../../lib/prompt-file.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Commands } from '../commands/api.ts'
 import type { Permissions } from '../permissions/api.ts'
-import type { Session } from '../sessions/api.ts'
+import type { Actor, Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import { discover, namesOf } from './discover.ts'
 import { type Mentioned, mentionsIn } from './mentions.ts'
@@ -84,12 +84,13 @@ function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
 
 /** The skills that the user names go ahead of the message, under one topic, so that compaction keeps the latest. */
 function loadOnRequest(shelves: Shelves, agent: Agent): void {
-  function load(session: Session, text: string): void {
+  function load(session: Session, text: string, actor: Actor): void {
     const skills = shelves.all(session)
     const chosen = (session.settings.skills ?? []).map((name): Mentioned => ({ name }))
     if (chosen.length > 0) session.configure({ changes: { skills: null }, actor: ACTOR })
-    // A child's messages are a model's words, which must not load what is for the user alone.
-    const mentioned = session.parent ? [] : mentionsIn(text, skills.flatMap(namesOf))
+    // Other messages, such as a sub-agent's report, are a model's words, and must not load what is for the user alone.
+    const mayName = !session.parent && /^(user|automation)\b/.test(actor) && text.includes('$')
+    const mentioned = mayName ? mentionsIn(text, skills.flatMap(namesOf)) : []
     const wanted = new Map(
       [...chosen, ...mentioned].map(({ name, args }) => [usableSkill(skills, { id: name, by: 'user' }), args]),
     )
@@ -102,9 +103,9 @@ function loadOnRequest(shelves: Shelves, agent: Agent): void {
   }
 
   // Early, so that only the user's own words are searched, and not what other taps add to them.
-  agent.hooks.message.tap({ name: 'skills', stage: -100 }, (content, turn) => {
+  agent.hooks.message.tap({ name: 'skills', stage: -100 }, (content, turn, actor) => {
     try {
-      load(turn.session, textOf(content))
+      load(turn.session, textOf(content), actor)
     } catch (error) {
       turn.end({ reason: 'error', message: messageOf(error) })
     }

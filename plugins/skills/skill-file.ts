@@ -7,6 +7,8 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { SkillInfo } from './api.ts'
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u
+/** Tried first, since Unicode classes are slow to compile and every start reads the shipped skills. */
+const PLAIN_NAME = /^[a-z\d][a-z\d-]*$/
 const MAX_NAME = 64
 const MAX_DESCRIPTION = 1024
 const MAX_BODY_KILOBYTES = 128
@@ -26,9 +28,10 @@ export function skillFileIn(folder: string): string | undefined {
 
 /** The name to go by when the file gives none that can follow a `$`. */
 export function nameOfFolder(folder: string): string {
+  if (PLAIN_NAME.test(basename(folder))) return basename(folder)
   const words = basename(folder)
     .normalize()
-    .match(/[\p{L}\p{M}\p{N}_.-]+/gu)
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*/gu)
   return words?.join('-') ?? 'skill'
 }
 
@@ -42,7 +45,8 @@ export function readSkill({ file, folder }: { file: string; folder: string }): S
     throw invalid(`${file} is over ${MAX_BODY_KILOBYTES} KB.`, 'Move the details into other files of its folder.')
   }
   const description = `${summary} ${matter.text('when_to_use')}`.trim()
-  const name = NAME.test(given) && given.length <= 2 * MAX_NAME ? given : nameOfFolder(folder)
+  const name =
+    (PLAIN_NAME.test(given) || NAME.test(given)) && given.length <= 2 * MAX_NAME ? given : nameOfFolder(folder)
   const warnings = [
     given && given !== name && `"${oneLine(given, 80)}" is not one short word, so the skill goes by its folder's name.`,
     name !== nameOfFolder(folder) && `Its name differs from its folder's, ${basename(folder)}.`,

@@ -21,6 +21,7 @@ test.each([
   ['quoted on the next line', described(`\n  '${DESCRIPTION}'`)],
   ['capitals and a wide colon', CLEAN.replace('name: ', 'Name：')],
   ['no space, and a comment', CLEAN.replace('name: fix', '# Ours\nname:fix # short')],
+  ['pasted with colour codes', CLEAN.replace('name: fix', '\x1b[1mname: fix\x1b[0m')],
   ['indented', CLEAN.replace(/^(?=name|desc)/gm, '  ')],
   ['odd neighbours', CLEAN.replace('fix\n', 'fix\nargument-hint: [a] [b]\nmetadata:\n  name: other\n')],
 ])('front matter: %s', (_, text) => {

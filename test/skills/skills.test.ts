@@ -123,3 +123,20 @@ test('skills are imported, switched and removed, and nothing is lost', async () 
   expect(readFileSync(join(keptAt, 'scripts/run.sh'), 'utf8')).toBe('echo hi')
   expect((await json('reload')).map(({ name }) => name)).toEqual(['theirs', 'security-review', 'skill-creator'])
 })
+
+test('names are offered for completion, and a message that is not the user’s loads nothing', async () => {
+  const p = project({
+    '.agents/skills/deploy/SKILL.md': skill('deploy', 'DEPLOY', 'disable-model-invocation: true\n'),
+    '.agents/skills/quiet/SKILL.md': skill('quiet', 'QUIET', 'user-invocable: false\n'),
+  })
+  const source = `export default { needs: ['tools', 'agent', 'commands'], setup({ tools, agent, commands }) {
+    tools.add({ name: 'report', description: '', parameters: { type: 'object' }, effect: 'session', async run(_, { session }) {
+      agent.send({ session, actor: 'sub-agent', content: '$deploy and $no-such' })
+      return (await commands.mentions(session)).map(({ word }) => word).join()
+    } })
+  } }`
+  const run = await p.turn([calls('report'), DONE], p.plugin('mine', source))
+  expect([run.code, run.toolResults[0].output]).toEqual([0, '$deploy,$security-review,$skill-creator'])
+  expect(sent(run)).toContain('$deploy and')
+  expect(sent(run)).not.toContain('DEPLOY')
+})
