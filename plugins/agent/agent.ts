@@ -68,12 +68,12 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
     },
     facts: session => Object.assign({}, ...[...factSources].map(source => source(session))),
 
-    async open({ sessionId, cwd: wantedCwd, settings = {}, overrides = {}, parent, actor = 'user' }) {
+    async open({ sessionId, cwd: wantedCwd, settings = {}, overrides = {}, parent, actor = 'user', withoutModel }) {
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
       const cwd = realFolder(wantedCwd ?? stored?.workspace ?? host.workspace, 'Choose the workspace with --cwd.')
       // Settings are judged first, so that a refusal leaves no empty session behind.
       const current = stored?.settings ?? {}
-      const place = { cwd, parent, hasBegun: stored !== undefined && hasBegun(sessions.log(stored.id)) }
+      const place = { cwd, parent, withoutModel, hasBegun: stored !== undefined && hasBegun(sessions.log(stored.id)) }
       const lasting = storable(await accepted({ changes: { ...settings }, current, ...place }))
       const temporary = await accepted({ changes: { ...overrides }, current: withChanges(current, lasting), ...place })
       const session = stored

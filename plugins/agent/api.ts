@@ -68,6 +68,8 @@ export interface Proposal {
   readonly parent: Session | undefined
   /** The session already has a prompt, which a model may have seen. */
   readonly hasBegun: boolean
+  /** The session will only call tools. */
+  readonly withoutModel?: boolean
 }
 
 export interface PromptSection {
@@ -112,7 +114,8 @@ export interface Agent {
   /** Adds to every snapshot. Clients take one after most events, so it must not walk the log. */
   addFacts(source: (session: Session) => SessionFacts): Undo
   facts(session: Session): SessionFacts
-  open(options: OpenOptions & { parent?: Session; actor?: Actor }): Promise<Session>
+  /** `withoutModel`: the session will only call tools, so no model is chosen and no key is needed. */
+  open(options: OpenOptions & { parent?: Session; actor?: Actor; withoutModel?: boolean }): Promise<Session>
   /** Stops its turn and gives up ownership. Messages still waiting stay in its inbox. */
   close(session: Session): Promise<void>
   /** The sessions that this Host has open. */

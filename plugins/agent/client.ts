@@ -57,7 +57,8 @@ export function createClient(parts: ClientParts): Client {
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
       const running = agent.sessions().find(({ id }) => id === stored?.id)
       if (running && approver) sharedOf(running).overrides.dropAbandoned()
-      const before = running?.settings ?? stored?.settings ?? {}
+      // Not the stored settings: full access that the last run left there, and that is given again, is this client's.
+      const before = running?.settings ?? {}
       if (running) await join(running, { settings, overrides })
       const session = running ?? (await agent.open({ sessionId, cwd, settings, overrides }))
       if (approver) approvals.addApprover(session)

@@ -42,7 +42,8 @@ export default definePlugin({
 })
 
 /** A session stores its whole choice of model, so that it keeps it when the defaults change. */
-function settleModel(models: Models, { changes, current }: Proposal): void {
+function settleModel(models: Models, { changes, current, withoutModel }: Proposal): void {
+  if (withoutModel) return
   const keys = ['connection', 'model', 'effort'] as const
   const wanted = Object.fromEntries(keys.map(key => [key, changes[key] ?? undefined]))
   const kept = Object.fromEntries(keys.map(key => [key, changes[key] === null ? undefined : current[key]]))
