@@ -32,6 +32,7 @@ export default definePlugin({
 
     agent.hooks.configure.tap('limits', proposal => {
       checkValues(proposal)
+      if (proposal.withoutModel) return
       const settings = withChanges(proposal.current, proposal.changes)
       const choice = models.resolve({ wanted: {}, current: settings })
       budget.requirePrice(choice, { maxCost: settings.maxCost, session: proposal.parent })
