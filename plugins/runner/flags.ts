@@ -1,32 +1,13 @@
-import type { Job, RunOptions } from './api.ts'
-
-const FLAGS: Record<Exclude<keyof RunOptions, 'patches'>, string> = {
-  testCommand: 'test-cmd',
-  model: 'model',
-  connection: 'connection',
-  effort: 'effort',
-  permission: 'permission',
-  addDirs: 'add-dir',
-  allow: 'allow',
-  deny: 'deny',
-  allowHosts: 'allow-host',
-  allowPorts: 'allow-port',
-  passEnv: 'pass-env',
-  sandbox: 'sandbox',
-  timeoutSeconds: 'timeout',
-  tokenBudget: 'token-budget',
-  maxTurns: 'max-turns',
-  maxSteps: 'max-steps',
-  maxCost: 'max-cost',
-}
+import { OPTION_FLAGS } from '../../lib/run-options.ts'
+import type { Job } from './api.ts'
 
 /** The arguments of the `dscode loop` that does a job. */
 export function loopArguments(
   { automationId, workspace, prompt, event, options }: Job,
   patchFiles: string[],
 ): string[] {
-  const chosen = Object.entries(FLAGS).flatMap(([key, flag]) =>
-    [options[key as keyof typeof FLAGS] ?? []].flat().map(value => `--${flag}=${value}`),
+  const chosen = Object.entries(OPTION_FLAGS).flatMap(([key, flag]) =>
+    [options[key as keyof typeof OPTION_FLAGS] ?? []].flat().map(value => `--${flag}=${value}`),
   )
   // `--set` wins over every overlay, so that none can give an automation the approvals that nobody is there to give.
   const exec = {

@@ -1,0 +1,22 @@
+import type { RunOptions } from '../plugins/runner/api.ts'
+
+/** The flag of `dscode loop` that each of a run's options stands for. */
+export const OPTION_FLAGS: Record<Exclude<keyof RunOptions, 'patches'>, string> = {
+  testCommand: 'test-cmd',
+  model: 'model',
+  connection: 'connection',
+  effort: 'effort',
+  permission: 'permission',
+  addDirs: 'add-dir',
+  allow: 'allow',
+  deny: 'deny',
+  allowHosts: 'allow-host',
+  allowPorts: 'allow-port',
+  passEnv: 'pass-env',
+  sandbox: 'sandbox',
+  timeoutSeconds: 'timeout',
+  tokenBudget: 'token-budget',
+  maxTurns: 'max-turns',
+  maxSteps: 'max-steps',
+  maxCost: 'max-cost',
+}

@@ -1,0 +1,33 @@
+import { codeOf, messageOf } from '../../lib/errors.ts'
+import type { Effort, Models } from '../models/api.ts'
+import type { Service } from '../service/api.ts'
+import type { Automation } from './api.ts'
+
+/** What would keep a schedule from working, to be said while the user is still there. */
+export async function cautions(
+  automation: Automation,
+  { service, models }: { service: Service; models: Models },
+): Promise<string[]> {
+  if (automation.nextRunAt === null) return []
+  const { model, connection, effort, passEnv = [], patches } = automation.options
+  const found: string[] = []
+  const fixes = new Map(passEnv.map(name => [name, 'Set it, and run "dscode service restart".']))
+  try {
+    const choice = models.resolve({ wanted: { model, connection, effort: effort as Effort | undefined } })
+    const { id, key, keyVariable } = (await models.directory()).describe(choice.connection)
+    if (key === 'environment' && keyVariable)
+      fixes.set(keyVariable, `Store the key with "dscode provider set ${id} --api-key".`)
+  } catch (error) {
+    found.push(`${patches ? 'Unless its patches see to this, its' : 'Its'} runs will fail: ${messageOf(error)}`)
+  }
+  try {
+    const missing = await service.call({ name: 'service.missingVariables', parameters: [...fixes.keys()] })
+    for (const name of missing as string[]) found.push(`The service cannot see ${name}. ${fixes.get(name)}`)
+  } catch (error) {
+    if (codeOf(error) !== 'SERVICE_DOWN') throw error
+    found.push('The service is not running, so this schedule will not fire. Run "dscode service start".')
+    for (const name of fixes.keys())
+      found.push(`The service will see ${name} only if it is started from a shell that has it.`)
+  }
+  return found
+}
