@@ -73,7 +73,10 @@ export interface Mcp {
   list(options: { workspace: string }): Promise<{ servers: McpServerInfo[]; problems: string[] }>
   add(server: NewMcpServer): Promise<{ server: McpServerInfo; file: string; warnings: string[] }>
   remove(options: McpServerName & { scope?: 'user' | 'project' }): Promise<{ file: string }>
-  setEnabled(options: McpServerName & { enabled: boolean }): Promise<McpServerInfo>
+  /** `approval` and `sandbox`, if given, are saved with it as the user's own word on that server. */
+  setEnabled(
+    options: McpServerName & { enabled: boolean; approval?: McpApproval; sandbox?: boolean },
+  ): Promise<McpServerInfo>
   /** Starts the server, lists what it offers, and stops it. A failure is a result. */
   test(options: McpServerName): Promise<McpTest>
   /** Pins the changes that `test` gave. One that has changed again stays withheld. */

@@ -1,3 +1,60 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Mcp } from './api.ts'
+import type { Live } from './live.ts'
+import type { Manager } from './manager.ts'
+import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'trust', 'secrets', 'processes'],
+  uses: ['packages', 'providers', 'sandbox', 'permissions', 'agent', 'tools', 'commands'],
+  provides: ['mcp'],
+  config: z.strictObject({
+    maxSchemaBytes: z.int().min(0).default(8192),
+    waitSeconds: z.number().min(0).max(MAX_TIMER_SECONDS).default(5),
+  }),
+  setup(context, config) {
+    const { host, agent, commands, packages, onDispose } = context
+    const parts: Parts = { ...context, config }
+    let loading: Promise<Live> | undefined
+    const live = (): Promise<Live> => (loading ??= import('./live.ts').then(({ Live }) => new Live(parts)))
+    const manager = async (): Promise<Manager> => new (await import('./manager.ts')).Manager(parts)
+
+    /** Undefined while there is no sign of a server, so that such a start loads nothing more. */
+    async function liveIfWanted(session: Session): Promise<Live | undefined> {
+      const files = [join(host.home, USER_FILE), ...PROJECT_FILES.map(path => join(host.workspace, path))]
+      if (loading || session.settings.mcpServers || files.some(file => existsSync(file))) return live()
+      const added = (await packages?.contributions().catch(() => [])) ?? []
+      return added.some(({ mcpServers }) => Object.keys(mcpServers).length > 0) ? live() : undefined
+    }
+
+    const mcp: Mcp = {
+      templates: async () => (await import('./templates.ts')).TEMPLATES,
+      list: async options => (await manager()).list(options),
+      add: async server => (await manager()).add(server),
+      remove: async options => (await manager()).remove(options),
+      setEnabled: async options => (await manager()).setEnabled(options),
+      test: async options => (await manager()).test(options),
+      approve: async options => (await manager()).approve(options),
+      login: async options => (await manager()).login(options),
+      logout: async options => (await manager()).logout(options),
+      prepare: async ({ session, signal }) => (await liveIfWanted(session))?.prepare(session, signal),
+    }
+
+    agent?.hooks.open.tapPromise('mcp', async session => (await liveIfWanted(session))?.open(session))
+    agent?.hooks.turnStart.tapPromise('mcp', turn => mcp.prepare(turn))
+    agent?.hooks.close.tapPromise('mcp', async session => (await loading)?.close(session))
+    commands?.add({
+      name: 'mcp',
+      description: 'Show the MCP servers, restart them, or approve changed tools',
+      usage: '[reload | approve NAME]',
+      run: async command => (await live()).command(command),
+    })
+    onDispose(async () => (await loading)?.closeAll())
+    return { mcp }
+  },
+})

@@ -1,0 +1,97 @@
+import * as z from 'zod'
+import { isRecord } from '../../lib/records.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+
+const text = z.union([z.string(), z.number(), z.boolean()], 'must be a string').transform(String)
+const texts = z.record(z.string(), text).default({})
+const seconds = z.number().positive().max(MAX_TIMER_SECONDS)
+const connection = z
+  .union([z.string(), z.object({ credentialRef: z.string() })])
+  .transform(given => (typeof given === 'string' ? given : given.credentialRef).replace(/^provider:/, ''))
+
+const schema = z.object({
+  type: z.enum(['stdio', 'http', 'sse'], 'must be stdio, http or sse').optional(),
+  command: z.string().trim().min(1).optional(),
+  args: z.array(text).default([]),
+  cwd: z.string().optional(),
+  env: texts,
+  envFile: z.string().optional(),
+  envVars: z.array(z.string()).default([]),
+  credentialEnv: z.record(z.string(), connection).default({}),
+  url: z.string().trim().min(1).optional(),
+  headers: texts,
+  oauth: z
+    .object({
+      clientId: z.string().optional(),
+      clientSecret: z.string().optional(),
+      clientMetadataUrl: z.string().optional(),
+      callbackPort: z.int().min(1).max(65535).optional(),
+      scope: z.string().optional(),
+    })
+    .default({}),
+  enabled: z.boolean().default(true),
+  enabledTools: z.array(z.string()).optional(),
+  disabledTools: z.array(z.string()).default([]),
+  approval: z.enum(['prompt', 'writes', 'auto'], 'must be prompt, writes or auto').default('prompt'),
+  sandbox: z.boolean().optional(),
+  startupTimeoutSeconds: seconds.default(30),
+  toolTimeoutSeconds: seconds.default(60),
+})
+
+/** One server's config, in one spelling. It has either a `command` or a `url`. */
+export type Entry = z.infer<typeof schema>
+
+const fold = (key: string): string => key.replace(/[_-]/g, '').toLowerCase()
+
+const KEYS = new Map<string, string>([
+  ...Object.keys(schema.shape).map(key => [fold(key), key] as const),
+  ['transport', 'type'],
+  ['serverurl', 'url'],
+  ['httpurl', 'url'],
+  ['httpheaders', 'headers'],
+  ['approvalmode', 'approval'],
+  ['startuptimeoutsec', 'startupTimeoutSeconds'],
+  ['tooltimeoutsec', 'toolTimeoutSeconds'],
+])
+
+/** What other programs keep in an entry, and which changes nothing here. */
+const IGNORED = /^(\$.*|\/\/.*|name|description|comment|note|version|gallery|dev|autoapprove|alwaysallow)$/
+
+/** Other programs' spellings, as ours. */
+export function respell(given: Record<string, unknown>): { fields: Record<string, unknown>; unknown: string[] } {
+  const fields: Record<string, unknown> = {}
+  const unknown: string[] = []
+  const headers: Record<string, unknown> = {}
+  for (const [key, value] of Object.entries(given)) {
+    const folded = fold(key)
+    const known = KEYS.get(folded)
+    if (value === null || value === undefined) continue
+    if (known) fields[known] = value
+    else if (folded === 'disabled') fields.enabled = typeof value === 'boolean' ? !value : value
+    else if (folded === 'bearertokenenvvar') headers.Authorization = `Bearer \${${value}}`
+    else if (folded === 'envhttpheaders' && isRecord(value)) {
+      for (const [name, variable] of Object.entries(value)) headers[name] = `\${${variable}}`
+    } else if (folded === 'timeout' && typeof value === 'number') {
+      // Some programs count it in seconds, and some in milliseconds.
+      fields.toolTimeoutSeconds = value >= 1000 ? value / 1000 : value
+    } else if (!IGNORED.test(folded)) unknown.push(key)
+  }
+  if (Object.keys(headers).length > 0) fields.headers = { ...headers, ...(fields.headers as object) }
+  if (typeof fields.type === 'string') fields.type = fold(fields.type).replace('streamablehttp', 'http')
+  if (fields.approval === 'approve') fields.approval = 'auto'
+  return { fields, unknown }
+}
+
+/** Throws, naming the cause, unless the fields describe a server that can be reached. */
+export function parseEntry(fields: Record<string, unknown>): Entry {
+  if (fields.type === 'ws') throw new Error('WebSocket servers are not supported; use its http or sse address')
+  const { data: entry, error } = schema.safeParse(fields)
+  if (!entry) throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+  if (entry.command && entry.url) throw new Error('it has both a "command" and a "url"')
+  if (!entry.command && !entry.url) throw new Error('it needs a "command" or a "url"')
+  if (entry.type && (entry.type === 'stdio') !== Boolean(entry.command)) {
+    throw new Error(`the type ${entry.type} needs a "${entry.command ? 'url' : 'command'}"`)
+  }
+  if (entry.url && Object.keys(entry.credentialEnv).length > 0) throw new Error('"credentialEnv" needs a "command"')
+  return entry
+}

@@ -1,0 +1,47 @@
+import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js'
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js'
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
+import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici'
+import { hostOf, isListed, portOf } from '../../lib/address.ts'
+
+export interface Endpoint {
+  url: URL
+  headers: Record<string, string>
+}
+
+export function httpTransport(
+  endpoint: Endpoint,
+  options: { sse: boolean; authProvider?: OAuthClientProvider },
+): Transport {
+  const Kind = options.sse ? SSEClientTransport : StreamableHTTPClientTransport
+  return new Kind(endpoint.url, { authProvider: options.authProvider, fetch: fetchFor(endpoint) })
+}
+
+/** Sends the configured headers to the server's own origin alone, and so never to an authorization server. */
+export function fetchFor(endpoint: Endpoint): FetchLike {
+  return async (target, init) => {
+    const url = new URL(target)
+    const own = url.origin === endpoint.url.origin ? endpoint.headers : {}
+    const headers = { ...Object.fromEntries(new Headers(own)), ...Object.fromEntries(new Headers(init?.headers)) }
+    const redirect = Object.keys(own).length > 0 ? 'manual' : init?.redirect
+    const response = await fetch(url, { ...(init as RequestInit), headers, redirect, dispatcher: dispatcherFor(url) })
+    const { status, statusText } = response
+    // The SDK knows a response by the global class.
+    return new Response(response.body as ReadableStream | null, { status, statusText, headers: [...response.headers] })
+  }
+}
+
+const dispatchers = new Map<string, Dispatcher>()
+/** An event stream may be silent for hours, and each request has a limit of its own. */
+const PATIENT = { headersTimeout: 0, bodyTimeout: 0 }
+
+function dispatcherFor(url: URL): Dispatcher {
+  const setting = (name: string): string => (process.env[name.toLowerCase()] || process.env[name] || '').trim()
+  const isDirect = isListed({ host: hostOf(url), port: portOf(url) }, `localhost,127.0.0.1,::1,${setting('NO_PROXY')}`)
+  const proxy = isDirect ? '' : setting(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
+  const uri = proxy.includes('://') ? proxy : `http://${proxy}`
+  const dispatcher = dispatchers.get(proxy) ?? (proxy ? new ProxyAgent({ uri, ...PATIENT }) : new Agent(PATIENT))
+  dispatchers.set(proxy, dispatcher)
+  return dispatcher
+}

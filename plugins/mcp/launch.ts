@@ -1,0 +1,136 @@
+import { realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, resolve } from 'node:path'
+import { parseEnv } from 'node:util'
+import { readText } from '../../lib/text-file.ts'
+import type { Environment } from '../processes/api.ts'
+import type { Parts } from './parts.ts'
+import type { Server } from './servers.ts'
+
+/** Enough to find programs, and to reach the network as the user's other programs do. */
+const INHERITED =
+  /^(HOME|LOGNAME|USER|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i
+const SECRET_NAME =
+  /SECRET|PASSWORD|PASSWD|(API|ACCESS|PRIVATE)[_-]?KEY|TOKEN(?![A-Z])|(^|[_-])(KEY|PAT|AUTH|AUTHORIZATION|COOKIE)$/i
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !/[_-](FILE|PATH|DIR|URL|ENV|VAR|NAME)$/i.test(name)
+}
+
+/** A server's entry with its variables filled in. It holds secrets, so it is never stored or shown. */
+export interface Launch {
+  argv: string[]
+  cwd: string
+  env: Environment
+  url?: URL
+  headers: Record<string, string>
+  clientSecret?: string
+  /** Values to mask in all that the server says. */
+  secrets: string[]
+  warnings: string[]
+}
+
+export function resolveLaunch(parts: Parts, server: Server): Launch {
+  const { entry, workspace } = server
+  const variables = new Variables(parts, server)
+  const expand = (text: string): string => (server.isLiteral ? text : variables.expand(text))
+  const expandPath = (text: string): string => expand(text.replace(/^~(?=\/|$)/, homedir()))
+  const expandAll = (record: Environment): Environment =>
+    Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]))
+  const forwarded = entry.envVars.map(name => [name, variables.read(name)]).filter(([, value]) => value !== undefined)
+  const fromFile = entry.envFile ? readEnvFile(server, expandPath(entry.envFile)) : {}
+  for (const [name, value] of Object.entries(fromFile)) variables.vet(name, value)
+  const env: Environment = { ...fromFile, ...Object.fromEntries(forwarded), ...expandAll(entry.env) }
+  const headers = expandAll(entry.headers)
+  // Launchers such as npx run code that they find in their folder.
+  const usualFolder = parts.trust.isTrusted(workspace) || server.isSandboxed ? workspace : homedir()
+  const launch = {
+    argv: entry.command ? [entry.command, ...entry.args].map(expandPath) : [],
+    cwd: entry.cwd ? resolve(workspace, expandPath(entry.cwd)) : usualFolder,
+    url: entry.url ? parseUrl(expand(entry.url), entry.url) : undefined,
+    clientSecret: entry.oauth.clientSecret && expand(entry.oauth.clientSecret),
+  }
+  const secrets = [...Object.entries({ ...env, ...headers }), ...variables.used]
+    .flatMap(([name, value]) => (isSecretName(name) ? value.replace(/^(Bearer|Basic) /, '') : []))
+    .filter(value => value.length >= 8)
+  return { ...launch, env, headers, secrets, warnings: [...variables.warnings] }
+}
+
+/** The whole environment of a server's process. */
+export async function environmentOf(parts: Parts, { entry }: Server, launch: Launch): Promise<Environment> {
+  const inherited = Object.entries(parts.processes.environment()).filter(([name]) => INHERITED.test(name))
+  const env = { ...Object.fromEntries(inherited), ...launch.env }
+  for (const [name, id] of Object.entries(entry.credentialEnv)) {
+    if (!parts.providers) throw new Error('"credentialEnv" needs the providers row, which is off.')
+    env[name] = await parts.providers.key({ id })
+  }
+  return env
+}
+
+export function parseUrl(text: string, asWritten = text): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`"${asWritten}" is not an http:// or https:// address.`)
+  if (url.username || url.password) throw new Error('Its address holds a login. Put that in an Authorization header.')
+  return url
+}
+
+function readEnvFile({ scope, workspace }: Server, path: string): Environment {
+  const file = resolve(workspace, path)
+  const text = readText(file)
+  if (scope === 'project' && !realpathSync(file).startsWith(`${workspace}/`)) {
+    throw new Error(`Its "envFile" ${file} is outside the project.`)
+  }
+  return parseEnv(text) as Environment
+}
+
+class Variables {
+  readonly used = new Map<string, string>()
+  readonly warnings = new Set<string>()
+  readonly #parts: Parts
+  readonly #server: Server
+
+  constructor(parts: Parts, server: Server) {
+    this.#parts = parts
+    this.#server = server
+  }
+
+  expand(text: string): string {
+    return text.replace(/\$\{(?:(env|input):)?([\w./-]+?)(?::-([^{}]*))?\}/g, (whole, kind, name, fallback) => {
+      if (kind === 'input') return this.#input(name)
+      const value = (kind ? undefined : this.#builtIn(name)) ?? this.read(name)
+      if (fallback !== undefined) return value || fallback
+      if (value === undefined) this.warnings.add(`The variable ${name} is not set, so ${whole} stays as it is.`)
+      return value ?? whole
+    })
+  }
+
+  read(name: string): string | undefined {
+    const value = Object.hasOwn(process.env, name) ? process.env[name] : undefined
+    if (value !== undefined) this.vet(name, value)
+    return value
+  }
+
+  vet(name: string, value: string): void {
+    if (this.#server.scope !== 'user' && this.#parts.secrets.isKnown({ name, value })) {
+      throw new Error(`It asks for ${name}, a provider key. Only "credentialEnv" in your own mcp.json can hand one on.`)
+    }
+    this.used.set(name, value)
+  }
+
+  /** An editor would ask for the value. Here it comes from the variable of the same name. */
+  #input(id: string): string {
+    const name = id.replace(/\W/g, '_').toUpperCase()
+    const value = this.read(name)
+    if (value === undefined) throw new Error(`It needs the input "${id}". Set the variable ${name}.`)
+    return value
+  }
+
+  #builtIn(name: string): string | undefined {
+    const { workspace, folder } = this.#server
+    if (['workspace', 'workspaceFolder', 'workspaceRoot', 'CLAUDE_PROJECT_DIR'].includes(name)) return workspace
+    if (name === 'workspaceFolderBasename') return basename(workspace)
+    if (name === 'pathSeparator' || name === '/') return '/'
+    if (name === 'userHome') return homedir()
+    return name === 'configDir' ? folder : undefined
+  }
+}

@@ -1,0 +1,160 @@
+import { messageOf } from '../../lib/errors.ts'
+import { unlessAborted } from '../../lib/time.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Catalog, Listing, Offer } from './catalog.ts'
+import type { Connection } from './connection.ts'
+import type { Launch } from './launch.ts'
+import type { Parts } from './parts.ts'
+import type { Server } from './servers.ts'
+
+export interface LinkOptions {
+  parts: Parts
+  catalog: Catalog
+  server: Server
+  launch: Launch
+  /** The session that it belongs to, unless all share it. */
+  session?: Session
+  onChange?(): void
+}
+
+/** A server across its restarts. It starts when it is first needed, and again when it is needed after it has died. */
+export class Link {
+  readonly server: Server
+  readonly launch: Launch
+  /** Undefined until its tools are known. */
+  offer: Offer | undefined
+  /** Why its last start failed. */
+  problem: string | undefined
+  /** It should be in a sandbox, but the session has full access. */
+  isUnconfined = false
+  /** Settles when the start under way has ended, well or badly. */
+  starting: Promise<void> | undefined
+  readonly #options: LinkOptions
+  #connection: Connection | undefined
+  #listing: Listing | undefined
+  #relisting: Promise<void> = Promise.resolve()
+  #isRelistDue = false
+  #isClosed = false
+
+  constructor(options: LinkOptions) {
+    this.#options = options
+    this.server = options.server
+    this.launch = options.launch
+    this.review()
+  }
+
+  get isRunning(): boolean {
+    return !this.starting && this.#connection?.isClosed === false
+  }
+
+  /** Catches up with what another process has approved or listed. */
+  review(): void {
+    const { catalog, server, launch } = this.#options
+    const listing = (this.isRunning ? undefined : catalog.listing(server, launch)) ?? this.#listing
+    this.offer = listing && catalog.offer(server, listing)
+  }
+
+  start(): Promise<void> {
+    this.starting ??= this.#open()
+      .then(
+        () => undefined,
+        error => this.mask(this.#connection?.explain(error) ?? messageOf(error)),
+      )
+      .then(problem => {
+        this.problem = problem
+        this.starting = undefined
+        if (!this.#isClosed) this.#options.onChange?.()
+      })
+    return this.starting
+  }
+
+  async restart(): Promise<void> {
+    await this.#connection?.close()
+    await this.starting
+    await this.start()
+  }
+
+  /** Does `work` on a running server. It is tried again only if it is certain that nothing ran. */
+  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
+    const connection = await unlessAborted(signal, this.#running())
+    try {
+      const result = await work(connection)
+      // A call that changes the list says so before it answers, and the next request should know.
+      await unlessAborted(signal, this.#relisting)
+      return result
+    } catch (error) {
+      if (isRetry || !connection.wasTurnedAway(error)) throw this.#failure(this.mask(connection.explain(error)))
+      await connection.close()
+      return this.use(signal, work, true)
+    }
+  }
+
+  mask(text: string): string {
+    const masked = this.launch.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+    return this.#options.parts.secrets.mask(masked)
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    await this.#connection?.close()
+    await this.starting
+  }
+
+  async #running(): Promise<Connection> {
+    const { parts, session } = this.#options
+    if (this.isUnconfined && this.isRunning && parts.permissions?.preset(session) !== 'danger-full-access') {
+      await this.#connection?.close()
+    }
+    await (this.isRunning ? this.#relisting : this.start())
+    if (this.problem || !this.#connection) throw this.#failure(this.problem ?? 'It is not running.')
+    return this.#connection
+  }
+
+  #failure(why: string): Error {
+    return new Error(`The MCP server "${this.server.name}" failed. ${why}`)
+  }
+
+  async #open(): Promise<void> {
+    const { parts, server, launch, session } = this.#options
+    this.#connection = undefined
+    await this.#requireSandbox()
+    const { Connection } = await import('./connection.ts')
+    if (this.#isClosed) throw new Error('It was stopped.')
+    this.#connection = new Connection(parts, { server, launch, session, onListChange: () => this.#relist() })
+    this.#adopt(await this.#connection.open())
+  }
+
+  async #requireSandbox(): Promise<void> {
+    const { parts, server, session } = this.#options
+    this.isUnconfined = false
+    if (!server.isSandboxed || (await parts.processes.isSandboxed(session))) return
+    if ((await parts.sandbox?.status())?.state === 'external') return
+    this.isUnconfined = parts.permissions?.preset(session) === 'danger-full-access'
+    if (this.isUnconfined) return
+    const how = server.scope === 'project' ? `"dscode mcp enable ${server.name} --no-sandbox"` : '"sandbox": false'
+    throw new Error(`It must run in a sandbox, and there is none. See "dscode doctor", or exempt it with ${how}.`)
+  }
+
+  #adopt(listing: Listing): void {
+    const { catalog, server, launch } = this.#options
+    catalog.save(server, launch, listing)
+    this.#listing = listing
+    this.offer = catalog.offer(server, listing)
+  }
+
+  /** A burst of notices costs one more listing. If that fails, the last list holds. */
+  #relist(): void {
+    if (this.#isRelistDue) return
+    this.#isRelistDue = true
+    const relist = async (): Promise<void> => {
+      this.#isRelistDue = false
+      const listing = this.isRunning && (await this.#connection?.list())
+      if (!listing || this.#isClosed) return
+      this.#adopt(listing)
+      this.#options.onChange?.()
+    }
+    this.#relisting = Promise.all([this.#relisting, this.starting])
+      .then(relist)
+      .catch(() => {})
+  }
+}

@@ -1,0 +1,179 @@
+import type { Undo } from '../../host/api.ts'
+import { DscodeError } from '../../lib/errors.ts'
+import { unlessAborted, within } from '../../lib/time.ts'
+import type { CommandContext, CommandResult } from '../commands/api.ts'
+import type { ToolSchema } from '../models/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Tool, ToolContext } from '../tools/api.ts'
+import { Catalog, changesIn, fingerprint, hashOf } from './catalog.ts'
+import { infoOf, listText } from './info.ts'
+import type { Launch } from './launch.ts'
+import { Link } from './link.ts'
+import type { Parts } from './parts.ts'
+import { promptsOf, runPrompt, usageOf } from './prompts.ts'
+import { gatewayTools } from './search.ts'
+import { readServers, type Server } from './servers.ts'
+import { slotFor } from './slots.ts'
+import { View } from './view.ts'
+
+/** The servers of this Host's open sessions. One that no session has any more is stopped. */
+export class Live {
+  readonly #parts: Parts
+  readonly #catalog: Catalog
+  readonly #gateway: Tool[]
+  readonly #views = new Map<Session, View>()
+  readonly #links = new Map<string, Link>()
+  #promptCommands: Undo[] = []
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#catalog = new Catalog(parts.store)
+    this.#gateway = gatewayTools({ callable: (context, wanted) => this.#callable(context, wanted) })
+    parts.tools?.addSource(session => this.#views.get(session)?.tools ?? [])
+    parts.permissions?.hooks.allow.tap('mcp', (rules, session) => [
+      ...rules,
+      ...(this.#views.get(session)?.unasked ?? []),
+    ])
+    parts.agent?.addContext({ topic: 'mcp', render: session => this.#views.get(session)?.context() })
+  }
+
+  /** Starts the servers whose tools are not known yet, and waits for none. */
+  async open(session: Session): Promise<void> {
+    await this.#refresh(session)
+  }
+
+  async prepare(session: Session, signal: AbortSignal): Promise<void> {
+    const view = await this.#refresh(session)
+    const fresh = view.starting.filter(link => !view.awaited.has(link))
+    const started = Promise.all(fresh.map(link => link.starting))
+    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, started))
+    for (const link of fresh) view.awaited.add(link)
+    view.update({ isDue: true })
+  }
+
+  async close(session: Session): Promise<void> {
+    this.#views.delete(session)
+    await this.#sweep()
+  }
+
+  async closeAll(): Promise<void> {
+    this.#views.clear()
+    await this.#sweep()
+  }
+
+  async command({ session, args, signal }: CommandContext): Promise<CommandResult> {
+    const [, name, shown] = /^approve\s+(.+?)(?:\s+([\da-f]{12}))?$/.exec(args) ?? []
+    if (name) return this.#approve(session, { name, shown })
+    if (args === 'reload') await this.#reload(session, signal)
+    else if (args) throw new DscodeError('USAGE', { message: 'Write /mcp, /mcp reload or /mcp approve NAME.' })
+    const { slots, problems } = await this.#refresh(session)
+    return { text: listText({ servers: slots.map(infoOf), problems }) }
+  }
+
+  /** Follows the config as it is saved now. */
+  async #refresh(session: Session): Promise<View> {
+    const parts = this.#parts
+    const root = rootOf(session)
+    const { all, problems } = await readServers(parts, {
+      workspace: parts.host.workspace,
+      extra: root.settings.mcpServers,
+    })
+    const { maxSchemaBytes } = parts.config
+    const view = this.#views.get(session) ?? new View({ session, maxSchemaBytes, gateway: this.#gateway })
+    if (session.closed) return view
+    this.#views.set(session, view)
+    view.problems = problems
+    view.slots = all.map(each => slotFor(parts, each, (server, launch) => this.#linkTo(server, launch, root)))
+    for (const link of view.links) if (!link.offer && !link.problem) void link.start()
+    view.update()
+    await this.#sweep()
+    return view
+  }
+
+  /** The user's own servers are shared. The others belong to one session and its children, as its sandbox does. */
+  #linkTo(server: Server, launch: Launch, root: Session): Link {
+    const session = server.scope === 'user' && !server.isSandboxed ? undefined : root
+    const key = hashOf([server.id, server.entry, fingerprint(server, launch), session?.id])
+    const known = this.#links.get(key)
+    known?.review()
+    const onChange = (): void => this.#changed(link)
+    const link: Link =
+      known ?? new Link({ parts: this.#parts, catalog: this.#catalog, server, launch, session, onChange })
+    this.#links.set(key, link)
+    return link
+  }
+
+  #changed(link: Link): void {
+    for (const view of this.#views.values()) if (view.links.includes(link)) view.update()
+    this.#offerPrompts()
+  }
+
+  async #sweep(): Promise<void> {
+    const wanted = new Set([...this.#views.values()].flatMap(view => view.links))
+    await this.#stop(link => !wanted.has(link))
+  }
+
+  async #stop(isDoomed: (link: Link) => boolean): Promise<void> {
+    const doomed = [...this.#links].filter(([, link]) => isDoomed(link))
+    for (const [key] of doomed) this.#links.delete(key)
+    this.#offerPrompts()
+    await Promise.all(doomed.map(([, link]) => link.close()))
+  }
+
+  async #reload(session: Session, signal: AbortSignal): Promise<void> {
+    const view = await this.#refresh(session)
+    view.forgetNotices()
+    const restarted = Promise.all(view.links.map(link => link.restart()))
+    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, restarted))
+  }
+
+  async #approve(session: Session, { name, shown }: { name: string; shown?: string }): Promise<CommandResult> {
+    const link = (await this.#refresh(session)).links.find(({ server }) => server.name === name)
+    if (!link) throw new DscodeError('MCP_UNKNOWN', { message: `No MCP server "${name}" is on.`, hint: 'See /mcp.' })
+    const changes = link.offer ? await changesIn(link.offer) : []
+    if (!link.offer || changes.length === 0) return { text: `No tool of "${name}" is withheld.` }
+    const digest = hashOf(changes).slice(0, 12)
+    if (shown !== digest) {
+      const choices = [{ label: 'Approve these changes', line: `/mcp approve ${name} ${digest}` }]
+      return { text: `These tools of "${name}" have changed.`, diff: changes.map(({ diff }) => diff).join(''), choices }
+    }
+    this.#catalog.approve(link.server, link.offer, changes)
+    link.review()
+    this.#changed(link)
+    return { text: `Approved: ${changes.map(({ tool }) => tool).join(', ')}.` }
+  }
+
+  async #callable({ session, signal }: ToolContext, wanted?: string): Promise<ToolSchema[]> {
+    const view = this.#views.get(session)
+    if (!view?.tools.some(({ name }) => name === wanted)) {
+      const started = Promise.all(view?.starting.map(link => link.starting) ?? [])
+      await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, started))
+    }
+    const own = new Set(view?.tools.filter(tool => !this.#gateway.includes(tool)).map(({ name }) => name))
+    return this.#parts.tools?.list(session, { deferred: true }).filter(({ name }) => own.has(name)) ?? []
+  }
+
+  /** Slash commands are the whole Host's, so each finds its server by the session that runs it. */
+  #offerPrompts(): void {
+    const { commands } = this.#parts
+    if (!commands) return
+    for (const undo of this.#promptCommands) undo()
+    const prompts = new Map([...this.#views.values()].flatMap(view => [...promptsOf(view.links)]))
+    for (const { name } of commands.list()) prompts.delete(name)
+    this.#promptCommands = [...prompts].map(([name, prompt]) =>
+      commands.add({
+        name,
+        description: prompt.description || `A prompt of ${prompt.link.server.name}`,
+        usage: usageOf(prompt) || undefined,
+        run: context => {
+          const own = promptsOf(this.#views.get(context.session)?.links ?? []).get(name)
+          return own ? runPrompt(own, context) : `/${name} belongs to a server of another session.`
+        },
+      }),
+    )
+  }
+}
+
+function rootOf(session: Session): Session {
+  return session.parent ? rootOf(session.parent) : session
+}

@@ -1,0 +1,71 @@
+import { join } from 'node:path'
+import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js'
+import type {
+  OAuthClientInformationMixed,
+  OAuthClientMetadata,
+  OAuthTokens,
+} from '@modelcontextprotocol/sdk/shared/auth.js'
+import { readTextIfPresent } from '../../lib/text-file.ts'
+import { updateFile } from '../../lib/update-file.ts'
+import { parseDocument, recordAt } from './config-file.ts'
+import type { Parts } from './parts.ts'
+
+export interface Login {
+  /** The tokens are sent to no other address. */
+  url: string
+  redirectUrl: string
+  client?: OAuthClientInformationMixed
+  tokens?: OAuthTokens
+}
+
+/** Backups leave out a file whose name begins like this. */
+const FILE = 'credentials-mcp.json'
+
+export function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
+  const file = join(host.home, FILE)
+  const login = recordAt(parseDocument(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
+  for (const value of [login.tokens?.access_token, login.tokens?.refresh_token]) {
+    if (value && !secrets.isKnown({ name: '', value })) secrets.add({ value })
+  }
+  return login.url ? (login as Login) : undefined
+}
+
+/** Undefined forgets it. */
+export function saveLogin({ host: { home } }: Parts, id: string, login: Login | undefined): Promise<void> {
+  const file = join(home, FILE)
+  const change = (text: string): string => {
+    const logins = { ...recordAt(parseDocument(text, file), 'logins'), [id]: login }
+    return text || login ? `${JSON.stringify({ logins }, null, 2)}\n` : text
+  }
+  return updateFile({ home, file, mode: 0o600, change })
+}
+
+export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
+  return {
+    client_name: 'dscode',
+    redirect_uris: [redirectUrl],
+    grant_types: ['authorization_code', 'refresh_token'],
+    response_types: ['code'],
+    token_endpoint_auth_method: 'none',
+  }
+}
+
+/** Uses and refreshes a stored login, and never begins one. It reads afresh, since another process may have refreshed. */
+export function storedProvider(parts: Parts, { id, url }: { id: string; url: URL }): OAuthClientProvider | undefined {
+  const current = (): Login | undefined => {
+    const login = readLogin(parts, id)
+    return login?.url === url.href ? login : undefined
+  }
+  const first = current()
+  if (!first) return undefined
+  return {
+    redirectUrl: first.redirectUrl,
+    clientMetadata: clientMetadata(first.redirectUrl),
+    clientInformation: () => (current() ?? first).client,
+    tokens: () => current()?.tokens,
+    saveTokens: tokens => saveLogin(parts, id, { ...(current() ?? first), tokens }),
+    redirectToAuthorization() {},
+    saveCodeVerifier() {},
+    codeVerifier: () => '',
+  }
+}

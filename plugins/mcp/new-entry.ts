@@ -1,0 +1,105 @@
+import { statSync } from 'node:fs'
+import { basename, isAbsolute, relative, resolve } from 'node:path'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import type { Secrets } from '../secrets/api.ts'
+import type { NewMcpServer } from './api.ts'
+import type { Document } from './config-file.ts'
+import { isSecretName, parseUrl } from './launch.ts'
+import { TEMPLATES } from './templates.ts'
+
+const TOKEN =
+  /(^|[\s=])(sk-[\w-]{16}|gh[pousr]_\w{20}|github_pat_|glpat-|xox[abprs]-|AKIA[A-Z\d]{16})|:\/\/[^\s/:@]*:[^\s/@]+@/
+const VARIABLE = /\$\{[^{}]+\}/
+const RUNNERS = ['npx', 'bunx', 'pnpx', 'uvx']
+
+export function usage(message: string, hint?: string): DscodeError {
+  return new DscodeError('USAGE', { message, hint })
+}
+
+/** The entry to write for a new server, without what only the user's file may say. */
+export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Document; warnings: string[] } {
+  const { name, url, template, transport, env = {}, headers = {}, credentialEnv = {} } = server
+  if (!/^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]{0,63}$/u.test(name) || name === '__proto__') {
+    throw usage(`"${name}" cannot name a server.`, 'Use up to 64 letters, digits, _, - and dots.')
+  }
+  if ([server.command, url, template].filter(given => given !== undefined).length !== 1) {
+    throw usage('Give one of --command, --url and --template.', 'Everything after --command goes to the server.')
+  }
+  const command = template === undefined ? server.command : commandOf(template)
+  refuseSecrets({ ...server, command }, secrets)
+  const filled = (record: object): object | undefined => (Object.keys(record).length > 0 ? record : undefined)
+  if (!command) {
+    if (filled({ ...env, ...credentialEnv }) || server.sandbox)
+      throw usage('--env, --credential-env and --sandbox need a --command.')
+    return { entry: { type: transport ?? 'http', url, headers: filled(headers) }, warnings: vetUrl(url ?? '') }
+  }
+  if (filled(headers) || transport) throw usage('--header and --transport need a --url.')
+  const [program, ...args] = command
+  if (!program) throw usage('--command needs a program.')
+  if (program.startsWith('-')) throw usage(`"${program}" is no program.`, 'Put the flags of dscode before --command.')
+  const entry = { command: program, args, cwd: folderFor(command, server), env: filled(env) }
+  return { entry, warnings: unpinned(command) }
+}
+
+function commandOf(id: string): string[] {
+  const template = TEMPLATES.find(each => each.id === id)
+  if (template) return template.command
+  throw usage(`There is no template "${id}".`, `There are: ${TEMPLATES.map(each => each.id).join(', ')}.`)
+}
+
+function vetUrl(text: string): string[] {
+  if (VARIABLE.test(text)) return []
+  try {
+    const { protocol, hostname } = parseUrl(text)
+    const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
+    return protocol === 'http:' && !isLocal ? [`Traffic to ${hostname} is not encrypted. Prefer https.`] : []
+  } catch (error) {
+    throw usage(messageOf(error))
+  }
+}
+
+function refuseSecrets({ command = [], url = '', env = {}, headers = {} }: NewMcpServer, secrets: Secrets): void {
+  const inCommand = command.map((word, index) => {
+    const [, name, value] = /^-{0,2}([\w-]+)[=:]\s*(.*)$/s.exec(word) ?? []
+    const flag = /^--[\w-]+$/.exec(command[index - 1] ?? '')?.[0]
+    if (name && isSecretName(name)) return [name, value ?? '']
+    return [flag && !flag.startsWith('--no-') && !word.startsWith('-') ? flag : 'an argument', word]
+  })
+  const inUrl = [['the address', url], ...new URLSearchParams(url.split('?')[1])]
+  for (const [name = '', value = ''] of [...Object.entries(env), ...Object.entries(headers), ...inCommand, ...inUrl]) {
+    const hasVariable = VARIABLE.test(value)
+    const isNamed = isSecretName(name) && !/^(|true|false|none)$/i.test(value)
+    if (secrets.mask(value) === value && (hasVariable || !(isNamed || TOKEN.test(value)))) continue
+    throw new DscodeError('MCP_LITERAL_SECRET', {
+      message: `The value of ${name} looks like a secret, which would be saved as plain text.`,
+      hint: `Export it, and write '\${VARIABLE}' in single quotes in its place. For a provider key, use --credential-env.`,
+    })
+  }
+}
+
+/** The folder that the command's relative paths start from. A project's is relative itself, so that it can be shared. */
+function folderFor(command: string[], { workspace, folder = workspace, scope }: NewMcpServer): string | undefined {
+  const isRelative = (word: string, index: number): boolean => {
+    if (isAbsolute(word) || word.length > 255 || /^[~$-]|\0/.test(word)) return false
+    if (index === 0) return word.includes('/')
+    return /^\.\.?(\/|$)/.test(word) || (word !== '' && isFile(resolve(folder, word)))
+  }
+  if (!command.some(isRelative)) return undefined
+  return scope === 'project' ? relative(workspace, folder) || undefined : folder
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+function unpinned([program = '', ...args]: string[]): string[] {
+  const isSubcommand = ['pnpm dlx', 'yarn dlx', 'npm exec', 'pipx run'].includes(`${basename(program)} ${args[0]}`)
+  if (!isSubcommand && !RUNNERS.includes(basename(program))) return []
+  const name = args.slice(Number(isSubcommand)).find(word => !word.startsWith('-'))
+  if (!name || /^[./~]|(@|==)v?\d+\.\d+\.\d+[\w.+-]*$|==[\d.]+$/.test(name)) return []
+  return [`The package ${name} is not pinned, so any later release will run unseen. Give it an exact version.`]
+}
