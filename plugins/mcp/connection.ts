@@ -184,6 +184,7 @@ export class Connection {
       session: server.isSandboxed ? session : undefined,
       signal: this.#lifetime.signal,
       stdin: 'pipe',
+      label: `MCP server ${server.name}`,
     })
     return new ProcessTransport(running)
   }

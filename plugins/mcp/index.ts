@@ -47,6 +47,7 @@ export default definePlugin({
 
     agent?.hooks.open.tapPromise('mcp', async session => (await liveIfWanted(session))?.open(session))
     agent?.hooks.turnStart.tapPromise('mcp', turn => mcp.prepare(turn))
+    agent?.hooks.turnDone.tapPromise('mcp', async (_ending, { session }) => (await loading)?.rest(session))
     agent?.hooks.close.tapPromise('mcp', async session => (await loading)?.close(session))
     commands?.add({
       name: 'mcp',

@@ -35,6 +35,7 @@ export class Link {
   #relisting: Promise<void> = Promise.resolve()
   #isRelistDue = false
   #isClosed = false
+  #users = 0
 
   constructor(options: LinkOptions) {
     this.#options = options
@@ -74,8 +75,23 @@ export class Link {
     await this.start()
   }
 
-  /** Does `work` on a running server. It is tried again only if it is certain that nothing ran. */
-  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
+  /** Stops it until it is next needed, unless it is busy. */
+  async rest(): Promise<void> {
+    if (this.#users === 0 && !this.starting) await this.#connection?.close()
+  }
+
+  /** Does `work` on a running server. */
+  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
+    this.#users++
+    try {
+      return await this.#attempt(signal, work)
+    } finally {
+      this.#users--
+    }
+  }
+
+  /** It is tried again only if it is certain that nothing ran. */
+  async #attempt<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
     const connection = await unlessAborted(signal, this.#running())
     try {
       const result = await work(connection)
@@ -85,7 +101,7 @@ export class Link {
     } catch (error) {
       if (isRetry || !connection.wasTurnedAway(error)) throw this.#failure(this.mask(connection.explain(error)))
       await connection.close()
-      return this.use(signal, work, true)
+      return this.#attempt(signal, work, true)
     }
   }
 

@@ -51,6 +51,17 @@ export class Live {
     view.update({ isDue: true })
   }
 
+  /**
+   * While a process lives in a sandbox, a protected file that the user creates is taken for its doing. So sandboxed
+   * servers run only during turns. `finished` is a session whose turn is just ending.
+   */
+  async rest(finished?: Session): Promise<void> {
+    const working = [...this.#views].filter(([session]) => session !== finished && this.#parts.agent?.turn(session))
+    const needed = new Set(working.flatMap(([, view]) => view.links))
+    const idle = [...this.#links.values()].filter(link => link.server.isSandboxed && !needed.has(link))
+    await Promise.all(idle.map(link => link.rest()))
+  }
+
   async close(session: Session): Promise<void> {
     this.#views.delete(session)
     await this.#sweep()
@@ -106,6 +117,7 @@ export class Live {
   #changed(link: Link): void {
     for (const view of this.#views.values()) if (view.links.includes(link)) view.update()
     this.#offerPrompts()
+    void this.rest()
   }
 
   async #sweep(): Promise<void> {

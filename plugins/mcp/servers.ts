@@ -103,7 +103,7 @@ async function fromPlugins({ packages }: Parts, workspace: string, problems: str
   const added = await packages?.contributions().catch(error => void problems.push(messageOf(error)))
   return (added ?? []).flatMap(plugin =>
     Object.entries(plugin.mcpServers).map(([name, given]) => {
-      const isLiteral = 'kind' in plugin && plugin.kind === 'agent-plugin'
+      const isLiteral = plugin.kind === 'agent-plugin'
       return { name: `${plugin.id}/${name}`, scope: 'plugin' as const, workspace, path: [], given, isLiteral }
     }),
   )

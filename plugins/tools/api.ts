@@ -20,8 +20,8 @@ export interface ToolContext extends DescribeContext {
   write(text: string): void
   /** Whether a path met along the way, as in a search, may be shown without a question. */
   mayRead(path: string): boolean
-  /** Calls another tool through the whole pipeline, as a child of this call. */
-  call(call: { name: string; arguments: unknown }): Promise<CallResult>
+  /** Calls another tool through the whole pipeline, as a child of this call. `signal` can stop it sooner. */
+  call(call: { name: string; arguments: unknown; signal?: AbortSignal }): Promise<CallResult>
 }
 
 /** For people and programs; the model sees none of it. */
@@ -47,6 +47,8 @@ export interface Tool<Args = Record<string, unknown>> {
   name: string
   description: string
   parameters: Schema<Args> | JsonSchema
+  /** Left out of requests, yet callable by name, as through a search tool or from code. */
+  deferred?: boolean
   /** With neither this nor `describe`, the tool counts as `execute`. */
   effect?: Effect
   /** Must change nothing. A throw becomes an error result, and nobody is asked. */
@@ -123,10 +125,12 @@ export interface Tools {
     result: AsyncSeriesWaterfallHook<[CallResult, Call]>
   }
   add<Args = Record<string, unknown>>(tool: Tool<Args>): Undo
+  /** Tools that differ by session. It is asked often, so return the same objects. A tool from `add` keeps its name. */
+  addSource(source: (session: Session) => readonly Tool[]): Undo
   /** There can be only one. */
   addPolicy(policy: Policy): Undo
-  /** In order of name. */
-  list(session: Session): ToolSchema[]
+  /** What the model is offered, in order of name. With `deferred`, all that the session can call. */
+  list(session: Session, options?: { deferred?: boolean }): ToolSchema[]
   /** The one path of every action. Failure and refusal are results, not exceptions. */
   call(request: CallRequest): Promise<CallResult>
   /** Calls in order, except that neighbouring reads run side by side. */

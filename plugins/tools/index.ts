@@ -26,16 +26,32 @@ export default definePlugin({
     const gate = new Gate(approvals, hooks.guard)
     const outputFolder = (sessionId: string): string => join(host.home, 'outputs', sessionId)
 
-    function list(session: Session): ToolSchema[] {
-      const all = registry.sorted().map(({ schema }) => schema)
-      return hooks.offer.call(all, session)
+    const sources = new Set<(session: Session) => readonly Tool[]>()
+    const checked = new WeakMap<Tool, RegisteredTool>()
+
+    function toolsOf(session: Session): Map<string, RegisteredTool> {
+      const sourced = [...sources]
+        .flatMap(source => source(session))
+        .map(tool => {
+          const registered = checked.get(tool) ?? new RegisteredTool(tool as Tool<unknown>)
+          checked.set(tool, registered)
+          return registered
+        })
+      return new Map([...sourced, ...registry.sorted()].map(registered => [registered.schema.name, registered]))
+    }
+
+    function list(session: Session, { deferred = false } = {}): ToolSchema[] {
+      const wanted = [...toolsOf(session).values()].filter(({ tool }) => deferred || !tool.deferred)
+      const schemas = wanted.map(({ schema }) => schema).sort((a, b) => (a.name < b.name ? -1 : 1))
+      return hooks.offer.call(schemas, session)
     }
 
     function find(session: Session, name: string): RegisteredTool {
+      const isCallable = list(session, { deferred: true }).some(tool => tool.name === name)
+      const registered = isCallable && toolsOf(session).get(name)
+      if (registered) return registered
       const offered = list(session).map(tool => tool.name)
-      const registered = offered.includes(name) && registry.get(name)
-      if (!registered) throw new Error(`There is no tool named "${name}". The tools are: ${offered.join(', ')}.`)
-      return registered
+      throw new Error(`There is no tool named "${name}". The tools are: ${offered.join(', ')}.`)
     }
 
     const pipeline = new Pipeline({
@@ -50,6 +66,10 @@ export default definePlugin({
       list,
       outputFolder,
       add: tool => registry.add(tool.name, new RegisteredTool(tool as Tool<unknown>)),
+      addSource(source) {
+        sources.add(source)
+        return () => void sources.delete(source)
+      },
       addPolicy: policy => gate.addPolicy(policy),
       call: request => pipeline.call(request),
       callAll: requests => pipeline.callAll(requests),

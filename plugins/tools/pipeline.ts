@@ -147,7 +147,10 @@ export class Pipeline {
       action,
       write,
       mayRead: path => this.#parts.gate.mayRead(call, path),
-      call: ({ name, arguments: args }) => this.call({ name, arguments: args, session, actor, signal, parent: id }),
+      call: ({ name, arguments: args, signal: own }) => {
+        const either = own ? AbortSignal.any([signal, own]) : signal
+        return this.call({ name, arguments: args, session, actor, signal: either, parent: id })
+      },
     }
   }
 
