@@ -21,7 +21,7 @@ export default definePlugin({
 
     /** Whether all that `config` stands on is as pinned. If not, the user hears of it, once. */
     function admits(config: string, files: SuppliedFiles): boolean {
-      const [first, ...others] = pins.unpinned(files.workspace, files.all)
+      const [first, ...others] = pins.unpinned(files.root, files.all)
       if (!first) return true
       const what = others.length > 0 ? `${first.path} and ${others.length} more are` : `${first.path} is`
       const subject = first.path === config && others.length === 0 ? 'it is' : what

@@ -1,55 +1,17 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { createRequire, isBuiltin } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
-import { resolve as resolveImport } from 'import-meta-resolve'
+import { addImports, targetsOf } from '../../lib/module-imports.ts'
 import { OVERLAY, type SuppliedFiles } from './supplied.ts'
-
-const SOURCE = /\.[cm]?[jt]sx?$/
-const IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?['"`]([^'"`\n]{1,500})['"`]/g
-/** What tsx tries for a path that leaves out its ending. */
-const ENDINGS = ['', '.ts', '.tsx', '.mts', '.js', '.jsx', '.mjs', '.json', '/index.ts', '/index.js']
 
 /** Adds the modules that the project's overlay names: a folder whole, and a file with all that it imports. */
 export function addModules(files: SuppliedFiles, names: string[]): void {
-  const overlay = join(files.workspace, OVERLAY)
+  const overlay = join(files.root, OVERLAY)
   const before = new Set(files.all)
   for (const name of names) {
     const path = resolve(dirname(overlay), name.replace(/^~(?=\/)/, homedir()))
     files.addFolder(path)
     for (const file of [path, ...targetsOf(name, overlay)]) files.addFile(file)
   }
-  const reached = new Set(files.all.filter(file => !before.has(file)))
-  for (const { path, bytes } of reached) {
-    const importer = realpathSync(resolve(files.workspace, path))
-    if (!SOURCE.test(importer)) continue
-    for (const [, specifier = ''] of bytes.toString().matchAll(IMPORT)) {
-      for (const target of targetsOf(specifier, importer)) {
-        const file = files.addFile(target)
-        if (file) reached.add(file)
-      }
-    }
-  }
-}
-
-/** Every file that an import may mean, whichever of Node's two loaders or tsx is the one to follow it. */
-function targetsOf(specifier: string, importer: string): string[] {
-  if (isBuiltin(specifier)) return []
-  const path = resolve(dirname(importer), specifier)
-  const guesses = /^\.{0,2}\//.test(specifier) ? [...ENDINGS.map(end => path + end), path.replace(/js$/, 'ts')] : []
-  const loaders = [
-    () => fileURLToPath(resolveImport(specifier, pathToFileURL(importer).href)),
-    () => createRequire(importer).resolve(specifier),
-  ]
-  return [...guesses, ...loaders.flatMap(unlessUnresolved)].filter(file => existsSync(file))
-}
-
-function unlessUnresolved(locate: () => string): string[] {
-  try {
-    return [locate()]
-  } catch {
-    // The project does not supply it. If it ever does, that file will be new, and so a change.
-    return []
-  }
+  const modules = files.all.filter(file => !before.has(file))
+  addImports(files, modules)
 }
