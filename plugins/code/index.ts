@@ -1,3 +1,33 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 
-export default definePlugin({ setup() {} })
+const seconds = z.number().positive().max(MAX_TIMER_SECONDS)
+
+export default definePlugin({
+  name: 'code',
+  needs: ['tools'],
+  config: z.strictObject({
+    timeoutSeconds: seconds.default(300),
+    computeSeconds: seconds.default(30),
+    memoryMegabytes: z.int().min(32).max(2048).default(128),
+    maxCalls: z.int().positive().default(1000),
+  }),
+  setup({ tools }, limits) {
+    tools.add({
+      name: 'code',
+      description:
+        'Run JavaScript (no imports, files or network) to chain or filter many tool calls. ' +
+        "await tools.NAME(args) gives any tool's text, MCP's too, or throws. Only console.log and return come back.",
+      parameters: z.object({ code: z.string() }),
+      // A script can do nothing by itself, and each of its calls is judged on its own.
+      describe: ({ code }) => ({ effect: 'session', summary: oneLine(code, 200), preview: code }),
+      async run({ code }, context) {
+        const { runScript } = await import('./run.ts')
+        const callable = tools.list(context.session, { deferred: true }).filter(({ name }) => name !== 'code')
+        return runScript({ code, tools: callable, limits }, context)
+      },
+    })
+  },
+})

@@ -1,0 +1,28 @@
+import type { Undo } from '../../host/api.ts'
+import type {} from '../approvals/api.ts'
+import type { Session } from '../sessions/api.ts'
+
+/** Calls `onTimeout` after `ms`, not counting the time in which the session waits for an approval. */
+export function startClock(session: Session, ms: number, onTimeout: () => void): Undo {
+  const questions = new Set<string>()
+  let left = ms
+  let since = performance.now()
+  let timer = setTimeout(onTimeout, left)
+
+  // A child's questions are in its root's log.
+  let root = session
+  while (root.parent) root = root.parent
+  const unsubscribe = root.subscribe(({ type, data }) => {
+    if (type === 'approval.asked' && data.sessionId === session.id && questions.add(data.id).size === 1) {
+      clearTimeout(timer)
+      left -= performance.now() - since
+    } else if (type === 'approval.answered' && questions.delete(data.id) && questions.size === 0) {
+      since = performance.now()
+      timer = setTimeout(onTimeout, Math.max(left, 0))
+    }
+  })
+  return () => {
+    clearTimeout(timer)
+    unsubscribe()
+  }
+}
