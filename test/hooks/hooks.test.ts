@@ -209,3 +209,13 @@ test('a hand-typed file loads, and each broken part is named and skipped', async
   expect(stderr).toContain('Stop[1] is skipped: Invalid regular expression')
   expect(stderr).toContain('Stopp is skipped: dscode has no such event')
 })
+
+test('a hook that ignores a large input, or leaves a process behind, holds nothing up', async context => {
+  requireSandbox(context)
+  const hooks = (command: string) => ({ PreToolUse: [on('Write', command)] })
+  const here = withUserHooks(hooks('sleep 300 & exit 0'), {
+    '.claude/settings.json': JSON.stringify({ hooks: hooks('sleep 300 & true') }),
+  })
+  const run = await here.turn([calls('write', { path: 'big.txt', content: 'x'.repeat(2e6) }), says('Done.')])
+  expect(run.toolResults).toMatchObject([{ ok: true }])
+})
