@@ -16,14 +16,17 @@ async function codePlugins(home: string): Promise<Added[]> {
 
 function entry(home: string, fields: Entry['fields']): Entry {
   const source = registryFile(home)
-  return { inserts: fields.name !== undefined, fields, source, folder: home, locate: () => source }
+  const wayToDisable = `run "dscode plugin disable ${fields.id}"`
+  return { inserts: fields.name !== undefined, fields, source, wayToDisable, folder: home, locate: () => source }
 }
 
-/** An optional row for each code plugin of `dscode plugin add`. Its files are not checked, so this starts nothing. */
-export async function addedLayer(home: string): Promise<Layer> {
-  return (await codePlugins(home)).map(({ id, path, enabled }) =>
-    entry(home, { id, name: resolve(home, path), optional: true, ...(!enabled && { disabled: true }) }),
-  )
+/** The row of each added code plugin whose id is not `taken`. Files are not checked, so no Host may start from this. */
+export async function addedLayer(home: string, taken: ReadonlySet<string>): Promise<Layer> {
+  return (await codePlugins(home))
+    .filter(({ id }) => !taken.has(id))
+    .map(({ id, path, enabled }) =>
+      entry(home, { id, name: resolve(home, path), optional: true, ...(!enabled && { disabled: true }) }),
+    )
 }
 
 /**

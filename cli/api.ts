@@ -33,6 +33,8 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   overlay?: string
   /** Takes `--resume`, `--continue` and every plugin's session flags. */
   opensSession?: boolean
+  /** False leaves out `--resume` and `--continue`. */
+  resumes?: boolean
   /** Its stdout is for programs, so what plugins print goes to stderr. */
   reservesStdout?: boolean
   /** Left out of the list of commands. */
@@ -44,8 +46,20 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   alone?: { rows: readonly string[]; replaceable?: boolean }
   /** `words` are the arguments that are not flags. `hostFlags` are the flags to hand to `hosts.open`. */
   rows?(launch: { args: Args<F>; words: string[]; session: OpenOptions; hostFlags: string[] }): RowConfigs
+  /** The work of a command that has no row of its own, once every plugin is ready. Gives the exit code. */
+  perform?(performance: Performance<F>): Promise<number>
   /** Has the last word when the Host ends before it is ready. The error itself is already on stderr. */
   reportFailedStart?(failure: { argv: string[]; exit: Exit; stdout: HostService['stdout'] }): void
+}
+
+export interface Performance<F extends Flags> {
+  args: Args<F>
+  words: string[]
+  session: OpenOptions
+  host: HostService
+  /** Throws if no row provides it. */
+  service<Name extends ServiceName>(name: Name): Services[Name]
+  isRunning(id: string): boolean
 }
 
 export interface AdminContext<F extends Flags, Needs extends ServiceName> {

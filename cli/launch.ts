@@ -64,6 +64,14 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
     : compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
   if (args['dump-config']) host.stdout.write(formatRows(rows))
   else await host.start(rows)
+  const { perform } = command
+  if (perform) {
+    host.hooks.ready.tapPromise({ name: 'cli', stage: 1 }, async () => {
+      const isRunning = (id: string): boolean => host.rows.some(row => row.id === id && row.state === 'running')
+      const service = host.service.bind(host)
+      host.exit({ code: await perform({ args: given, words, session, host, service, isRunning }) })
+    })
+  }
   return !args['dump-config']
 }
 

@@ -11,10 +11,16 @@ export function builtInLayer(name: string): Promise<Layer> {
   return patchLayer(join(packageRoot, 'overlays', name))
 }
 
-/** The id of every built-in row, whichever command inserts it. */
-export async function builtInIds(): Promise<Set<string>> {
+/** Inserts every built-in row once, whichever command's overlay it belongs to. */
+export async function builtInRows(): Promise<Layer> {
   const names = readdirSync(join(packageRoot, 'overlays')).filter(name => name.endsWith('.yml'))
-  return insertedIds(await Promise.all(names.map(builtInLayer)))
+  const layers = await Promise.all([...new Set(['base.yml', ...names])].map(builtInLayer))
+  const insertions = layers.flat().filter(({ inserts }) => inserts)
+  return insertions.filter(entry => entry === insertions.find(({ fields }) => fields.id === entry.fields.id))
+}
+
+export async function builtInIds(): Promise<Set<string>> {
+  return insertedIds([await builtInRows()])
 }
 
 export function insertedIds(layers: Layer[]): Set<string> {

@@ -95,7 +95,7 @@ function addCommands(parser: Argv, list: Command[], progress: Progress, onComman
       progress.path.push(command)
       onCommand(command)
       if (command.kind === 'group') addCommands(addFlags(inner, adminFlags), command.commands, progress, onCommand)
-      else describeCommand(inner, command, progress.raw)
+      else describeCommand(inner, command, progress)
     }
     if (nameOf(command) === '$0') parser.usage(`${command.usage}\n\n${command.describe}`)
     // A front end's words are not declared, since yargs would drop a lone "-" from them.
@@ -127,15 +127,16 @@ function mergeGroups(list: Command[]): Command[] {
   return [...merged.values()]
 }
 
-function describeCommand(parser: Argv, command: FrontEnd | AdminCommand, raw: Progress['raw']): void {
+function describeCommand(parser: Argv, command: FrontEnd | AdminCommand, { path, raw }: Progress): void {
   parser.demandCommand(0).strictCommands(false).strictOptions()
   for (const example of command.examples) parser.example(example, '')
   addFlags(parser, command.flags ?? {})
   if (command.kind === 'admin' || command.usage === nameOf(command)) parser.strict()
   if (command.kind === 'admin') return void addFlags(parser, adminFlags)
-  if (nameOf(command) !== '$0') parser.usage(`dscode ${command.usage}\n\n${command.describe}`)
+  const usage = [...path.slice(0, -1).map(nameOf), command.usage].join(' ')
+  if (nameOf(command) !== '$0') parser.usage(`dscode ${usage}\n\n${command.describe}`)
   if (command.opensSession) {
-    addFlags(parser, resumeFlags, { group: 'Session:' })
+    if (command.resumes !== false) addFlags(parser, resumeFlags, { group: 'Session:' })
     for (const { flags, title } of sessionFlagGroups) addFlags(parser, flags, { group: `${title}:`, raw })
   }
   addFlags(parser, hostFlags, { group: 'Workspace and plugins:', raw })

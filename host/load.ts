@@ -29,7 +29,8 @@ export function rowError(row: Row, problem: string, cause?: unknown): DscodeErro
 export function failedTo(row: Row, stage: string, cause: unknown): DscodeError {
   const reason = messageOf(cause).replace(/\.$/, '')
   // dscode's own errors already carry their fix.
-  const fix = cause instanceof DscodeError ? '' : ' Mend it, or set "disabled: true" on its row.'
+  const wayOut = entryThatSet(row, ['name']).wayToDisable ?? 'set "disabled: true" on its row'
+  const fix = cause instanceof DscodeError ? '' : ` Mend it, or ${wayOut}.`
   return rowError(row, `failed to ${stage}: ${reason}.${fix}`, cause)
 }
 

@@ -31,6 +31,8 @@ export interface Entry {
   folder: string
   /** Services that a row which it inserts may not provide. */
   reservedServices?: readonly string[]
+  /** What to advise if its plugin fails, where that is not an edit of `source`. */
+  wayToDisable?: string
   /** `file:line` of the entry, or of a key within it. */
   locate(path?: string[]): string
 }

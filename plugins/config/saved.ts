@@ -1,4 +1,5 @@
-import { builtInLayer } from '../../cli/layers.ts'
+import { addedLayer } from '../../cli/added-layer.ts'
+import { builtInRows, insertedIds } from '../../cli/layers.ts'
 import { importBuiltIn } from '../../cli/modules.ts'
 import { compose, type Row } from '../../host/compose.ts'
 import type { LoadedPlugin } from '../../host/load.ts'
@@ -86,10 +87,12 @@ export class SavedConfig {
     return updateFile({ home: this.#home, file: this.#file, change })
   }
 
-  /** An entry for a row that is not there, such as one front end's own, is left for that start to judge. */
+  /** An entry for a row that is not there is left for the next start to judge. */
   async #compose(text = readTextIfPresent(this.#file) ?? ''): Promise<Row[]> {
-    const entries = [...(await builtInLayer('base.yml')), ...(await parseOverlay({ file: this.#file, text }))]
-    const ids = new Set(entries.filter(({ inserts }) => inserts).map(({ fields }) => fields.id))
+    const [builtIn, own] = [await builtInRows(), await parseOverlay({ file: this.#file, text })]
+    const added = await addedLayer(this.#home, insertedIds([builtIn, own])).catch(() => [])
+    const entries = [...builtIn, ...added, ...own]
+    const ids = insertedIds([entries])
     return compose([entries.filter(({ fields }) => ids.has(fields.id))])
   }
 }

@@ -1,10 +1,11 @@
-import { builtInLayer, userLayer } from '../../cli/layers.ts'
+import { addedLayer } from '../../cli/added-layer.ts'
+import { builtInRows, insertedIds, userLayer } from '../../cli/layers.ts'
 import { compose, type Row } from '../../host/compose.ts'
 
-/** The rows that a run would start with the user's config. `exec` is laid in, since that config may name its row. */
+/** The rows that any command would start with the user's config and added plugins. */
 export async function configuredRows(home: string): Promise<Row[]> {
-  const exec = (await builtInLayer('exec.yml')).filter(({ inserts }) => inserts)
-  return compose([await builtInLayer('base.yml'), exec, await userLayer(home)]).filter(row => !row.disabled)
+  const [builtIn, own] = [await builtInRows(), await userLayer(home)]
+  return compose([builtIn, await addedLayer(home, insertedIds([builtIn, own])), own]).filter(row => !row.disabled)
 }
 
 export function builtInName(row: Row): string | undefined {

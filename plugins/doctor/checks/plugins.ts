@@ -19,7 +19,10 @@ function findFile(row: Row): Finding {
     const file = locate(row.name, entryThatSet(row, ['name']).folder)
     return { status: 'ok', message: `"${row.id}" is at ${file} (not run).` }
   } catch (error) {
-    const fix = `Install it, correct its name at ${entryThatSet(row, ['name']).locate()}, or set "disabled: true" there.`
+    const entry = entryThatSet(row, ['name'])
+    const fix = entry.source.endsWith('plugins.json')
+      ? `Put it back, or run "dscode plugin remove ${row.id}".`
+      : `Install it, correct its name at ${entry.locate()}, or set "disabled: true" there.`
     return { status: row.optional ? 'warning' : 'error', message: `"${row.id}": ${messageOf(error)}.`, fix }
   }
 }
