@@ -49,7 +49,7 @@ async function fromGit(spec: string, folder: string): Promise<Installed> {
   const root = join(folder, 'clone', basename(url, '.git').replace(/^\.+|.*:/g, '') || 'plugin')
   const git = (args: string[], cwd = root): Promise<string> =>
     run('git', ['-c', 'core.hooksPath=/dev/null', '-c', 'protocol.ext.allow=never', ...args], cwd)
-  await git(['clone', '--quiet', ...(ref ? [] : ['--depth=1']), '--', url, root], folder)
+  await git(['clone', '--quiet', '--', url, root], folder)
   if (ref) await git(['checkout', '--quiet', ref, '--'])
   const commit = (await git(['rev-parse', 'HEAD'])).trim()
   rmSync(join(root, '.git'), { recursive: true })

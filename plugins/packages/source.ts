@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { DscodeError } from '../../lib/errors.ts'
 
 export type Source = { from: 'local' | 'npm' | 'git'; spec: string }
 
 const TARBALL = /\.(tgz|tar\.gz|tar)$/
-const GIT = /^(git\+|(git|ssh|https?):\/\/|github:|[\w.-]+@[\w.-]+:)|^file:\/\/.*\.git(#|$)/
+const GIT = /^(git\+|(git|ssh|https?):\/\/|github:|[\w.-]+@[\w.-]+:)/
 const PACKAGE = /^(@\w[\w.-]*\/)?\w[\w.-]*(@[\w.^~<>=*|+ -]+)?$/
 
 /** What lies at that path wins over a package of the same name, which can be written `npm:NAME`. */
@@ -18,7 +18,7 @@ export function parseSource(given: string): Source {
     throw new DscodeError('PLUGIN_SOURCE', { message: 'That URL holds credentials, which would be stored.', hint })
   }
   if (/^https?:\/\//.test(text) && TARBALL.test(text)) return { from: 'npm', spec: text }
-  if (GIT.test(text))
+  if (GIT.test(text) || isRepositoryUrl(text))
     return { from: 'git', spec: text.replace(/^git\+/, '').replace(/^github:/, 'https://github.com/') }
   const path = text.startsWith('file://') ? fileURLToPath(text) : resolve(text.replace(/^~(?=\/)/, homedir()))
   if (text && existsSync(path)) return { from: TARBALL.test(path) ? 'npm' : 'local', spec: path }
@@ -28,4 +28,8 @@ export function parseSource(given: string): Source {
   if (PACKAGE.test(name) && !isFileName) return { from: 'npm', spec: name }
   const hint = 'Give a file or folder, an npm package (npm:NAME) or a git URL.'
   throw new DscodeError('PLUGIN_SOURCE', { message: `There is nothing at "${given}".`, hint })
+}
+
+function isRepositoryUrl(text: string): boolean {
+  return text.startsWith('file://') && ['.git', 'HEAD'].some(name => existsSync(join(fileURLToPath(text), name)))
 }

@@ -35,7 +35,7 @@ test('a new plugin installs, passes its test, type-checks, and loads unbuilt fro
   git('init')
   git('add', '.')
   git('commit', '-m', 'First')
-  await p.run(['plugin', 'add', `git+file://${there.cwd}`])
+  await p.run(['plugin', 'add', `file://${there.cwd}`])
   p.write('hello/index.ts', p.read('hello/index.ts').replace("'Hello'", "'Welcome'"))
   git('commit', '-am', 'Second')
   const updated = await p.run(['plugin', 'update', 'hello', '--json'])
