@@ -122,6 +122,10 @@ export class Host implements HostService {
     }
     const taken = provides.find(name => this.#services.has(name))
     if (taken) throw rowError(row, `provides "${taken}", as another row already does. Disable one of the two.`)
+    const reserved = provides.find(name => row.entries[0]?.reservedServices?.includes(name))
+    if (reserved) {
+      throw rowError(row, `may not provide the built-in service "${reserved}". Only a row in your own config.yml may.`)
+    }
     const context = {
       ...Object.fromEntries([...needs, ...uses].map(name => [name, scope.view(this.#services.get(name))])),
       host: scope.view(this),

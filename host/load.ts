@@ -41,10 +41,6 @@ export async function load(row: Row, loadModule: ModuleLoader): Promise<Loaded> 
   } catch (cause) {
     throw failedTo(row, 'load', cause)
   }
-  const reserved = plugin.provides?.find(name => row.entries[0]?.reservedServices?.includes(name))
-  if (reserved) {
-    throw rowError(row, `may not provide the built-in service "${reserved}". Only a row in your own config.yml may.`)
-  }
   return { row, plugin, config: plugin.config ? await checkConfig(row, plugin.config) : row.config }
 }
 
