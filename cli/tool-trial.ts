@@ -13,7 +13,7 @@ export async function listTools(trial: Trial): Promise<number> {
   const { host, args, words, service, isRunning } = trial
   if (words.length > 0) throw usage('"tool list" takes no arguments.')
   const { session } = await openSession(trial, {})
-  const tools = service('tools').list(session)
+  const tools = service('tools').list(session, { deferred: true })
   const width = Math.max(...tools.map(({ name }) => name.length))
   const lines = tools.map(({ name, description }) => `${name.padEnd(width)}  ${oneLine(description, 90)}`)
   host.stdout.write(`${args.json ? JSON.stringify(tools, null, 2) : plainText(lines.join('\n'))}\n`)

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { remoteClient } from '../support/hosts.ts'
 import { calls, says } from '../support/project.ts'
 import { managed, toolPlugin } from './support.ts'
 
@@ -93,4 +94,14 @@ test('what cannot be added is refused with the fix', async () => {
   await expect(p.manager.update({ id: 'a' })).rejects.toThrow('plugin enable a')
   await expect(p.manager.remove({ id: 'b' })).rejects.toThrow('Choose one of: a.')
   expect(await p.add('exec.mjs', { id: 'mine' })).toMatchObject({ id: 'mine' })
+})
+
+test("a detached Host runs an added plugin, and starts although config.yml configures exec's row", async () => {
+  const p = managed({ 'greet.mjs': toolPlugin('greet', "'hi'") })
+  await p.add('greet.mjs')
+  p.write(`${p.home}/config.yml`, '- id: exec\n  config: { quiet: true }\n')
+  const { hosts } = await remoteClient(p)
+  const session = await hosts.open({ cwd: p.cwd })
+  expect((await session.command({ line: '/plugins' })).text).toContain('greet  running')
+  await session.close()
 })
