@@ -9,7 +9,9 @@ import { optionsFrom, scheduleFrom, unsetOptions } from './from-flags.ts'
 import { MAX_TEXT_BYTES } from './input.ts'
 import { automationTable, describeAutomation, describeRun, runTable } from './wording.ts'
 
-type Context<Given = unknown> = AdminContext<Record<never, never>, 'automations' | 'trust'> & { args: Given }
+type Context<Given = unknown> = AdminContext<Record<never, never>, 'automations' | 'trust'> & {
+  args: Given & { workspace?: string }
+}
 type WithFlags<F extends Flags> = Context<Args<F>>
 type Paging = { limit?: number; offset?: number }
 
@@ -17,7 +19,7 @@ const NOT_DONE = 3
 
 /** The current folder counts only for `create`. */
 function namedWorkspace({ args, host }: Context): string | undefined {
-  return 'workspace' in args ? host.workspace : undefined
+  return args.workspace ? host.workspace : undefined
 }
 
 function printAutomation({ print }: Context, automation: Automation): void {

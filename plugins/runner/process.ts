@@ -27,6 +27,7 @@ const STATUSES: Record<Reason, Outcome['status']> = {
 export async function runInProcess(home: string, request: Request): Promise<Outcome> {
   const { job } = request
   const folder = join(home, 'run', `patches-${job.runId}`)
+  const removePatches = (): void => rmSync(folder, { recursive: true, force: true })
   try {
     const patchFiles = (job.options.patches ?? []).map((text, index) => {
       const file = join(folder, `patch-${index + 1}.yml`)
@@ -42,9 +43,11 @@ export async function runInProcess(home: string, request: Request): Promise<Outc
     }) as ChildProcessWithoutNullStreams
     // Anyone on the machine can read a process's arguments.
     child.stdin.on('error', () => {}).end(JSON.stringify(loopArguments(job, patchFiles)))
+    // By its first record it has read them, and from then on a crash leaves none behind.
+    child.stdout.once('data', removePatches)
     return await follow(child, request)
   } finally {
-    rmSync(folder, { recursive: true, force: true })
+    removePatches()
   }
 }
 
