@@ -63,7 +63,7 @@ test('a run is a goal in a session of its own, with stored patches, untrusted da
     run: { status: 'blocked', detail: expect.stringContaining('Denied: deploy') },
   })
 
-  const deleteSession = () => run(['session', 'delete', first.run.sessionId])
+  const deleteSession = () => run(['session', 'delete', first.run.sessionId, '--yes'])
   expect((await deleteSession()).stderr).toContain('a run of the automation "job"')
   expect((await automation(['delete', 'job'])).automation.status).toBe('retired')
   expect((await automation(['runs', 'job'])).runs.map(({ prompt }) => prompt)).toEqual(['Deploy.', 'Tidy up.'])
