@@ -15,7 +15,7 @@ export type { Hosts } from '../plugins/hosts/api.ts'
 export type { Limits } from '../plugins/limits/api.ts'
 export type { Log } from '../plugins/log/api.ts'
 export type { Mcp } from '../plugins/mcp/api.ts'
-export type {} from '../plugins/memory/api.ts'
+export type {} from '../plugins/memory/api.ts' // Adds `memory` to Services; its type has no public name.
 export type { Adapter, Message, Models } from '../plugins/models/api.ts'
 export type { Packages } from '../plugins/packages/api.ts'
 export type { Permissions } from '../plugins/permissions/api.ts'
