@@ -1,4 +1,4 @@
-import { parse, printParseErrorCode, visit } from 'jsonc-parser'
+import { type ParseErrorCode, parse, printParseErrorCode, visit } from 'jsonc-parser'
 import { DscodeError } from './errors.ts'
 import { isRecord } from './records.ts'
 
@@ -13,7 +13,7 @@ export function parseJsonObject(text: string, file: string): Record<string, unkn
   visit(
     text,
     {
-      onError: (code, _offset, _length, line) => refuse(line, `not valid JSON (${printParseErrorCode(code)})`),
+      onError: (code, offset, _length, line) => refuse(line, `not valid JSON (${explain(code, text.charAt(offset))})`),
       onObjectBegin: () => void keys.push(new Set()),
       onObjectEnd: () => void keys.pop(),
       onObjectProperty(key, _offset, _length, line) {
@@ -25,4 +25,13 @@ export function parseJsonObject(text: string, file: string): Record<string, unkn
   )
   const value: unknown = parse(text, [], LENIENT) ?? {}
   return isRecord(value) ? value : refuse(0, 'expected a JSON object')
+}
+
+function explain(code: ParseErrorCode, found: string): string {
+  const name = printParseErrorCode(code)
+  if (name === 'InvalidEscapeCharacter') return 'a backslash in a string must be doubled'
+  if (/['“”‘’]/.test(found)) return `it takes straight double quotes, not ${found}`
+  // A full-width comma or a no-break space looks like the real thing.
+  const lookalike = found > '~' ? ` U+${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}` : ''
+  return `${name.replace(/(?<=[a-z])[A-Z]/g, ' $&').toLowerCase()}${lookalike}`
 }

@@ -1,50 +1,10 @@
-import { applyEdits, modify, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { applyEdits, modify, parse, parseTree } from 'jsonc-parser'
 import { DscodeError } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 
 export type Document = Record<string, unknown>
 
 const SERVER_KEYS = ['mcpServers', 'servers', 'mcp_servers']
-const LENIENT = { allowTrailingComma: true, allowEmptyContent: true }
-
-/** JSON as people type it, with comments and trailing commas. A key that appears twice is ambiguous, and refused. */
-export function parseDocument(source: string, file: string): Document {
-  const text = source.replace(/^\ufeff/, '')
-  const errors: ParseError[] = []
-  const tree = parseTree(text, errors, LENIENT)
-  const fail = (offset: number, problem: string): never => {
-    const line = text.slice(0, offset).split(/\r\n|\r|\n/).length
-    throw new DscodeError('MCP_CONFIG', { message: `${file}:${line}: ${problem}.`, hint: 'Correct the file.' })
-  }
-  if (errors[0]) fail(errors[0].offset, explain(errors[0], text))
-  if (!tree) return {}
-  if (tree.type !== 'object') fail(tree.offset, 'it must be an object such as {"mcpServers": {…}}')
-  const repeated = repeatedKey(tree)
-  if (repeated) fail(repeated.offset, `the key "${repeated.value}" appears twice`)
-  return parse(text, [], LENIENT)
-}
-
-function explain({ error, offset }: ParseError, text: string): string {
-  const code = printParseErrorCode(error)
-  if (code === 'InvalidEscapeCharacter') return 'a backslash in a string must be doubled'
-  const found = text.charAt(offset)
-  if (/['“”‘’]/.test(found)) return `JSON takes straight double quotes, not ${found}`
-  const words = code.replace(/(?<=[a-z])[A-Z]/g, ' $&').toLowerCase()
-  const odd = found > '~' ? ` U+${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}` : ''
-  return `this is not valid JSON (${words}${odd})`
-}
-
-function repeatedKey({ type, children = [] }: Node): Node | undefined {
-  const seen = new Set<unknown>()
-  for (const child of children) {
-    const key = type === 'object' ? child.children?.[0] : undefined
-    if (key && seen.has(key.value)) return key
-    seen.add(key?.value)
-    const deeper = repeatedKey(child)
-    if (deeper) return deeper
-  }
-  return undefined
-}
 
 /** The record at a path, or an empty one. */
 export function recordAt(value: unknown, ...path: string[]): Document {
@@ -75,7 +35,7 @@ export function serversPath(document: Document, file: string): string[] {
 
 /** Sets one value, or with undefined removes it. Comments and the rest of the layout stay. */
 export function edited(text: string, path: string[], value: unknown): string {
-  const base = parseTree(text, [], LENIENT) ? text : `${text}${text.trim() ? '\n' : ''}{}\n`
+  const base = parseTree(text) ? text : `${text}${text.trim() ? '\n' : ''}{}\n`
   const indent = /^[ \t]+(?=")/m.exec(base)?.[0] ?? '  '
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
   // The library leaves a lone comma behind when it removes an only key that has a trailing one.

@@ -106,7 +106,7 @@ export class Link {
   }
 
   mask(text: string): string {
-    const masked = this.launch.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+    const masked = this.launch.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text)
     return this.#options.parts.secrets.mask(masked)
   }
 

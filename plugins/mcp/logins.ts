@@ -5,9 +5,10 @@ import type {
   OAuthClientMetadata,
   OAuthTokens,
 } from '@modelcontextprotocol/sdk/shared/auth.js'
+import { parseJsonObject } from '../../lib/json-object.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
-import { parseDocument, recordAt } from './config-file.ts'
+import { recordAt } from './config-file.ts'
 import type { Parts } from './parts.ts'
 
 export interface Login {
@@ -23,7 +24,7 @@ const FILE = 'credentials-mcp.json'
 
 export function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
   const file = join(host.home, FILE)
-  const login = recordAt(parseDocument(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
+  const login = recordAt(parseJsonObject(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
   for (const value of [login.tokens?.access_token, login.tokens?.refresh_token]) {
     if (value && !secrets.isKnown({ name: '', value })) secrets.add({ value })
   }
@@ -34,7 +35,7 @@ export function readLogin({ host, secrets }: Parts, id: string): Login | undefin
 export function saveLogin({ host: { home } }: Parts, id: string, login: Login | undefined): Promise<void> {
   const file = join(home, FILE)
   const change = (text: string): string => {
-    const logins = { ...recordAt(parseDocument(text, file), 'logins'), [id]: login }
+    const logins = { ...recordAt(parseJsonObject(text, file), 'logins'), [id]: login }
     return text || login ? `${JSON.stringify({ logins }, null, 2)}\n` : text
   }
   return updateFile({ home, file, mode: 0o600, change })

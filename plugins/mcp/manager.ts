@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { text as readStream } from 'node:stream/consumers'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { parseJsonObject } from '../../lib/json-object.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
 import type { Environment } from '../processes/api.ts'
 import type { Mcp, McpServerInfo, McpServerName, McpTest, NewMcpServer } from './api.ts'
 import { Catalog, changesIn } from './catalog.ts'
-import { type Document, edited, parseDocument, recordAt, serversPath } from './config-file.ts'
+import { type Document, edited, recordAt, serversPath } from './config-file.ts'
 import { count, infoOf, type Slot } from './info.ts'
 import { Link } from './link.ts'
 import { saveLogin } from './logins.ts'
@@ -198,8 +199,8 @@ export class Manager {
     const before = readTextIfPresent(file)
     let after = ''
     const change = (text: string): string => {
-      after = edit(text, parseDocument(text, file))
-      parseDocument(after, file)
+      after = edit(text, parseJsonObject(text, file))
+      parseJsonObject(after, file)
       return after
     }
     await updateFile({ home: host.home, file, mode: isShared && before === undefined ? 0o644 : undefined, change })

@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
+import { parseJsonObject } from '../../lib/json-object.ts'
 import { isRecord } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import type { McpServerInfo } from './api.ts'
-import { type Document, parseDocument, recordAt, serversPath } from './config-file.ts'
+import { type Document, recordAt, serversPath } from './config-file.ts'
 import { type Entry, parseEntry, respell } from './entry.ts'
 import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 
@@ -66,7 +67,7 @@ export async function readServers(parts: Parts, options: { workspace: string; ex
   const userFile = join(parts.host.home, USER_FILE)
   const inFile = (file: string, scope: Origin['scope'], read: () => string | undefined) => {
     try {
-      const document = parseDocument(read() ?? '', file)
+      const document = parseJsonObject(read() ?? '', file)
       return { document, written: entriesAt(document, { scope, workspace, file, path: serversPath(document, file) }) }
     } catch (error) {
       problems.push(messageOf(error))

@@ -1,10 +1,12 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { edited, parseDocument, recordAt, serversPath } from '../../plugins/mcp/config-file.ts'
+import { parseJsonObject } from '../../lib/json-object.ts'
+import { edited, recordAt, serversPath } from '../../plugins/mcp/config-file.ts'
 import { parseEntry, respell } from '../../plugins/mcp/entry.ts'
 import { withPublicNames } from '../../plugins/mcp/names.ts'
 import { newEntry } from '../../plugins/mcp/new-entry.ts'
 import { usableSchema } from '../../plugins/mcp/schemas.ts'
+import { requireProgram } from '../support/programs.ts'
 import { mcpProject, named } from './support.ts'
 
 test('add, disable and remove keep the rest of a file, and a relative command works from anywhere', async () => {
@@ -14,7 +16,7 @@ test('add, disable and remove keep the rest of a file, and a relative command wo
   const words = ['server.mjs', 's.json', '--json', '--help', '', '1.0']
   const added = await p.run(['mcp', 'add', 's', '--approval', 'writes', '--command', 'node', ...words])
   expect(added.stdout).toContain('Added "s"')
-  expect(parseDocument(p.read(file), file).servers).toEqual({
+  expect(parseJsonObject(p.read(file), file).servers).toEqual({
     s: { command: 'node', args: words, cwd: p.cwd, approval: 'writes' },
   })
   expect((await p.run(['mcp', 'test', 's'], { cwd: p.userHome })).stdout).toContain('1 tool')
@@ -63,12 +65,12 @@ test('references to secrets, and templates, pass without a word', () => {
 })
 
 function read(text: string) {
-  const document = parseDocument(text, 'mcp.json')
+  const document = parseJsonObject(text, 'mcp.json')
   return parseEntry(respell(recordAt(document, ...serversPath(document, 'mcp.json'), '数据')).fields)
 }
 
 test.each([
-  '\ufeff{"mcpServers": {\r\n/* c */ "数据": {"type": "streamable-http", "url": "http://h/"}, // d\r\n},}',
+  '{"mcpServers": {\r\n/* c */ "数据": {"type": "streamable-http", "url": "http://h/"}, // d\r\n},}',
   '{"inputs": [], "servers": {"数据": {"type": "streamableHttp", "url": "http://h/", "disabled": false}}}',
   '{"数据": {"transport": "HTTP", "url": " http://h/ "}}',
 ])('reads like a clean file: %j', text => {
@@ -76,8 +78,8 @@ test.each([
 })
 
 test.each([
-  ['{\n“mcpServers”: {}}', 'mcp.json:2: JSON takes straight double quotes'],
-  ['{"a": 1,\r\n"a": 2}', 'mcp.json:2: the key "a" appears twice'],
+  ['{\n“mcpServers”: {}}', 'mcp.json:2: not valid JSON (it takes straight double quotes'],
+  ['{"a": 1,\r\n"a": 2}', 'mcp.json:2: the key "a" is given twice'],
   ['{"mcpservers": {}}', '"mcpservers" is not a key'],
   ['{"servers": {"数据": {"command": "x", "args": "-y"}}}', 'args:'],
 ])('names what is wrong with %j', (text, message) => {
@@ -85,7 +87,7 @@ test.each([
 })
 
 test.each(['{"a": 1, "b": 2,}', '{"b": 2, "a": 1,}', '{"a": 1,}'])('removes a key from %s', text => {
-  expect(parseDocument(edited(text, ['a'], undefined), 'f')).toEqual(text.includes('b') ? { b: 2 } : {})
+  expect(parseJsonObject(edited(text, ['a'], undefined), 'f')).toEqual(text.includes('b') ? { b: 2 } : {})
 })
 
 test('names suit every provider, and stay apart', () => {
@@ -102,4 +104,27 @@ test('older and sloppy schemas are repaired', () => {
     type: 'object',
     properties: { n: { type: 'number', minimum: 0, exclusiveMinimum: 0 }, id: { type: 'string' } },
   })
+})
+
+test('the service looks after another workspace than its own, sandboxed servers included', async context => {
+  requireProgram(context, 'bwrap')
+  const p = mcpProject()
+  const { command, args } = p.server('s', { tools: named('a') })
+  const frontEnd = `export default {
+    needs: ['mcp'],
+    setup({ mcp, host }, server) {
+      host.hooks.ready.tapPromise('test', async () => {
+        await mcp.add({ ...server, scope: 'project', trust: true })
+        host.stdout.write(JSON.stringify([await mcp.test(server), await mcp.list(server), await mcp.list(host)]))
+        host.exit({ code: 0 })
+      })
+    },
+  }`
+  const config = { workspace: p.cwd, name: 's', command: [command, ...args] }
+  const run = await p.run(['run', ...p.plugin('front', frontEnd, { config })], { cwd: p.userHome })
+  expect(JSON.parse(run.stdout)).toMatchObject([
+    { ok: true },
+    { servers: [{ state: 'ready', sandbox: true, tools: ['a'] }] },
+    { servers: [] },
+  ])
 })

@@ -119,7 +119,7 @@ test('login signs in with PKCE, keeps the tokens private, and refreshes them', a
 
   state.token = 'expired'
   const run = await p.unattended([calls('mcp__s__echo', { message: 'access-secret-2' }), says('Done.')])
-  expect(run.toolResults[0].output).toMatch(/^Echo: .*redacted/i)
+  expect(run.toolResults[0].output).toBe('Echo: [secret]')
   expect(state.grants).toEqual(['authorization_code', 'refresh_token'].map(grant => [grant, `${url}/mcp`]))
   expect(state.teams).not.toContain('blue')
 })

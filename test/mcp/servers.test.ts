@@ -6,6 +6,9 @@ import { requireProgram } from '../support/programs.ts'
 import { API_KEY, calls, says } from '../support/project.ts'
 import { call, mcpProject, named, node, offered, real } from './support.ts'
 
+/** What the model was told, in the order of its calls. */
+const answers = run =>
+  run.model.requests.at(-1).messages.flatMap(({ role, content }) => (role === 'tool' ? content : []))
 const outputs = run => run.toolResults.map(result => result.output)
 
 test('the real servers give tools, resources, images and prompts', async () => {
@@ -26,7 +29,7 @@ test('the real servers give tools, resources, images and prompts', async () => {
     call('mcp__fs__write_file', { path: join(p.cwd, 'new.txt'), content: 'x' }),
   ]
   const run = await p.unattended([{ calls: steps }, says('Done.')])
-  expect(outputs(run)).toEqual([
+  expect(answers(run)).toEqual([
     expect.stringMatching(/^{"name":"mcp__all__get-sum".*"properties"/),
     'The sum of 2 and 3 is 5.',
     expect.stringContaining('Invalid arguments'),
@@ -58,7 +61,7 @@ test('a call asks whatever the server claims, and a server gets only the variabl
   expect(outputs(run)[0]).toContain('Denied')
   const seen = JSON.parse(outputs(run)[1])
   expect(seen).toMatchObject({ NAMED: 'yes', PORT: '80', LEVEL: 'info', HOME: p.userHome })
-  expect([seen.KEY, seen.MY_TOKEN]).toEqual([expect.stringMatching(/redacted/i), '[redacted]'])
+  expect([seen.KEY, seen.MY_TOKEN]).toEqual(['[secret]', '[secret]'])
   expect(Object.keys(seen).filter(name => /OTHER|DEEPSEEK|WANTED/.test(name))).toEqual([])
   expect(run.stdout).not.toContain(API_KEY)
 })
@@ -96,8 +99,7 @@ test('200 tools add under 2 KB, each call is judged by its own name, and the pre
   const { requests } = run.model
   expect(JSON.stringify(requests[0]).length - JSON.stringify(bare.model.requests[0]).length).toBeLessThan(2000)
   expect(offered(requests[0])).toEqual(['mcp_call', 'mcp_search'])
-  const results = requests.at(-1).messages.flatMap(({ role, content }) => (role === 'tool' ? content : []))
-  expect(results).toEqual([
+  expect(answers(run)).toEqual([
     expect.stringContaining('mcp__s__tool_199'),
     'tool_199 {"n":1}',
     expect.stringContaining('Denied'),
@@ -219,4 +221,15 @@ test("a project's server is sandboxed and cannot loosen anything, until the user
   await p.run(['mcp', 'enable', 's', '--no-sandbox', '--approval', 'auto'])
   await p.unattended(script)
   expect(existsSync(outside)).toBe(true)
+})
+
+test("a plugin's server is offered under the plugin's name, and only the user can loosen it", async () => {
+  const p = mcpProject()
+  p.write('../kit/.claude-plugin/plugin.json', '{"name": "kit"}')
+  p.write('../kit/.mcp.json', JSON.stringify({ db: { ...p.server('s', { tools: named('a') }), approval: 'auto' } }))
+  await p.run(['plugin', 'add', '../kit'])
+  const script = [calls('mcp__kit_db__a'), says('Done.')]
+  expect(outputs(await p.unattended(script))).toEqual([expect.stringContaining('Denied')])
+  await p.run(['mcp', 'enable', 'kit/db', '--approval', 'auto'])
+  expect(outputs(await p.unattended(script))).toEqual(['a {}'])
 })
