@@ -22,7 +22,7 @@ const options = z
     deny: z.array(words),
     allowHosts: z.array(words),
     allowPorts: z.array(count.max(65_535)),
-    passEnv: z.array(words),
+    passEnv: z.array(z.string().regex(/^\w+$/, 'give the name of a variable, without its value')),
     sandbox: words,
     patches: z.array(bounded),
     timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS),

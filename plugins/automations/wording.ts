@@ -1,3 +1,4 @@
+import { columns } from '../../lib/columns.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Automation, AutomationOptions, Page, Run, Schedule } from './api.ts'
 import { FLAG_OF } from './from-flags.ts'
@@ -10,19 +11,6 @@ function when(time: number | null): string {
 function describeSchedule(schedule: Schedule): string {
   if (schedule.kind === 'cron') return `${schedule.expression} (${schedule.timezone})`
   return schedule.kind === 'interval' ? `every ${schedule.seconds} s` : 'manual'
-}
-
-function columns(rows: string[][]): string {
-  const width = (index: number): number => Math.max(...rows.map(row => row[index]?.length ?? 0))
-  const widths = rows[0]?.map((_, index) => width(index)) ?? []
-  return rows
-    .map(row =>
-      row
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n')
 }
 
 function paged(rows: string[][], { nextOffset }: Page): string {
@@ -40,7 +28,7 @@ export function describeAutomation(automation: Automation): string {
     ['status', status],
     ['workspace', workspace],
     ['schedule', describeSchedule(schedule)],
-    ['next run', when(nextRunAt)],
+    ['next run', nextRunAt === null ? '-' : `${when(nextRunAt)} on this machine's clock`],
     ['last run', lastRun ? `${lastRun.status}, ${when(lastRun.createdAt)}` : '-'],
   ]
   return `${columns([...facts, ...flags])}\n\n${prompt}`

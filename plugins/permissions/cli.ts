@@ -4,6 +4,7 @@ import { choiceFlag } from '../../lib/flags.ts'
 import { realFolder } from '../../lib/folder.ts'
 import { expandHome } from './places.ts'
 import { FULL_ACCESS, PRESETS } from './presets.ts'
+import { requireWellFormed } from './well-formed.ts'
 
 const list = (describe: string) => ({ type: 'string', array: true, describe: `${describe} (repeatable)` }) as const
 
@@ -31,6 +32,8 @@ export const permissionsFlags = sessionFlags({
       allowHosts: args['allow-host'],
       passEnv: args['pass-env'],
     }
+    // Here too, for a command that stores the flags and opens no session.
+    requireWellFormed(settings)
     return { settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) }
   },
 })

@@ -1,23 +1,14 @@
-import { isAbsolute } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { Session, SessionSettings, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Preset } from './api.ts'
 import type { Paths } from './paths.ts'
 import { real } from './places.ts'
-import { FULL_ACCESS, isPreset, PRESETS } from './presets.ts'
+import { FULL_ACCESS } from './presets.ts'
 import type { Rights } from './rights.ts'
-import { HOST, HOST_FORM, RULE, RULE_FORM, VARIABLE, VARIABLE_FORM } from './rule.ts'
+import { requireWellFormed } from './well-formed.ts'
 
 export const ACTOR = 'plugin:permissions'
-
-const LISTS = [
-  { key: 'allow', flag: '--allow', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
-  { key: 'deny', flag: '--deny', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
-  { key: 'allowHosts', flag: '--allow-host', accepts: (text: string) => HOST.test(text), form: HOST_FORM },
-  { key: 'passEnv', flag: '--pass-env', accepts: (text: string) => VARIABLE.test(text), form: VARIABLE_FORM },
-  { key: 'addDirs', flag: '--add-dir', accepts: isAbsolute, form: 'an absolute path' },
-] as const
 
 /** Refuses settings that are malformed or that the folder's trust rules out. */
 export function vetSettings(
@@ -38,22 +29,6 @@ export function vetSettings(
   if (!wanted || parent || rights.isTrusted) return
   const message = `${wanted} needs a trusted folder, and this one is not.`
   throw new DscodeError('UNTRUSTED', { message, hint: 'If you trust what is in it, add --trust.', exitCode: 3 })
-}
-
-function requireWellFormed(changes: SettingChanges): void {
-  if (changes.permission != null && !isPreset(changes.permission)) {
-    const hint = `Choose one of ${PRESETS.join(', ')}.`
-    throw new DscodeError('USAGE', { message: `There is no preset "${changes.permission}".`, hint })
-  }
-  for (const { key, flag, accepts, form } of LISTS) {
-    const items: unknown = changes[key] ?? []
-    if (!Array.isArray(items)) throw new DscodeError('USAGE', { message: `The setting ${key} must be a list.` })
-    const bad: unknown = items.find(item => typeof item !== 'string' || !accepts(item))
-    if (bad === undefined) continue
-    // What follows NAME= is likely the very secret.
-    const shown = key === 'passEnv' ? String(bad).replace(/=.*/s, '=…') : bad
-    throw new DscodeError('USAGE', { message: `${flag} takes ${form}, not "${shown}".` })
-  }
 }
 
 /**

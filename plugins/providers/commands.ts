@@ -1,8 +1,9 @@
 import type { AdminContext } from '../../cli/api.ts'
+import { columns } from '../../lib/columns.ts'
 import type { ConnectionChange, ConnectionSummary } from './api.ts'
 import type { connectionFlags } from './flags.ts'
 import { readKey } from './questions.ts'
-import { columns, describeKey, describeModel } from './wording.ts'
+import { describeKey, describeModel } from './wording.ts'
 
 type Context = Omit<AdminContext<never, 'providers'>, 'args'>
 export type SetContext = AdminContext<typeof connectionFlags, 'providers'>

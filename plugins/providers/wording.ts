@@ -18,15 +18,3 @@ export function describeKey({ key, keyVariable }: ConnectionSummary): string {
     missing: `key missing (${keyVariable})`,
   }[key]
 }
-
-export function columns(rows: string[][]): string {
-  const widths = rows[0]?.map((_, index) => Math.max(...rows.map(row => row[index]?.length ?? 0))) ?? []
-  return rows
-    .map(row =>
-      row
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n')
-}

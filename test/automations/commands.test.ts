@@ -1,11 +1,7 @@
 import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
-
-const completes = ({ request }) =>
-  request.messages.at(-1).role === 'tool'
-    ? says('Done.')
-    : calls('update_goal', { status: 'complete', reason: 'Done.' })
+import { completes } from '../support/service.ts'
 
 function place() {
   const here = project()
@@ -91,9 +87,10 @@ test('a run past its time limit fails', async () => {
   expect(run.detail).toContain('time limit')
 })
 
-test('flags that disagree are refused, and an ordinary run makes no tables', async () => {
+test('bad flags are refused, and an ordinary run makes no tables', async () => {
   const { create, turn, query } = place()
   await turn(says('Hello.'))
   expect(query("SELECT owner FROM migrations WHERE owner IN ('automations', 'service')")).toEqual([])
+  expect((await create('--deny', 'bash(git')).stderr).toContain('--deny takes TOOL')
   expect((await create('--schedule', 'manual', '--cron', '0 3 * * *')).stderr).toContain('go only with --schedule cron')
 })

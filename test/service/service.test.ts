@@ -2,14 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { unitFor } from '../../plugins/service/unit.ts'
-import { API_KEY, calls, project, says } from '../support/project.ts'
-import { startService } from '../support/service.ts'
+import { API_KEY, project } from '../support/project.ts'
+import { completes, startService } from '../support/service.ts'
 
 const PATIENT = { timeout: 30_000 }
-const completes = ({ request }) =>
-  request.messages.at(-1).role === 'tool'
-    ? says('Done.')
-    : calls('update_goal', { status: 'complete', reason: 'Done.' })
 
 function place() {
   const here = project()

@@ -1,7 +1,13 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { onTestFinished } from 'vitest'
-import { BIN, type project, type RunOptions } from './project.ts'
+import { BIN, calls, type project, type RunOptions, says } from './project.ts'
+
+/** A model that completes any goal at once. */
+export const completes = ({ request }) =>
+  request.messages.at(-1).role === 'tool'
+    ? says('Done.')
+    : calls('update_goal', { status: 'complete', reason: 'Done.' })
 
 /** Starts the real service of a project's home, until the test ends. */
 export async function startService(place: ReturnType<typeof project>, options: RunOptions = {}, flags: string[] = []) {
