@@ -27,8 +27,9 @@ export function createHooks(): Agent['hooks'] {
 }
 
 function storable(changes: SettingChanges): SettingChanges {
-  if (!changes.approveAll) return changes
-  const message = '"approveAll" holds for one run only, and cannot be stored with a session.'
+  const key = (['approveAll', 'mcpServers'] as const).find(name => changes[name])
+  if (!key) return changes
+  const message = `"${key}" holds for one run only, and cannot be stored with a session.`
   throw new DscodeError('SETTING_RUN_ONLY', { message, hint: 'Give it among the overrides.' })
 }
 

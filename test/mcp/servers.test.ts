@@ -183,14 +183,20 @@ test('sessions share a server, one gets its own, and stubborn trees end on reloa
         for (const session of sessions) await mcp.prepare({ session, signal })
         const names = sessions.map(session => tools.list(session).map(tool => tool.name).filter(name => /^mcp/.test(name)))
         await commands.run({ session: sessions[0], line: '/mcp reload', signal })
-        host.stdout.write(JSON.stringify(names))
+        const stored = await agent.open({ settings: { mcpServers: { extra } } }).catch(error => error.code)
+        host.stdout.write(JSON.stringify([...names, stored]))
         host.exit({ code: 0 })
       })
     },
   }`
   const config = p.server('extra', { tools: named('b') })
   const run = await p.run(['run', '--trust', ...p.waiting(), ...p.plugin('front', frontEnd, { config })])
-  expect(JSON.parse(run.stdout)).toEqual([['mcp__s__a'], ['mcp__s__a'], ['mcp__extra__b', 'mcp__s__a']])
+  expect(JSON.parse(run.stdout)).toEqual([
+    ['mcp__s__a'],
+    ['mcp__s__a'],
+    ['mcp__extra__b', 'mcp__s__a'],
+    'SETTING_RUN_ONLY',
+  ])
   expect(p.pids('s')).toHaveLength(2)
   await allEnd(p.pids('s'))
 })
@@ -232,4 +238,29 @@ test("a plugin's server is offered under the plugin's name, and only the user ca
   expect(outputs(await p.unattended(script))).toEqual([expect.stringContaining('Denied')])
   await p.run(['mcp', 'enable', 'kit/db', '--approval', 'auto'])
   expect(outputs(await p.unattended(script))).toEqual(['a {}'])
+})
+
+test('a sandboxed server rests between turns, so a protected file that the user makes then stays', async context => {
+  requireProgram(context, 'bwrap')
+  const p = mcpProject()
+  p.configure({ s: { ...p.server('s', { tools: named('a') }), sandbox: true, approval: 'auto' } })
+  const frontEnd = `import { writeFileSync } from 'node:fs'
+  export default {
+    needs: ['agent'],
+    setup({ agent, host }) {
+      host.hooks.ready.tapPromise('test', async () => {
+        const session = await agent.open({})
+        for (const file of ['AGENTS.md', 'CLAUDE.md']) {
+          agent.send({ session, actor: 'user', content: 'Go.' })
+          await agent.idle(session)
+          writeFileSync(file, 'Mine.')
+        }
+        host.exit({ code: 0 })
+      })
+    },
+  }`
+  const script = [calls('mcp__s__a'), says('Done.'), calls('mcp__s__a'), says('Done.')]
+  const run = await p.run(['run', '--trust', ...p.waiting(), ...p.plugin('front', frontEnd)], { script })
+  expect(answers(run)).toEqual(['a {}', 'a {}'])
+  expect([p.exists('AGENTS.md'), p.exists('CLAUDE.md')]).toEqual([true, true])
 })
