@@ -1,11 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import build from '@jitl/quickjs-singlefile-cjs-release-sync'
-import {
-  newQuickJSWASMModuleFromVariant,
-  newVariant,
-  type QuickJSContext,
-  type QuickJSSyncVariant,
-} from 'quickjs-emscripten-core'
+import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core'
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { FromScript, Script, ToScript } from './messages.ts'
@@ -13,10 +8,8 @@ import { PRELUDE } from './prelude.ts'
 
 // One thread runs one script and is then discarded, so only the handles made for each call are disposed of.
 
-declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never }
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => object }
 
-// Its types describe a CommonJS module, whose default export the bundler has already unwrapped.
-const variant = build as unknown as QuickJSSyncVariant
 const PAGES_PER_MEGABYTE = 16
 const STACK_BYTES = 512 * 1024
 const MAX_PRINTED = 20_000
@@ -32,10 +25,7 @@ let deadline = Number.POSITIVE_INFINITY
 function end(error?: string): void {
   if (hasEnded) return
   hasEnded = true
-  // When memory is so short that not even an error can be made, QuickJS throws null.
-  const isMemory = error === 'null' || error?.startsWith('InternalError: out of memory')
-  const outOfMemory = `The script ran out of its ${limits.memoryMegabytes} MB of memory.`
-  send({ type: 'end', heard: calls.heard, error: isMemory ? outOfMemory : error?.slice(0, MAX_PRINTED) })
+  send({ type: 'end', heard: calls.heard, error: error?.slice(0, MAX_PRINTED) })
 }
 
 function print(line: string): void {
@@ -96,11 +86,23 @@ function start(vm: QuickJSContext): void {
   })
 }
 
+/**
+ * QuickJS's own limit misses most allocations in this build, so it gets all of its memory at once. The system backs only
+ * the pages that are touched, and a request for more ends the script.
+ */
+function fixedMemory(): object {
+  const pages = limits.memoryMegabytes * PAGES_PER_MEGABYTE
+  return Object.assign(new WebAssembly.Memory({ initial: pages, maximum: pages }), {
+    grow(): never {
+      end(`The script ran out of its ${limits.memoryMegabytes} MB of memory.`)
+      throw new RangeError('out of memory')
+    },
+  })
+}
+
 async function main(): Promise<void> {
-  // QuickJS's own limit misses most allocations in this build. The size of its whole memory cannot be exceeded.
-  const pages = { initial: 16 * PAGES_PER_MEGABYTE, maximum: limits.memoryMegabytes * PAGES_PER_MEGABYTE }
-  const wasmMemory = new WebAssembly.Memory(pages)
-  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }))
+  const wasmMemory = fixedMemory()
+  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(build.default, { wasmMemory }))
   const vm = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES, interruptHandler: isOverdue }).newContext()
   advance(vm, () => start(vm))
 }

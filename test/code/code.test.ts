@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest'
+import { mcpProject, node, real } from '../mcp/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const scripts = (...codes: string[]) => [...codes.map(code => calls('code', { code })), says('Done.')]
@@ -50,6 +51,13 @@ test('a script calls tools, offered or not, and the model sees only what it prin
   expect(JSON.stringify(offered).length).toBeLessThan(1100)
 })
 
+test('a script calls a real MCP server', async () => {
+  const here = mcpProject()
+  here.configure({ everything: node(real('everything')) })
+  const run = await here.turn(scripts(`return tools.mcp__everything__echo({ message: 'hi' })`), here.waiting())
+  expect(outputs(run)).toEqual([expect.stringContaining('Echo: hi')])
+})
+
 test('each of its calls is judged like any other', async () => {
   const here = project()
   const script = scripts(`await tools.write({ path: 'a.txt', content: 'x' })`)
@@ -62,7 +70,7 @@ test('memory, stack, output and the number of calls are bounded', async () => {
   const here = project()
   const run = await here.turn(
     scripts(
-      'const all = []; for (;;) all.push(new Uint8Array(1e6))',
+      'return new Uint8Array(40e6).length',
       'const all = []; for (;;) all.push({ all })',
       'const down = () => down() + 1; down()',
       'for (let i = 0; i < 1e4; i++) print("0123456789")',
