@@ -98,7 +98,7 @@ function createRepository(gitDir: string): void {
 }
 
 /** A command could have put a `git` of its own in a folder such as `node_modules/.bin`. */
-function pathOutside(roots: string[]): string {
+export function pathOutside(roots: string[]): string {
   const isWritable = (folder: string): boolean => roots.some(root => join(folder, '/').startsWith(join(root, '/')))
   const folders = (process.env.PATH ?? '').split(delimiter)
   const safe = folders.filter(folder => isAbsolute(folder) && !isWritable(folder))

@@ -43,6 +43,8 @@ export interface Permissions {
   paths(session?: Session): PathPolicy
   /** Whether a real path is hidden, or a deny rule forbids reading it. For plugins that show the model a file unasked. */
   hides(options: { session: Session; path: string }): Promise<boolean>
+  /** The same test as `hides`, prepared once for many paths. */
+  hiddenFrom(session: Session): Promise<(path: string) => boolean>
   /** Whether a sandboxed command may reach a host. One not yet granted asks, once however many connections wait. */
   allowHost(request: HostRequest): Promise<boolean>
   /** The names of the variables that this session's children do not get. */

@@ -1,13 +1,14 @@
-import { readFileSync, type Stats, statSync } from 'node:fs'
+import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { contains, expandHome, real } from './places.ts'
 
 /** What git runs, or takes its config from. */
 const OBEYED = ['hooks', 'config', 'config.worktree', 'commondir']
+const OF_A_WORKTREE = ['commondir', 'gitdir', 'config.worktree']
 const MAX_BYTES = 2 ** 20
 
 export interface Repository {
-  /** For a linked worktree, the git folder that it shares, and must write to in order to commit. */
+  /** A git folder outside the root, as of a linked worktree or a subfolder, which a commit must write to. */
   shared: string[]
   protected: string[]
 }
@@ -18,11 +19,35 @@ export function repositoryAt(root: string): Repository {
   const own = isFile ? linkedFolder(root) : undefined
   if (isFile && !own) return { shared: [], protected: [dotGit] }
   const common = own ? dirname(dirname(own)) : dotGit
-  const ofWorktree = own ? [dotGit, ...['commondir', 'gitdir', 'config.worktree'].map(name => join(own, name))] : []
+  const ofWorktree = own ? [dotGit, ...OF_A_WORKTREE.map(name => join(own, name))] : []
   return {
     shared: own ? [common] : [],
     protected: [...OBEYED.map(name => join(common, name)), ...ofWorktree, ...namedByConfig(root, common)],
   }
+}
+
+/** The top of the repository that `folder` is a subfolder of. */
+export function enclosingTop(folder: string): string | undefined {
+  let top = folder
+  while (!statIfReachable(join(top, '.git'))) {
+    if (top === dirname(top)) return undefined
+    top = dirname(top)
+  }
+  return top === folder ? undefined : top
+}
+
+/** The repository at `top`, for a session in a subfolder of it. */
+export function repositoryAround(top: string): Repository {
+  const repository = repositoryAt(top)
+  const dotGit = join(top, '.git')
+  const isPlain = real(dotGit) === dotGit && statIfReachable(join(dotGit, 'objects'))
+  const common = isPlain ? dotGit : repository.shared[0]
+  if (!common) return repository
+  // The sandbox finds submodules and worktrees by their `.git` files, and these lie beyond its search.
+  const list = join(common, 'worktrees')
+  const worktrees = statIfReachable(list)?.isDirectory() ? readdirSync(list) : []
+  const ofOthers = worktrees.flatMap(name => OF_A_WORKTREE.map(file => join(list, name, file)))
+  return { shared: [common], protected: [...repository.protected, join(common, 'modules'), ...ofOthers] }
 }
 
 /** Anyone can write a `.git` file, so it counts only if the repository that it names points back at it. */

@@ -3,7 +3,8 @@ import type { Parts } from './parts.ts'
 import { PathMap } from './path-map.ts'
 import { rulebooks } from './rulebook.ts'
 
-export function hides(parts: Parts, { session, path }: { session: Session; path: string }): boolean {
+export function hiddenFrom(parts: Parts, session: Session): (path: string) => boolean {
   const { deny } = rulebooks(parts, { session, tool: 'read' })
-  return new PathMap(parts.permissions.paths(session)).isHidden(path) || deny.forPath('read', path).length > 0
+  const map = new PathMap(parts.permissions.paths(session))
+  return path => map.isHidden(path) || deny.forPath('read', path).length > 0
 }

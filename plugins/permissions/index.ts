@@ -15,6 +15,7 @@ import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
 import { expireOnResume, vetSettings } from './settings.ts'
 import { watchTurns } from './turns.ts'
+import { warnOfUnknownTools } from './unknown-tools.ts'
 
 export default definePlugin({
   needs: ['store', 'sessions', 'trust', 'secrets', 'models', 'processes', 'approvals', 'tools', 'commands', 'agent'],
@@ -40,7 +41,8 @@ export default definePlugin({
       },
       preset: session => rights.preset(session),
       paths: session => permissions.hooks.paths.call(paths.policy(session), session),
-      hides: async options => (await import('./hides.ts')).hides(parts, options),
+      hides: async ({ session, path }) => (await permissions.hiddenFrom(session))(path),
+      hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(parts, session),
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
         return (await hosts).allow(request)
@@ -59,6 +61,7 @@ export default definePlugin({
     agent.hooks.configure.tap('permissions', proposal => vetSettings(proposal, { rights, paths }))
     expireOnResume(context)
     announce({ agent, secrets, rights })
+    warnOfUnknownTools({ agent, tools, rights })
     tools.addPolicy(createPolicy(parts, watchTurns({ ...context, rights })))
     context.commands.add({
       name: 'permissions',

@@ -1,10 +1,10 @@
-import { isAbsolute, join, resolve } from 'node:path'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
-import { repositoryAt, statIfReachable } from './git.ts'
+import { enclosingTop, repositoryAround, repositoryAt, statIfReachable } from './git.ts'
 import { contains, credentialPaths, expandHome, installedPaths, real, userHome } from './places.ts'
 import { type Rights, rootOf } from './rights.ts'
 
@@ -48,8 +48,15 @@ export class Paths {
     // Added folders were real paths when given, so one that has since become a link no longer counts.
     const added = rights.list('addDirs', session).filter(folder => real(folder) === folder && !this.isHidden(folder))
     const workspace = session ? rootOf(session).cwd : host.workspace
-    const roots = [...this.#ownRoot(session, added), ...added]
-    const repositories = roots.map(repositoryAt)
+    const own = this.#ownRoot(session, added)
+    const roots = [...own, ...added]
+    // Git must see the whole tree, or it would take every file beyond the workspace for deleted.
+    const tops = own.flatMap(root => this.#topAbove(root))
+    const repositories = [...roots.map(repositoryAt), ...tops.map(repositoryAround)]
+    // A worktree of dscode's takes its history from the project's repository.
+    const project = own.includes(workspace) ? [] : [workspace, ...this.#topAbove(workspace)]
+    const inSight = unique([workspace, ...roots, ...tops, ...project])
+    const history = project.flatMap(root => repositoryAt(root).shared)
     const shared = repositories.flatMap(repository => repository.shared)
     const changeable = [...roots, ...shared].filter(root => !contains(root, userHome()))
     const obeyed = [
@@ -59,9 +66,9 @@ export class Paths {
     const outputs = session ? [real(tools.outputFolder(session.id))] : []
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
-      readable: unique([workspace, ...roots, ...shared, ...installed, ...outputs]),
+      readable: unique([...inSight, ...shared, ...history, ...installed, ...outputs]),
       hidden: [...hidden],
-      hiddenGlobs: unique([workspace, ...roots].flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
+      hiddenGlobs: unique(inSight.flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
       protected: unique([...obeyed.flatMap(withTarget), ...this.#loadedCode()]).filter(path =>
         changeable.some(root => root !== path && contains(root, path)),
       ),
@@ -76,6 +83,14 @@ export class Paths {
     const home = real(this.#parts.host.home)
     if (contains(home, session.cwd)) return session.cwd === home ? [] : [session.cwd]
     return isInherited && (session.cwd === session.parent.cwd || !this.isHidden(session.cwd)) ? [session.cwd] : []
+  }
+
+  /** The top of the repository above a root, unless that would lay open the home or a hidden folder. */
+  #topAbove(root: string): string[] {
+    const top = enclosingTop(root)
+    if (!top || contains(top, userHome())) return []
+    const isManaged = dirname(dirname(top)) === join(real(this.#parts.host.home), 'worktrees')
+    return isManaged || !this.isHidden(top) ? [top] : []
   }
 
   #loadedCode(): string[] {

@@ -1,15 +1,18 @@
-import type { Session } from '../sessions/api.ts'
 import type { Call, Policy } from '../tools/api.ts'
 import type { Judgement } from './judge.ts'
 import type { Parts } from './parts.ts'
+import type { TurnWatch } from './turns.ts'
 
-export function createPolicy(parts: Parts, onRefusedWrite: (session: Session) => void): Policy {
+const CUT_OFF = 'Three calls in a row were denied before this one, so it did not run.'
+
+export function createPolicy(parts: Parts, turns: TurnWatch): Policy {
   const judgements = new WeakMap<Call, Judgement>()
   return {
     async judge(call) {
+      if (await turns.isCutOff(call)) return { decision: 'deny', reason: CUT_OFF }
       const judgement = await (await import('./judge.ts')).judge(parts, call)
       judgements.set(call, judgement)
-      if (judgement.isRefusedWrite) onRefusedWrite(call.session)
+      if (judgement.isRefusedWrite) turns.refusedWrite(call.session)
       return judgement.verdict
     },
     mayRead: ({ call, path }) => judgements.get(call)?.mayRead(path) ?? false,

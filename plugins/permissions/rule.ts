@@ -15,10 +15,27 @@ export const HOST_FORM = 'a host name with no scheme, port or path, as in exampl
 export const VARIABLE = /^[A-Za-z_]\w*$/
 export const VARIABLE_FORM = 'the name of a variable, without its value'
 
+/** Claude Code's names that differ from dscode's by more than their case. */
+const OTHER_NAMES = new Map([
+  ['Agent', 'spawn_agent'],
+  ['Task', 'spawn_agent'],
+  ['LS', 'glob'],
+  ['MultiEdit', 'edit'],
+  ['NotebookEdit', 'edit'],
+  ['TodoWrite', 'update_plan'],
+  ['WebFetch', 'web_fetch'],
+])
+
 export function parseRule(text: string): Rule {
   const [, tool, pattern] = RULE.exec(text) ?? []
   if (!tool) throw new DscodeError('USAGE', { message: `"${text}" is not a rule.`, hint: `Write ${RULE_FORM}.` })
-  return { text, tool: tool.toLowerCase(), pattern: pattern?.trimEnd() }
+  return { text, tool: (OTHER_NAMES.get(tool) ?? tool).toLowerCase(), pattern: pattern?.trimEnd() }
+}
+
+/** Whether the rule is about this tool. `mcp__SERVER` stands for all of a server's tools. */
+export function namesTool({ tool }: Rule, name: string): boolean {
+  const lowered = name.toLowerCase()
+  return wildcard(tool, lowered) || (tool.startsWith('mcp__') && wildcard(`${tool}__*`, lowered))
 }
 
 /** Makes text stand for itself in a pattern for `wildcard`. */

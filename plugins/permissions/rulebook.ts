@@ -5,7 +5,7 @@ import type { Parts } from './parts.ts'
 import { absoluteGlobs, splitGlob } from './paths.ts'
 import { contains } from './places.ts'
 import { rootOf } from './rights.ts'
-import { parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
+import { namesTool, parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
 
 /** A pattern for one of these speaks of the path, whichever tool touches it. */
 const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'apply_patch'] }
@@ -37,7 +37,7 @@ export class Rulebook {
 
   /** A rule with no pattern, for the whole tool. */
   forTool(): Rule | undefined {
-    return this.#rules.find(({ tool, pattern }) => (pattern ?? '*') === '*' && wildcard(tool, this.#tool))
+    return this.#rules.find(rule => (rule.pattern ?? '*') === '*' && namesTool(rule, this.#tool))
   }
 
   forPath(use: 'read' | 'write', path: string): PatternRule[] {
@@ -92,7 +92,7 @@ export class Rulebook {
   #withPattern(families: string[], orOwnName: boolean): PatternRule[] {
     return this.#rules.filter(
       (rule): rule is PatternRule =>
-        rule.pattern !== undefined && (families.includes(rule.tool) || (orOwnName && wildcard(rule.tool, this.#tool))),
+        rule.pattern !== undefined && (families.includes(rule.tool) || (orOwnName && namesTool(rule, this.#tool))),
     )
   }
 }

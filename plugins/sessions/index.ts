@@ -22,6 +22,7 @@ export default definePlugin({
       event: new SyncHook(['event', 'session']),
     }
     const reported = new Set<string>()
+    const open = new Map<string, Session>()
 
     function onListenerError(error: unknown): void {
       // Once for each fault, since the warning is itself an event that the same listener will see.
@@ -32,7 +33,10 @@ export default definePlugin({
     }
 
     function own(row: SessionRow, cwd: string, parent?: Session): Session {
-      return new OwnedSession({ ...toInfo(row), head: row.head, store, hooks, cwd, parent, onListenerError })
+      const session = new OwnedSession({ ...toInfo(row), head: row.head, store, hooks, cwd, parent, onListenerError })
+      open.set(session.id, session)
+      session.subscribe(({ type }) => type === 'closed' && open.delete(session.id))
+      return session
     }
 
     const sessions: Sessions = {
@@ -52,7 +56,7 @@ export default definePlugin({
       },
       claim({ id, cwd }) {
         const row = store.transaction(() => claimRow(store, id))
-        return own(row, cwd ?? row.workspace)
+        return own(row, cwd ?? row.workspace, open.get(row.parent_id ?? ''))
       },
       find: id => toInfo(findRow(store, id)),
       latest(workspace) {

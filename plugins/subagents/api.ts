@@ -15,3 +15,10 @@ declare module '../agent/api.ts' {
     agents?: ChildAgent[]
   }
 }
+
+declare module '../sessions/api.ts' {
+  interface LiveData {
+    /** The `agents` fact has changed. */
+    agents: Record<string, never>
+  }
+}

@@ -1,3 +1,85 @@
 import { definePlugin } from '../../host/plugin.ts'
+import type { Session } from '../sessions/api.ts'
+import type { ChildAgent } from './api.ts'
+import { config as schema } from './config.ts'
+import type { Crew } from './crew.ts'
+import { ACTOR, type Parts } from './parts.ts'
+import { Roster } from './roster.ts'
+import { addTools, SPAWN } from './tools.ts'
 
-export default definePlugin({ setup() {} })
+const ULTRA =
+  `Delegate: give independent parts of the task to sub-agents (${SPAWN}) that work side by side, each with a complete brief. ` +
+  'Verify: check what they report, run the tests, and have a fresh sub-agent review your changes before you finish.'
+/** Reports go in before compaction measures a request, and are awaited before anything else judges a turn's end. */
+const EARLY = { name: 'subagents', stage: -200 }
+
+export default definePlugin({
+  needs: [
+    'store',
+    'sessions',
+    'history',
+    'secrets',
+    'models',
+    'processes',
+    'permissions',
+    'tools',
+    'commands',
+    'agent',
+  ],
+  config: schema,
+  setup(context, config) {
+    const { store, sessions, tools, commands, agent } = context
+    const roster = new Roster(store)
+    const parts: Parts = { ...context, config, roster }
+    /** Absent until a session has a child. */
+    let crew: Crew | undefined
+
+    async function load(): Promise<Crew> {
+      const { Crew } = await import('./crew.ts')
+      crew ??= new Crew(parts)
+      return crew
+    }
+
+    function factsOf(parent: Session): ChildAgent[] {
+      return roster.of(parent.id).map(child => {
+        const { name, task, sessionId, status } = child
+        return { name, task, sessionId: sessionId ?? undefined, status, activity: crew?.activityOf(child) }
+      })
+    }
+
+    addTools(parts, load)
+    agent.addFacts(session => {
+      const agents = factsOf(session)
+      return agents.length > 0 ? { agents } : {}
+    })
+    agent.addPromptSection({
+      name: 'subagents',
+      text: session =>
+        session.settings.effort === 'ultra' && tools.list(session).some(({ name }) => name === SPAWN)
+          ? ULTRA
+          : undefined,
+    })
+    agent.hooks.open.tapPromise('subagents', async session => {
+      if (roster.of(session.id).some(({ status }) => status === 'working')) await (await load()).recover(session)
+    })
+    agent.hooks.step.tap(EARLY, ({ session }) => {
+      const text = roster.unheard(session.id)
+      if (text) agent.tell({ session, topic: 'sub-agents', text, actor: ACTOR })
+    })
+    sessions.hooks.commit.tap('subagents', ({ type, actor }, session) => {
+      if (type === 'context' && actor === ACTOR) roster.markHeard(session.id)
+    })
+    agent.hooks.turnEnd.tapPromise(
+      EARLY,
+      async ({ session, signal }) => (await crew?.wait(session, { signal })) || undefined,
+    )
+    agent.hooks.turnDone.tapPromise(EARLY, async (_, { session }) => crew?.stopAll(session))
+    agent.hooks.close.tapPromise(EARLY, async session => crew?.stopAll(session))
+    commands.add({
+      name: 'agents',
+      description: 'Show the sub-agents, stop one, or deal with its worktree',
+      usage: '[stop|diff|apply|discard NAME]',
+      run: async command => (await import('./command.ts')).runAgents(parts, await load(), command),
+    })
+  },
+})

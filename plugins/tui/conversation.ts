@@ -3,6 +3,7 @@ import type { InboxMessage, Snapshot } from '../agent/api.ts'
 import type {} from '../controls/api.ts'
 import type { RemoteSession } from '../hosts/api.ts'
 import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
+import type {} from '../subagents/api.ts'
 import type { Activity } from './views/status.ts'
 import type { TranscriptState } from './views/transcript-view.ts'
 
@@ -121,7 +122,7 @@ export class Conversation implements TranscriptState {
       this.#inbox = this.#inbox.filter(({ key }) => key !== data.key)
       this.outbox.delete(data.key)
     }
-    if (event.seq !== undefined || type === 'status') void this.refresh()
+    if (event.seq !== undefined || type === 'status' || type === 'agents') void this.refresh()
     this.#onChange()
   }
 

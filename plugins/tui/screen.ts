@@ -6,7 +6,7 @@ import { type Component, ScrollView, setCapabilities, TuiAltScreen, VStack } fro
 import { dim, inverse } from './terminal/style.ts'
 import { Terminal } from './terminal/terminal.ts'
 import { clip } from './terminal/text.ts'
-import { activityRow, footerRow, SPINNER_FRAME_MS } from './views/status.ts'
+import { activityRow, agentRows, footerRow, SPINNER_FRAME_MS } from './views/status.ts'
 import { tail } from './views/tool.ts'
 import { TranscriptView } from './views/transcript-view.ts'
 
@@ -147,7 +147,8 @@ export class Screen {
       this.#nextFrame = undefined
       this.redraw()
     }, SPINNER_FRAME_MS)
-    return ['', activityRow(activity, snapshot?.facts ?? {}, width), ...tail(activity.output ?? '', width)]
+    const facts = snapshot?.facts ?? {}
+    return ['', activityRow(activity, facts, width), ...agentRows(facts, width), ...tail(activity.output ?? '', width)]
   }
 
   #footer(width: number): string {

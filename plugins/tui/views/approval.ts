@@ -1,3 +1,4 @@
+import type { Snapshot } from '../../agent/api.ts'
 import type { Action, Answer, Approval } from '../../approvals/api.ts'
 import { accent, bold, dim, red, type Style } from '../terminal/style.ts'
 import { wrap, wrapExactly } from '../terminal/text.ts'
@@ -11,9 +12,14 @@ const LASTING: Option<Answer>[] = [
 ]
 const NO: Option<Answer> = { label: 'No', key: 'n', value: { decision: 'deny' } }
 
-export function approvalQuestion(approval: Approval, session: { sessionId: string; cwd: string }): Question<Answer> {
+export function approvalQuestion(
+  approval: Approval,
+  session: Pick<Snapshot, 'sessionId' | 'cwd'> & Partial<Pick<Snapshot, 'facts'>>,
+): Question<Answer> {
   const { tool, action, why, grants = [] } = approval
-  const asker = approval.sessionId === session.sessionId ? '' : ' for a sub-agent'
+  const child = session.facts?.agents?.find(({ sessionId }) => sessionId === approval.sessionId)
+  const asker =
+    approval.sessionId === session.sessionId ? '' : ` for ${child ? `sub-agent ${child.name}` : 'a sub-agent'}`
   return {
     title: `Allow ${tool}${asker}?`,
     isGuarded: true,

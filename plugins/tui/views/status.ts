@@ -4,6 +4,7 @@ import type {} from '../../history/api.ts'
 import type {} from '../../limits/api.ts'
 import type {} from '../../permissions/api.ts'
 import type {} from '../../plan/api.ts'
+import type {} from '../../subagents/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, dim, red } from '../terminal/style.ts'
 import { clip, duration, flat, pad, SEPARATOR } from '../terminal/text.ts'
@@ -26,6 +27,13 @@ export function activityRow({ label, since }: Activity, { plan = [] }: SessionFa
   const step = plan[index] ? `${SEPARATOR}${index + 1}/${plan.length} ${flat(plan[index].step)}` : ''
   const end = dim(`${SEPARATOR}${duration(elapsed)}${SEPARATOR}esc to stop`)
   return clip(`${spinner} ${flat(label)}${step}`, width - visibleWidth(end)) + end
+}
+
+/** What each working sub-agent is doing. */
+export function agentRows({ agents = [] }: SessionFacts, width: number): string[] {
+  return agents
+    .filter(({ status }) => status === 'working')
+    .map(({ name, task, activity }) => clip(`  ${accent(flat(name))}${dim(SEPARATOR + flat(activity ?? task))}`, width))
 }
 
 export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'facts'>, width: number): string {

@@ -1,0 +1,69 @@
+import { textOf } from '../../lib/content.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Crew } from './crew.ts'
+import { listing, stop, worktreeOf } from './manage.ts'
+import type { Parts } from './parts.ts'
+import type { Child } from './roster.ts'
+import { MANAGE } from './tools.ts'
+import { Worktree } from './worktree.ts'
+
+const USAGE = 'Write /agents, or /agents stop, diff, apply or discard with the name of a sub-agent.'
+
+export async function runAgents(parts: Parts, crew: Crew, context: CommandContext): Promise<string | CommandResult> {
+  try {
+    return await perform(parts, crew, context)
+  } catch (cause) {
+    throw new DscodeError('USAGE', { message: messageOf(cause), cause })
+  }
+}
+
+async function perform(
+  parts: Parts,
+  crew: Crew,
+  { session, args, signal }: CommandContext,
+): Promise<string | CommandResult> {
+  const [action = '', name, confirmation] = args.split(/\s+/)
+  const tell = (text: string): void => parts.agent.tell({ session, topic: 'user-command', text, actor: 'user' })
+  switch (action) {
+    case '': {
+      const choices = parts.roster.of(session.id).flatMap(child => choicesFor(parts, session, child))
+      return { text: listing(crew, session), ...(choices.length > 0 && { choices }) }
+    }
+    case 'stop':
+      return stop(crew, crew.named(session, name))
+    case 'diff': {
+      const worktree = worktreeOf(crew, session, name)
+      return { text: worktree.cwd, diff: parts.secrets.mask(await worktree.diff(await worktree.changes())) }
+    }
+    case 'apply': {
+      const call = { session, name: MANAGE, arguments: { action, name }, actor: 'user', signal } as const
+      const { ok, content } = await parts.tools.call(call)
+      if (!ok) throw new Error(textOf(content))
+      tell(`The user applied the changes of sub-agent "${name}".`)
+      return textOf(content)
+    }
+    case 'discard': {
+      const worktree = worktreeOf(crew, session, name)
+      if (confirmation !== '--yes') {
+        const choices = [
+          { label: 'Show them', line: `/agents diff ${name}` },
+          { label: 'Discard them', line: `/agents discard ${name} --yes` },
+        ]
+        return { text: `The changes of "${name}" would be lost for good.`, choices }
+      }
+      await worktree.remove()
+      tell(`The user discarded the changes of sub-agent "${name}".`)
+      return `Discarded the worktree of "${name}".`
+    }
+    default:
+      throw new Error(USAGE)
+  }
+}
+
+function choicesFor(parts: Parts, parent: Session, { name, status }: Child): Choice[] {
+  const actions =
+    status === 'working' ? ['stop'] : Worktree.find(parts, parent, name) ? ['diff', 'apply', 'discard'] : []
+  return actions.map(action => ({ label: `${action} ${name}`, line: `/agents ${action} ${name}` }))
+}

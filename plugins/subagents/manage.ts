@@ -1,0 +1,81 @@
+import type { Action } from '../approvals/api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
+import type { Crew } from './crew.ts'
+import type { Child } from './roster.ts'
+import type { ManageArgs } from './tools.ts'
+import { type Changes, Worktree } from './worktree.ts'
+
+/** What each `apply` was described as, so that it writes just what was allowed. */
+const described = new WeakMap<ManageArgs, { worktree: Worktree; changes: Changes }>()
+
+export async function describe(crew: Crew, args: ManageArgs, { session }: DescribeContext): Promise<Action> {
+  const summary = `${args.action} ${args.name ?? ''}`.trim()
+  if (args.action !== 'apply') return { effect: 'session', summary }
+  const worktree = worktreeOf(crew, session, args.name)
+  const changes = await worktree.changes()
+  if (changes.paths.length === 0) throw new Error(`"${args.name}" has no changes to apply.`)
+  described.set(args, { worktree, changes })
+  const preview = crew.parts.secrets.mask(await worktree.diff(changes))
+  return { effect: 'write', summary, writes: worktree.targetsOf(changes), preview }
+}
+
+export async function run(crew: Crew, args: ManageArgs, context: ToolContext): Promise<string | ToolResult> {
+  const { session, signal } = context
+  switch (args.action) {
+    case 'list':
+      return listing(crew, session)
+    case 'wait': {
+      const child = args.name ? crew.named(session, args.name) : undefined
+      await crew.wait(session, { signal, child })
+      return listing(crew, session)
+    }
+    case 'message':
+      if (!args.text?.trim()) throw new Error('A message needs text.')
+      return crew.message(crew.named(session, args.name), args.text, context)
+    case 'stop':
+      return stop(crew, crew.named(session, args.name))
+    case 'apply':
+      return apply(args, context.action)
+  }
+}
+
+export async function stop(crew: Crew, child: Child): Promise<string> {
+  return (await crew.stop(child)) ? `Stopped "${child.name}".` : `"${child.name}" is not working.`
+}
+
+/** The worktree of a child that is no longer changing it. */
+export function worktreeOf(crew: Crew, parent: Session, wanted: string | undefined): Worktree {
+  const { name, status } = crew.named(parent, wanted)
+  if (status === 'working') throw new Error(`"${name}" is still working. Wait for it, or stop it first.`)
+  const worktree = Worktree.find(crew.parts, parent, name)
+  if (!worktree) throw new Error(`"${name}" has no worktree with changes.`)
+  return worktree
+}
+
+export function listing(crew: Crew, parent: Session): string {
+  const lines = crew.parts.roster.of(parent.id).map(child => {
+    const { name, status, task } = child
+    const isUnmerged = status !== 'working' && Worktree.find(crew.parts, parent, name)
+    return `${name} (${status}${isUnmerged ? ', changes not applied' : ''}): ${crew.activityOf(child) ?? task}`
+  })
+  return lines.join('\n') || 'There are no sub-agents.'
+}
+
+async function apply(args: ManageArgs, { writes, preview }: Action): Promise<ToolResult> {
+  const plan = described.get(args)
+  if (!plan) throw new Error('The changes were not described, so nothing was applied.')
+  const { worktree, changes } = plan
+  await worktree.apply(changes)
+  const now = await worktree.changes()
+  const isSpent = now.paths.length === 0 && !now.hasRepositories
+  if (isSpent) await worktree.remove()
+  const kept = isSpent
+    ? ''
+    : `\nIts worktree holds more than that, such as a repository, so it is kept: ${worktree.cwd}`
+  const summary = `${changes.paths.length} ${changes.paths.length === 1 ? 'file' : 'files'}`
+  return {
+    output: `Applied the changes of "${args.name}" to:\n${changes.paths.join('\n')}${kept}`,
+    details: { summary, diff: preview, changedFiles: writes },
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { realPath } from '../../lib/real-path.ts'
+import { replaceFile } from '../../lib/update-file.ts'
+import type { History } from '../history/api.ts'
+
+/** Kept beside a worktree's files, out of its agent's reach. A folder without one holds no work. */
+export interface Manifest {
+  id: string
+  parentId: string
+  name: string
+  /** The top of the repository that it is a copy of. */
+  project: string
+  /** Where the parent works, from that top. */
+  subfolder: string
+  /** The git tree that its changes are measured from. */
+  base: string
+}
+
+const MANIFEST = 'worktree.json'
+
+export function worktreeId(parentId: string, name: string): string {
+  return `${parentId.replaceAll('-', '').slice(0, 12)}-${name}`
+}
+
+export function folderOf(home: string, id = ''): string {
+  return join(realPath(home), 'worktrees', id)
+}
+
+export function treeOf(home: string, id: string): string {
+  return join(folderOf(home, id), 'tree')
+}
+
+export function readManifest(home: string, id: string): Manifest | undefined {
+  const file = join(folderOf(home, id), MANIFEST)
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined
+}
+
+export function writeManifest(home: string, manifest: Manifest): void {
+  replaceFile(join(folderOf(home, manifest.id), MANIFEST), JSON.stringify(manifest))
+}
+
+export function manifests(home: string): Manifest[] {
+  return existsSync(folderOf(home)) ? readdirSync(folderOf(home)).flatMap(id => readManifest(home, id) ?? []) : []
+}
+
+export function hold(history: History, { id, parentId, name }: Manifest): void {
+  const reason = `its sub-agent ${name} has a worktree with unmerged changes. Apply them with /agents, or run: dscode worktree discard ${id}`
+  history.hold({ id: parentId, key: `worktree:${id}`, reason })
+}
+
+export async function discard(
+  home: string,
+  history: History,
+  { id, parentId }: Pick<Manifest, 'id' | 'parentId'>,
+): Promise<void> {
+  history.release({ id: parentId, key: `worktree:${id}` })
+  // First, so that what a crash leaves is not taken for a worktree in which files were deleted.
+  rmSync(join(folderOf(home, id), MANIFEST), { force: true })
+  await rm(folderOf(home, id), { recursive: true, force: true })
+}

@@ -1,0 +1,75 @@
+import type { Action } from '../approvals/api.ts'
+import type { Effort } from '../models/api.ts'
+import { programNamed } from './config.ts'
+import type { Crew } from './crew.ts'
+import type { Parts } from './parts.ts'
+
+export const SPAWN = 'spawn_agent'
+export const MANAGE = 'agents'
+
+export interface SpawnArgs {
+  name: string
+  task: string
+  model?: string
+  effort?: Effort
+  preset?: string
+  fork?: boolean
+  worktree?: boolean
+  program?: string
+}
+
+export interface ManageArgs {
+  action: 'wait' | 'message' | 'list' | 'stop' | 'apply'
+  name?: string
+  text?: string
+}
+
+const text = { type: 'string' }
+
+export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): void {
+  const programs = Object.keys(config.programs)
+
+  function describeSpawn({ name, task, program, worktree }: SpawnArgs): Action {
+    if (!program) return { effect: 'session', summary: `${name}: ${task}` }
+    const command = programNamed(config, program).command.join(' ')
+    const preview = `Runs outside the sandbox, in ${worktree ? 'a worktree' : 'the workspace'}: ${command}\n\n${task}`
+    return { effect: 'execute', summary: `${name} (${program}): ${task}`, preview }
+  }
+
+  tools.add<SpawnArgs>({
+    name: SPAWN,
+    description:
+      'Start a sub-agent in the background (5 at once). Its report comes as a message. It knows only its task, unless fork gives it this conversation. worktree: it edits a separate copy, and you apply its diff.',
+    parameters: {
+      type: 'object',
+      properties: {
+        name: text,
+        task: text,
+        model: text,
+        effort: { enum: ['off', 'low', 'medium', 'high', 'max'] },
+        preset: text,
+        fork: { type: 'boolean' },
+        worktree: { type: 'boolean' },
+        ...(programs.length > 0 && { program: { enum: programs, description: 'An external agent to run instead' } }),
+      },
+      required: ['name', 'task'],
+    },
+    describe: describeSpawn,
+    run: async (args, context) => (await crew()).spawn(args, context),
+  })
+  tools.add<ManageArgs>({
+    name: MANAGE,
+    description:
+      "Manage sub-agents. wait: for the named one, or any. message: send it text. apply: its worktree's diff.",
+    parameters: {
+      type: 'object',
+      properties: { action: { enum: ['wait', 'message', 'list', 'stop', 'apply'] }, name: text, text },
+      required: ['action'],
+    },
+    describe: async (args, context) => (await import('./manage.ts')).describe(await crew(), args, context),
+    run: async (args, context) => (await import('./manage.ts')).run(await crew(), args, context),
+  })
+  tools.hooks.offer.tap('subagents', (offered, session) =>
+    session.parent ? offered.filter(({ name }) => name !== SPAWN && name !== MANAGE) : offered,
+  )
+}

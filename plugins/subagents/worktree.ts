@@ -1,0 +1,174 @@
+import { constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
+import { copyFile, mkdir, readlink, rm, symlink } from 'node:fs/promises'
+import { dirname, join, relative } from 'node:path'
+import { messageOf } from '../../lib/errors.ts'
+import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Parts } from './parts.ts'
+import { borrow, createRepository, type Repository, repositoryOf } from './repository.ts'
+import { discard, folderOf, hold, type Manifest, readManifest, treeOf, worktreeId, writeManifest } from './shelf.ts'
+
+const MAX_DIFF_CHARACTERS = 1_000_000
+
+export interface Changes {
+  tree: string
+  /** From the top of the repository. */
+  paths: string[]
+  /** It holds a nested repository, which no diff can carry. */
+  hasRepositories: boolean
+}
+
+/**
+ * A child's copy of the project. It has a `.git` for the child's commands, which dscode never opens, and beside it a
+ * git folder of dscode's own, in which the changes are measured.
+ */
+export class Worktree {
+  readonly #parts: Parts
+  readonly #parent: Session
+  readonly #manifest: Manifest
+  readonly #folder: string
+  readonly #root: string
+
+  private constructor(parts: Parts, parent: Session, manifest: Manifest) {
+    this.#parts = parts
+    this.#parent = parent
+    this.#manifest = manifest
+    this.#folder = folderOf(parts.host.home, manifest.id)
+    this.#root = treeOf(parts.host.home, manifest.id)
+  }
+
+  static find(parts: Parts, parent: Session, name: string): Worktree | undefined {
+    const manifest = readManifest(parts.host.home, worktreeId(parent.id, name))
+    return manifest && new Worktree(parts, parent, manifest)
+  }
+
+  /** It starts from the files as they are now, committed or not. */
+  static async create(
+    parts: Parts,
+    options: { parent: Session; name: string; signal: AbortSignal },
+  ): Promise<Worktree> {
+    const { parent, name, signal } = options
+    const source = repositoryOf(parent.cwd)
+    if (!source || !parts.permissions.paths(parent).readable.includes(source.top)) {
+      throw new Error(
+        `${parent.cwd} is not in a git repository that this session can use, so it can have no worktree. Nothing was created.`,
+      )
+    }
+    if (Worktree.find(parts, parent, name))
+      throw new Error(`A worktree named "${name}" is left over. Choose another name.`)
+    const place = { project: source.top, subfolder: relative(source.top, parent.cwd) }
+    const manifest = { id: worktreeId(parent.id, name), parentId: parent.id, name, ...place, base: '' }
+    const worktree = new Worktree(parts, parent, manifest)
+    try {
+      await worktree.#fill(source, signal)
+      writeManifest(parts.host.home, manifest)
+      hold(parts.history, manifest)
+    } catch (error) {
+      await worktree.remove()
+      throw error
+    }
+    return worktree
+  }
+
+  get cwd(): string {
+    return join(this.#root, this.#manifest.subfolder)
+  }
+
+  /** The child has stored something in git, which may be on a branch or in a stash that its files do not show. */
+  get hasCommits(): boolean {
+    const objects = join(this.#root, '.git/objects')
+    return existsSync(objects) && readdirSync(objects).some(name => name !== 'info')
+  }
+
+  async changes(): Promise<Changes> {
+    const git = this.#git(this.#root)
+    const listed = await listFiles(git)
+    const tree = await this.#record(git, listed)
+    const paths = fieldsOf(await git(['diff-tree', '-r', '-z', '--name-only', this.#manifest.base, tree]))
+    return { tree, paths, hasRepositories: listed.some(path => path.endsWith('/')) }
+  }
+
+  async diff({ tree }: Changes): Promise<string> {
+    const args = ['diff-tree', '-r', '-p', this.#manifest.base, tree]
+    const diff = await this.#git(this.#root)(args, { maxCharacters: MAX_DIFF_CHARACTERS })
+    return diff.length < MAX_DIFF_CHARACTERS ? diff : `${diff}\n[The rest of the diff is too long to show.]\n`
+  }
+
+  targetsOf({ paths }: Changes): string[] {
+    return paths.map(path => join(this.#manifest.project, path))
+  }
+
+  /** All of the changes or none. Later ones are measured from here. */
+  async apply({ tree }: Changes): Promise<void> {
+    const manifest = this.#manifest
+    const patch = join(this.#folder, 'changes.patch')
+    await this.#git(this.#root)(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, manifest.base, tree])
+    await this.#git(manifest.project)(['apply', '--whitespace=nowarn', patch]).catch(error => {
+      const advice = `Make the changes by hand from its diff. Its worktree is kept: ${this.cwd}`
+      throw new Error(`The diff no longer fits the project, so nothing was changed. ${advice}\n${messageOf(error)}`)
+    })
+    manifest.base = tree
+    writeManifest(this.#parts.host.home, manifest)
+  }
+
+  remove(): Promise<void> {
+    return discard(this.#parts.host.home, this.#parts.history, this.#manifest)
+  }
+
+  async #fill(source: Repository, signal: AbortSignal): Promise<void> {
+    await rm(this.#folder, { recursive: true, force: true })
+    mkdirSync(this.cwd, { recursive: true, mode: 0o700 })
+    const inProject = this.#git(source.top)
+    borrow(source, join(this.#folder, 'git'))
+    createRepository(source, { gitDir: join(this.#root, '.git'), branch: this.#manifest.name })
+    const index = join(this.#root, '.git/index')
+    if (source.head) await inProject(['read-tree', source.head], { index })
+    const isHidden = await this.#parts.permissions.hiddenFrom(this.#parent)
+    const isFile = fileCheck(source.top)
+    const paths = (await listFiles(inProject, index)).filter(path => isFile(path) && !isHidden(join(source.top, path)))
+    for (const path of paths) {
+      signal.throwIfAborted()
+      await copyEntry(join(source.top, path), join(this.#root, path))
+    }
+    this.#manifest.base = await this.#record(this.#git(this.#root), paths)
+  }
+
+  /** Brings dscode's index up to date with these paths, and returns its tree. */
+  async #record(git: Git, paths: string[]): Promise<string> {
+    const isFile = fileCheck(this.#root)
+    const [present, gone] = [paths.filter(isFile), paths.filter(path => !isFile(path) && !path.endsWith('/'))]
+    await git(['update-index', '-z', '--force-remove', '--stdin'], { input: asFields(gone) })
+    await git(['update-index', '-z', '--add', '--replace', '--stdin'], { input: asFields(present) })
+    return (await git(['write-tree'])).trim()
+  }
+
+  #git(workTree: string): Git {
+    const { processes, permissions } = this.#parts
+    const writable = [this.#root, this.#manifest.project, ...permissions.paths(this.#parent).writable]
+    return privateGit({ processes, gitDir: join(this.#folder, 'git'), workTree, writable })
+  }
+}
+
+/** Those in the index, and all others that are not ignored. A nested repository is one entry that ends in a slash. */
+async function listFiles(git: Git, index?: string): Promise<string[]> {
+  return fieldsOf(await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { index }))
+}
+
+/** Whether a path is a file or a link that really lies under the root, with no link on the way to it. */
+function fileCheck(root: string): (path: string) => boolean {
+  return path => {
+    const file = join(root, path)
+    try {
+      const entry = lstatSync(file)
+      return (entry.isFile() || entry.isSymbolicLink()) && realpathSync.native(dirname(file)) === dirname(file)
+    } catch {
+      return false
+    }
+  }
+}
+
+async function copyEntry(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true })
+  if (lstatSync(from).isSymbolicLink()) await symlink(await readlink(from), to)
+  else await copyFile(from, to, constants.COPYFILE_FICLONE)
+}

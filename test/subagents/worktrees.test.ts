@@ -1,0 +1,84 @@
+import { chmodSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { bash, repository } from '../sandbox/support.ts'
+import { calls } from '../support/project.ts'
+import { cast, manage, requestsOf, resultsOf, spawn, textIn } from './support.ts'
+
+const isolated = (...names: string[]) => ({ calls: names.map(name => spawn(name, { worktree: true })) })
+
+test('a child edits and commits in a copy, and the parent applies its diff without running any git config', async context => {
+  const here = repository(context, { 'old.txt': 'Old.\n', '.gitignore': 'built\n', '.gitattributes': '* filter=spy\n' })
+  const spy = here.write('../spy.sh', `#!/bin/sh\ntouch ${here.root}/obeyed\ncat\n`)
+  chmodSync(spy, 0o755)
+  for (const key of ['filter.spy.clean', 'filter.spy.smudge', 'core.fsmonitor']) here.git('config', key, spy)
+  for (const name of ['draft.txt', 'built', '.env']) here.write(name, 'Uncommitted.\r\n')
+  const run = await here.run(['exec', '--json', '--trust', '--deny', 'read(.env)', 'Go.'], {
+    script: cast({
+      parent: [
+        isolated('maker', 'idle'),
+        manage('wait', 'maker'),
+        () => {
+          expect(here.exists('new é.txt')).toBe(false)
+          return manage('apply', 'maker')
+        },
+      ],
+      maker: [
+        calls('write', { path: 'new é.txt', content: 'New.\n' }),
+        bash(
+          `ls -A; rm old.txt; printf '\\0\\377' > data.bin; echo More. >> draft.txt; git add -A && git commit -qm Mine && git log --format=%s`,
+        ),
+        bash(`touch ${here.cwd}/stray`),
+      ],
+    }),
+  })
+  expect(run.code, run.stderr).toBe(0)
+  expect(run.model.rejections).toEqual([])
+  const [, shell] = resultsOf(run, 'maker')
+  expect(shell).toContain('Mine\nFirst')
+  expect(shell).not.toMatch(/built|\.env/)
+  expect(textIn(requestsOf(run, 'parent').at(-1))).toContain('+More.')
+  expect([here.read('new é.txt'), here.read('draft.txt')]).toEqual(['New.\n', 'Uncommitted.\r\nMore.\n'])
+  expect([...here.bytes('data.bin')]).toEqual([0, 255])
+  expect(['old.txt', 'stray', '../obeyed'].filter(here.exists)).toEqual([])
+  const { action } = here.events(run.result.sessionId).findLast(({ type }) => type === 'tool.call').data
+  expect(action.writes).toEqual(['data.bin', 'draft.txt', 'new é.txt', 'old.txt'].map(name => join(here.cwd, name)))
+  expect(readdirSync(join(here.home, 'worktrees'))).toEqual([])
+  expect(here.query('SELECT * FROM history_holds')).toEqual([])
+  expect(here.git('log', '--all', '--format=%s')).toBe('First\n')
+})
+
+test('changes that cannot be applied are kept, and hold their session, until the user discards them', async context => {
+  const here = repository(context, { 'app/a.txt': 'A.\n' })
+  const cwd = join(here.cwd, 'app')
+  const script = cast({
+    parent: [
+      isolated('clash', 'denied'),
+      manage('wait', 'clash'),
+      manage('wait', 'denied'),
+      bash('echo Parent. > a.txt'),
+      manage('apply', 'clash'),
+      manage('apply', 'denied'),
+    ],
+    clash: [bash('echo Child. > a.txt; echo B. > b.txt; git commit -qam Mine && git status --short')],
+    denied: [bash('echo C. > c.txt')],
+  })
+  const run = await here.turn(script, ['--deny', `write(${cwd}/c.txt)`], { cwd })
+  const { sessionId } = run.result
+  expect(resultsOf(run, 'clash')[0].trim()).toBe('?? b.txt')
+  expect(resultsOf(run, 'parent').slice(-2)).toEqual([
+    expect.stringContaining('no longer fits'),
+    expect.stringContaining('deny rule'),
+  ])
+  expect(readdirSync(cwd)).toEqual(['a.txt'])
+  expect((await here.run(['session', 'delete', sessionId, '--yes'])).stderr).toContain('unmerged changes')
+
+  const slash = (line: string) => here.run(['exec', '--resume', sessionId, line], { cwd })
+  expect((await slash('/agents diff clash')).stdout).toContain('+Child.')
+  await slash('/agents discard clash --yes')
+  const { worktrees } = JSON.parse((await here.run(['worktree', 'list', '--json'])).stdout)
+  expect(worktrees).toMatchObject([{ name: 'denied', sessionId }])
+  expect(here.read(join(worktrees[0].path, 'app/c.txt'))).toBe('C.\n')
+  expect((await here.run(['worktree', 'discard', worktrees[0].id, '--yes'])).code).toBe(0)
+  expect((await here.run(['session', 'delete', sessionId, '--yes'])).code).toBe(0)
+})
