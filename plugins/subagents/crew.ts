@@ -97,6 +97,7 @@ export class Crew {
     const hasNews = this.parts.roster.unheard(parent.id) !== ''
     const jobs = this.#jobsOf(parent).filter(({ name }) => !child || name === child.name)
     if (jobs.length === 0 || (hasNews && !child)) return hasNews
+    if (isSteered(parent)) return true
     let unsubscribe = (): void => {}
     const steered = new Promise<void>(resolve => {
       unsubscribe = parent.subscribe(({ type, data }) => type === 'inbox' && data.mode === 'steer' && resolve())
@@ -204,6 +205,13 @@ export class Crew {
     this.#starting = done.catch(() => {})
     return done
   }
+}
+
+/** A message came while the model was answering, and is still waiting. */
+function isSteered(session: Session): boolean {
+  const taken = (['user', 'inbox.withdrawn'] as const).map(type => session.last({ type })?.seq ?? 0)
+  const since = [...session.events({ after: Math.max(...taken), types: ['inbox'] })]
+  return since.some(({ data }) => data.mode === 'steer')
 }
 
 function announce(parent: Session): void {

@@ -146,7 +146,9 @@ test('an external program needs approval, and gets only its task and configured 
   const run = await here.turn(cast({ parent: [{ calls: all }] }), flags, { env: { ITS_TOKEN: 'abc', OTHER: 'no' } })
   const { task, env } = JSON.parse(here.read('seen.json'))
   expect(task).toBe('Task of codex.')
-  expect(Object.keys(env).sort()).toEqual(['HOME', 'ITS_TOKEN', 'MODE', 'PATH'])
+  // Every process carries a mark by which dscode finds what it leaves running.
+  const names = Object.keys(env).filter(name => !name.startsWith('DSCODE_OWNER_'))
+  expect(names.sort()).toEqual(['HOME', 'ITS_TOKEN', 'MODE', 'PATH'])
   expect(here.read('seen.json')).not.toContain(API_KEY)
   const heard = textIn(requestsOf(run, 'parent').at(-1))
   for (const part of ['OUTSIDE-REPORT', 'code 7', 'Not logged in', 'no-such-program', 'limit of 0.1 s']) {

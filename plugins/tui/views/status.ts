@@ -1,5 +1,6 @@
 import type { SessionFacts, Snapshot } from '../../agent/api.ts'
 import type {} from '../../compaction/api.ts'
+import type {} from '../../goals/api.ts'
 import type {} from '../../history/api.ts'
 import type {} from '../../limits/api.ts'
 import type {} from '../../permissions/api.ts'
@@ -39,7 +40,9 @@ export function agentRows({ agents = [] }: SessionFacts, width: number): string[
 export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'facts'>, width: number): string {
   const { permission, usage, title } = facts
   const preset = permission === 'danger-full-access' ? red(permission) : dim(permission ?? '')
-  const choices = [dim(flat(settings.model ?? '')), dim(settings.effort ?? ''), preset].filter(Boolean)
+  const choices = [dim(flat(settings.model ?? '')), dim(settings.effort ?? ''), preset, goalState(facts)].filter(
+    Boolean,
+  )
   const figures = [contextUsed(facts)]
   if (usage?.inputTokens) {
     figures.push(`cache ${Math.round((100 * usage.cachedTokens) / usage.inputTokens)}%`)
@@ -51,6 +54,12 @@ export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'fact
   if (visibleWidth(left) > room) return clip(left + dim(SEPARATOR) + right, width)
   const hasRoomForTitle = title && room - visibleWidth(left) > 30
   return `${pad(clip(hasRoomForTitle ? left + dim(SEPARATOR + flat(title)) : left, room), room)}  ${right}`
+}
+
+function goalState({ goal }: SessionFacts): string {
+  if (!goal || goal.status === 'complete') return ''
+  if (goal.status !== 'active') return dim(`goal ${goal.status === 'budget_limited' ? 'out of budget' : goal.status}`)
+  return accent(`goal: turn ${goal.turns}${goal.maxTurns ? `/${goal.maxTurns}` : ''}`)
 }
 
 function dollars(cost: number): string {
