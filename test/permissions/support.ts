@@ -51,9 +51,12 @@ export function setUp(files = {}) {
 
   /** Makes all the calls in one reply. Returns each beside what became of it, in the shape of `cases`. */
   async function judged(cases, args: string[] = [], options = {}) {
-    const calls = cases.map(([[name, given]]) => ({ name, arguments: given }))
+    // Three denials in a row would end the reply, so an invalid call, which is never judged, follows each case.
+    const calls = cases.flatMap(([[name, given]], index) => [{ name, arguments: given }, { name: `none_${index}` }])
     const run = await exec([{ calls }, done], args, options)
-    return fates(run).map((fate, index) => [cases[index][0], fate])
+    return fates(run)
+      .filter((_, index) => index % 2 === 0)
+      .map((fate, index) => [cases[index][0], fate])
   }
 
   return { ...p, exec, questions, fates, judged }

@@ -6,12 +6,17 @@ import { cast, manage, meeting, requestsOf, resultsOf, STALL, spawn, textIn } fr
 const count = (text: string, part: string) => text.split(part).length - 1
 
 test('the turn waits for its children, hears each once, and pays for them', async () => {
-  const here = project()
+  const here = project({ '.claude/agents/reader.md': '---\nname: reader\ndescription: Reads.\n---\nPERSONA' })
   const answered = meeting()
   const run = await here.turn(
     cast({
       parent: [
-        { calls: [spawn('plain', { model: 'deepseek-v4-pro', effort: 'low' }), spawn('twin', { fork: true })] },
+        {
+          calls: [
+            spawn('plain', { model: 'deepseek-v4-pro', effort: 'low', preset: 'reader' }),
+            spawn('twin', { fork: true }),
+          ],
+        },
         answered.arrive(says('Waiting.')),
       ],
       plain: [answered.after(calls('spawn_agent', spawn('deeper').arguments)), says('PLAIN-REPORT')],
@@ -28,6 +33,7 @@ test('the turn waits for its children, hears each once, and pays for them', asyn
   expect([parent.reasoning_effort, twin.reasoning_effort]).toEqual(['max', 'max'])
   expect([parent, twin].map(request => textIn(request).includes('Delegate:'))).toEqual([true, false])
   expect([plain, twin].map(request => textIn(request).includes('Do the task.'))).toEqual([false, true])
+  expect([plain, twin].map(request => textIn(request).includes('PERSONA'))).toEqual([true, false])
   expect(resultsOf(run, 'plain')[0]).toContain('There is no tool named "spawn_agent"')
   const added = parent.tools.filter(tool => !plain.tools.some(other => other.function.name === tool.function.name))
   expect(added.map(tool => tool.function.name)).toEqual(['agents', 'spawn_agent'])

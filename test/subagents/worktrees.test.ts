@@ -12,6 +12,7 @@ test('a child edits and commits in a copy, and the parent applies its diff witho
   const spy = here.write('../spy.sh', `#!/bin/sh\ntouch ${here.root}/obeyed\ncat\n`)
   chmodSync(spy, 0o755)
   for (const key of ['filter.spy.clean', 'filter.spy.smudge', 'core.fsmonitor']) here.git('config', key, spy)
+  here.write('AGENTS.md', 'HOUSE-RULES')
   for (const name of ['draft.txt', 'built', '.env']) here.write(name, 'Uncommitted.\r\n')
   const run = await here.run(['exec', '--json', '--trust', '--deny', 'read(.env)', 'Go.'], {
     script: cast({
@@ -34,6 +35,7 @@ test('a child edits and commits in a copy, and the parent applies its diff witho
   })
   expect(run.code, run.stderr).toBe(0)
   expect(run.model.rejections).toEqual([])
+  expect(textIn(requestsOf(run, 'maker')[0])).toContain('HOUSE-RULES')
   const [, shell] = resultsOf(run, 'maker')
   expect(shell).toContain('Mine\nFirst')
   expect(shell).not.toMatch(/built|\.env/)
