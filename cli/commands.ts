@@ -24,6 +24,7 @@ import { serviceCommands } from '../plugins/service/cli.ts'
 import { sidecarCommands } from '../plugins/sidecar/cli.ts'
 import { skillsCommands, skillsFlags } from '../plugins/skills/cli.ts'
 import { socketCommands } from '../plugins/socket/cli.ts'
+import { subagentsCommands } from '../plugins/subagents/cli.ts'
 import { toolsCommands } from '../plugins/tools/cli.ts'
 import { trustCommands } from '../plugins/trust/cli.ts'
 import { tuiCommands } from '../plugins/tui/cli.ts'
@@ -50,6 +51,7 @@ export const commands: Command[] = [
   ...hostsCommands,
   ...rewindCommands,
   ...goalsCommands,
+  ...subagentsCommands,
   ...packagesCommands,
   ...toolsCommands,
   ...mcpCommands,
