@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { type BuildOptions, build, transform } from 'esbuild'
@@ -66,8 +66,25 @@ async function buildSdk(): Promise<void> {
   await promisify(execFile)(join(packageRoot, 'node_modules/.bin/tsc'), ['-p', 'sdk'], { cwd: packageRoot })
 }
 
+/** The web page: its script, its styles, and the files in public/ as they are. */
+async function buildPage(): Promise<void> {
+  const outdir = join(dist, 'web')
+  await build({
+    ...shared,
+    entryPoints: ['plugins/web/page/main.tsx', 'plugins/web/page/styles/main.css'],
+    outdir,
+    entryNames: '[name]',
+    platform: 'browser',
+    target: ['chrome123', 'firefox121', 'safari17.5'],
+    format: 'esm',
+    splitting: true,
+    minify: true,
+  })
+  await cp(join(packageRoot, 'plugins/web/page/public'), outdir, { recursive: true })
+}
+
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
-const [main] = await Promise.all([buildChunks(), buildEntries(), buildSdk()])
+const [main] = await Promise.all([buildChunks(), buildEntries(), buildSdk(), buildPage()])
 await writeFile(join(dist, 'bundle.json'), JSON.stringify({ main }))
 await warmCodeCache()

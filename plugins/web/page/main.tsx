@@ -1,0 +1,19 @@
+import { effect } from '@preact/signals'
+import { render } from 'preact'
+import { App } from './app.tsx'
+import { finishSignIn } from './client.ts'
+import { lastWorkspace, refreshProjects, startFolder, theme } from './state.ts'
+
+const LIST_POLL_MS = 2500
+
+startFolder.value = finishSignIn()
+if (startFolder.value) lastWorkspace.value = startFolder.value
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value
+})
+// It reads the filter, so it runs again whenever that changes.
+effect(() => void refreshProjects())
+setInterval(refreshProjects, LIST_POLL_MS)
+
+render(<App />, document.body)

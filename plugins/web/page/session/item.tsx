@@ -1,0 +1,95 @@
+import type { ComponentChild } from 'preact'
+import type { Item } from '../../../../lib/transcript.ts'
+import type { Ending } from '../../../agent/api.ts'
+import type { PlanStep } from '../../../plan/api.ts'
+import { outputLines } from '../format.ts'
+import { detail } from '../state.ts'
+import { CopyButton } from '../ui/button.tsx'
+import { Diff } from '../ui/diff.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Markdown } from '../ui/markdown.tsx'
+import { ToolCall } from './tool-call.tsx'
+
+const ENDINGS: Record<Ending['reason'], string> = {
+  completed: 'Done.',
+  error: 'The turn failed.',
+  'max-tokens': 'The model ran out of output tokens.',
+  blocked: 'The turn was blocked.',
+  aborted: 'Stopped.',
+  interrupted: 'The turn was interrupted.',
+}
+const STEP_ICONS = { completed: 'check', in_progress: 'right', pending: 'circle' } as const
+
+/** It reads a signal, so it is drawn again only when that or its item changes. */
+export function ItemView({ item }: { item: Item }): ComponentChild {
+  const level = detail.value
+  switch (item.kind) {
+    case 'user':
+      return (
+        <div class="item user">
+          {item.actor !== 'user' && <small>{item.actor}</small>}
+          <p class="plain">{item.text}</p>
+          {item.attachments.map(name => (
+            <span class="badge">
+              <Icon name="attach" />
+              {name}
+            </span>
+          ))}
+        </div>
+      )
+    case 'answer':
+      return (
+        <div class="item answer">
+          <Markdown text={item.text} />
+          {!item.streaming && <CopyButton text={item.text} label="Copy the answer" />}
+        </div>
+      )
+    case 'thinking':
+      return (
+        level !== 'summary' && (
+          <details class="item thinking" open={level === 'verbose' || item.streaming}>
+            <summary>
+              <Icon name="right" />
+              Thinking
+            </summary>
+            <p class="plain">{item.text.trim()}</p>
+          </details>
+        )
+      )
+    case 'tool':
+      return level !== 'summary' && <ToolCall key={level} call={item} isVerbose={level === 'verbose'} />
+    case 'plan':
+      return (
+        <div class="item plan-card">
+          <Plan steps={item.steps} />
+        </div>
+      )
+    case 'command':
+      return (
+        <div class="item command">
+          <code>{item.line}</code>
+          {item.text && <pre class="output">{outputLines(item.text).join('\n')}</pre>}
+          {item.diff && <Diff text={item.diff} limit={400} />}
+        </div>
+      )
+    case 'ending': {
+      const { reason, message = '' } = item.ending
+      return <p class={reason === 'aborted' ? 'item notice' : 'item callout bad'}>{`${ENDINGS[reason]} ${message}`}</p>
+    }
+    default:
+      return <p class="item notice">{item.text}</p>
+  }
+}
+
+export function Plan({ steps }: { steps: PlanStep[] }): ComponentChild {
+  return (
+    <ol class="plan" aria-label="Plan">
+      {steps.map(({ step, status }) => (
+        <li class={status} title={status.replace('_', ' ')}>
+          <Icon name={STEP_ICONS[status]} />
+          {step}
+        </li>
+      ))}
+    </ol>
+  )
+}

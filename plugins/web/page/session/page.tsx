@@ -1,0 +1,113 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild } from 'preact'
+import { useLayoutEffect, useMemo } from 'preact/hooks'
+import type { SessionSummary } from '../../../history/api.ts'
+import { shortPath } from '../format.ts'
+import { sessionOptions } from '../projects.tsx'
+import { detail, projects } from '../state.ts'
+import { Button } from '../ui/button.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { showMenu } from '../ui/menu.tsx'
+import { TopBar } from '../ui/top-bar.tsx'
+import { ApprovalCard } from './approval.tsx'
+import { runCommand } from './commands.tsx'
+import { Composer } from './composer.tsx'
+import { Conversation } from './conversation.ts'
+import { Panel } from './panel.tsx'
+import { TranscriptView } from './transcript.tsx'
+
+const DETAILS = [
+  { value: 'summary', label: 'Summary', description: 'Messages and answers only' },
+  { value: 'normal', label: 'Normal', description: 'With tool calls and diffs' },
+  { value: 'verbose', label: 'Verbose', description: 'With thinking and whole outputs' },
+] as const
+
+const ACTIONS = [
+  { label: 'Retry', line: '/retry' },
+  { label: 'Compact', line: '/compact' },
+  { label: 'Rewind…', line: '/rewind' },
+  { label: 'Show changes', line: '/diff' },
+  { label: 'Fork', line: '/fork' },
+]
+
+const roomForPanel = matchMedia('(min-width: 1200px)')
+
+export function SessionPage({ id }: { id: string }): ComponentChild {
+  const conversation = useMemo(() => new Conversation(id), [id])
+  useLayoutEffect(() => conversation.start(), [conversation])
+  const panelChoice = useSignal<boolean>()
+  if (conversation.failure.value) return <Missing reason={conversation.failure.value} draft={conversation.draft.value} />
+
+  const snapshot = conversation.snapshot.value
+  const session = latestSummary(conversation)
+  const { goal, agents } = snapshot?.facts ?? {}
+  const hasPanel = panelChoice.value ?? (roomForPanel.matches && Boolean(goal || agents?.length))
+  const [approval, ...laterApprovals] = snapshot?.approvals ?? []
+  return (
+    <>
+      <TopBar title={session ? session.title || 'New session' : ''} subtitle={session && <Place session={session} />}>
+        <Button kind="chip" label="Level of detail" run={chooseDetail}>
+          {DETAILS.find(({ value }) => value === detail.value)?.label}
+          <Icon name="down" />
+        </Button>
+        <Button kind="quiet" icon="panel" label="Goal, plan and usage" pressed={hasPanel} run={() => (panelChoice.value = !hasPanel)} />
+        <Button kind="quiet" icon="more" label="Session actions" run={anchor => showActions(conversation, anchor)} />
+      </TopBar>
+      <div class="session">
+        <div class="thread">
+          <TranscriptView conversation={conversation} />
+          <div class="dock">
+            {approval && snapshot && (
+              <ApprovalCard key={approval.id} approval={approval} snapshot={snapshot} later={laterApprovals.length} />
+            )}
+            <Composer conversation={conversation} />
+          </div>
+        </div>
+        {hasPanel && <Panel conversation={conversation} />}
+      </div>
+    </>
+  )
+}
+
+/** The list is the first to hear of a new title. */
+function latestSummary({ session, snapshot }: Conversation): SessionSummary | undefined {
+  const known = session.value
+  const listed = projects.value?.flatMap(({ sessions }) => sessions).find(({ id }) => id === known?.id)
+  return listed ?? (known && { ...known, title: snapshot.value?.facts.title || known.title })
+}
+
+function Place({ session: { parentId, workspace } }: { session: SessionSummary }): ComponentChild {
+  return parentId ? <a href={`#/sessions/${parentId}`}>A sub-agent. Back to its parent</a> : shortPath(workspace)
+}
+
+function chooseDetail(anchor: HTMLElement): void {
+  const options = DETAILS.map(level => ({
+    ...level,
+    current: level.value === detail.value,
+    run: () => (detail.value = level.value),
+  }))
+  showMenu({ title: 'Level of detail', anchor, options })
+}
+
+function showActions(conversation: Conversation, anchor: HTMLElement): void {
+  const session = latestSummary(conversation)
+  const commands = ACTIONS.map(({ label, line }) => ({ label, run: () => runCommand(conversation, line) }))
+  showMenu({ title: 'Session actions', anchor, options: [...commands, ...(session ? sessionOptions(session) : [])] })
+}
+
+function Missing({ reason, draft }: { reason: string; draft: string }): ComponentChild {
+  return (
+    <>
+      <TopBar title="Session" />
+      <div class="page">
+        <div class="empty">
+          <Icon name="alert" />
+          <h2>This session cannot be opened</h2>
+          <p>{reason}</p>
+          <a href="#/">Back to your projects</a>
+        </div>
+        {draft && <pre class="output">{`Your unsent draft:\n\n${draft}`}</pre>}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,61 @@
+import type { ComponentChild } from 'preact'
+import { count } from '../format.ts'
+import { Button } from '../ui/button.tsx'
+import { showForm } from '../ui/form.tsx'
+import type { IconName } from '../ui/icon.tsx'
+import { showMenu } from '../ui/menu.tsx'
+import { askCommand, runCommand } from './commands.tsx'
+import type { Conversation } from './conversation.ts'
+
+const CAPS = [32_000, 64_000, 128_000, 256_000, 512_000]
+
+/** Each stands on a slash command, and shows the choices that it gives. */
+export function Pickers({ conversation }: { conversation: Conversation }): ComponentChild {
+  const { settings = {}, facts = {} } = conversation.snapshot.value ?? {}
+  const picker = (name: string, line: string, value: string | undefined, icon?: IconName): ComponentChild => (
+    <Button
+      kind="chip"
+      icon={icon}
+      label={value ? `${name}: ${value}` : name}
+      run={anchor => runCommand(conversation, line, { anchor, isQuiet: true })}
+    >
+      <span class={value === 'danger-full-access' ? 'bad' : ''}>{value || name}</span>
+    </Button>
+  )
+  const cap = settings.context && count(settings.context)
+  return (
+    <>
+      {picker('Model', '/model', settings.model)}
+      {picker('Effort', '/effort', settings.effort, 'bolt')}
+      <Button kind="chip" label={`Context cap: ${cap || 'auto'}`} run={anchor => chooseCap(conversation, anchor)}>
+        {cap ? `${cap} context` : 'Context'}
+      </Button>
+      {picker('Access', '/permissions', facts.permission, 'shield')}
+      {picker('Preset', '/preset', settings.agent)}
+      {picker('Skills', '/skill', settings.skills?.join(', '))}
+    </>
+  )
+}
+
+async function chooseCap(conversation: Conversation, anchor: HTMLElement): Promise<void> {
+  const { text } = await askCommand(conversation, '/context')
+  const current = conversation.snapshot.value?.settings.context
+  const set = (cap: number | string): Promise<unknown> => askCommand(conversation, `/context ${cap}`)
+  const askForOther = (): Promise<unknown> =>
+    showForm({
+      title: 'Cap the context',
+      action: 'Set',
+      fields: { cap: { label: 'Tokens', placeholder: '100k', isRequired: true } },
+      submit: ({ cap }) => set(cap),
+    })
+  showMenu({
+    title: 'Context cap',
+    anchor,
+    body: <p>{text?.split('\n')[0]}</p>,
+    options: [
+      { label: 'Auto', description: "The model's whole window", current: !current, run: () => set('auto') },
+      ...CAPS.map(cap => ({ label: `${count(cap)} tokens`, current: cap === current, run: () => set(cap) })),
+      { label: 'Another size…', run: askForOther },
+    ],
+  })
+}

@@ -1,0 +1,63 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild } from 'preact'
+import { textOf } from '../../../../lib/content.ts'
+import type { ToolEntry } from '../../../../lib/transcript.ts'
+import { duration, exact, outputLines } from '../format.ts'
+import { Diff } from '../ui/diff.tsx'
+import { Icon, Spinner } from '../ui/icon.tsx'
+
+const TAIL_LINES = 6
+const DIFF_ROWS = 24
+const LONG_SUBJECT = 40
+
+/** One line that ends in the outcome. Below it go live output, the end of a failure or the diff; unfolded, everything. */
+export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: boolean }): ComponentChild {
+  const isOpen = useSignal(isVerbose)
+  const { name, subject, depth, result, approval, startedAt, endedAt = startedAt } = call
+  const child = result?.details?.sessionId
+  return (
+    <div class={`item tool ${result?.ok === false ? 'failed' : ''}`} style={{ marginLeft: `${depth * 20}px` }}>
+      <button type="button" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
+        {result || approval ? <Icon name={result ? (result.ok ? 'check' : 'close') : 'shield'} /> : <Spinner />}
+        <b>{name}</b>
+        <code>{exact(subject.slice(0, 300))}</code>
+        <small>
+          {endedAt - startedAt >= 1000 && `${duration(endedAt - startedAt)} · `}
+          {outcomeOf(call)}
+        </small>
+      </button>
+      {typeof child === 'string' && <a href={`#/sessions/${encodeURIComponent(child)}`}>Open its transcript</a>}
+      {isOpen.value ? <WholeBody call={call} /> : <BriefBody call={call} />}
+    </div>
+  )
+}
+
+function outcomeOf({ result, approval }: ToolEntry): string {
+  if (!result) return approval ? 'needs approval' : 'running'
+  if (result.denied) return 'denied'
+  return result.interrupted ? 'stopped' : (result.details?.summary ?? (result.ok ? 'done' : 'failed'))
+}
+
+function BriefBody({ call: { result, output } }: { call: ToolEntry }): ComponentChild {
+  if (result?.details?.diff) return <Diff text={result.details.diff} limit={DIFF_ROWS} />
+  if (result?.ok || result?.interrupted) return null
+  return <Output lines={outputLines(result ? (result.denied ?? textOf(result.content)) : output).slice(-TAIL_LINES)} />
+}
+
+function WholeBody({ call: { result, output, subject } }: { call: ToolEntry }): ComponentChild {
+  if (result?.details?.diff) return <Diff text={result.details.diff} />
+  const images = result?.content.filter(part => part.type === 'image') ?? []
+  return (
+    <>
+      {(subject.length > LONG_SUBJECT || subject.includes('\n')) && <Output lines={[exact(subject)]} />}
+      <Output lines={outputLines(result ? textOf(result.content) : output)} />
+      {images.map(({ mediaType, data }) => (
+        <img src={`data:${mediaType};base64,${data}`} alt="What the tool returned" />
+      ))}
+    </>
+  )
+}
+
+function Output({ lines }: { lines: string[] }): ComponentChild {
+  return lines.length > 0 && <pre class="output">{lines.join('\n')}</pre>
+}

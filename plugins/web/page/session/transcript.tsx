@@ -1,0 +1,109 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import type { Item } from '../../../../lib/transcript.ts'
+import { folderName, outputLines } from '../format.ts'
+import { Button } from '../ui/button.tsx'
+import { Spinner } from '../ui/icon.tsx'
+import { runCommand } from './commands.tsx'
+import type { Conversation } from './conversation.ts'
+import { ItemView } from './item.tsx'
+
+const NEAR_END_PX = 40
+const NEAR_START_PX = 400
+
+export function TranscriptView({ conversation }: { conversation: Conversation }): ComponentChild {
+  const { transcript, version, hasEarlier, session, snapshot } = conversation
+  const scroller = useRef<HTMLDivElement>(null)
+  const isAtEnd = useSignal(true)
+  const lastTop = useRef(0)
+  const isLoading = useRef(false)
+
+  function toEnd(): void {
+    isAtEnd.value = true
+    scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
+  }
+
+  async function loadEarlier(): Promise<void> {
+    if (isLoading.current || !hasEarlier.value) return
+    isLoading.current = true
+    await conversation.loadEarlier().finally(() => (isLoading.current = false))
+  }
+
+  function onScroll({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: { currentTarget: HTMLElement }): void {
+    // Growing content also moves the end away, so only a move upwards lets go of it.
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) isAtEnd.value = true
+    else if (scrollTop < lastTop.current) isAtEnd.value = false
+    lastTop.current = scrollTop
+    if (scrollTop < NEAR_START_PX) loadEarlier().catch(() => {})
+  }
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => isAtEnd.peek() && toEnd())
+    for (const element of [scroller.current, scroller.current?.firstElementChild]) if (element) observer.observe(element)
+    return () => observer.disconnect()
+  }, [])
+
+  // Messages that arrive above must not move those in view.
+  const view = scroller.current
+  const fromEnd = view ? view.scrollHeight - view.scrollTop : 0
+  useLayoutEffect(() => view?.scrollTo({ top: view.scrollHeight - fromEnd }), [transcript.items[0]?.seq])
+
+  const last = transcript.items.at(-1)
+  const isWorking = snapshot.value?.working ?? false
+  return (
+    <div class="transcript-frame">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller} onScroll={onScroll}>
+        <div class="items" data-version={version.value}>
+          {hasEarlier.value && <Button run={loadEarlier}>Show earlier messages</Button>}
+          {session.value && !last && !hasEarlier.value && !isWorking && <Welcome workspace={session.value.workspace} />}
+          {withKeys([...transcript.items, ...transcript.streaming()]).map(([key, item]) => (
+            <ItemView key={key} item={item} />
+          ))}
+          {last?.kind === 'ending' && !conversation.isBusy && (
+            <Button run={() => runCommand(conversation, '/retry', { isQuiet: true })}>Retry</Button>
+          )}
+          <Activity conversation={conversation} />
+        </div>
+      </section>
+      {!isAtEnd.value && <Button icon="down" label="Go to the end" run={toEnd} />}
+    </div>
+  )
+}
+
+/** Items that come of one event, or that are this page's own, share a sequence number. */
+function withKeys(items: Item[]): [string, Item][] {
+  let rank = 0
+  return items.map((item, index) => {
+    rank = items[index - 1]?.seq === item.seq ? rank + 1 : 0
+    return [`${item.seq}.${rank}`, item]
+  })
+}
+
+function Welcome({ workspace }: { workspace: string }): ComponentChild {
+  return (
+    <div class="empty">
+      <img src="/icon.svg" alt="" />
+      <h2>What shall we do in {folderName(workspace)}?</h2>
+      <p>
+        Type <kbd>/</kbd> for commands, <kbd>$</kbd> for skills, or <kbd>!</kbd> to run a command of your own.
+      </p>
+    </div>
+  )
+}
+
+function Activity({ conversation }: { conversation: Conversation }): ComponentChild {
+  const command = conversation.command.value
+  const isShown = conversation.isBusy && !conversation.snapshot.value?.approvals.length
+  return (
+    <div role="status" class="activity">
+      {isShown && (
+        <p>
+          <Spinner /> {command?.line ?? 'Working…'}
+        </p>
+      )}
+      {command?.output && <pre class="output">{outputLines(command.output).join('\n')}</pre>}
+    </div>
+  )
+}

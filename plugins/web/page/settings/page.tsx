@@ -1,0 +1,146 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild, ComponentChildren } from 'preact'
+import { useEffect, useRef } from 'preact/hooks'
+import { messageOf } from '../../../../lib/errors.ts'
+import { folderName, shortPath } from '../format.ts'
+import { currentProject, lastWorkspace, projects, userHome } from '../state.ts'
+import { Button } from '../ui/button.tsx'
+import { confirm } from '../ui/dialog.tsx'
+import { Icon, type IconName } from '../ui/icon.tsx'
+import { type Option, showMenu } from '../ui/menu.tsx'
+import { TopBar } from '../ui/top-bar.tsx'
+
+export interface Loaded<Data> {
+  data: Data | undefined
+  problem: string | undefined
+  /** Waits for a change, and then loads again. */
+  after(change: Promise<unknown>): Promise<void>
+}
+
+/** Loads when `key` changes, and again every `everyMs`. */
+export function useLoaded<Data>(
+  load: () => Promise<Data> | undefined,
+  { key, everyMs }: { key?: unknown; everyMs?: number } = {},
+): Loaded<Data> {
+  const state = useSignal<{ data?: Data; problem?: string }>({})
+  const latest = useRef(0)
+  async function reload(): Promise<void> {
+    const turn = ++latest.current
+    const next = await Promise.resolve(load()).then(
+      data => ({ data }),
+      error => ({ data: state.value.data, problem: messageOf(error) }),
+    )
+    if (turn === latest.current) state.value = next
+  }
+  useEffect(() => {
+    void reload()
+    const timer = everyMs ? setInterval(reload, everyMs) : undefined
+    return () => clearInterval(timer)
+  }, [key])
+  return { data: state.value.data, problem: state.value.problem, after: change => change.finally(reload).then(() => {}) }
+}
+
+interface PageProps {
+  title: string
+  intro: ComponentChildren
+  icon: IconName
+  /** What to say when there are no rows. */
+  empty: string
+  actions: ComponentChildren
+  problems: (string | undefined)[]
+  /** Undefined while they load. */
+  rows: ComponentChild[] | undefined
+  children?: ComponentChildren
+}
+
+export function ListPage({ title, intro, icon, empty, actions, problems, rows, children }: PageProps): ComponentChild {
+  return (
+    <>
+      <TopBar title={title}>{actions}</TopBar>
+      <div class="page">
+        <div class="intro">{intro}</div>
+        {problems.map(problem => problem && <p class="callout bad">{problem}</p>)}
+        {rows?.length ? <ul class="rows">{rows}</ul> : null}
+        {rows?.length === 0 && (
+          <div class="empty boxed">
+            <Icon name={icon} />
+            <p>{empty}</p>
+          </div>
+        )}
+        {children}
+      </div>
+    </>
+  )
+}
+
+interface RowProps {
+  name: string
+  href?: string
+  badges?: ComponentChildren
+  description?: string
+  /** Shown in one line, in a fixed font. */
+  detail?: string
+  problems?: (string | undefined)[]
+  menu?: (Option | false)[]
+  children?: ComponentChildren
+}
+
+export function Row({ name, href, badges, description, detail, problems = [], menu = [], children }: RowProps): ComponentChild {
+  const options = menu.filter(option => option !== false)
+  return (
+    <li aria-label={name}>
+      <div class="about">
+        <h2>
+          {href ? <a href={href}>{name}</a> : name}
+          {badges}
+        </h2>
+        {description && <p title={description}>{description}</p>}
+        {detail && <code title={detail}>{detail}</code>}
+        {problems.map(problem => problem && <p class="bad">{problem}</p>)}
+      </div>
+      <div class="actions">
+        {children}
+        {options.length > 0 && (
+          <Button kind="quiet" icon="more" label={`Actions for ${name}`} run={anchor => showMenu({ title: name, anchor, options })} />
+        )}
+      </div>
+    </li>
+  )
+}
+
+export function removal(name: string, consequence: string, remove: () => unknown): Option {
+  const question = { title: `Remove ${name}?`, body: <p>{consequence}</p>, yes: 'Remove', isDanger: true }
+  return { label: 'Remove', isDanger: true, run: async () => (await confirm(question)) && remove() }
+}
+
+/** With no project, what belongs to the user is seen from their home. Empty until the projects have loaded. */
+export function settingsWorkspace(): string {
+  return currentProject()?.workspace ?? userHome.value
+}
+
+export function ProjectPicker(): ComponentChild {
+  const current = currentProject()?.workspace
+  const options = (projects.value ?? [])
+    .filter(({ exists }) => exists)
+    .map(({ workspace }) => ({
+      label: folderName(workspace),
+      description: shortPath(workspace),
+      current: workspace === current,
+      run: () => (lastWorkspace.value = workspace),
+    }))
+  return (
+    current && (
+      <Button kind="chip" icon="folder" label={`Project: ${folderName(current)}`} run={anchor => showMenu({ title: 'Project', anchor, options })}>
+        <span>{folderName(current)}</span>
+        <Icon name="down" />
+      </Button>
+    )
+  )
+}
+
+export const SCOPES = { project: 'This project', user: 'Every project' }
+
+/** The scope that a command takes for an entry, if it is one that the user can change. */
+export function ownScope(scope: string): 'project' | 'user' | undefined {
+  return scope === 'project' || scope === 'user' ? scope : undefined
+}

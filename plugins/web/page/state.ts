@@ -1,0 +1,76 @@
+import { effect, type Signal, signal } from '@preact/signals'
+import { messageOf } from '../../../lib/errors.ts'
+import { call, type Output } from './client.ts'
+
+export type Project = Output<'project.list'>['projects'][number]
+
+export const SESSIONS_A_PAGE = 12
+const TOAST_MS = 6000
+
+/** A choice that this browser remembers. */
+export function remembered<Value extends string>(name: string, initial: Value): Signal<Value> {
+  const value = signal((localStorage.getItem(name) as Value | null) ?? initial)
+  effect(() => localStorage.setItem(name, value.value))
+  return value
+}
+
+export const theme = remembered<'system' | 'light' | 'dark'>('theme', 'system')
+export const detail = remembered<'summary' | 'normal' | 'verbose'>('detail', 'normal')
+/** The project that was last in view. */
+export const lastWorkspace = remembered<string>('workspace', '')
+/** Where `dscode web` was run. */
+export const startFolder = signal<string>()
+/** On a narrow screen. */
+export const isSidebarOpen = signal(false)
+
+const readRoute = (): string[] => (location.hash.startsWith('#/') ? location.hash.slice(2).split('/') : [])
+export const route = signal(readRoute())
+addEventListener('hashchange', () => {
+  route.value = readRoute()
+  isSidebarOpen.value = false
+})
+
+export function go(path: string): void {
+  location.hash = `/${path}`
+}
+
+export const toast = signal<{ text: string; isProblem: boolean }>()
+
+/** A problem stays until it is dismissed. */
+export function notify(text: string, isProblem = false): void {
+  const shown = { text, isProblem }
+  toast.value = shown
+  if (isProblem) return
+  setTimeout(() => {
+    if (toast.value === shown) toast.value = undefined
+  }, TOAST_MS)
+}
+
+/** Does what the user asked for, and tells them if it fails. */
+export async function attempt(work: () => unknown): Promise<void> {
+  try {
+    toast.value = undefined
+    await work()
+  } catch (error) {
+    notify(messageOf(error), true)
+  }
+}
+
+export const filter = signal({ search: '', archived: false, limit: SESSIONS_A_PAGE })
+export const projects = signal<Project[]>()
+export const userHome = signal('')
+
+export async function refreshProjects(): Promise<void> {
+  const asked = filter.value
+  // A lost connection shows in the banner.
+  const list = await call('project.list', asked).catch(() => undefined)
+  if (!list || asked !== filter.peek()) return
+  userHome.value = list.userHome
+  projects.value = list.projects
+}
+
+/** The project that a new session or a settings page is for. */
+export function currentProject(): Project | undefined {
+  const usable = projects.value?.filter(({ exists }) => exists)
+  return usable?.find(({ workspace }) => workspace === lastWorkspace.value) ?? usable?.[0]
+}

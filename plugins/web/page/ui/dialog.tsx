@@ -1,0 +1,102 @@
+import { signal } from '@preact/signals'
+import { type ComponentChild, type ComponentChildren, Fragment } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+
+type Finish<Value> = (value?: Value) => void
+
+const shown = signal<{ key: number; content: ComponentChild; dismiss(): void }>()
+let lastKey = 0
+
+/** Shows one dialog at a time. Undefined if it was dismissed. */
+export function showDialog<Value>(draw: (finish: Finish<Value>) => ComponentChild): Promise<Value | undefined> {
+  shown.value?.dismiss()
+  return new Promise(resolve => {
+    const key = ++lastKey
+    function finish(value?: Value): void {
+      if (shown.value?.key !== key) return
+      // Closing it, and not just removing it, gives the focus back.
+      document.querySelector('dialog')?.close()
+      shown.value = undefined
+      resolve(value)
+    }
+    shown.value = { key, content: draw(finish), dismiss: finish }
+  })
+}
+
+export function Dialogs(): ComponentChild {
+  return shown.value && <Fragment key={shown.value.key}>{shown.value.content}</Fragment>
+}
+
+interface Props {
+  title: string
+  /** It opens as a menu beside this element. */
+  anchor?: HTMLElement
+  isWide?: boolean
+  dismiss(): void
+  children: ComponentChildren
+}
+
+export function Dialog({ title, anchor, isWide, dismiss, children }: Props): ComponentChild {
+  const element = useRef<HTMLDialogElement>(null)
+  useLayoutEffect(() => {
+    const dialog = element.current
+    dialog?.showModal()
+    if (dialog && anchor) placeBeside(dialog, anchor.getBoundingClientRect())
+    dialog?.querySelector<HTMLElement>('[data-first]')?.focus()
+  }, [anchor])
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Esc closes a dialog by itself
+    <dialog
+      ref={element}
+      class={anchor ? 'menu' : `modal ${isWide ? 'wide' : ''}`}
+      aria-label={title}
+      onClose={() => dismiss()}
+      onClick={event => anchor && event.target === element.current && dismiss()}
+    >
+      {!anchor && <h2>{title}</h2>}
+      {children}
+    </dialog>
+  )
+}
+
+function placeBeside({ style, offsetWidth }: HTMLElement, anchor: DOMRect): void {
+  const margin = 8
+  const isAbove = anchor.top > innerHeight / 2
+  style.left = `${Math.max(margin, Math.min(anchor.left, innerWidth - offsetWidth - margin))}px`
+  style[isAbove ? 'bottom' : 'top'] = `${(isAbove ? innerHeight - anchor.top : anchor.bottom) + 4}px`
+  style.maxHeight = `${Math.min(480, (isAbove ? anchor.top : innerHeight - anchor.bottom) - 2 * margin)}px`
+}
+
+interface Confirmation {
+  title: string
+  body: ComponentChildren
+  yes?: string
+  /** A second answer, beside Cancel. */
+  no?: string
+  isDanger?: boolean
+  isWide?: boolean
+}
+
+/** True for `yes`, and false for `no`. The focus starts on the answer that changes nothing. */
+export function confirm({ title, body, yes, no, isDanger, isWide }: Confirmation): Promise<boolean | undefined> {
+  return showDialog<boolean>(finish => (
+    <Dialog title={title} isWide={isWide} dismiss={finish}>
+      <div class="dialog-body">{body}</div>
+      <footer>
+        <button type="button" class="button" data-first onClick={() => finish()}>
+          {yes ? 'Cancel' : 'Close'}
+        </button>
+        {no && (
+          <button type="button" class="button" onClick={() => finish(false)}>
+            {no}
+          </button>
+        )}
+        {yes && (
+          <button type="button" class={`button ${isDanger ? 'danger' : 'primary'}`} onClick={() => finish(true)}>
+            {yes}
+          </button>
+        )}
+      </footer>
+    </Dialog>
+  ))
+}

@@ -1,0 +1,91 @@
+import { isUtf8 } from 'node:buffer'
+import { setTimeout as delay } from 'node:timers/promises'
+import * as z from 'zod'
+import { codeOf, DscodeError } from '../../../lib/errors.ts'
+import { imageType, requireImageSize } from '../../../lib/image.ts'
+import { attachedFile } from '../../../lib/transcript.ts'
+import type { InputPart } from '../../models/api.ts'
+import type { Connections } from './connections.ts'
+import { method } from './method.ts'
+import type { Parts } from './parts.ts'
+import { workspaceOf } from './project-methods.ts'
+import { pageBefore } from './stored.ts'
+
+const MAX_TEXT_BYTES = 100_000
+const HOST_EXIT_MS = 4000
+
+const id = z.string().min(1)
+const upload = z.object({ name: z.string(), base64: z.string() })
+
+export function sessionMethods(parts: Parts, connections: Connections) {
+  const { history, sessions } = parts
+
+  /** The page's own connections must not be what keeps a session from being deleted. */
+  async function letGo(id: string): Promise<void> {
+    if ((await history.get(id)).state !== 'open') return
+    connections.events.emit('leave', id)
+    await connections.release(id)
+    for (const deadline = Date.now() + HOST_EXIT_MS; sessions.owner(id) && Date.now() < deadline; ) {
+      await delay(25)
+      connections.events.emit('leave', id)
+    }
+  }
+
+  return {
+    'session.create': method({ workspace: z.string() }, ({ workspace }) => connections.create(workspaceOf(workspace))),
+    'session.keep': method({ id }, ({ id }) => connections.renew(id)),
+    'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(parts, id, before)),
+    'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
+    'session.archive': method({ id, archived: z.boolean() }, options => history.archive(options)),
+    'session.delete': method({ id }, async ({ id }) => {
+      // A session with nothing in it goes by itself once its Host has no client.
+      await letGo(id)
+        .then(() => history.delete({ id }))
+        .catch(error => {
+          if (codeOf(error) !== 'SESSION_UNKNOWN') throw error
+        })
+    }),
+
+    'session.send': method(
+      { id, key: z.string(), mode: z.enum(['steer', 'queue']), text: z.string(), files: z.array(upload) },
+      async ({ id, key, mode, text, files }) => {
+        const content: InputPart[] = [{ type: 'text', text }, ...files.map(toPart)]
+        await (await connections.open(id)).send({ key, mode, content })
+      },
+    ),
+    'session.stop': method({ id }, async ({ id }) => (await connections.open(id)).stop()),
+    'session.answer': method(
+      {
+        id,
+        approval: z.string(),
+        decision: z.enum(['allow', 'deny']),
+        scope: z.enum(['once', 'session', 'project']).optional(),
+        message: z.string().optional(),
+      },
+      async ({ id, approval, ...answer }) => (await connections.open(id)).answer({ id: approval, ...answer }),
+    ),
+    'session.command': method({ id, line: z.string() }, async ({ id, line }) => {
+      const session = await connections.open(id)
+      // A setting for one run is in no event, so the page would not hear of it.
+      return { result: await session.command({ line }), snapshot: await session.snapshot().catch(() => undefined) }
+    }),
+    'session.words': method({ id }, async ({ id }) => {
+      const session = await connections.open(id)
+      return { commands: await session.commands(), mentions: await session.mentions() }
+    }),
+  }
+}
+
+function toPart({ name, base64 }: z.output<typeof upload>): InputPart {
+  const bytes = Buffer.from(base64, 'base64')
+  const mediaType = imageType(bytes)
+  if (mediaType) {
+    requireImageSize(name, bytes.length)
+    return { type: 'image', mediaType, data: bytes.toString('base64') }
+  }
+  const isText = isUtf8(bytes) && !bytes.includes(0)
+  if (isText && bytes.length <= MAX_TEXT_BYTES) return attachedFile(name, new TextDecoder().decode(bytes).trimEnd())
+  const why = isText ? `it is over ${MAX_TEXT_BYTES / 1000} KB` : 'it is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image'
+  const hint = 'Remove it, or put it in the project and name its path.'
+  throw new DscodeError('ATTACHMENT', { message: `${name} cannot be attached: ${why}.`, hint })
+}

@@ -1,0 +1,35 @@
+import type { Snapshot } from '../../agent/api.ts'
+import type {} from '../../goals/api.ts'
+import type { EventPage } from '../api.ts'
+import type { Parts } from './parts.ts'
+
+// Reading a session starts no Host: that would run the project's code, and the messages that wait in its inbox.
+
+const PAGE_EVENTS = 150
+export const UNSHOWN = ['epoch', 'context', 'usage'] as const
+
+export function pageBefore({ sessions }: Parts, id: string, before: number): EventPage {
+  const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: [...UNSHOWN, 'inbox', 'inbox.withdrawn'] })
+  return { events, hasEarlier: events.length === PAGE_EVENTS }
+}
+
+export async function storedSnapshot({ sessions, history }: Parts, id: string): Promise<Snapshot> {
+  const { workspace, settings, position } = sessions.find(id)
+  const [{ title }, usage] = await Promise.all([history.get(id), history.usage(id)])
+  const log = sessions.log(id)
+  const stored = log.last({ type: 'goal' })?.data.goal
+  const tokensUsed = usage.inputTokens + usage.outputTokens
+  const goal = stored ? { ...stored, tokensUsed, tokenBudget: settings.tokenBudget } : undefined
+  return {
+    sessionId: id,
+    cwd: workspace,
+    settings,
+    position,
+    working: false,
+    draft: { text: '', reasoning: '' },
+    calls: [],
+    approvals: [],
+    inbox: [],
+    facts: { title, usage, goal, permission: settings.permission },
+  }
+}

@@ -1,0 +1,144 @@
+import { once } from 'node:events'
+import type { ServerResponse } from 'node:http'
+import * as z from 'zod'
+import type { RemoteSession } from '../../hosts/api.ts'
+import type { LiveEvent, SessionEvent } from '../../sessions/api.ts'
+import type { Update } from '../api.ts'
+import type { Connections } from './connections.ts'
+import { parse } from './method.ts'
+import type { Parts } from './parts.ts'
+import { pageBefore, storedSnapshot, UNSHOWN } from './stored.ts'
+
+const OWNER_POLL_MS = 500
+const HEARTBEAT_MS = 10_000
+const SNAPSHOT_DELAY_MS = 20
+/** A page that falls this far behind is dropped. It comes back, and catches up from the log. */
+const MAX_BACKLOG_BYTES = 32_000_000
+
+const request = z.object({ id: z.string(), after: z.int().min(0).optional() })
+
+interface Around {
+  parts: Parts
+  connections: Connections
+  response: ServerResponse
+}
+
+/** Streams a session to a page: from its log while it is closed, and from its Host whenever one runs it. */
+export async function watch(around: Around, input: unknown): Promise<void> {
+  const { parts, response } = around
+  const { id, after } = parse(request, input)
+  const session = await parts.history.get(id)
+  const position = after ?? parts.sessions.find(session.id).position
+  const page = after === undefined ? pageBefore(parts, session.id, position + 1) : undefined
+  response.writeHead(200, { 'content-type': 'application/x-ndjson' })
+  await new Watch(around, session.id, position).run({ type: 'start', session, position, page })
+}
+
+class Watch {
+  readonly #around: Around
+  readonly #id: string
+  #position: number
+  #host: RemoteSession | undefined
+  #wake = (): void => {}
+  #snapshotTimer: NodeJS.Timeout | undefined
+
+  constructor(around: Around, id: string, position: number) {
+    this.#around = around
+    this.#id = id
+    this.#position = position
+  }
+
+  get #isOpen(): boolean {
+    return !this.#around.response.destroyed
+  }
+
+  async run(start: Update): Promise<void> {
+    const { response, connections } = this.#around
+    const onOpened = (id: string): void => (id === this.#id ? this.#wake() : undefined)
+    const onLeave = (id: string): void => void (id === this.#id && response.destroy())
+    const heartbeat = setInterval(() => this.#write({ type: 'alive' }), HEARTBEAT_MS)
+    connections.events.on('opened', onOpened).on('leave', onLeave)
+    response.on('close', () => void this.#host?.close())
+    try {
+      this.#write(start)
+      while (this.#isOpen) {
+        await this.#followLog()
+        await this.#followHost()
+      }
+    } finally {
+      clearInterval(heartbeat)
+      connections.events.off('opened', onOpened).off('leave', onLeave)
+    }
+  }
+
+  /** Until some Host owns the session. */
+  async #followLog(): Promise<void> {
+    const { parts } = this.#around
+    for (let shown = -1; this.#isOpen; ) {
+      await this.#catchUp()
+      if (parts.sessions.owner(this.#id)) return
+      if (shown !== this.#position) {
+        this.#write({ type: 'snapshot', snapshot: await storedSnapshot(parts, this.#id), isLive: false })
+        shown = this.#position
+      }
+      await this.#pause()
+    }
+  }
+
+  /** It joins as no approver, so that looking on changes nothing. A Host that takes no clients shows through its log. */
+  async #followHost(): Promise<void> {
+    if (!this.#isOpen) return
+    const host = await this.#around.parts.hosts.join({ sessionId: this.#id }).catch(() => undefined)
+    if (!host) return this.#pause()
+    this.#host = host
+    try {
+      await host.follow({ after: this.#position, onEvent: event => this.#relay(event) })
+      await this.#sendSnapshot()
+      if (this.#isOpen) await host.disconnected
+    } catch {
+      await this.#pause()
+    } finally {
+      this.#host = undefined
+      await host.close()
+    }
+  }
+
+  async #catchUp(): Promise<void> {
+    const { parts, response } = this.#around
+    for (const event of parts.sessions.log(this.#id).events({ after: this.#position })) {
+      if (!this.#isOpen) return
+      this.#relay(event)
+      if (!response.writableNeedDrain) continue
+      const settled = new AbortController()
+      await Promise.race(['drain', 'close'].map(name => once(response, name, { signal: settled.signal })))
+      settled.abort()
+    }
+  }
+
+  #relay(event: SessionEvent | LiveEvent): void {
+    this.#position = event.seq ?? this.#position
+    if (!UNSHOWN.some(type => type === event.type)) this.#write({ type: 'event', event })
+    if (event.type === 'closed') void this.#host?.close()
+    if (!this.#host || (event.seq === undefined && event.type !== 'status')) return
+    this.#snapshotTimer ??= setTimeout(() => this.#sendSnapshot(), SNAPSHOT_DELAY_MS)
+  }
+
+  async #sendSnapshot(): Promise<void> {
+    this.#snapshotTimer = undefined
+    const snapshot = await this.#host?.snapshot().catch(() => undefined)
+    if (snapshot) this.#write({ type: 'snapshot', snapshot, isLive: true })
+  }
+
+  #pause(): Promise<void> {
+    return new Promise(resolve => {
+      this.#wake = resolve
+      setTimeout(resolve, OWNER_POLL_MS).unref()
+    })
+  }
+
+  #write(update: Update): void {
+    const { response } = this.#around
+    if (response.writableLength > MAX_BACKLOG_BYTES) response.destroy()
+    if (this.#isOpen) response.write(`${JSON.stringify(update)}\n`)
+  }
+}
