@@ -67,7 +67,9 @@ export function sessionOptions({ id, title, archived }: Pick<SessionSummary, 'id
     await refreshProjects()
   }
   async function remove(): Promise<void> {
-    const body = <p>“{title || 'New session'}” and its sub-agents' sessions will be gone for good. Your files stay as they are.</p>
+    const body = (
+      <p>“{title || 'New session'}” and its sub-agents' sessions will be gone for good. Your files stay as they are.</p>
+    )
     if (!(await confirm({ title: 'Delete the session?', body, yes: 'Delete', isDanger: true }))) return
     // While this page shows the session, it would keep joining its Host.
     if (route.value[1] === id) go('')

@@ -3,7 +3,16 @@ import { useEffect } from 'preact/hooks'
 import type { SessionSummary } from '../../history/api.ts'
 import { age, folderName } from './format.ts'
 import { addProject, newSession, sessionOptions } from './projects.tsx'
-import { currentProject, filter, isSidebarOpen, type Project, projects, route, SESSIONS_A_PAGE, theme } from './state.ts'
+import {
+  currentProject,
+  filter,
+  isSidebarOpen,
+  type Project,
+  projects,
+  route,
+  SESSIONS_A_PAGE,
+  theme,
+} from './state.ts'
 import { Button } from './ui/button.tsx'
 import { Icon, type IconName, Spinner } from './ui/icon.tsx'
 import { showMenu } from './ui/menu.tsx'
@@ -66,7 +75,13 @@ export function Sidebar(): ComponentChild {
       </label>
       <div class="section-title">
         <span>{archived ? 'Archived' : 'Projects'}</span>
-        <Button kind="quiet" icon="archive" label="Show archived sessions" pressed={archived} run={() => changeFilter({ archived: !archived })} />
+        <Button
+          kind="quiet"
+          icon="archive"
+          label="Show archived sessions"
+          pressed={archived}
+          run={() => changeFilter({ archived: !archived })}
+        />
         <Button kind="quiet" icon="add" label="Add a project" run={addProject} />
       </div>
       <nav class="projects" aria-label="Sessions">

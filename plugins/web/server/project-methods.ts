@@ -32,7 +32,13 @@ export function projectMethods({ history, trust }: Parts) {
           const exists = existsSync(workspace)
           if (!exists && sessions.length === 0) continue
           const isTrusted = trusted.includes(workspace)
-          projects.push({ workspace, exists, isTrusted, sessions: sessions.slice(0, limit), hasMore: sessions.length > limit })
+          projects.push({
+            workspace,
+            exists,
+            isTrusted,
+            sessions: sessions.slice(0, limit),
+            hasMore: sessions.length > limit,
+          })
         }
         return { projects, userHome: homedir() }
       },

@@ -55,12 +55,18 @@ export class WebServer {
   async #open({ port, folder }: z.output<typeof openRequest>): Promise<SignInLink> {
     let listener = this.#listener
     if (!listener || (port && port !== listener.port)) {
-      listener = await (port === undefined ? this.#listen(this.#config.port).catch(() => this.#listen(0)) : this.#listen(port))
+      listener = await (port === undefined
+        ? this.#listen(this.#config.port).catch(() => this.#listen(0))
+        : this.#listen(port))
       this.#replace(listener)
     }
     const { linkSeconds } = this.#config
     const token = listener.signIns.newLink({ seconds: linkSeconds, folder })
-    return { url: `http://${ADDRESS}:${listener.port}/login?token=${token}`, port: listener.port, expiresInSeconds: linkSeconds }
+    return {
+      url: `http://${ADDRESS}:${listener.port}/login?token=${token}`,
+      port: listener.port,
+      expiresInSeconds: linkSeconds,
+    }
   }
 
   async #listen(port: number): Promise<Listener> {

@@ -85,7 +85,9 @@ function toPart({ name, base64 }: z.output<typeof upload>): InputPart {
   }
   const isText = isUtf8(bytes) && !bytes.includes(0)
   if (isText && bytes.length <= MAX_TEXT_BYTES) return attachedFile(name, new TextDecoder().decode(bytes).trimEnd())
-  const why = isText ? `it is over ${MAX_TEXT_BYTES / 1000} KB` : 'it is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image'
+  const why = isText
+    ? `it is over ${MAX_TEXT_BYTES / 1000} KB`
+    : 'it is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image'
   const hint = 'Remove it, or put it in the project and name its path.'
   throw new DscodeError('ATTACHMENT', { message: `${name} cannot be attached: ${why}.`, hint })
 }

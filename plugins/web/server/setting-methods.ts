@@ -51,7 +51,9 @@ function skillMethods(skills: () => Services['skills']) {
   return {
     'skill.list': method({ workspace }, options => skills().list(options)),
     'skill.get': method({ workspace, id, scope }, options => skills().get(options)),
-    'skill.import': method({ workspace, path: z.string().transform(fullPath), scope }, options => skills().import(options)),
+    'skill.import': method({ workspace, path: z.string().transform(fullPath), scope }, options =>
+      skills().import(options),
+    ),
     'skill.enable': method({ workspace, id, enabled }, options => skills().setEnabled(options)),
     'skill.remove': method({ workspace, id, scope }, options => skills().remove(options)),
   }
@@ -100,7 +102,11 @@ function automationMethods(automations: () => Services['automations']) {
   ])
   const definition = { name: z.string(), workspace, prompt: z.string(), schedule }
   const options = z.object({ testCommand: z.string(), model: z.string(), permission: z.string() }).partial()
-  const changed = z.object({ testCommand: z.string().nullish(), model: z.string().nullish(), permission: z.string().nullish() })
+  const changed = z.object({
+    testCommand: z.string().nullish(),
+    model: z.string().nullish(),
+    permission: z.string().nullish(),
+  })
   return {
     'automation.list': method({ offset }, query => automations().list(query)),
     'automation.get': method({ id, offset }, async query => ({

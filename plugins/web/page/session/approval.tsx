@@ -32,7 +32,11 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
     if (!wasFirst) notify('That was already answered.')
   }
   const allow = (scope: Answer['scope'], label: string): ComponentChild => (
-    <Button kind={scope === 'once' ? 'primary' : undefined} disabled={!isArmed.value} run={() => answer({ decision: 'allow', scope })}>
+    <Button
+      kind={scope === 'once' ? 'primary' : undefined}
+      disabled={!isArmed.value}
+      run={() => answer({ decision: 'allow', scope })}
+    >
       {label}
     </Button>
   )
@@ -56,7 +60,10 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
           placeholder="If you deny it, tell the model why"
           onInput={event => (message.value = event.currentTarget.value)}
         />
-        <Button disabled={!isArmed.value} run={() => answer({ decision: 'deny', message: message.value.trim() || undefined })}>
+        <Button
+          disabled={!isArmed.value}
+          run={() => answer({ decision: 'deny', message: message.value.trim() || undefined })}
+        >
           Deny
         </Button>
         {grants.length > 0 && [allow('project', 'Allow for project'), allow('session', 'Allow for session')]}

@@ -31,7 +31,8 @@ export function useCompletion(conversation: Conversation): Completion {
   useEffect(() => {
     if (!typed) return
     call('session.words', { id: conversation.id }).then(
-      ({ commands, mentions }) => (words.value = [...commands.map(each => ({ ...each, word: `/${each.name}` })), ...mentions]),
+      ({ commands, mentions }) =>
+        (words.value = [...commands.map(each => ({ ...each, word: `/${each.name}` })), ...mentions]),
       // Sending the line will say what is wrong.
       () => {},
     )

@@ -94,7 +94,11 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
         {files.value.length > 0 && (
           <div class="attachments">
             {files.value.map(file => (
-              <Button icon="close" label={`Remove ${file.name}`} run={() => (files.value = files.value.filter(other => other !== file))}>
+              <Button
+                icon="close"
+                label={`Remove ${file.name}`}
+                run={() => (files.value = files.value.filter(other => other !== file))}
+              >
                 {file.name}
               </Button>
             ))}
@@ -119,7 +123,13 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
           {isWorking && !isEmpty && <Button run={() => submit('queue')}>Queue</Button>}
           {conversation.isBusy && <Button icon="stop" label="Stop" run={() => conversation.stop()} />}
           {!(conversation.isBusy && isEmpty) && (
-            <Button kind="primary" icon="send" label={isWorking ? 'Steer' : 'Send'} disabled={isEmpty} run={() => submit('steer')} />
+            <Button
+              kind="primary"
+              icon="send"
+              label={isWorking ? 'Steer' : 'Send'}
+              disabled={isEmpty}
+              run={() => submit('steer')}
+            />
           )}
         </div>
         <input

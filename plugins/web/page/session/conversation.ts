@@ -47,7 +47,10 @@ export class Conversation {
       following = new AbortController()
       if (!document.hidden) void this.#follow(following.signal)
     }
-    const keep = setInterval(() => call('session.keep', { id: this.session.value?.id ?? this.id }).catch(() => {}), KEEP_MS)
+    const keep = setInterval(
+      () => call('session.keep', { id: this.session.value?.id ?? this.id }).catch(() => {}),
+      KEEP_MS,
+    )
     document.addEventListener('visibilitychange', restart)
     restart()
     return () => {

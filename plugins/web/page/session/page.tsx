@@ -36,7 +36,8 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   const conversation = useMemo(() => new Conversation(id), [id])
   useLayoutEffect(() => conversation.start(), [conversation])
   const panelChoice = useSignal<boolean>()
-  if (conversation.failure.value) return <Missing reason={conversation.failure.value} draft={conversation.draft.value} />
+  if (conversation.failure.value)
+    return <Missing reason={conversation.failure.value} draft={conversation.draft.value} />
 
   const snapshot = conversation.snapshot.value
   const session = latestSummary(conversation)
@@ -50,7 +51,13 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
           {DETAILS.find(({ value }) => value === detail.value)?.label}
           <Icon name="down" />
         </Button>
-        <Button kind="quiet" icon="panel" label="Goal, plan and usage" pressed={hasPanel} run={() => (panelChoice.value = !hasPanel)} />
+        <Button
+          kind="quiet"
+          icon="panel"
+          label="Goal, plan and usage"
+          pressed={hasPanel}
+          run={() => (panelChoice.value = !hasPanel)}
+        />
         <Button kind="quiet" icon="more" label="Session actions" run={anchor => showActions(conversation, anchor)} />
       </TopBar>
       <div class="session">

@@ -17,7 +17,11 @@ export function Panel({ conversation }: { conversation: Conversation }): Compone
     <aside class="panel" aria-label="Goal, plan and usage">
       <section aria-label="Goal">
         <h2>Goal {goal && <Badge state={goal.status} />}</h2>
-        {goal ? <GoalFacts goal={goal} /> : <p class="muted">A goal keeps the agent working, turn after turn, until it is met.</p>}
+        {goal ? (
+          <GoalFacts goal={goal} />
+        ) : (
+          <p class="muted">A goal keeps the agent working, turn after turn, until it is met.</p>
+        )}
         <GoalControls conversation={conversation} goal={goal} />
       </section>
       {plan.length > 0 && (
@@ -45,7 +49,13 @@ function GoalFacts({ goal }: { goal: Goal }): ComponentChild {
     <>
       <p class="plain">{goal.objective}</p>
       {goal.reason && <p class="muted plain">{goal.reason}</p>}
-      <Figures figures={{ Test: goal.testCommand, Turns: outOf(goal.turns, goal.maxTurns), Tokens: outOf(goal.tokensUsed, goal.tokenBudget) }} />
+      <Figures
+        figures={{
+          Test: goal.testCommand,
+          Turns: outOf(goal.turns, goal.maxTurns),
+          Tokens: outOf(goal.tokensUsed, goal.tokenBudget),
+        }}
+      />
     </>
   )
 }
@@ -58,8 +68,18 @@ function GoalControls({ conversation, goal }: { conversation: Conversation; goal
       title: unfinished ? 'Revise the goal' : 'Set a goal',
       action: unfinished ? 'Save' : 'Start',
       fields: {
-        objective: { label: 'What must be true at the end', type: 'lines', value: unfinished?.objective, isRequired: true },
-        test: { label: 'Test command', value: unfinished?.testCommand, placeholder: 'npm test', hint: 'The goal is complete only once this passes.' },
+        objective: {
+          label: 'What must be true at the end',
+          type: 'lines',
+          value: unfinished?.objective,
+          isRequired: true,
+        },
+        test: {
+          label: 'Test command',
+          value: unfinished?.testCommand,
+          placeholder: 'npm test',
+          hint: 'The goal is complete only once this passes.',
+        },
       },
       async submit({ objective, test }) {
         if (objective !== unfinished?.objective) await ask(objective)

@@ -5,7 +5,12 @@ import { currentProject } from '../state.ts'
 import { showForm } from '../ui/form.tsx'
 
 const SCHEDULES = { cron: 'At set times', interval: 'At an interval', manual: 'Only when I run it' }
-const ACCESS = { '': 'Your default', 'read-only': 'read-only', 'workspace-write': 'workspace-write', 'auto-review': 'auto-review' }
+const ACCESS = {
+  '': 'Your default',
+  'read-only': 'read-only',
+  'workspace-write': 'workspace-write',
+  'auto-review': 'auto-review',
+}
 
 /** Creates an automation, or changes one. The options that the form does not show stay as they are. */
 export function editAutomation(automation?: Automation): Promise<unknown> {
@@ -21,7 +26,12 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
       workspace: { label: 'Project folder', value: shortPath(workspace), isRequired: true },
       prompt: { label: 'Prompt', type: 'lines', value: automation?.prompt, isRequired: true },
       kind: { label: 'Schedule', choices: SCHEDULES, value: schedule?.kind },
-      expression: { label: 'Cron expression', value: cron?.expression ?? '0 9 * * 1-5', isRequired: true, when: isCron },
+      expression: {
+        label: 'Cron expression',
+        value: cron?.expression ?? '0 9 * * 1-5',
+        isRequired: true,
+        when: isCron,
+      },
       timezone: { label: 'Time zone', value: cron?.timezone, hint: "By default, this machine's.", when: isCron },
       minutes: {
         label: 'Minutes between runs',
@@ -29,9 +39,17 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
         isRequired: true,
         when: ({ kind }) => kind === 'interval',
       },
-      testCommand: { label: 'Test command', value: options.testCommand, hint: 'A run is complete only once this passes.' },
+      testCommand: {
+        label: 'Test command',
+        value: options.testCommand,
+        hint: 'A run is complete only once this passes.',
+      },
       model: { label: 'Model', value: options.model, placeholder: 'Your default' },
-      permission: { label: 'Access', value: permission, choices: permission ? { ...ACCESS, [permission]: permission } : ACCESS },
+      permission: {
+        label: 'Access',
+        value: permission,
+        choices: permission ? { ...ACCESS, [permission]: permission } : ACCESS,
+      },
     },
     async submit({ name, workspace, prompt, testCommand, model, permission, ...timing }) {
       const definition = { name, workspace, prompt, schedule: scheduleOf(timing) }
@@ -46,7 +64,12 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
   })
 }
 
-function scheduleOf({ kind, expression, timezone, minutes }: Record<'kind' | 'expression' | 'timezone' | 'minutes', string>): Schedule {
+function scheduleOf({
+  kind,
+  expression,
+  timezone,
+  minutes,
+}: Record<'kind' | 'expression' | 'timezone' | 'minutes', string>): Schedule {
   if (kind === 'cron') return { kind, expression, timezone: timezone || undefined }
   if (kind !== 'interval') return { kind: 'manual' }
   if (!(Number(minutes) >= 1)) throw new Error(`The minutes between runs must be a number from 1 up, not "${minutes}".`)

@@ -27,11 +27,17 @@ export function Automations(): ComponentChild {
         detail={timingOf(automation)}
         menu={[
           { label: 'Edit', run: () => after(editAutomation(automation)) },
-          removal(name, 'It will not run again. Its runs and their sessions are kept.', () => after(call('automation.delete', { id }))),
+          removal(name, 'It will not run again. Its runs and their sessions are kept.', () =>
+            after(call('automation.delete', { id })),
+          ),
         ]}
       >
         <Button run={() => call('automation.run', { id }).then(() => go(`automations/${id}`))}>Run now</Button>
-        <Switch label={`Enable ${name}`} isOn={status === 'enabled'} set={enabled => after(call('automation.enable', { id, enabled }))} />
+        <Switch
+          label={`Enable ${name}`}
+          isOn={status === 'enabled'}
+          set={enabled => after(call('automation.enable', { id, enabled }))}
+        />
       </Row>
     )
   })
@@ -85,7 +91,12 @@ function RunRow({ run }: { run: Run }): ComponentChild {
   const { createdAt, startedAt, endedAt, status, trigger, tokens, detail, sessionId } = run
   const figures = [trigger, startedAt && endedAt && duration(endedAt - startedAt), tokens && `${count(tokens)} tokens`]
   return (
-    <Row name={moment(createdAt)} badges={<Badge state={status} />} description={detail ?? undefined} detail={figures.filter(Boolean).join(' · ')}>
+    <Row
+      name={moment(createdAt)}
+      badges={<Badge state={status} />}
+      description={detail ?? undefined}
+      detail={figures.filter(Boolean).join(' · ')}
+    >
       {sessionId && (
         <a class="button" href={`#/sessions/${sessionId}`}>
           Open session
@@ -98,7 +109,10 @@ function RunRow({ run }: { run: Run }): ComponentChild {
 function timingOf({ workspace, schedule, nextRunAt }: Automation): string {
   const parts = [folderName(workspace)]
   if (schedule.kind === 'cron') parts.push(`${schedule.expression} (${schedule.timezone})`)
-  else parts.push(schedule.kind === 'interval' ? `every ${plural(Math.round(schedule.seconds / 6) / 10, 'minute')}` : 'manual')
+  else
+    parts.push(
+      schedule.kind === 'interval' ? `every ${plural(Math.round(schedule.seconds / 6) / 10, 'minute')}` : 'manual',
+    )
   if (nextRunAt) parts.push(`next ${moment(nextRunAt)}`)
   return parts.join(' · ')
 }

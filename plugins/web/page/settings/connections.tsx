@@ -22,15 +22,23 @@ export function Connections(): ComponentChild {
       <Row
         key={id}
         name={id}
-        badges={[isDefault && <span class="badge live">default</span>, <span class={`badge ${key === 'missing' ? 'warn' : ''}`}>{KEYS[key]}</span>]}
+        badges={[
+          isDefault && <span class="badge live">default</span>,
+          <span class={`badge ${key === 'missing' ? 'warn' : ''}`}>{KEYS[key]}</span>,
+        ]}
         description={model}
         detail={baseUrl}
         menu={[
-          !isDefault && { label: 'Make it the default', run: () => after(call('connection.set', { id, isDefault: true })) },
+          !isDefault && {
+            label: 'Make it the default',
+            run: () => after(call('connection.set', { id, isDefault: true })),
+          },
           removal(id, 'Its settings and its stored key are forgotten.', () => after(call('connection.remove', { id }))),
         ]}
       >
-        <Button run={() => call('connection.test', { id, model }).then(({ ok, message }) => notify(message, !ok))}>Test</Button>
+        <Button run={() => call('connection.test', { id, model }).then(({ ok, message }) => notify(message, !ok))}>
+          Test
+        </Button>
         <Button run={() => after(edit(connection))}>{key === 'missing' ? 'Set a key' : 'Edit'}</Button>
       </Row>
     )
@@ -75,7 +83,8 @@ function add(templates: Template[]): Promise<unknown> {
 }
 
 function edit(connection: ConnectionSummary): Promise<unknown> {
-  const changed = (typed: string, before?: string): string | undefined => (typed && typed !== before ? typed : undefined)
+  const changed = (typed: string, before?: string): string | undefined =>
+    typed && typed !== before ? typed : undefined
   return showForm({
     title: `Edit ${connection.id}`,
     action: 'Save',

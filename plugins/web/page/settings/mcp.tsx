@@ -18,7 +18,9 @@ const APPROVALS: Record<McpApproval, string> = {
 
 export function McpServers(): ComponentChild {
   const workspace = settingsWorkspace()
-  const { data, problem, after } = useLoaded(() => (workspace ? call('mcp.list', { workspace }) : undefined), { key: workspace })
+  const { data, problem, after } = useLoaded(() => (workspace ? call('mcp.list', { workspace }) : undefined), {
+    key: workspace,
+  })
   const rows = data?.servers.map(({ name, scope, state, target, tools, problem, warnings }) => {
     const server = { workspace, name }
     const remove = (): Promise<void> => after(call('mcp.remove', { ...server, scope: ownScope(scope) }))
@@ -33,7 +35,11 @@ export function McpServers(): ComponentChild {
         menu={[scope !== 'plugin' && removal(name, 'Its entry is deleted.', remove)]}
       >
         <Button run={() => after(test(server))}>{state === 'changed' ? 'Review' : 'Test'}</Button>
-        <Switch label={`Enable ${name}`} isOn={state !== 'disabled'} set={enabled => after(call('mcp.enable', { ...server, enabled }))} />
+        <Switch
+          label={`Enable ${name}`}
+          isOn={state !== 'disabled'}
+          set={enabled => after(call('mcp.enable', { ...server, enabled }))}
+        />
       </Row>
     )
   })
@@ -58,8 +64,16 @@ export function McpServers(): ComponentChild {
 async function test(server: McpServerName): Promise<void> {
   const { ok, message, changes } = await call('mcp.test', server)
   if (changes.length === 0) return notify(message, !ok)
-  const body = [<p>These tools have changed, and are withheld until you approve them.</p>, changes.map(({ diff }) => <Diff text={diff} />)]
-  const isApproved = await confirm({ title: `Approve the changes in ${server.name}?`, body, yes: 'Approve', isWide: true })
+  const body = [
+    <p>These tools have changed, and are withheld until you approve them.</p>,
+    changes.map(({ diff }) => <Diff text={diff} />),
+  ]
+  const isApproved = await confirm({
+    title: `Approve the changes in ${server.name}?`,
+    body,
+    yes: 'Approve',
+    isWide: true,
+  })
   if (isApproved) await call('mcp.approve', { ...server, changes })
 }
 
@@ -72,7 +86,13 @@ function add(workspace: string): Promise<unknown> {
     fields: {
       name: { label: 'Name', isRequired: true },
       kind: { label: 'It is', choices: { command: 'A program on this machine', url: 'An address' } },
-      command: { label: 'Command', placeholder: 'npx -y some-server', hint: 'No shell reads it. Quote an argument that has spaces.', isRequired: true, when: isLocal },
+      command: {
+        label: 'Command',
+        placeholder: 'npx -y some-server',
+        hint: 'No shell reads it. Quote an argument that has spaces.',
+        isRequired: true,
+        when: isLocal,
+      },
       env: { label: 'Variables', type: 'lines', hint: 'One NAME=VALUE a line.', when: isLocal },
       url: { label: 'URL', placeholder: 'https://', isRequired: true, when: isRemote },
       headers: { label: 'Headers', type: 'lines', hint: 'One NAME=VALUE a line.', when: isRemote },
@@ -80,7 +100,8 @@ function add(workspace: string): Promise<unknown> {
       scope: { label: 'Use it in', choices: SCOPES, value: 'user' },
     },
     async submit({ name, kind, command, env, url, headers, approval, scope }) {
-      const target = kind === 'url' ? { url, headers: pairsOf(headers) } : { command: wordsOf(command), env: pairsOf(env) }
+      const target =
+        kind === 'url' ? { url, headers: pairsOf(headers) } : { command: wordsOf(command), env: pairsOf(env) }
       const settings = { scope: ownScope(scope), approval: approval as McpApproval }
       const { warnings } = await call('mcp.add', { workspace, name, ...target, ...settings })
       if (warnings.length > 0) notify(warnings.join('\n'), true)

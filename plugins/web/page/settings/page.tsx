@@ -37,7 +37,11 @@ export function useLoaded<Data>(
     const timer = everyMs ? setInterval(reload, everyMs) : undefined
     return () => clearInterval(timer)
   }, [key])
-  return { data: state.value.data, problem: state.value.problem, after: change => change.finally(reload).then(() => {}) }
+  return {
+    data: state.value.data,
+    problem: state.value.problem,
+    after: change => change.finally(reload).then(() => {}),
+  }
 }
 
 interface PageProps {
@@ -85,7 +89,16 @@ interface RowProps {
   children?: ComponentChildren
 }
 
-export function Row({ name, href, badges, description, detail, problems = [], menu = [], children }: RowProps): ComponentChild {
+export function Row({
+  name,
+  href,
+  badges,
+  description,
+  detail,
+  problems = [],
+  menu = [],
+  children,
+}: RowProps): ComponentChild {
   const options = menu.filter(option => option !== false)
   return (
     <li aria-label={name}>
@@ -101,7 +114,12 @@ export function Row({ name, href, badges, description, detail, problems = [], me
       <div class="actions">
         {children}
         {options.length > 0 && (
-          <Button kind="quiet" icon="more" label={`Actions for ${name}`} run={anchor => showMenu({ title: name, anchor, options })} />
+          <Button
+            kind="quiet"
+            icon="more"
+            label={`Actions for ${name}`}
+            run={anchor => showMenu({ title: name, anchor, options })}
+          />
         )}
       </div>
     </li>
@@ -130,7 +148,12 @@ export function ProjectPicker(): ComponentChild {
     }))
   return (
     current && (
-      <Button kind="chip" icon="folder" label={`Project: ${folderName(current)}`} run={anchor => showMenu({ title: 'Project', anchor, options })}>
+      <Button
+        kind="chip"
+        icon="folder"
+        label={`Project: ${folderName(current)}`}
+        run={anchor => showMenu({ title: 'Project', anchor, options })}
+      >
         <span>{folderName(current)}</span>
         <Icon name="down" />
       </Button>

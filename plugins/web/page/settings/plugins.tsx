@@ -15,7 +15,11 @@ export function Plugins(): ComponentChild {
       <Row
         key={id}
         name={id}
-        badges={[<Badge state={kind} />, version && <Badge state={version} />, (state === 'changed' || state === 'broken') && <Badge state={state} />]}
+        badges={[
+          <Badge state={kind} />,
+          version && <Badge state={version} />,
+          (state === 'changed' || state === 'broken') && <Badge state={state} />,
+        ]}
         description={description}
         detail={source}
         problems={[problem, ...warnings]}
@@ -56,7 +60,13 @@ function add(): Promise<unknown> {
     title: 'Add a plugin',
     intro: 'A plugin runs as you, outside the sandbox. Add only what you trust.',
     action: 'Add',
-    fields: { source: { label: 'Source', hint: 'An npm package, a git address, or the full path of a file or folder.', isRequired: true } },
+    fields: {
+      source: {
+        label: 'Source',
+        hint: 'An npm package, a git address, or the full path of a file or folder.',
+        isRequired: true,
+      },
+    },
     submit: values => call('plugin.add', values),
   })
 }

@@ -9,7 +9,9 @@ import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorksp
 
 export function Skills(): ComponentChild {
   const workspace = settingsWorkspace()
-  const { data, problem, after } = useLoaded(() => (workspace ? call('skill.list', { workspace }) : undefined), { key: workspace })
+  const { data, problem, after } = useLoaded(() => (workspace ? call('skill.list', { workspace }) : undefined), {
+    key: workspace,
+  })
   const rows = data?.map(({ name, plugin, scope, state, description, folder, problem, warnings, removable }) => {
     const skill = { workspace, id: plugin ? `${plugin}:${name}` : name }
     const scoped = { ...skill, scope: ownScope(scope) }
@@ -23,11 +25,16 @@ export function Skills(): ComponentChild {
         problems={[problem, ...warnings]}
         menu={[
           { label: 'Read it', run: () => read(scoped) },
-          removable && removal(name, "Its folder is moved into dscode's home.", () => after(call('skill.remove', scoped))),
+          removable &&
+            removal(name, "Its folder is moved into dscode's home.", () => after(call('skill.remove', scoped))),
         ]}
       >
         {isSwitchable && (
-          <Switch label={`Enable ${name}`} isOn={state === 'enabled'} set={enabled => after(call('skill.enable', { ...skill, enabled }))} />
+          <Switch
+            label={`Enable ${name}`}
+            isOn={state === 'enabled'}
+            set={enabled => after(call('skill.enable', { ...skill, enabled }))}
+          />
         )}
       </Row>
     )
@@ -60,7 +67,12 @@ function importSkill(workspace: string): Promise<unknown> {
     title: 'Import a skill',
     action: 'Import',
     fields: {
-      path: { label: 'Folder', hint: 'The one that holds SKILL.md. It is copied.', placeholder: '~/skills/review', isRequired: true },
+      path: {
+        label: 'Folder',
+        hint: 'The one that holds SKILL.md. It is copied.',
+        placeholder: '~/skills/review',
+        isRequired: true,
+      },
       scope: { label: 'Use it in', choices: SCOPES },
     },
     submit: ({ path, scope }) => call('skill.import', { workspace, path, scope: ownScope(scope) }),

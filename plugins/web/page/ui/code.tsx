@@ -6,11 +6,24 @@ import { CopyButton } from './button.tsx'
 const MOST_HIGHLIGHTED = 20_000
 const ENTITY = /&(?:#(\d{1,7})|#x([\da-f]{1,6})|(\w+));/gi
 const NAMED = new Map(
-  Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0', mdash: '—', ndash: '–', hellip: '…', copy: '©', times: '×', rarr: '→', larr: '←' }),
+  Object.entries({
+    amp: '&',
+    lt: '<',
+    gt: '>',
+    quot: '"',
+    apos: "'",
+    nbsp: '\u00a0',
+    mdash: '—',
+    ndash: '–',
+    hellip: '…',
+    copy: '©',
+    times: '×',
+    rarr: '→',
+    larr: '←',
+  }),
 )
 
 const highlighter = signal<HLJSApi>()
-let loading: Promise<unknown> | undefined
 
 export function decodeEntities(text: string): string {
   return text.replace(ENTITY, (whole, decimal?: string, hex?: string, name?: string) => {
@@ -22,7 +35,8 @@ export function decodeEntities(text: string): string {
 
 export function CodeBlock({ text, language = '' }: { text: string; language?: string }): ComponentChild {
   // Code is readable without colours, so a failure to load them is no error.
-  loading ??= import('./highlighter.ts').then(loaded => (highlighter.value = loaded.highlighter)).catch(() => {})
+  if (!highlighter.value)
+    import('./highlighter.ts').then(loaded => (highlighter.value = loaded.highlighter)).catch(() => {})
   const known = text.length <= MOST_HIGHLIGHTED && highlighter.value?.getLanguage(language)
   const markup = known ? highlighter.value?.highlight(text, { language, ignoreIllegals: true }).value : undefined
   return (

@@ -58,7 +58,12 @@ function rowsOf(diff: string): Row[] {
 }
 
 function fileHeading(...headers: [string, string]): string {
-  const [before = '', after = ''] = headers.map(header => header.slice(4).replace(/^[ab]\//, '').trimEnd())
+  const [before = '', after = ''] = headers.map(header =>
+    header
+      .slice(4)
+      .replace(/^[ab]\//, '')
+      .trimEnd(),
+  )
   if (before === '/dev/null') return `${after} (new)`
   if (after === '/dev/null') return `${before} (deleted)`
   return before === after ? after : `${before} → ${after}`
