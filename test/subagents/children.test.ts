@@ -162,9 +162,9 @@ test('an external program needs approval, and gets only its task and configured 
   }
 })
 
-test('the terminal shows children live, names the one that asks, and Esc stops them', async context => {
+test('the terminal shows children live, names the one that asks, steers the waiting parent, and Esc stops them', async context => {
   const script = cast({
-    parent: [{ calls: [spawn('scout')] }],
+    parent: [{ calls: [spawn('scout')] }, says('Waiting.'), says('STEERED')],
     scout: [calls('write', { path: 'new.txt', content: 'x' }), calls('glob', { pattern: '*.md' }), STALL],
   })
   const here = await desk(context, script)
@@ -175,6 +175,8 @@ test('the terminal shows children live, names the one that asks, and Esc stops t
   await terminal.shows('enter confirm')
   terminal.type('y')
   await terminal.shows(/scout · glob \*\.md/)
+  await terminal.enter('One more thing.')
+  await terminal.shows('STEERED')
   terminal.type('\x1b')
   await terminal.idle()
   await terminal.enter('/agents')
