@@ -11,6 +11,8 @@ export interface RemoteOpenOptions extends OpenOptions {
   approver?: boolean
   /** Messages that outlived their Host stay waiting. By default they run as the session opens. */
   leaveInbox?: boolean
+  /** A new session stays when its Host exits, even if it never got a message, so that another Host can open it. */
+  keepUnused?: boolean
   /**
    * The command-line flags of a Host that has to be started, such as `--patch FILE`. They make its rows, while
    * the session's choices come from `settings` and `overrides`. They never show in its arguments.

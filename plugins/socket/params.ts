@@ -19,6 +19,7 @@ const SCHEMAS = {
     overrides: changes.optional(),
     approver: z.boolean().optional(),
     leaveInbox: z.boolean().optional(),
+    keepUnused: z.boolean().optional(),
     flags: z.array(z.string()).default([]),
     join: z.boolean(),
   }),

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net'
 import type { Exit, HostService } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { keepsProjectCodeOff } from '../../lib/project-code.ts'
 import { within } from '../../lib/time.ts'
 import type { Agent, Client, SessionClient } from '../agent/api.ts'
 import type { History } from '../history/api.ts'
@@ -63,20 +64,21 @@ export class Visitors {
     await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
   }
 
-  async #open({ join, flags, leaveInbox, ...options }: OpenParams): Promise<SessionClient> {
+  async #open({ join, flags, leaveInbox, keepUnused, ...options }: OpenParams): Promise<SessionClient> {
     const { agent, client, host, detached } = this.#parts
     const isOpen = agent.sessions().some(({ id }) => id === options.sessionId)
     if (this.#isLeaving || (!isOpen && (join || !detached))) {
       throw new DscodeError('SESSION_CLOSED', { message: `Session ${options.sessionId} is not open in this Host.` })
     }
-    if (flags.some(keepsProjectCodeOff) && !host.flags.some(keepsProjectCodeOff)) {
+    if (keepsProjectCodeOff(flags) && !keepsProjectCodeOff(host.flags)) {
       const message = "This session is already running with the project's code, which --no-project-code cannot undo."
       const hint = 'Leave out that flag to join it, or stop it and close its other clients first.'
       throw new DscodeError('PROJECT_CODE_LOADED', { message, hint, exitCode: 3 })
     }
     const session = await client.open(options)
-    if (options.sessionId === undefined) this.#created.push(session.sessionId)
-    else if (!isOpen && !leaveInbox) await runWaitingMessages(session)
+    const isNew = options.sessionId === undefined
+    if (isNew && !keepUnused) this.#created.push(session.sessionId)
+    if (!isNew && !isOpen && !leaveInbox) await runWaitingMessages(session)
     return session
   }
 
@@ -112,10 +114,6 @@ export class Visitors {
         .catch(() => {})
     }
   }
-}
-
-function keepsProjectCodeOff(flag: string): boolean {
-  return /^--(no-project-code(=true)?|project-code=false)$/.test(flag)
 }
 
 /** Messages that outlived their Host. Sending one again adds nothing, and starts the turn. */

@@ -1,0 +1,4 @@
+- id: tui
+  disabled: true
+- insert:
+    - { id: acp, name: "dscode:acp" }

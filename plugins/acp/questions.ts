@@ -1,0 +1,100 @@
+import type { ToolCallContent } from '@agentclientprotocol/sdk'
+import { oneLine, visibleText } from '../../lib/terminal-text.ts'
+import type { Answer, Approval } from '../approvals/api.ts'
+import type { Choice } from '../commands/api.ts'
+import type { PinChange } from '../trust/api.ts'
+import { diffContent, fenced, textContent } from './content.ts'
+import type { Option, Question } from './editor.ts'
+
+const TITLE_LENGTH = 200
+const ONCE: Option<Answer> = { name: 'Allow once', kind: 'allow_once', value: { decision: 'allow', scope: 'once' } }
+const LASTING: Option<Answer>[] = [
+  { name: 'Allow for this session', kind: 'allow_always', value: { decision: 'allow', scope: 'session' } },
+  { name: 'Allow for this project', kind: 'allow_always', value: { decision: 'allow', scope: 'project' } },
+]
+const DENY: Option<Answer> = { name: 'Deny', kind: 'reject_once', value: { decision: 'deny' } }
+
+function noOrYes(no: string, yes: string): Option<boolean>[] {
+  return [
+    { name: no, kind: 'reject_once', value: false },
+    { name: yes, kind: 'allow_always', value: true },
+  ]
+}
+
+function exactly(lines: (string | false | undefined)[]): ToolCallContent {
+  return textContent(fenced(visibleText(lines.filter(Boolean).join('\n'))))
+}
+
+export function approvalQuestion(approval: Approval, session: { id: string; cwd: string }): Question<Answer> {
+  const { tool, action, why, grants = [] } = approval
+  const { command, url, summary, preview, reads = [], writes = [], env = {} } = action
+  const facts = exactly([
+    why,
+    action.reason && `Its reason: ${action.reason}`,
+    command ? `$ ${command}` : (url ?? summary),
+    command && action.sandboxed === false && 'Runs outside the sandbox.',
+    action.cwd && action.cwd !== session.cwd && `in ${action.cwd}`,
+    ...Object.entries(env).map(([name, value]) => `with ${name}=${value}`),
+    ...reads.filter(path => !writes.includes(path)).map(path => `reads ${path}`),
+    ...writes.map(path => `writes ${path}`),
+    ...grants.map(rule => `A lasting answer covers: ${rule}`),
+  ])
+  const asker = approval.sessionId === session.id ? '' : 'Sub-agent: '
+  return {
+    title: asker + callTitle(tool, command ?? summary ?? url),
+    content: [facts, ...(preview ? diffContent(preview, { cwd: session.cwd, paths: writes }) : [])],
+    options: [ONCE, ...(grants.length > 0 ? LASTING : []), DENY],
+  }
+}
+
+export function callTitle(tool: string, subject = ''): string {
+  return oneLine(visibleText(`${tool} ${subject}`).replaceAll('\n', ' ↵ '), TITLE_LENGTH)
+}
+
+export function trustQuestion(workspace: string): Question<boolean> {
+  const meaning =
+    'Trust lets the agent change files here, and loads the config, plugins, hooks and MCP servers that the project brings. Those run code as you.'
+  return {
+    title: 'Trust this folder?',
+    content: [exactly([workspace]), textContent(meaning)],
+    options: noOrYes('No, only read it', 'Yes, trust it'),
+  }
+}
+
+export function changesQuestion(changes: PinChange[]): Question<boolean> {
+  return {
+    title: 'Use the changed project files?',
+    content: [
+      textContent('These have changed since you trusted this folder, and can run code as you.'),
+      ...changes.map(({ path, diff }) => textContent(fenced(visibleText(`${path}\n${diff}`), 'diff'))),
+    ],
+    options: noOrYes('No, leave them off', 'Yes, use them as shown'),
+  }
+}
+
+export const FULL_ACCESS_QUESTION: Question<boolean> = {
+  title: 'Give full access?',
+  content: [
+    textContent(
+      'The model can then run anything as you, unasked and outside the sandbox, until you leave the session.',
+    ),
+  ],
+  options: noOrYes('No, keep things as they are', 'Yes, give full access'),
+}
+
+/** Its answer is the command to run next. */
+export function choiceQuestion(line: string, choices: Choice[]): Question<string | undefined> {
+  const described = choices.flatMap(({ label, description }) => (description ? `${label}: ${description}` : []))
+  return {
+    title: callTitle(line),
+    content: described.length > 0 ? [exactly(described)] : [],
+    options: [
+      ...choices.map(({ label, line, current }) => ({
+        name: current ? `${label} (current)` : label,
+        kind: 'allow_once' as const,
+        value: line,
+      })),
+      { name: 'Cancel', kind: 'reject_once', value: undefined },
+    ],
+  }
+}

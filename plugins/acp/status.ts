@@ -1,0 +1,44 @@
+import type { LoadSessionResponse, SessionUpdate } from '@agentclientprotocol/sdk'
+import type { SessionClient } from '../agent/api.ts'
+import type {} from '../compaction/api.ts'
+import type { Editor } from './editor.ts'
+import { configOptionsOf, modesOf, readPickers } from './pickers.ts'
+
+/** What the editor shows beside the transcript: menus, commands, the title and how full the context is. */
+export class Status {
+  readonly #editor: Editor
+  readonly #sent = new Map<string, string>()
+
+  constructor(editor: Editor) {
+    this.#editor = editor
+  }
+
+  /** Sends what has changed, or with `again` all of it. */
+  async refresh(session: SessionClient, { again = false } = {}): Promise<LoadSessionResponse> {
+    const [pickers, commands, { facts }] = await Promise.all([
+      readPickers(session),
+      session.commands(),
+      session.snapshot(),
+    ])
+    if (again) this.#sent.clear()
+    const [modes, configOptions] = [modesOf(pickers), configOptionsOf(pickers)]
+    const availableCommands = commands.map(({ name, description, usage }) => ({
+      name,
+      description,
+      input: usage ? { hint: usage } : undefined,
+    }))
+    const { title, context } = facts
+    this.#send({ sessionUpdate: 'available_commands_update', availableCommands })
+    this.#send({ sessionUpdate: 'config_option_update', configOptions })
+    if (modes) this.#send({ sessionUpdate: 'current_mode_update', currentModeId: modes.currentModeId })
+    if (title) this.#send({ sessionUpdate: 'session_info_update', title })
+    if (context?.limit) this.#send({ sessionUpdate: 'usage_update', used: context.used, size: context.limit })
+    return { modes, configOptions }
+  }
+
+  #send(update: SessionUpdate): void {
+    const text = JSON.stringify(update)
+    if (this.#sent.get(update.sessionUpdate) !== text) this.#editor.update(update)
+    this.#sent.set(update.sessionUpdate, text)
+  }
+}

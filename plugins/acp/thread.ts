@@ -1,0 +1,195 @@
+import { randomUUID } from 'node:crypto'
+import type * as acp from '@agentclientprotocol/sdk'
+import { codeOf, DscodeError } from '../../lib/errors.ts'
+import type { Ending } from '../agent/api.ts'
+import type { Preset } from '../permissions/api.ts'
+import type { SettingChanges } from '../sessions/api.ts'
+import { fenced } from './content.ts'
+import { Editor } from './editor.ts'
+import { type Prompt, readPrompt } from './input.ts'
+import { ignoreLostHost, Link } from './link.ts'
+import type { Parts } from './parts.ts'
+import { MODE, readPickers } from './pickers.ts'
+import { FULL_ACCESS_QUESTION } from './questions.ts'
+import { isCommand, runCommand } from './slash.ts'
+import { Status } from './status.ts'
+import { askTrust, isTrusted, isTrustSettled } from './trust.ts'
+
+const READ_ONLY: Preset = 'read-only'
+const FULL_ACCESS: Preset = 'danger-full-access'
+
+interface Options {
+  connection: acp.AgentConnection
+  sessionId?: string
+  cwd: string
+  settings: SettingChanges
+  overrides: SettingChanges
+  replay: boolean
+}
+
+/** One session, as an editor works with it. */
+export class Thread {
+  readonly id: string
+  readonly #parts: Parts
+  readonly #cwd: string
+  readonly #editor: Editor
+  readonly #link: Link
+  readonly #status: Status
+  #cancelling = new AbortController()
+  /** A question needs a session that the editor knows, so the one about trust waits for the first prompt. */
+  #owesTrustQuestion = false
+  #settlingTrust: Promise<void> | undefined
+  /** The preset from the command line, which an untrusted folder would refuse. */
+  #presetOnceTrusted: Preset | undefined
+
+  static async open(parts: Parts, options: Options): Promise<Thread> {
+    const { sessionId, cwd, overrides, replay } = options
+    const { permission, ...others } = options.settings
+    const owesTrustQuestion = !(await isTrustSettled(parts, cwd))
+    const mustWait = permission !== READ_ONLY && !isTrusted(parts, cwd)
+    const session = await parts.hosts.open({
+      sessionId,
+      cwd,
+      settings: mustWait ? others : options.settings,
+      overrides,
+      flags: parts.launch.hostFlags,
+      approver: true,
+      keepUnused: owesTrustQuestion,
+    })
+    const thread = new Thread(parts, { ...options, sessionId: session.sessionId })
+    thread.#owesTrustQuestion = owesTrustQuestion
+    if (mustWait && permission) thread.#presetOnceTrusted = permission
+    if (sessionId) thread.#editor.release()
+    await thread.#link.begin(session, { replay })
+    return thread
+  }
+
+  private constructor(parts: Parts, { connection, sessionId, cwd, overrides }: Options & { sessionId: string }) {
+    this.id = sessionId
+    this.#parts = parts
+    this.#cwd = cwd
+    this.#editor = new Editor(connection, sessionId)
+    this.#status = new Status(this.#editor)
+    this.#link = new Link(parts, {
+      editor: this.#editor,
+      reopen: { sessionId, cwd, overrides, flags: parts.launch.hostFlags, approver: true },
+      onChange: () => void this.#refresh(),
+    })
+  }
+
+  /** The answer to the request that opened it. */
+  async introduce(): Promise<acp.LoadSessionResponse> {
+    const menus = await this.#status.refresh(await this.#link.session())
+    setImmediate(() => this.#editor.release())
+    return menus
+  }
+
+  async prompt(blocks: acp.ContentBlock[], request: AbortSignal): Promise<acp.StopReason> {
+    const prompt = readPrompt(blocks, this.#cwd)
+    const { signal } = this.#cancelling
+    // The SDK also aborts a request when the editor leaves, and that must not stop the work.
+    request.addEventListener('abort', () => setImmediate(() => this.#editor.hasLeft || this.cancel()))
+    try {
+      const ending = await this.#run(prompt, signal)
+      await this.#refresh()
+      return signal.aborted ? 'cancelled' : this.#stopReason(ending)
+    } catch (cause) {
+      if (signal.aborted) return 'cancelled'
+      if (codeOf(cause) !== 'HOST_GONE') throw cause
+      await this.#link.current?.disconnected
+      const hint = 'All that it finished is saved, and your next message starts another.'
+      throw new DscodeError('HOST_GONE', { message: 'The process that ran this session has ended.', hint, cause })
+    }
+  }
+
+  /** Takes a choice from one of the editor's menus. */
+  async pick({ id, value }: { id: string; value: unknown }): Promise<acp.SessionConfigOption[]> {
+    const picker = (await readPickers(await this.#link.session())).find(picker => picker.id === id)
+    if (!picker) throw new DscodeError('USAGE', { message: `There is no option "${id}".` })
+    const choice = picker.choices.find(({ label }) => label === value)
+    if (!choice) {
+      const hint = `Choose one of ${picker.choices.map(({ label }) => label).join(', ')}.`
+      throw new DscodeError('USAGE', { message: `There is no ${id} "${value}".`, hint })
+    }
+    try {
+      if (id === MODE) await this.#setPreset(choice.label as Preset)
+      else await (await this.#link.session()).command({ line: choice.line })
+    } catch (error) {
+      // The editor's menu may already show the choice that did not take.
+      await this.#refresh({ again: true })
+      throw error
+    }
+    return (await this.#status.refresh(await this.#link.session())).configOptions ?? []
+  }
+
+  async cancel(): Promise<void> {
+    this.#cancelling.abort()
+    this.#cancelling = new AbortController()
+    await this.#link.stop().catch(ignoreLostHost)
+  }
+
+  leave(): Promise<void> {
+    this.#cancelling.abort()
+    return this.#link.close()
+  }
+
+  async #run({ text, attachments }: Prompt, signal: AbortSignal): Promise<Ending | undefined> {
+    if (this.#owesTrustQuestion || this.#settlingTrust) await this.#settleTrust(signal)
+    const session = await this.#link.session()
+    const { position, working } = await session.snapshot()
+    signal.throwIfAborted()
+    if (isCommand(text)) {
+      await runCommand(text, { session, editor: this.#editor, signal })
+      // A command does not wait for work that it did not start.
+      if (working) return undefined
+    } else {
+      const key = randomUUID()
+      this.#link.narrator.ownMessages.add(key)
+      await session.send({ key, content: text ? [{ type: 'text', text }, ...attachments] : attachments })
+    }
+    return this.#link.finish(session, position)
+  }
+
+  #stopReason({ reason, message }: Ending = { reason: 'completed' }): acp.StopReason {
+    if (reason === 'error' || reason === 'interrupted') throw new Error(message ?? 'The turn was interrupted.')
+    if (message) this.#editor.say(fenced(message))
+    // A blocked turn is no `refusal`, for which an editor drops the prompt from its transcript.
+    return reason === 'aborted' ? 'cancelled' : reason === 'max-tokens' ? 'max_tokens' : 'end_turn'
+  }
+
+  async #setPreset(permission: Preset): Promise<void> {
+    const { signal } = this.#cancelling
+    this.#presetOnceTrusted = undefined
+    if (permission !== READ_ONLY && !isTrusted(this.#parts, this.#cwd)) {
+      await this.#settleTrust(signal)
+      if (!isTrusted(this.#parts, this.#cwd)) throw new Error(`The ${permission} mode needs a trusted folder.`)
+    }
+    if (permission === FULL_ACCESS && !(await this.#editor.ask(FULL_ACCESS_QUESTION, signal))) {
+      throw new Error('Full access was not confirmed, so the mode stays as it was.')
+    }
+    await (await this.#link.session()).configure({ permission })
+  }
+
+  #settleTrust(signal: AbortSignal): Promise<void> {
+    this.#settlingTrust ??= this.#askTrust(signal).finally(() => {
+      this.#settlingTrust = undefined
+    })
+    return this.#settlingTrust
+  }
+
+  async #askTrust(signal: AbortSignal): Promise<void> {
+    const answer = await askTrust(this.#parts, { workspace: this.#cwd, editor: this.#editor, signal })
+    this.#owesTrustQuestion = answer === undefined
+    if (!answer) return
+    if (!(await this.#link.leaveHost())) {
+      this.#editor.say("This session is in use, so the project's own config and code load when it is next opened.")
+    }
+    const session = await this.#link.session()
+    if (this.#presetOnceTrusted) await session.configure({ permission: this.#presetOnceTrusted })
+  }
+
+  async #refresh(options?: { again: boolean }): Promise<void> {
+    const { current } = this.#link
+    if (current) await this.#status.refresh(current, options).catch(ignoreLostHost)
+  }
+}
