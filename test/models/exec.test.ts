@@ -81,7 +81,7 @@ test('leaked markup runs as a call, broken markup is retried, and neither reache
 
 test('no key, a wrong key and an unknown model each get one sentence with the fix', async () => {
   const app = project()
-  const exec = (args, options) => app.run(['exec', '--quiet', ...args, 'Hi'], options)
+  const exec = (args, options) => app.run(['exec', '--trust', '--quiet', ...args, 'Hi'], options)
   const runs = [
     await exec([], { env: { DEEPSEEK_API_KEY: undefined } }),
     await exec([], { script: { error: { status: 401, message: `Your key ${API_KEY} is\n\u001b[2Jinvalid.` } } }),

@@ -36,7 +36,7 @@ test('HTTPS works directly and through HTTPS_PROXY, and NO_PROXY is honoured', a
   })
   const HTTPS_PROXY = `127.0.0.1:${await listen(proxy)}`
   const exec = env =>
-    app.run(['exec', '--quiet', 'Hi'], {
+    app.run(['exec', '--trust', '--quiet', 'Hi'], {
       env: { DEEPSEEK_BASE_URL: `https://localhost:${port}`, NODE_EXTRA_CA_CERTS: cert, ...env },
     })
 
