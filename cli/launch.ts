@@ -35,7 +35,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   }
   const folder = realFolder(args.cwd ?? '.', 'Give --cwd a folder that exists.')
   if (!args['dump-config'] || args.resume || args.continue) await startState()
-  const resumed = sessionToResume(host, args, folder)
+  const resumed = command.opensSession ? sessionToResume(host, args, folder) : undefined
   host.workspace = resumed && !args.cwd ? storedWorkspace(host, resumed, folder) : folder
   // Trust is recorded here and not handed on, since a client may go on to open other projects.
   if (alone) await applyTrustFlags(host, args)

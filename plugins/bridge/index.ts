@@ -1,3 +1,37 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { messageOf } from '../../lib/errors.ts'
+import type { Bridge } from './api.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'secrets', 'models'],
+  // `limits` is named so that it starts wherever the bridge does, and holds it to the daily limit.
+  uses: ['service', 'limits'],
+  provides: ['bridge'],
+  config: z.strictObject({
+    /** Listen in this Host. Otherwise only the background service does. */
+    serve: z.boolean().default(false),
+    port: z.int().min(0).max(65_535).default(12_359),
+    connection: z.string().min(1).optional(),
+    maxBodyMegabytes: z.number().positive().max(256).default(32),
+  }),
+  setup(context, config) {
+    const { host, service, secrets } = context
+    const parts = { ...context, config }
+
+    async function share(say: (text: string) => void): Promise<void> {
+      const { url, connection } = await (await import('./listen.ts')).share(parts)
+      say(`The bridge serves the connection ${connection} at ${url}`)
+    }
+    if (config.serve) host.hooks.ready.tapPromise('bridge', () => share(text => host.stdout.write(`${text}\n`)))
+    // A port that is taken must not keep the service's other work from running.
+    else service?.hooks.serve.tapPromise('bridge', () => share(service.log).catch(error => host.warn(messageOf(error))))
+
+    const bridge: Bridge = {
+      defaultUrl: `http://127.0.0.1:${config.port}/v1`,
+      token: async () => (await import('./token.ts')).loadToken({ home: host.home, secrets }),
+      reach: async ({ connection }) => (await import('./listen.ts')).reach(parts, connection),
+    }
+    return { bridge }
+  },
+})

@@ -33,13 +33,13 @@ export class Budget {
   }
 
   /** The limit that forbids another request, as a sentence for the user. */
-  reached(session: Session): string | undefined {
+  reached(session: Session | undefined): string | undefined {
     const { ledger, defaults } = this.#parts
-    for (const { id, maxCost, tokenBudget } of this.#caps(session)) {
+    for (const { id, maxCost, tokenBudget } of session ? this.#caps(session) : []) {
       if (maxCost === undefined && tokenBudget === undefined) continue
       const { usage, knownCost } = ledger.of(id)
       const tokens = usage.inputTokens + usage.outputTokens
-      const whose = id === session.id ? 'This session' : 'The parent session'
+      const whose = id === session?.id ? 'This session' : 'The parent session'
       if (maxCost !== undefined && knownCost >= maxCost) {
         return `${whose} has reached its cost limit of ${dollars(maxCost)}, with ${dollars(knownCost)} spent. To go on, raise it with --max-cost or /limits.`
       }
@@ -56,7 +56,7 @@ export class Budget {
     const { models, defaults } = this.#parts
     if (models.info(choice).price) return
     const inherited = session ? this.#caps(session).map(caps => caps.maxCost) : []
-    if ([maxCost, defaults.maxCost, defaults.dailyCost, ...inherited].every(cap => cap === undefined)) return
+    if ([maxCost, defaults.dailyCost, ...inherited].every(cap => cap === undefined)) return
     const { connection, model } = choice
     throw new DscodeError('PRICE_UNKNOWN', {
       message: `A cost limit cannot be kept, since ${connection}/${model} has no known price.`,

@@ -14,7 +14,8 @@ const REMIND_AT = 3
 const STOP_AT = 8
 
 export default definePlugin({
-  needs: ['store', 'sessions', 'models', 'tools', 'commands', 'agent'],
+  needs: ['store', 'sessions', 'models'],
+  uses: ['tools', 'commands', 'agent'],
   provides: ['limits'],
   config: z.strictObject({
     maxSteps: z.int().positive().default(1000),
@@ -30,19 +31,8 @@ export default definePlugin({
       if (type === 'usage') ledger.charge(session.id, data.usage, time)
     })
 
-    agent.hooks.configure.tap('limits', proposal => {
-      checkValues(proposal)
-      if (proposal.withoutModel) return
-      const settings = withChanges(proposal.current, proposal.changes)
-      const choice = models.resolve({ wanted: {}, current: settings })
-      budget.requirePrice(choice, { maxCost: settings.maxCost, session: proposal.parent })
-    })
-
-    agent.hooks.step.tap('limits', turn => {
-      const maxSteps = budget.maxSteps(turn.session)
-      if (turn.steps < maxSteps) return
-      const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
-      turn.end({ reason: 'blocked', message })
+    models.hooks.usage.tap('limits', (usage, { session }) => {
+      if (!session) ledger.chargeDay(usage, Date.now())
     })
 
     // Every request passes here, whatever its purpose.
@@ -50,6 +40,28 @@ export default definePlugin({
       const message = budget.reached(session)
       if (message) throw new DscodeError('LIMIT_REACHED', { message, exitCode: 3 })
       budget.requirePrice(request, { session })
+    })
+
+    const limits: Limits = {
+      spent: sessionId => ledger.of(sessionId).usage,
+      reached: session => budget.reached(session),
+    }
+    // A Host may ask models and run no agent.
+    if (!agent || !tools || !commands) return { limits }
+
+    agent.hooks.configure.tap('limits', proposal => {
+      checkValues(proposal)
+      if (proposal.withoutModel) return
+      const settings = withChanges(proposal.current, proposal.changes)
+      const choice = models.resolve({ wanted: {}, current: settings })
+      budget.requirePrice(choice, { maxCost: settings.maxCost ?? defaults.maxCost, session: proposal.parent })
+    })
+
+    agent.hooks.step.tap('limits', turn => {
+      const maxSteps = budget.maxSteps(turn.session)
+      if (turn.steps < maxSteps) return
+      const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
+      turn.end({ reason: 'blocked', message })
     })
 
     agent.hooks.failure.tap('limits', (error, turn) => {
@@ -66,10 +78,6 @@ export default definePlugin({
       usage: '[steps|cost|tokens N|default]',
       run: async context => (await import('./command.ts')).runLimits(context, { agent, ledger, defaults }),
     })
-    const limits: Limits = {
-      spent: sessionId => ledger.of(sessionId).usage,
-      reached: session => budget.reached(session),
-    }
     return { limits }
   },
 })

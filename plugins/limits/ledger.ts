@@ -33,15 +33,19 @@ export class Ledger {
   /** Charges the day, the session and each of its ancestors. Call it inside the event's transaction. */
   charge(sessionId: string, usage: Usage, time: number): void {
     const cost = usage.cost ?? 0
-    this.#store
-      .sql('INSERT INTO spent_by_day VALUES (?, ?) ON CONFLICT DO UPDATE SET cost = cost + excluded.cost')
-      .run(dayOf(time), cost)
+    this.chargeDay(usage, time)
     for (const id of this.lineage(sessionId)) {
       const before = this.of(id)
       this.#store
         .sql('INSERT OR REPLACE INTO spent_by_session VALUES (?, ?, ?)')
         .run(id, JSON.stringify(addUsage(before.usage, usage)), before.knownCost + cost)
     }
+  }
+
+  chargeDay({ cost }: Usage, time: number): void {
+    this.#store
+      .sql('INSERT INTO spent_by_day VALUES (?, ?) ON CONFLICT DO UPDATE SET cost = cost + excluded.cost')
+      .run(dayOf(time), cost ?? 0)
   }
 
   /** The session's id, then its parent's, and so on. */

@@ -1,4 +1,4 @@
-import type { AsyncSeriesHook } from 'tapable'
+import type { AsyncSeriesHook, SyncHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
 import type { Actor, Session } from '../sessions/api.ts'
@@ -76,6 +76,8 @@ export interface ModelRequest extends ModelChoice {
   /** Messages are never changed once made, so an adapter may cache what it derives from each. */
   messages: readonly Message[]
   maxTokens?: number
+  /** Asks for strict tool schemas, as the connection's option of this name does for every request. */
+  strictTools?: boolean
 }
 
 export interface Usage {
@@ -100,8 +102,11 @@ export interface Reply {
 export type Delta = { type: 'text' | 'reasoning'; text: string } | { type: 'discard' }
 
 export interface Ask {
-  /** Pays for the request: its usage and any retry notices go to this session's log. */
-  session: Session
+  /**
+   * Pays for the request: its usage and any retry notices go to this session's log. Without one, as when another
+   * program asks through dscode, nothing is logged and only the daily limit applies.
+   */
+  session?: Session
   /** Why the model is asked: `turn`, or a plugin's own word such as `summary`. */
   purpose: string
   actor?: Actor
@@ -197,6 +202,8 @@ export interface Models {
   readonly hooks: {
     /** Before every request, whatever its purpose. Throw to refuse it. */
     ask: AsyncSeriesHook<[Ask]>
+    /** After each attempt that produced output, whether or not it succeeded. */
+    usage: SyncHook<[Usage, Ask]>
   }
   addAdapter(adapter: Adapter): Undo
   /**
@@ -207,7 +214,10 @@ export interface Models {
   info(choice: ModelChoice): ModelInfo
   /** Of this Host, or else of `config`: this row's config as an overlay has it. */
   directory(options?: { config?: unknown }): Promise<Directory>
-  /** The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`. */
+  /**
+   * The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`. An error
+   * has `retryable: true` if the same request may succeed later.
+   */
   ask(ask: Ask): Promise<Reply>
 }
 

@@ -1,7 +1,18 @@
 import { callsOf, textOf } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, ModelRequest, Reply, ReplyPart, Usage } from './api.ts'
+import type {
+  Adapter,
+  AdapterReply,
+  Ask,
+  Connection,
+  ModelInfo,
+  ModelRequest,
+  Models,
+  Reply,
+  ReplyPart,
+  Usage,
+} from './api.ts'
 import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
 import type { Config, ConnectionConfig } from './config.ts'
@@ -21,7 +32,13 @@ export interface Route {
   keyFix: string
 }
 
-export async function askWithRetries(ask: Ask, route: Route, config: Config, secrets: Secrets): Promise<Reply> {
+interface Parts {
+  config: Config
+  secrets: Secrets
+  hooks: Models['hooks']
+}
+
+export async function askWithRetries(ask: Ask, route: Route, { config, secrets, hooks }: Parts): Promise<Reply> {
   const { adapter, connection, entry, info, keyFix } = route
   let request = viewFor(ask.request, info)
   const subject = { choice: request, entry, keyFix, mask: (text: string) => secrets.mask(text) }
@@ -31,11 +48,12 @@ export async function askWithRetries(ask: Ask, route: Route, config: Config, sec
     const outcome = await attempt(adapter, { connection, request, info }, ask, config.idleSeconds)
     if (outcome.reply) {
       const usage = meter(ask, route, outcome.reply)
+      hooks.usage.call(usage, ask)
       const content = answerIn(outcome.reply, ask)
       if (content) return { content, finish: outcome.reply.finish === 'length' ? 'length' : 'stop', usage }
     } else if (outcome.streamed !== undefined) {
       // Providers charge for a reply that broke off, so budgets must see it.
-      meter(ask, route, { content: [{ type: 'text', text: outcome.streamed }] })
+      hooks.usage.call(meter(ask, route, { content: [{ type: 'text', text: outcome.streamed }] }), ask)
     }
     ask.signal.throwIfAborted()
     const thrown = outcome.reply ? failure('the reply was empty', { retryable: true }) : outcome.thrown
@@ -43,7 +61,7 @@ export async function askWithRetries(ask: Ask, route: Route, config: Config, sec
     const explained = explain(thrown, subject)
     if (refusesImage(thrown, request)) {
       // The image is in the log for good, so without this every later request of the session would fail too.
-      ask.session.notify({ text: `${explained.error.message} Sending it without images.`, actor: 'plugin:models' })
+      ask.session?.notify({ text: `${explained.error.message} Sending it without images.`, actor: 'plugin:models' })
       request = viewFor(ask.request, { images: false })
     } else await awaitRetry(explained, failures, ask, config)
   }
@@ -62,7 +80,10 @@ function answerIn(reply: AdapterReply, ask: Ask): ReplyPart[] | undefined {
   if (!text.trim()) return undefined
   // A plugin judges such a reply for itself, but a turn would end in silence.
   if (ask.purpose !== 'turn') return content
-  ask.session.notify({ text: 'The model sent only reasoning, so that is shown as its answer.', actor: 'plugin:models' })
+  ask.session?.notify({
+    text: 'The model sent only reasoning, so that is shown as its answer.',
+    actor: 'plugin:models',
+  })
   ask.onDelta?.({ type: 'text', text })
   return [...content.filter(part => part.type !== 'text'), { type: 'text', text }]
 }
@@ -73,6 +94,6 @@ function meter(ask: Ask, { entry, info }: Route, reply: Pick<AdapterReply, 'cont
   const charged = { ...tokens, cacheWriteTokens: reply.usage?.cacheWriteTokens }
   const usage = { ...tokens, cost: costOf(charged, info.price, priceFactor(entry.offPeak, new Date())) }
   const data = { purpose, connection: request.connection, model: request.model, usage, ...(estimated && { estimated }) }
-  if (!session.closed) session.append({ type: 'usage', actor, data })
+  if (session && !session.closed) session.append({ type: 'usage', actor, data })
   return usage
 }

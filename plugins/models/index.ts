@@ -1,8 +1,8 @@
-import { AsyncSeriesHook } from 'tapable'
+import { AsyncSeriesHook, SyncHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
 import { unlessAborted } from '../../lib/time.ts'
-import type { Adapter, Ask, Models } from './api.ts'
+import type { Adapter, Models } from './api.ts'
 import { askWithRetries } from './ask.ts'
 import { config } from './config.ts'
 import { Connections, DEFAULT_ADAPTER } from './connections.ts'
@@ -21,7 +21,7 @@ export default definePlugin({
     const adapters = new Registry<Adapter>('model adapter')
     const parts = { home: host.home, connections, keys, adapters }
     const router = new Router(parts)
-    const hooks = { ask: new AsyncSeriesHook<[Ask]>(['ask']) }
+    const hooks: Models['hooks'] = { ask: new AsyncSeriesHook(['ask']), usage: new SyncHook(['usage', 'ask']) }
     const models: Models = {
       hooks,
       addAdapter: adapter => adapters.add(adapter.name, adapter),
@@ -39,7 +39,8 @@ export default definePlugin({
       },
       async ask(ask) {
         await unlessAborted(ask.signal, hooks.ask.promise(ask))
-        return askWithRetries(ask, await unlessAborted(ask.signal, router.route(ask.request)), config, secrets)
+        const route = await unlessAborted(ask.signal, router.route(ask.request))
+        return askWithRetries(ask, route, { config, secrets, hooks })
       },
     }
     models.addAdapter({

@@ -12,15 +12,15 @@ export async function awaitRetry(failure: Failure, failures: number, ask: Ask, c
   if (!retryable) throw error
   if (retryAfterMs > config.maxRetryWaitSeconds * 1000) {
     const hint = `It asks for a wait of ${duration(retryAfterMs)}, over models.maxRetryWaitSeconds: try again then.`
-    throw new DscodeError('MODEL_RATE_LIMIT', { message: error.message, hint })
+    throw Object.assign(new DscodeError('MODEL_RATE_LIMIT', { message: error.message, hint }), { retryable })
   }
   if (failures > config.retries) {
     const hint = failures > 1 ? `Gave up after ${failures} attempts.` : undefined
-    throw new DscodeError(error.code, { message: error.message, hint })
+    throw Object.assign(new DscodeError(error.code, { message: error.message, hint }), { retryable })
   }
   const waitMs = Math.max(retryAfterMs, backoffMs(failures, config))
   const text = `${error.message} Retrying in ${duration(waitMs)} (${failures} of ${config.retries}).`
-  ask.session.notify({ text, actor: 'plugin:models' })
+  ask.session?.notify({ text, actor: 'plugin:models' })
   await sleep(waitMs, undefined, { signal: ask.signal }).catch(() => ask.signal.throwIfAborted())
 }
 

@@ -24,7 +24,7 @@ export async function optionsFor({
   if (checked.problems) {
     throw new Error(`correct models.connections.${connection.id}.options: ${describeProblems(checked.problems)}`)
   }
-  const options = checked.value
+  const options = request.strictTools ? { ...checked.value, strictTools: true } : checked.value
   // Gateways pass on DeepSeek's demand to have its reasoning back.
   const isDeepSeek = options.reasoningField === 'auto' && /deepseek/i.test(request.model)
   return isDeepSeek ? { ...options, reasoningField: 'reasoning_content' } : options

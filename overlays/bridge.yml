@@ -1,0 +1,5 @@
+- id: tui
+  disabled: true
+- id: bridge
+  disabled: false
+  config: { serve: true }
