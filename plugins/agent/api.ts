@@ -23,6 +23,8 @@ export interface Turn {
   readonly signal: AbortSignal
   /** How many replies the model has given in this turn. */
   readonly steps: number
+  /** Set once a tap has called `end`. */
+  readonly ending: Ending | undefined
   /** Ends the turn before its next request. The first call wins. */
   end(ending: Ending): void
 }

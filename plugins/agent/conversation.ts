@@ -4,6 +4,7 @@ import type { SessionEvent, SessionLog } from '../sessions/api.ts'
 import type { Epoch } from './api.ts'
 
 const FOLDED = ['user', 'context', 'assistant', 'tool.result'] as const
+const LOST = 'The result of this call was lost from the log. It may have taken effect, so check before you repeat it.'
 
 /** What the model sees: a fold of the log from its latest epoch, and of nothing else. */
 export class Conversation {
@@ -61,6 +62,10 @@ export class Conversation {
         this.#add({ role: 'user', topic: event.data.topic, content: [{ type: 'text', text: event.data.text }] })
         break
       case 'assistant':
+        // Every call is answered before the next reply, so one that is still open has a damaged result.
+        for (const { id, name } of this.unansweredCalls) {
+          this.#add({ role: 'tool', callId: id, name, ok: false, content: [{ type: 'text', text: LOST }] })
+        }
         this.#add({ role: 'assistant', content: event.data.content })
         break
       case 'tool.result': {

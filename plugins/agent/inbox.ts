@@ -39,7 +39,7 @@ export class Inbox {
     return this.#store
       .sql<{ seq: number }>('SELECT seq FROM inbox WHERE session_id = ? AND waiting ORDER BY seq')
       .all(session.id)
-      .flatMap(({ seq }) => session.last({ type: 'inbox', before: seq + 1 }) ?? [])
+      .flatMap(({ seq }) => [...session.events({ after: seq - 1, before: seq + 1, types: ['inbox'] })])
   }
 
   withdraw(session: Session, events: SessionEvent<'inbox'>[], actor: Actor): InboxMessage[] {

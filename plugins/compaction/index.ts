@@ -37,7 +37,9 @@ export default definePlugin({
       if (context == null || (Number.isInteger(context) && context >= MIN_CAP)) return
       throw new DscodeError('USAGE', { message: `context takes a whole number of tokens from ${MIN_CAP} up.` })
     })
-    agent.hooks.step.tapPromise('compaction', async turn => {
+    // After the taps that may end the turn, so that no summary is paid for ahead of a step that will not run.
+    agent.hooks.step.tapPromise({ name: 'compaction', stage: 10 }, async turn => {
+      if (turn.ending) return
       const { used, limit = Infinity } = gauge(turn.session)
       if (used >= limit * threshold) await (await import('./automatic.ts')).makeRoom(parts, turn)
     })

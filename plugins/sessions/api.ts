@@ -42,6 +42,7 @@ export interface EventQuery<Type extends EventType> {
   types?: readonly Type[]
 }
 
+/** A damaged event is skipped, with a warning. */
 export interface SessionLog {
   /** Oldest first. Reads a page at a time, so a log of any length is safe to walk. */
   events<Type extends EventType = EventType>(query?: EventQuery<Type>): Iterable<SessionEvent<Type>>

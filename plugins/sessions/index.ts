@@ -24,16 +24,32 @@ export default definePlugin({
     const reported = new Set<string>()
     const open = new Map<string, Session>()
 
-    function onListenerError(error: unknown): void {
-      // Once for each fault, since the warning is itself an event that the same listener will see.
-      const text = `A plugin failed while following a session: ${messageOf(error)}`
+    /** Once for each fault, since the warning may become an event that meets the same fault. */
+    function warnOnce(text: string): void {
       if (reported.has(text) || reported.size >= 10) return
       reported.add(text)
       host.warn(text)
     }
 
+    function onListenerError(error: unknown): void {
+      warnOnce(`A plugin failed while following a session: ${messageOf(error)}`)
+    }
+
+    function onDamage({ id, seq }: { id: string; seq: number }): void {
+      warnOnce(`Event ${seq} of session ${id} is damaged, so it was skipped. The other events are used.`)
+    }
+
     function own(row: SessionRow, cwd: string, parent?: Session): Session {
-      const session = new OwnedSession({ ...toInfo(row), head: row.head, store, hooks, cwd, parent, onListenerError })
+      const session = new OwnedSession({
+        ...toInfo(row),
+        head: row.head,
+        store,
+        hooks,
+        cwd,
+        parent,
+        onListenerError,
+        onDamage,
+      })
       open.set(session.id, session)
       session.subscribe(({ type }) => type === 'closed' && open.delete(session.id))
       return session
@@ -63,7 +79,7 @@ export default definePlugin({
         const row = latestRow(store, workspace)
         return row && toInfo(row)
       },
-      log: id => new StoredLog(store, id),
+      log: id => new StoredLog({ store, id, onDamage }),
       owner(id) {
         const { owner } = findRow(store, id)
         return owner && store.isHostAlive(owner) ? owner : undefined

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto'
-import { DscodeError } from '../../lib/errors.ts'
 import type { Store } from '../store/api.ts'
 import type { EventQuery, EventType, SessionEvent, SessionLog } from './api.ts'
 
@@ -25,17 +24,26 @@ export function hashOf(previous: string, { seq, time, actor, type, data }: Omit<
     .digest('hex')
 }
 
+export interface LogSource {
+  store: Store
+  id: string
+  /** Hears of each event that had to be skipped. */
+  onDamage?(event: { id: string; seq: number }): void
+}
+
 export class StoredLog implements SessionLog {
   readonly id: string
   protected readonly store: Store
+  readonly #onDamage: LogSource['onDamage']
 
-  constructor(store: Store, id: string) {
+  constructor({ store, id, onDamage }: LogSource) {
+    this.#onDamage = onDamage
     this.store = store
     this.id = id
   }
 
   *events<Type extends EventType>(query: EventQuery<Type> = {}): Iterable<SessionEvent<Type>> {
-    for (const row of this.rows(query)) yield this.#parse(row)
+    for (const row of this.rows(query)) yield* this.#parse<Type>(row)
   }
 
   /** Pages, since an open cursor would forbid writes for as long as the caller takes. */
@@ -58,21 +66,22 @@ export class StoredLog implements SessionLog {
   }): SessionEvent<Type> | undefined {
     const latest = this.store.sql<EventRow>(`${SELECT} AND type = ? AND seq < ? ORDER BY seq DESC LIMIT 1`)
     const row = latest.get(this.id, type, before)
-    return row && this.#parse(row)
+    return row && (this.#parse<Type>(row)[0] ?? this.last({ type, before: row.seq }))
   }
 
   tail({ before = END, limit, except = [] }: Parameters<SessionLog['tail']>[0]): SessionEvent[] {
     const newest = `${SELECT} AND seq < ? AND type NOT IN (${except.map(() => '?')}) ORDER BY seq DESC LIMIT ?`
     const rows = this.store.sql<EventRow>(newest).all(this.id, before, ...except, limit)
-    return rows.reverse().map(row => this.#parse(row))
+    return rows.reverse().flatMap(row => this.#parse(row))
   }
 
-  #parse<Type extends EventType>(row: EventRow): SessionEvent<Type> {
+  /** Nothing for a damaged event, which must not hide the whole ones around it. */
+  #parse<Type extends EventType>(row: EventRow): SessionEvent<Type>[] {
     try {
-      return { ...row, data: JSON.parse(row.data) } as SessionEvent<Type>
-    } catch (cause) {
-      const message = `Event ${row.seq} of session ${this.id} is damaged, and was left as it is.`
-      throw new DscodeError('SESSION_DAMAGED', { message, hint: 'Restore a backup, or start a new session.', cause })
+      return [{ ...row, data: JSON.parse(row.data) } as SessionEvent<Type>]
+    } catch {
+      this.#onDamage?.({ id: this.id, seq: row.seq })
+      return []
     }
   }
 }

@@ -1,7 +1,6 @@
 import type { Undo } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { withChanges } from '../../lib/records.ts'
-import type { Store } from '../store/api.ts'
 import type {
   Actor,
   EventData,
@@ -13,14 +12,12 @@ import type {
   Sessions,
   SettingChanges,
 } from './api.ts'
-import { hashOf, StoredLog } from './log.ts'
+import { hashOf, type LogSource, StoredLog } from './log.ts'
 
 type Listener = (event: SessionEvent | LiveEvent) => void
 
-export interface Ownership {
-  store: Store
+export interface Ownership extends LogSource {
   hooks: Sessions['hooks']
-  id: string
   cwd: string
   parent?: Session
   settings: SessionSettings
@@ -43,7 +40,7 @@ export class OwnedSession extends StoredLog implements Session {
   #head: string
 
   constructor(ownership: Ownership) {
-    super(ownership.store, ownership.id)
+    super(ownership)
     this.cwd = ownership.cwd
     this.parent = ownership.parent
     this.settings = ownership.settings

@@ -10,7 +10,7 @@ export function verify(store: Store, id: string): Verification {
 
 function walkChain(store: Store, session: SessionRow): Verification {
   let intact = { events: 0, head: session.id }
-  for (const row of new StoredLog(store, session.id).rows()) {
+  for (const row of new StoredLog({ store, id: session.id }).rows()) {
     const seq = intact.events + 1
     if (row.seq !== seq) return { ...intact, fault: { seq, problem: 'missing' } }
     // The session's row knows where the log ends, which the chain alone cannot show.

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { readCap } from '../../plugins/compaction/cap.ts'
 import { split } from '../../plugins/compaction/split.ts'
 import { calls, project, says } from '../support/project.ts'
+import { startAnthropic } from '../support/scripted-anthropic.ts'
 
 const PLUGIN = `import { readFileSync } from 'node:fs'
 export default { needs: ['tools', 'agent', 'compaction'], setup({ tools, agent, compaction }) {
@@ -182,4 +183,23 @@ test('a cap is read as users write it', () => {
   const written = ['128000', '128,000', '128K', '0.128m', 'auto']
   expect(written.map(text => readCap('--context', text))).toEqual([128_000, 128_000, 128_000, 128_000, null])
   for (const text of ['128', '1,5k', '-5000', 'big']) expect(() => readCap('--context', text)).toThrow('from 1000 up')
+})
+
+test('no summary is paid for ahead of a step that --max-steps blocks', async () => {
+  const run = await setUp().exec('go', model([1, 2, 3, 4, 5, 6].map(talk)), ['--context', '10k', '--max-steps', '3'])
+  expect([run.result.reason, run.requests.length, run.summaries]).toEqual(['blocked', 3, []])
+})
+
+test('through the Anthropic adapter, a summary reuses signed thinking, and what follows it is valid', async () => {
+  const step = id => ({ ...talk(id), thinking: `thinking-${id}` })
+  const server = await startAnthropic([step(1), step(2), step(3), says('SUMMARY-MARKER'), step(4), says('Done.')])
+  const p = setUp()
+  const connections = { claude: { adapter: 'anthropic', baseUrl: server.url } }
+  const flags = [...p.patch([{ id: 'models', config: { connections } }]), '--model', 'claude/claude-sonnet-5']
+  const run = await p.exec('TASK-MARKER', [], [...flags, '--context', '12k'])
+  expect([server.rejections, run.result.text]).toEqual([[], 'Done.'])
+  const sent = server.requests.map(request => JSON.stringify(request.messages))
+  expect(sent[3]).toMatch(/thinking-1.*thinking-3.*write a summary/)
+  expect(sent[5]).toMatch(/SUMMARY-MARKER.*TASK-MARKER/)
+  expect(sent[5].match(/thinking-\d/g)).toEqual(['thinking-4'])
 })

@@ -140,3 +140,17 @@ test('16 runs at once in a new home all succeed and lose nothing', async () => {
     expect(JSON.stringify(p.events(run.result.sessionId))).toContain(`Answer ${n}.`)
   }
 })
+
+test('damaged events are skipped with a warning, and the whole ones around them resume, twice', async () => {
+  const p = project({ 'a.txt': 'alpha', 'b.txt': 'beta' })
+  const reads = ['a.txt', 'b.txt'].map(path => calls('read', { path }))
+  const { sessionId } = (await p.turn([...reads, says('Remembered.')])).result
+  p.query("UPDATE events SET data = substr(data, 1, 20) WHERE type = 'tool.result' AND data LIKE '%alpha%'")
+  p.query("UPDATE events SET data = char(0, 0) WHERE type IN ('epoch', 'turn.end')")
+  const first = await p.turn([says('Again.')], ['--resume', sessionId])
+  expect(first.stderr + first.notices.join()).toMatch(/Event \d+ of session \S+ is damaged/)
+  const second = await p.turn([says('Still.')], ['--resume', sessionId])
+  expect([first.code, second.code, first.model.rejections, second.model.rejections]).toEqual([0, 0, [], []])
+  expect(JSON.stringify(second.model.requests[0].messages)).toMatch(/Do the task.*was lost.*beta.*Remembered.*Again/)
+  expect((await p.run(['session', 'verify', sessionId])).code).toBe(1)
+})
