@@ -1,10 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { codeOf } from './errors.ts'
+import { codeOf, DscodeError } from './errors.ts'
 import { connect } from './sqlite.ts'
 
 /** Held in place of a Host's id while a restore replaces the home's files. */
 export const RESTORING = 'restore'
+/** Exists while a restore moves files, so it outlives one that was cut short and left two states mixed. */
+export const unfinishedRestore = (home: string): string => join(home, 'replaced', '.unfinished')
+
+export function refuseHalfRestored(home: string): void {
+  if (!existsSync(unfinishedRestore(home))) return
+  const hint = 'Nothing is lost: run "dscode restore DIR" again.'
+  throw new DscodeError('RESTORE_UNFINISHED', { message: `A restore of ${home} was cut short.`, hint })
+}
 
 /**
  * A Host is alive while it holds the lock on its file in `run/`. The system drops that lock however the process ends,

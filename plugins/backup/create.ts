@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { lstat, mkdir, readdir, readlink, realpath, rm, stat } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { refuseHalfRestored } from '../../lib/presence.ts'
 import { DATABASE_FILE, withDatabase } from '../../lib/sqlite.ts'
 import type { Backup, BackupSummary } from './api.ts'
 import { copy, failure, seal } from './files.ts'
@@ -15,6 +16,7 @@ interface Places {
 
 export async function create(home: string, options: Parameters<Backup['create']>[0]): Promise<BackupSummary> {
   if (!options.folder) throw new DscodeError('USAGE', { message: 'Name a folder for the backup.' })
+  refuseHalfRestored(home)
   const places = { home, folder: resolve(options.folder) }
   let undo = async (): Promise<void> => {}
   try {

@@ -6,7 +6,8 @@ export const REPLACED = 'replaced'
 /** Holds the time of the last restore. */
 export const RESTORED_AT = 'restored-at'
 
-const NOT_STATE = ['run', 'logs', 'cache', 'caches', 'sandbox', 'tmp', REPLACED]
+/** Worktrees are checkouts that their repositories know by path, so a restore must leave them where they are. */
+const NOT_STATE = ['run', 'logs', 'cache', 'caches', 'sandbox', 'tmp', 'worktrees', REPLACED]
 
 /** Whatever a plugin keeps at the top of the home is state, unless its name says otherwise. */
 export function isState(name: string): boolean {

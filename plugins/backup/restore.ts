@@ -1,21 +1,30 @@
-import { existsSync, mkdtempSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
-import { Presence, RESTORING } from '../../lib/presence.ts'
+import { Presence, RESTORING, unfinishedRestore } from '../../lib/presence.ts'
 import { checkDatabase, DATABASE_FILE } from '../../lib/sqlite.ts'
 import type { Backup } from './api.ts'
 import { copy, failure } from './files.ts'
-import { isCredentials, isState, REPLACED, RESTORED_AT } from './layout.ts'
+import { RESTORED_AT } from './layout.ts'
 import { type Entry, readManifest, summarise, unusable } from './manifest.ts'
+import { stagingFolder, swap, undoUnfinishedSwap } from './swap.ts'
 
 export async function restore(home: string, given: string): ReturnType<Backup['restore']> {
-  const folder = realFolder(given, 'Name a folder that "dscode backup" made.')
-  const manifest = readManifest(folder)
   const release = takeHome(home)
+  try {
+    undoUnfinishedSwap(home)
+    return await replaceState(home, realFolder(given, 'Name a folder that "dscode backup" made.'))
+  } finally {
+    release()
+  }
+}
+
+async function replaceState(home: string, folder: string): ReturnType<Backup['restore']> {
+  const manifest = readManifest(folder)
   // Checked as a copy inside the home, so that what was checked is what is moved into place.
-  const staging = join(home, REPLACED, '.incoming')
+  const staging = stagingFolder(home)
   try {
     await rm(staging, { recursive: true, force: true })
     await mkdir(staging, { recursive: true, mode: 0o700 })
@@ -26,12 +35,11 @@ export async function restore(home: string, given: string): ReturnType<Backup['r
       flag: 'wx',
       flush: true,
     })
-    return { ...summarise(folder, manifest), replaced: swap(home, staging) }
+    return { ...summarise(folder, manifest), replaced: swap(home) }
   } catch (error) {
     throw failure(`The backup in ${folder} was not restored`, error)
   } finally {
-    await rm(staging, { recursive: true, force: true })
-    release()
+    if (!existsSync(unfinishedRestore(home))) await rm(staging, { recursive: true, force: true })
   }
 }
 
@@ -64,33 +72,5 @@ function checkStagedDatabase(folder: string, staging: string): void {
   } catch (error) {
     const isNewer = error instanceof DscodeError && error.code === 'STORE_TOO_NEW'
     throw unusable(folder, isNewer ? 'a newer version of dscode made it' : 'its database is damaged')
-  }
-}
-
-/** Returns where the earlier state went. Credentials stay, unless the backup has its own. */
-function swap(home: string, staging: string): string | undefined {
-  const incoming = readdirSync(staging)
-  const outgoing = readdirSync(home).filter(name => isState(name) && (!isCredentials(name) || incoming.includes(name)))
-  const kept = mkdtempSync(join(home, REPLACED, `${new Date().toISOString().replace(/:|\..*/g, '')}-`))
-  moveAllOrNone([
-    ...outgoing.map(name => ({ from: join(home, name), to: join(kept, name) })),
-    ...incoming.map(name => ({ from: join(staging, name), to: join(home, name) })),
-  ])
-  if (outgoing.length > 0) return kept
-  rmdirSync(kept)
-  return undefined
-}
-
-/** Synchronous, so that no signal is handled half-way. */
-function moveAllOrNone(moves: { from: string; to: string }[]): void {
-  const done: typeof moves = []
-  try {
-    for (const move of moves) {
-      renameSync(move.from, move.to)
-      done.push(move)
-    }
-  } catch (error) {
-    for (const { from, to } of done.reverse()) renameSync(to, from)
-    throw error
   }
 }

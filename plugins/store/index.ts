@@ -5,7 +5,7 @@ import type { Database, Statement } from 'better-sqlite3'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
-import { Presence, RESTORING } from '../../lib/presence.ts'
+import { Presence, RESTORING, refuseHalfRestored } from '../../lib/presence.ts'
 import { DATABASE_FILE, explain, tooNew } from '../../lib/sqlite.ts'
 import type { Store } from './api.ts'
 import { openDatabase } from './open.ts'
@@ -22,6 +22,7 @@ export default definePlugin({
     if (presence.isAlive(RESTORING)) {
       throw new DscodeError('RESTORING', { message: 'A backup is being restored.', hint: 'Try again when it is done.' })
     }
+    refuseHalfRestored(host.home)
     const database = await openDatabase(join(host.home, DATABASE_FILE), config.synchronous)
     onDispose(() => database.close())
     return { store: { ...access(database), hostId, isHostAlive: id => id === hostId || presence.isAlive(id) } }

@@ -112,3 +112,21 @@ test('when no more can be written, a turn and a backup say so, and what was save
   expect(await p.run(['session', 'verify', sessionId])).toMatchObject({ code: 0 })
   expect(JSON.stringify(p.events(sessionId))).toContain('Saved.')
 })
+
+test('a restore that is killed between two renames stops every start, and the next one keeps all the state', async () => {
+  const { p, folder } = homeWith({ a: 'old', b: 'old', 'worktrees/w/file': 'work' })
+  await create(p.home, { folder })
+  for (const name of ['a', 'b', 'c']) p.write(join(p.home, name), 'new')
+  const killer = p.write(
+    '../killer.cjs',
+    `const fs = require('node:fs'), { renameSync } = fs
+     fs.renameSync = (from, to) => from.endsWith('.incoming/b') ? process.kill(process.pid, 'SIGKILL') : renameSync(from, to)`,
+  )
+  await p.run(['restore', folder], { env: { NODE_OPTIONS: `--require ${killer}` } })
+  expect(await p.turn([])).toMatchObject({ code: 1, stderr: expect.stringContaining('cut short') })
+  await expect(create(p.home, { folder: `${folder}2` })).rejects.toThrow('cut short')
+  const { replaced } = await restore(p.home, folder)
+  expect(['a', 'b', 'c'].map(name => p.read(join(replaced, name)))).toEqual(['new', 'new', 'new'])
+  expect(['a', 'b', 'worktrees/w/file'].map(name => p.read(join(p.home, name)))).toEqual(['old', 'old', 'work'])
+  expect(existsSync(join(folder, 'worktrees'))).toBe(false)
+})

@@ -61,3 +61,9 @@ test('with unreadable config and damage deep in the database, it reports both an
   expect(exported).toMatchObject({ code: 1, stderr: expect.stringContaining('dscode restore') })
   expect(p.bytes(file).equals(before)).toBe(true)
 })
+
+test("a trusted project's overlay is checked too", async () => {
+  const p = project({ '.dscode/config.yml': '- id: shell\n  config: { timeoutSeconds: soon }\n' })
+  await p.turn([])
+  expect(await doctor(p)).toEqual({ project: expect.stringMatching(/\.dscode\/config\.yml.*timeoutSeconds/s) })
+})

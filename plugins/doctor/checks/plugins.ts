@@ -14,7 +14,7 @@ export const plugins: Check = async ({ host }) => {
 }
 
 /** A third-party plugin is found, but never run. */
-function findFile(row: Row): Finding {
+export function findFile(row: Row): Finding {
   try {
     const file = locate(row.name, entryThatSet(row, ['name']).folder)
     return { status: 'ok', message: `"${row.id}" is at ${file} (not run).` }

@@ -1,11 +1,30 @@
-import type { Check } from '../check.ts'
+import { join } from 'node:path'
+import { builtInRows } from '../../../cli/layers.ts'
+import { confineProjectLayer } from '../../../cli/project-rules.ts'
+import { parseOverlay } from '../../../host/overlay.ts'
+import type { Check, Finding } from '../check.ts'
+import { builtInName, configuredRows } from '../rows.ts'
+import { badConfig } from './config.ts'
+import { findFile } from './plugins.ts'
 
-export const project: Check = async ({ host: { workspace }, start }) => {
+const OVERLAY = '.dscode/config.yml'
+
+export const project: Check = async ({ host: { home, workspace }, start }) => {
   const trust = await start('trust')
   if (!trust.isTrusted(workspace))
     return [{ status: 'ok', message: `${workspace} is not trusted, so it is read-only.` }]
-  const changed = await trust.changes(workspace)
-  if (changed.length === 0) return [{ status: 'ok', message: `${workspace} is trusted.` }]
-  const message = `Off, because new or changed since the project was trusted: ${changed.map(({ path }) => path).join(', ')}.`
-  return [{ status: 'warning', message, fix: 'Review the change with "dscode trust add".' }]
+  const changed = (await trust.changes(workspace)).map(({ path }) => path)
+  const file = join(workspace, OVERLAY)
+  const isUsed = !changed.includes(OVERLAY) && file !== join(home, 'config.yml')
+  const text = isUsed ? trust.projectCode({ path: OVERLAY }) : undefined
+  const findings = text === undefined ? [] : await checkOverlay(home, { file, text })
+  if (changed.length === 0) return [{ status: 'ok', message: `${workspace} is trusted.` }, ...findings]
+  const message = `Off, because new or changed since the project was trusted: ${changed.join(', ')}.`
+  return [{ status: 'warning', message, fix: 'Review the change with "dscode trust add".' }, ...findings]
+}
+
+async function checkOverlay(home: string, overlay: { file: string; text: string }): Promise<Finding[]> {
+  const layer = await confineProjectLayer(await parseOverlay(overlay), [await builtInRows()])
+  const rows = (await configuredRows(home, layer)).filter(({ id }) => layer.some(({ fields }) => fields.id === id))
+  return [...(await badConfig(rows, overlay.file)), ...rows.filter(row => !builtInName(row)).map(findFile)]
 }
