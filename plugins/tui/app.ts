@@ -6,7 +6,7 @@ import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 import { Approvals } from './approvals.ts'
 import { allCommands, runCommand } from './commands.ts'
-import { attachmentsOf } from './composer/attachments.ts'
+import { attachmentsOf, mentionOfImage } from './composer/attachments.ts'
 import type { Submission } from './composer/composer.ts'
 import { recentPrompts } from './composer/prompts.ts'
 import type { TuiConfig } from './config.ts'
@@ -53,13 +53,15 @@ export class App {
 
   async start(): Promise<void> {
     const { host } = this.services
+    const { prompt, images = [] } = this.launch
+    const first = [prompt, ...images.map(mentionOfImage)].join(' ').trim()
     host.hooks.stopping.tapPromise('tui', exit => this.#leave(exit))
     for (const ending of ['end', 'error']) process.stdin.on(ending, () => host.exit({ code: 129 }))
     this.screen.start()
     // Keys that were typed during the start are shown before anything else is loaded.
     await new Promise(resolve => setTimeout(resolve, 10))
-    const { prompt } = this.launch
-    if (prompt) this.#submit({ text: prompt, typed: prompt })
+    if (prompt) this.#submit({ text: first, typed: first })
+    else if (first) this.screen.composer.restore(`${first} `)
     await this.link.session()
     for (const text of host.warnings) this.link.note({ kind: 'notice', text })
     host.hooks.warning.tap('tui', text => this.link.note({ kind: 'notice', text }))

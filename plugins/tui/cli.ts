@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import type { Command } from '../../cli/api.ts'
 import { frontEnd } from '../../lib/define-command.ts'
 
@@ -6,8 +7,12 @@ export const tuiCommands: Command[] = [
     usage: '$0 [prompt]',
     describe: 'Work with the agent in this terminal',
     examples: ['dscode', 'dscode "why does the build fail?"', 'dscode --continue'],
+    flags: { image: { type: 'string', array: true, describe: 'An image to attach to the first message; repeatable' } },
     opensSession: true,
     alone: { rows: ['tui'], replaceable: true },
-    rows: ({ words, session, hostFlags }) => ({ tui: { launch: { prompt: words.join(' '), session, hostFlags } } }),
+    rows: ({ args, words, session, hostFlags }) => {
+      const images = args.image?.map(file => resolve(file))
+      return { tui: { launch: { prompt: words.join(' '), images, session, hostFlags } } }
+    },
   }),
 ]

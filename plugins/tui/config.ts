@@ -5,6 +5,7 @@ import type { OpenOptions } from '../agent/api.ts'
 /** What the command line asked for. */
 interface Launch {
   prompt: string
+  images?: string[]
   session: OpenOptions
   hostFlags: string[]
 }

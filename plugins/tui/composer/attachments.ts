@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
-import { messageOf } from '../../../lib/errors.ts'
+import { DscodeError, messageOf } from '../../../lib/errors.ts'
 import { readImage } from '../../../lib/image.ts'
 import { attachedFile } from '../../../lib/transcript.ts'
 import type { InputPart } from '../../models/api.ts'
@@ -28,6 +28,14 @@ export function attachmentsOf(text: string, workspace: string): { parts: InputPa
     }
   }
   return result
+}
+
+/** Throws unless the mention would attach the file as an image. */
+export function mentionOfImage(path: string): string {
+  readImage(path)
+  if (IMAGE.test(path) && !/["\n]/.test(path)) return `@"${path}"`
+  const hint = 'Give it a name that has no quotes, and ends in .png, .jpg, .gif or .webp.'
+  throw new DscodeError('USAGE', { message: `${path} cannot be attached under that name.`, hint })
 }
 
 function isFile(path: string): boolean {
