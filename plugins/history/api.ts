@@ -1,4 +1,4 @@
-import type { AsyncSeriesBailHook } from 'tapable'
+import type { AsyncSeriesBailHook, AsyncSeriesHook } from 'tapable'
 import type {} from '../agent/api.ts'
 import type { Usage } from '../models/api.ts'
 
@@ -30,6 +30,8 @@ export interface History {
   readonly hooks: {
     /** Return a reason to refuse. It is heard only where the plugin runs; a `hold` counts everywhere. */
     delete: AsyncSeriesBailHook<[SessionSummary], string | undefined>
+    /** For the session and for each of its children, once they are gone. */
+    deleted: AsyncSeriesHook<[SessionSummary]>
   }
   /** Top-level sessions, the most recently used first. Closed ones with no title or message are left out. */
   list(options?: ListOptions): Promise<SessionSummary[]>

@@ -58,7 +58,8 @@ const remove = adminCommand({
   describe: 'Delete a session and its outputs for good, by its exact id',
   examples: ['dscode session delete 3f2a9c1e-7b40-4d52-9a61-0c8e5d2f4b17 --yes'],
   flags: { yes: { type: 'boolean', alias: 'y', describe: 'Do not ask first' } },
-  needs: ['history'],
+  // `rewind` removes the session's snapshots.
+  needs: ['history', 'rewind'],
   run: async context => (await import('./admin.ts')).remove(context, context.args),
 })
 

@@ -12,22 +12,24 @@ const IN_USE: Record<SessionSummary['state'], string | undefined> = {
   closed: undefined,
 }
 
-export async function deleteSession(parts: Parts, id: string, veto: History['hooks']['delete']): Promise<void> {
+export async function deleteSession(parts: Parts, id: string, hooks: History['hooks']): Promise<void> {
   const { store, sessions } = parts
   requireExactId(id, sessions.find(id).id)
   for (const member of familyOf(store, id)) {
-    refuseFor(reasonToKeep(parts, member) ?? (await veto.promise(summaryOf(parts, member))), id, member)
+    refuseFor(reasonToKeep(parts, member) ?? (await hooks.delete.promise(summaryOf(parts, member))), id, member)
   }
   await unindex(store, id)
   // Judged again under the write lock, so that no Host can claim the session in between.
   const family = store.transaction(() => {
     const members = familyOf(store, id)
     for (const member of members) refuseFor(reasonToKeep(parts, member), id, member)
+    const summaries = members.map(member => summaryOf(parts, member))
     for (const member of members) store.sql('DELETE FROM sessions WHERE id = ?').run(member)
-    return members
+    return summaries
   })
-  for (const member of family) await removeOutputs(parts, member)
+  for (const member of family) await removeOutputs(parts, member.id)
   emptyJournal(parts)
+  for (const member of family) await hooks.deleted.promise(member)
 }
 
 /** The journal still holds the old pages. Running turns cannot write while this waits, so it gives up soon. */

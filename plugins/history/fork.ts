@@ -1,5 +1,6 @@
 import type { EventType, Session, SessionInfo, SessionLog } from '../sessions/api.ts'
 import type { SessionSummary } from './api.ts'
+import { copyOutputs, removeOutputs } from './outputs.ts'
 import { inSlices } from './slices.ts'
 import { summaryOf } from './summary.ts'
 import { type Parts, set, titleOf } from './tables.ts'
@@ -26,10 +27,17 @@ export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
   const copy = sessions.create({ workspace: source.workspace })
   try {
     await inSlices(store, copyEvents(source, sessions.log(source.id), copy))
+    const folder = await copyOutputs(parts, { from: source.id, to: copy.id })
+    if (folder) {
+      // Said at the end, since changing the paths in earlier results would cost the cache.
+      const text = `The saved outputs that earlier results name are now in ${folder}, under the same file names.`
+      copy.append({ type: 'context', actor: 'plugin:history', data: { topic: 'outputs', text } })
+    }
     const title = titleOf(store, source.id)
     if (title) set(store, copy.id, 'title', `${title.replace(/ \(fork\)$/, '')} (fork)`)
   } catch (error) {
     store.transaction(() => store.sql('DELETE FROM sessions WHERE id = ?').run(copy.id))
+    await removeOutputs(parts, copy.id)
     throw error
   } finally {
     copy.close()

@@ -1,4 +1,4 @@
-import { AsyncSeriesBailHook } from 'tapable'
+import { AsyncSeriesBailHook, AsyncSeriesHook } from 'tapable'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type { History } from './api.ts'
@@ -14,7 +14,7 @@ export default definePlugin({
     store.migrate({ owner: 'history', migrations })
     const parts = { host, store, sessions }
     const history: History = {
-      hooks: { delete: new AsyncSeriesBailHook(['session']) },
+      hooks: { delete: new AsyncSeriesBailHook(['session']), deleted: new AsyncSeriesHook(['session']) },
       list: async (options = {}) => (await import('./list.ts')).list(parts, options),
       get: async id => (await import('./summary.ts')).summaryOf(parts, id),
       workspaces: async () => (await import('./list.ts')).workspaces(parts),
@@ -22,7 +22,7 @@ export default definePlugin({
       rename: async options => (await import('./rename.ts')).rename(parts, options),
       archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),
       fork: async ({ id }) => (await import('./fork.ts')).fork(parts, id),
-      delete: async ({ id }) => (await import('./delete.ts')).deleteSession(parts, id, history.hooks.delete),
+      delete: async ({ id }) => (await import('./delete.ts')).deleteSession(parts, id, history.hooks),
       hold({ id, key, reason }) {
         store.sql('INSERT OR REPLACE INTO history_holds VALUES (?, ?, ?)').run(sessions.find(id).id, key, reason)
       },

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
+import { constants, existsSync, readdirSync, statSync } from 'node:fs'
+import { cp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import type { Parts } from './tables.ts'
@@ -11,6 +11,14 @@ const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs
 
 export function removeOutputs(parts: Parts, id: string): Promise<void> {
   return rm(outputsOf(parts, id), { recursive: true, force: true })
+}
+
+/** Returns the new folder, if there was anything to copy. */
+export async function copyOutputs(parts: Parts, ids: { from: string; to: string }): Promise<string | undefined> {
+  const [from, to] = [outputsOf(parts, ids.from), outputsOf(parts, ids.to)]
+  if (!existsSync(from) || readdirSync(from).length === 0) return undefined
+  await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE })
+  return to
 }
 
 /** Removes the outputs of sessions unused for `days`. It runs once a day, and leaves for later what takes too long. */

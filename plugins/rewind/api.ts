@@ -7,6 +7,8 @@ export interface Transition {
   after: string
   /** Paths that differ between the trees, but not by the session's doing. */
   except: string[]
+  /** Paths that the user changed last, while the model was thinking. */
+  edited?: string[]
   /** The Host died in the turn, so `after` was taken later and may hold the user's changes too. */
   late?: boolean
 }
@@ -14,6 +16,17 @@ export interface Transition {
 export interface RewindScope {
   conversation: boolean
   files: boolean
+}
+
+export interface Rewind {
+  /** Removes the snapshots that a deleted session had in a workspace. */
+  forget(session: { id: string; workspace: string }): Promise<void>
+}
+
+declare module '../../host/api.ts' {
+  interface Services {
+    rewind: Rewind
+  }
 }
 
 declare module '../sessions/api.ts' {

@@ -47,6 +47,16 @@ export function outerIgnoreRules(root: string): string[] {
   return [...ALWAYS_REBUILT, ...rules.filter(list => top === root || !list.includes('*')).flat()]
 }
 
+/** The index of the repository that holds the workspace, and the workspace's path in it. */
+export function usersIndex(root: string): { file: string; prefix: string } | undefined {
+  const top = lineage(root).find(folder => existsSync(join(folder, '.git')))
+  if (!top) return undefined
+  const gitDir = /^gitdir: (.+)/.exec(textIn(join(top, '.git')))?.[1] ?? '.git'
+  const file = resolve(top, gitDir, 'index')
+  if (!existsSync(file) || !statSync(file).isFile()) return undefined
+  return { file, prefix: top === root ? '' : `${relative(top, root)}/` }
+}
+
 function usersIgnoreFile(): string {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
   const config = `${textIn(join(homedir(), '.gitconfig'))}\n${textIn(join(folder, 'config'))}`

@@ -1,21 +1,22 @@
 import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import type {} from './api.ts'
+import type { Rewind } from './api.ts'
 import { pendingFile } from './places.ts'
 import type { Recorder } from './recorder.ts'
 
 export default definePlugin({
   name: 'rewind',
   needs: ['agent', 'tools', 'commands', 'processes', 'sessions', 'secrets'],
-  uses: ['permissions'],
+  uses: ['permissions', 'history'],
+  provides: ['rewind'],
   config: z.strictObject({
     maxFileBytes: z.int().positive().default(10_000_000),
     maxTotalBytes: z.int().positive().default(2_000_000_000),
     timeoutSeconds: z.number().positive().max(3600).default(120),
   }),
   setup(context, config) {
-    const { host, agent, tools, commands } = context
+    const { host, agent, tools, commands, history } = context
     const parts = { ...context, config }
     let loading: Promise<Recorder> | undefined
     const recorder = (): Promise<Recorder> =>
@@ -23,6 +24,15 @@ export default definePlugin({
 
     tools.hooks.before.tapPromise('rewind', async call => {
       if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
+    })
+    agent.hooks.request.tapPromise('rewind', async (request, { session }) => {
+      ;(await loading)?.activityOf(session)?.rest(session)
+      return request
+    })
+    // Other taps may run commands of their own when the model has finished.
+    agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: -10 }, async ({ session }) => {
+      ;(await loading)?.activityOf(session)?.start(session)
+      return undefined
     })
     // Ahead of other taps, which may report the turn or change files themselves.
     agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, { session }) => {
@@ -44,5 +54,9 @@ export default definePlugin({
       usage: '[TURN]',
       run: async command => (await import('./diff-command.ts')).diffCommand(parts, command),
     })
+
+    const rewind: Rewind = { forget: async session => (await import('./sweep.ts')).forget(parts, session) }
+    history?.hooks.deleted.tapPromise('rewind', rewind.forget)
+    return { rewind }
   },
 })

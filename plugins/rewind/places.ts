@@ -1,6 +1,12 @@
+import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 
 export const snapshotsFolder = (home: string): string => join(home, 'snapshots')
+
+export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24)
+
+/** The git repository that holds a workspace's snapshots. */
+export const repositoryOf = (home: string, root: string): string => join(snapshotsFolder(home), `${hashOf(root)}.git`)
 
 /** Exists from a turn's first snapshot to its last, so it outlives a Host that died in between. */
 export const pendingFile = (home: string, sessionId: string): string =>

@@ -3,7 +3,7 @@ import type { Session } from '../sessions/api.ts'
 import { type Change, EMPTY_TREE, type Snapshots } from './snapshots.ts'
 
 export interface NetChange extends Change {
-  /** Someone else changed the file between two of the session's changes. */
+  /** Someone else changed the file during or between the session's changes. */
   interleaved: boolean
 }
 
@@ -25,9 +25,11 @@ export async function netChanges(snapshots: Snapshots, session: Session, range: 
       continue
     }
     if (data.late) warnings.add('dscode was killed during a turn, so changes made before the resume count as its own.')
+    const edited = new Set(data.edited)
     for (const change of await snapshots.changes(data).catch(explainMissing)) {
       const earlier = files.get(change.path)
-      const interleaved = earlier !== undefined && (earlier.interleaved || earlier.after !== change.before)
+      const interleaved =
+        edited.has(change.path) || (earlier !== undefined && (earlier.interleaved || earlier.after !== change.before))
       files.set(change.path, { ...change, before: (earlier ?? change).before, interleaved })
     }
   }

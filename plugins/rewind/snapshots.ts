@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { existsSync, linkSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
@@ -6,10 +5,11 @@ import { DscodeError } from '../../lib/errors.ts'
 import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Transition } from './api.ts'
-import { hiddenFrom, lineage, outerIgnoreRules, writableFolders } from './coverage.ts'
+import { hiddenFrom, lineage, outerIgnoreRules, usersIndex, writableFolders } from './coverage.ts'
 import { folderCheck, sizeOf } from './disk.ts'
-import type { Parts } from './parts.ts'
-import { snapshotsFolder } from './places.ts'
+import { ACTOR, type Parts } from './parts.ts'
+import { hashOf, repositoryOf } from './places.ts'
+import { countFiles } from './turns.ts'
 
 /** A file as git has it, `MODE HASH`, or undefined where there is none. */
 export type Version = string | undefined
@@ -31,13 +31,15 @@ const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
 const MAX_DIFF_CHARACTERS = 1_000_000
 /** From here on, one pack is much quicker to write than a file for each object. */
 const PACK_FROM = 200
+/** Copying this much takes long enough for the user to wonder. */
+const SLOW_FROM = { files: 5000, bytes: 200_000_000 }
 
 /** A workspace's snapshots: git trees in a repository of dscode's own, which all its sessions share. */
 export class Snapshots {
   readonly root: string
   readonly isHidden: (path: string) => boolean
   readonly #parts: Parts
-  readonly #sessionId: string
+  readonly #session: Session
   readonly #folder: string
   readonly #git: Git
 
@@ -45,8 +47,8 @@ export class Snapshots {
     this.root = session.cwd
     this.isHidden = hiddenFrom(parts, session)
     this.#parts = parts
-    this.#sessionId = session.id
-    this.#folder = join(snapshotsFolder(parts.host.home), `${hashOf(this.root)}.git`)
+    this.#session = session
+    this.#folder = repositoryOf(parts.host.home, this.root)
     const writable = writableFolders(parts, session)
     this.#git = privateGit({ processes: parts.processes, gitDir: this.#folder, workTree: this.root, writable, signal })
   }
@@ -64,9 +66,10 @@ export class Snapshots {
       const list = async (...flags: string[]): Promise<string[]> =>
         fieldsOf(await this.#git(['ls-files', '-z', '--exclude-standard', ...flags], { index, config }))
 
-      const [stale, untracked] = await Promise.all([
+      const [stale, untracked, tracked] = await Promise.all([
         this.#git(['diff-files', '-z', '--name-only'], { index }).then(fieldsOf),
         list('--others'),
+        opening ? this.#tracked() : [],
       ])
       const nested = await this.#enterRepositories({ index, untracked, list })
       // Checking every known file against the rules is the dearest part, so it waits until a rule has changed.
@@ -77,13 +80,20 @@ export class Snapshots {
       const dropped = new Set(nowIgnored)
       const paths = [...stale.filter(path => !dropped.has(path)), ...nested.files]
       const skipped = await this.#store({ index, paths, known: stale, drop: [...nowIgnored, ...nested.placeholders] })
-      const [tree, ignored] = await Promise.all([
-        this.#writeTree(index),
-        opening ? list('--others', '--ignored', '--directory') : [],
-      ])
+      const survey = () =>
+        Promise.all([
+          this.#writeTree(index),
+          opening ? list('--others', '--ignored', '--directory').then(innermost) : [],
+        ])
+      let [tree, ignored] = await survey()
+      const forced = within(tracked, ignored)
+      if (forced.length > 0) {
+        await this.#store({ index, paths: forced, known: [], drop: [] })
+        ;[tree, ignored] = await survey()
+      }
       renameSync(index, shared)
       if (mustCheck) writeFileSync(checked, '')
-      return { tree, leftOut: [...skipped, ...innermost(ignored)] }
+      return { tree, leftOut: [...skipped, ...ignored] }
     })
   }
 
@@ -124,7 +134,7 @@ export class Snapshots {
   /** Keeps trees from being pruned for as long as the session exists. An undefined tree lets a name go. */
   async keep(trees: Record<string, string | undefined>): Promise<void> {
     const lines = Object.entries(trees).map(([name, tree]) => {
-      const ref = `refs/sessions/${this.#sessionId}/${name}`
+      const ref = `refs/sessions/${this.#session.id}/${name}`
       return tree ? `update ${ref} ${tree}\n` : `delete ${ref}\n`
     })
     await this.#git(['update-ref', '--stdin'], { input: lines.join('') })
@@ -137,6 +147,16 @@ export class Snapshots {
       await this.#git(['checkout-index', '--all', `--prefix=${scratch}/files/`], { index })
       return use(join(scratch, 'files'))
     })
+  }
+
+  /** What the user's repository tracks, which no ignore rule applies to. Its index is only read, and may be unreadable. */
+  async #tracked(): Promise<string[]> {
+    const { file, prefix = '' } = usersIndex(this.root) ?? {}
+    if (!file) return []
+    const paths = fieldsOf(await this.#git(['ls-files', '-z'], { index: file }).catch(() => ''))
+    return paths
+      .filter(path => path.startsWith(prefix) && !/(^|\/)\.\.(\/|$)/.test(path))
+      .map(path => path.slice(prefix.length))
   }
 
   /** Git lists a nested repository as one folder, unless the index has a file in it. So each is given one. */
@@ -178,6 +198,10 @@ export class Snapshots {
     if (gone.length > 0) {
       await this.#git(['update-index', '-z', '--force-remove', '--stdin'], { index, input: asFields(gone) })
     }
+    if (stored.size >= SLOW_FROM.files || total >= SLOW_FROM.bytes) {
+      const text = `Saving ${countFiles(stored.size)} for /rewind. Later snapshots copy only what has changed.`
+      this.#session.notify({ text, actor: ACTOR })
+    }
     if (stored.size > 0) {
       const config = { 'core.compression': '1', ...(stored.size >= PACK_FROM && { 'core.bigFileThreshold': '1' }) }
       const args = ['update-index', '-z', '--add', '--remove', '--replace', '--stdin']
@@ -212,8 +236,11 @@ function innermost(sorted: string[]): string[] {
     .map(path => path.replace(/\/$/, ''))
 }
 
-function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 24)
+/** Those of `paths` that are one of `places`, or lie in one. */
+function within(paths: string[], places: string[]): string[] {
+  const all = new Set(places)
+  const tops = new Set(places.map(place => place.split('/', 1)[0]))
+  return paths.filter(path => tops.has(path.split('/', 1)[0]) && lineage(path).some(place => all.has(place)))
 }
 
 function version(mode: string | undefined, hash: string | undefined): Version {

@@ -1,10 +1,10 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { privateGit } from '../../lib/git.ts'
 import { writableFolders } from './coverage.ts'
 import type { Parts } from './parts.ts'
-import { snapshotsFolder } from './places.ts'
+import { pendingFile, repositoryOf, snapshotsFolder } from './places.ts'
 
 const DAY_MS = 86_400_000
 /** Another Host may have written objects that it has not named yet. */
@@ -21,7 +21,7 @@ export async function sweepIfDue(parts: Parts): Promise<void> {
   for (const name of readdirSync(folder)) {
     const path = join(folder, name)
     try {
-      if (name.endsWith('.git')) await sweepRepository(parts, path)
+      if (name.endsWith('.git')) await sweepRepository(parts, path, (ageOf(path) ?? 0) > DAY_MS)
       else if (name.endsWith('.pending') && isDeleted(parts, basename(name, '.pending'))) rmSync(path)
     } catch (error) {
       parts.host.warn(`Old snapshots in ${path} could not be removed: ${messageOf(error)}`)
@@ -29,8 +29,18 @@ export async function sweepIfDue(parts: Parts): Promise<void> {
   }
 }
 
-async function sweepRepository(parts: Parts, gitDir: string): Promise<void> {
-  const isIdle = (ageOf(gitDir) ?? 0) > DAY_MS
+export async function forget(parts: Parts, { id, workspace }: { id: string; workspace: string }): Promise<void> {
+  const gitDir = repositoryOf(parts.host.home, workspace)
+  rmSync(pendingFile(parts.host.home, id), { force: true })
+  if (!existsSync(gitDir)) return
+  const isScanning = readdirSync(gitDir).some(name => name.startsWith('scratch-'))
+  await sweepRepository(parts, gitDir, !isScanning).catch(error => {
+    parts.host.warn(`The snapshots of session ${id} are left for the daily sweep: ${messageOf(error)}`)
+  })
+}
+
+/** An idle repository that no session needs goes whole. */
+async function sweepRepository(parts: Parts, gitDir: string, isIdle: boolean): Promise<void> {
   const git = privateGit({ processes: parts.processes, gitDir, workTree: gitDir, writable: writableFolders(parts) })
   const refs = (await git(['for-each-ref', '--format=%(refname)', 'refs/sessions'])).split('\n').filter(Boolean)
   const dead = refs.filter(ref => isDeleted(parts, ref.split('/')[2] ?? ''))
@@ -39,7 +49,9 @@ async function sweepRepository(parts: Parts, gitDir: string): Promise<void> {
     if (basename(path).startsWith('scratch-') && (ageOf(path) ?? 0) > DAY_MS) rmSync(path, { recursive: true })
   }
   if (dead.length > 0) await git(['update-ref', '--stdin'], { input: dead.map(ref => `delete ${ref}\n`).join('') })
-  await git(['gc', '--quiet', `--prune=${GRACE}`, ...(dead.length > 0 ? [] : ['--auto'])])
+  // What is still too new to remove must be left loose, where a later `prune` finds it.
+  const config = { 'gc.cruftPacks': 'false' }
+  await git(['gc', '--quiet', `--prune=${GRACE}`, ...(dead.length > 0 ? [] : ['--auto'])], { config })
   await git(['prune', `--expire=${GRACE}`])
 }
 

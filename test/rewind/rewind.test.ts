@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { calls, project, type RunOptions, says } from '../support/project.ts'
 
@@ -144,11 +145,11 @@ test('a workspace that is too large is reported, and the work goes on', async ()
   expect(p.read('a.txt')).toBe('b\n')
 })
 
-test("a deleted session's snapshots go at the next daily sweep, and another's stay", async () => {
+test("snapshots that outlive their session go at the next daily sweep, and another's stay", async () => {
   const p = project({ 'a.txt': 'only-the-deleted\n' })
   const [deleted, kept] = [conversation(p), conversation(p)]
   await deleted.say('One', bash('echo still-needed > a.txt'))
-  expect((await p.run(['session', 'delete', deleted.state.id, '--yes'])).code).toBe(0)
+  p.query('DELETE FROM sessions WHERE id = ?', deleted.state.id)
   const folder = join(p.home, 'snapshots')
   const past = new Date(Date.now() - 3 * 86_400_000)
   for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, String(path)), past, past)
@@ -180,4 +181,31 @@ test('a turn that only uses file tools is not blamed for what the user saves mea
   }
   await say('Write', [calls('write', { path: 'new.txt', content: 'x' }), userSaves])
   expect(changed()).toEqual([['new.txt']])
+})
+
+test('covers tracked files that are ignored, spares an edit made during the turn, and goes with its session', async () => {
+  const p = project({
+    '.gitignore': 'dist/\n',
+    'app/dist/kept': 'old\n',
+    'app/dist/built': 'old\n',
+    'app/mine': 'old\n',
+  })
+  p.git('init', '-q')
+  p.git('add', '-f', 'app/dist/kept')
+  const { state, say, changed } = conversation(p, [], join(p.cwd, 'app'))
+  const steps = bash('echo new | tee dist/kept dist/built 2>&1 && true')
+  await say('Change', async () => {
+    if (steps.length === 1) {
+      // Clear of the ticks of the file system's clock, at both ends of the model's time.
+      await setTimeout(50)
+      p.write('app/mine', 'user\n')
+      await setTimeout(50)
+    }
+    return steps.shift()
+  })
+  expect(changed()).toEqual([['dist/kept']])
+  expect((await say('/rewind 1 files --yes')).stdout).toMatch(/Left alone.*mine/)
+  expect(['dist/kept', 'dist/built', 'mine'].map(path => p.read(`app/${path}`))).toEqual(['old\n', 'new\n', 'user\n'])
+  expect(await p.run(['session', 'delete', state.id, '--yes'])).toMatchObject({ code: 0, stderr: '' })
+  expect(storedText(p)).toBe('')
 })
