@@ -24,7 +24,7 @@ export interface Turn {
   /** How many replies the model has given in this turn. */
   readonly steps: number
   /** Set once a tap has called `end`. */
-  readonly ending: Ending | undefined
+  readonly ending?: Ending
   /** Ends the turn before its next request. The first call wins. */
   end(ending: Ending): void
 }

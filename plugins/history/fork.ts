@@ -17,6 +17,7 @@ const COPIED = [
   'tool.result',
   'file.seen',
   'shell.state',
+  'images.refused',
   'plan',
   'rewound',
 ] as const satisfies EventType[]

@@ -45,6 +45,9 @@ async function catchUp(store: Store): Promise<void> {
   if (ids.length > 0) await inSlices(store, indexAll())
 }
 
+/** Erasing a word in place costs ten times as much as indexing it. From here on, a rewrite of the index is quicker. */
+const REWRITE_FROM = { bytes: 200_000, shareOfIndex: 0.02 }
+const PAGES_AT_ONCE = 50
 const EVENTS_AT_ONCE = 100
 
 /** False once nothing is left. It reads its position anew each time, as another process may be indexing too. */
@@ -74,9 +77,36 @@ export async function unindex(store: Store, id: string): Promise<void> {
   const removeOne = store.sql(
     'DELETE FROM history_texts WHERE id = (SELECT min(id) FROM history_texts WHERE session_id = ?)',
   )
+  const command = store.sql('INSERT INTO history_words (history_words, rank) VALUES (?, CAST(? AS INTEGER))')
+  const isLarge = isWorthRewriting(store, id)
+  function removeNext(): boolean {
+    // Turned back on within the transaction, so that no other deletion ever finds it off.
+    if (isLarge) command.run('secure-delete', 0)
+    const { changes } = removeOne.run(id)
+    if (isLarge) command.run('secure-delete', 1)
+    return changes > 0
+  }
+  /** A negative count begins a merge of the whole index, and a positive one goes on with it. */
+  function merge(pages: number): boolean {
+    const changes = store.sql<number>('SELECT total_changes()').pluck()
+    const before = changes.get() ?? 0
+    command.run('merge', pages)
+    return (changes.get() ?? 0) - before > 1
+  }
   function* removeAll(): Generator<void> {
     set(store, id, 'indexed_to', 0)
-    while (removeOne.run(id).changes > 0) yield
+    while (removeNext()) yield
+    if (isLarge) for (let pages = -PAGES_AT_ONCE; merge(pages); pages = PAGES_AT_ONCE) yield
   }
   await inSlices(store, removeAll())
+}
+
+function isWorthRewriting(store: Store, id: string): boolean {
+  const bytes = (where: string, ...values: string[]): number =>
+    store
+      .sql<number>(`SELECT total(octet_length(text)) FROM history_texts ${where}`)
+      .pluck()
+      .get(...values) ?? 0
+  const own = bytes('WHERE session_id = ?', id)
+  return own >= REWRITE_FROM.bytes && own >= bytes('') * REWRITE_FROM.shareOfIndex
 }

@@ -135,6 +135,8 @@ export interface Attempt {
   onDelta(delta: Delta): void
   /** Reports progress that is no delta, such as a piece of a call's arguments, to hold off the idle limit. */
   onProgress(): void
+  /** Tells the user something, once however many requests repeat it. */
+  onNotice?(text: string): void
 }
 
 export interface AdapterReply {
@@ -230,6 +232,8 @@ declare module '../sessions/api.ts' {
   interface EventData {
     /** One for each attempt that produced output. `estimated`: the server gave no count, so dscode made one. */
     usage: { purpose: string; connection: string; model: string; usage: Usage; estimated?: boolean }
+    /** Images, by the SHA-256 of their base64 text, that are no longer sent to this model. */
+    'images.refused': { connection: string; model: string; hashes: string[] }
   }
 }
 

@@ -1,23 +1,11 @@
 import { callsOf, textOf } from '../../lib/content.ts'
-import { messageOf } from '../../lib/errors.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type {
-  Adapter,
-  AdapterReply,
-  Ask,
-  Connection,
-  ModelInfo,
-  ModelRequest,
-  Models,
-  Reply,
-  ReplyPart,
-  Usage,
-} from './api.ts'
+import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, Models, Reply, ReplyPart, Usage } from './api.ts'
 import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
 import type { Config, ConnectionConfig } from './config.ts'
 import { explain, failure } from './failures.ts'
-import { asRecord } from './json.ts'
+import { recordRefusal, refusesImage, withoutRefusedImages } from './refused-images.ts'
 import { awaitRetry } from './retry.ts'
 import { costOf, countTokens, priceFactor } from './usage.ts'
 import { viewFor } from './view.ts'
@@ -38,18 +26,23 @@ interface Parts {
   hooks: Models['hooks']
 }
 
+const noticed = new WeakMap<object, Set<string>>()
+
 export async function askWithRetries(ask: Ask, route: Route, { config, secrets, hooks }: Parts): Promise<Reply> {
   const { adapter, connection, entry, info, keyFix } = route
-  let request = viewFor(ask.request, info)
+  const whole = withoutRefusedImages(viewFor(ask.request, info), ask.session)
+  let request = whole
+  const onNotice = (text: string): void => noticeOnce(ask.session, text)
   const subject = { choice: request, entry, keyFix, mask: (text: string) => secrets.mask(text) }
 
   for (let failures = 1; ; failures++) {
     ask.signal.throwIfAborted()
-    const outcome = await attempt(adapter, { connection, request, info }, ask, config.idleSeconds)
+    const outcome = await attempt(adapter, { connection, request, info, onNotice }, ask, config.idleSeconds)
     if (outcome.reply) {
       const usage = meter(ask, route, outcome.reply)
       hooks.usage.call(usage, ask)
       const content = answerIn(outcome.reply, ask)
+      if (content && request !== whole && ask.session) recordRefusal(ask.session, whole)
       if (content) return { content, finish: outcome.reply.finish === 'length' ? 'length' : 'stop', usage }
     } else if (outcome.streamed !== undefined) {
       // Providers charge for a reply that broke off, so budgets must see it.
@@ -60,16 +53,16 @@ export async function askWithRetries(ask: Ask, route: Route, { config, secrets, 
     if (outcome.reply || outcome.streamed) ask.onDelta?.({ type: 'discard' })
     const explained = explain(thrown, subject)
     if (refusesImage(thrown, request)) {
-      // The image is in the log for good, so without this every later request of the session would fail too.
       ask.session?.notify({ text: `${explained.error.message} Sending it without images.`, actor: 'plugin:models' })
       request = viewFor(ask.request, { images: false })
     } else await awaitRetry(explained, failures, ask, config)
   }
 }
 
-function refusesImage(thrown: unknown, { messages }: ModelRequest): boolean {
-  if (![400, 415, 422].includes(Number(asRecord(thrown).status)) || !/image/i.test(messageOf(thrown))) return false
-  return messages.some(({ content }) => content.some(part => part.type === 'image'))
+function noticeOnce(session: Ask['session'], text: string): void {
+  if (!session || noticed.get(session)?.has(text)) return
+  noticed.set(session, (noticed.get(session) ?? new Set<string>()).add(text))
+  session.notify({ text, actor: 'plugin:models' })
 }
 
 /** The content to hand on, or undefined if the model said nothing. */

@@ -2,7 +2,7 @@ import { unlessAborted } from '../../lib/time.ts'
 import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
 import { failure } from './failures.ts'
 
-type Target = Pick<Attempt, 'connection' | 'request' | 'info'>
+type Target = Pick<Attempt, 'connection' | 'request' | 'info' | 'onNotice'>
 
 /** `streamed` is the text that a failed attempt produced. It is undefined if the model never began. */
 export type Outcome = { reply: AdapterReply } | { reply?: undefined; thrown: unknown; streamed: string | undefined }

@@ -8,10 +8,10 @@ const files = { 'misnamed.jpg': Buffer.from(PNG, 'base64'), 'text.png': 'hello' 
 test('--image and read send an image by its content, and one that the server refuses does not end the session', async () => {
   const refusal = { error: { status: 400, message: 'Could not process image' } }
   const run = await project(files).turn(
-    [calls('read', { path: 'misnamed.jpg' }), refusal, says('Done')],
+    [calls('read', { path: 'misnamed.jpg' }), refusal, calls('glob', { pattern: '*' }), says('Done')],
     ['--image', 'misnamed.jpg'],
   )
-  expect(run.model.requests.map(imagesIn)).toEqual([1, 2, 0])
+  expect(run.model.requests.map(imagesIn)).toEqual([1, 2, 0, 0])
   expect(run.notices.join()).toContain('without images')
   expect(run.result.text).toBe('Done')
 })

@@ -157,3 +157,19 @@ test('an empty session is neither listed nor continued, and a rewind in a fork p
   )
   expect(seen).toEqual({ others: [], dropped: 'dropped' })
 })
+
+test("deleting a long session leaves none of its words in the file, and another's can still be found", async () => {
+  const p = project()
+  const found = await inHost(
+    p,
+    `const kept = make('ordinary', 'words')
+     const long = open()
+     for (let n = 0; n < 400; n++) say(long, 'user', Array.from({ length: 100 }, (_, at) => n + '_' + (n * 100 + at) + 'zanzibarite').join(' '))
+     long.close()
+     await history.list({ search: 'index' })
+     await history.delete({ id: long.id })
+     return (await history.list({ search: 'ordinary' })).map(({ id }) => id === kept)`,
+  )
+  expect([found, p.bytes(`${p.home}/state.sqlite3`).includes('anzibarite')]).toEqual([[true], false])
+  p.query("INSERT INTO history_words (history_words, rank) VALUES ('integrity-check', 1)")
+})

@@ -23,3 +23,13 @@ test('one schema that strict mode cannot say leaves the whole request ordinary',
   await ask({ tools: [...TOOLS, open] })
   expect(server.requests[0].tools.map(tool => tool.function)).toEqual([...TOOLS, open])
 })
+
+test('the user is told once which tool turns strict mode off', async () => {
+  const p = project()
+  const tool =
+    "{ name: 'open', description: 'x', parameters: { type: 'object', additionalProperties: true }, run: () => '' }"
+  const plugin = p.plugin('open', `export default { needs: ['tools'], setup: ({ tools }) => void tools.add(${tool}) }`)
+  const strict = ['--set', 'models.connections.deepseek.options.strictTools=true']
+  const run = await p.turn([calls('open'), says('Done')], [...plugin, ...strict])
+  expect(run.notices).toEqual([expect.stringMatching(/^Strict schemas are off.*: open\.$/)])
+})

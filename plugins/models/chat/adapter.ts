@@ -16,6 +16,12 @@ export async function askChat(attempt: Attempt): Promise<AdapterReply> {
   const options = await optionsFor(attempt)
   const strict = options.strictTools && request.tools.length > 0 ? await import('./strict.ts') : undefined
   const tools = strict?.strictTools(request.tools)
+  if (strict && !tools) {
+    const names = request.tools.filter(tool => !strict.strictTools([tool])).map(({ name }) => name)
+    attempt.onNotice?.(
+      `Strict schemas are off while these tools, which have no strict form, are on: ${names.join(', ')}.`,
+    )
+  }
   if (!strict || !tools) return exchange(attempt, encodeRequest(request, { ...options, strictTools: false }), options)
 
   const baseUrl =
