@@ -1,3 +1,22 @@
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import type { Order } from './cli.ts'
 
-export default definePlugin({ setup() {} })
+export default definePlugin({
+  needs: ['store', 'trust', 'secrets', 'models', 'processes', 'bridge'],
+  config: z.strictObject({
+    /** Codex CLI, with any leading arguments. */
+    command: z.array(z.string().min(1)).min(1).default(['codex']),
+    connection: z.string().min(1).default('deepseek'),
+    timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800),
+    /** Set by the command line. */
+    order: z.custom<Order>(),
+  }),
+  setup(context, config) {
+    context.host.hooks.ready.tapPromise('sidecar', async () => {
+      const { obey } = await import('./obey.ts')
+      context.host.exit({ code: await obey({ ...context, config }) })
+    })
+  },
+})
