@@ -33,6 +33,7 @@ export function plural(number: number, noun: string): string {
 }
 
 export function dollars(cost: number): string {
+  if (cost > 0 && cost < 0.0001) return 'under $0.0001'
   return `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`
 }
 

@@ -4,7 +4,7 @@ import { folderName, shortPath } from './format.ts'
 import { addProject, newSession, settleTrust } from './projects.tsx'
 import { useLoaded } from './settings/page.tsx'
 import { SessionState } from './sidebar.tsx'
-import { type Project, projects } from './state.ts'
+import { type Project, projects, startFolder } from './state.ts'
 import { Button } from './ui/button.tsx'
 import { Icon } from './ui/icon.tsx'
 import { TopBar } from './ui/top-bar.tsx'
@@ -13,6 +13,7 @@ const RECENT = 3
 
 export function Home(): ComponentChild {
   const { data } = useLoaded(() => call('connection.list', {}))
+  const folder = startFolder.value
   const lacksKey = data?.connections.some(({ isDefault, key }) => isDefault && key === 'missing')
   return (
     <>
@@ -32,6 +33,7 @@ export function Home(): ComponentChild {
             <img src="/icon.svg" alt="" />
             <h2>Welcome to dscode</h2>
             <p>Add a folder to work in. Sessions that you start in a terminal show up here too.</p>
+            {folder && <Button run={() => newSession(folder)}>Work in {shortPath(folder)}</Button>}
           </div>
         )}
         <div class="cards">

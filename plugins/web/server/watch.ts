@@ -15,6 +15,9 @@ const SNAPSHOT_DELAY_MS = 20
 /** A page that falls this far behind is dropped. It comes back, and catches up from the log. */
 const MAX_BACKLOG_BYTES = 32_000_000
 
+/** The live events that change nothing in a snapshot which the page does not fold for itself. */
+const STREAMED: string[] = ['text', 'reasoning', 'discard', 'tool.output', 'run.output']
+
 const request = z.object({ id: z.string(), after: z.int().min(0).optional() })
 
 interface Around {
@@ -119,7 +122,7 @@ class Watch {
     this.#position = event.seq ?? this.#position
     if (!UNSHOWN.some(type => type === event.type)) this.#write({ type: 'event', event })
     if (event.type === 'closed') void this.#host?.close()
-    if (!this.#host || (event.seq === undefined && event.type !== 'status')) return
+    if (!this.#host || (event.seq === undefined && STREAMED.includes(event.type))) return
     this.#snapshotTimer ??= setTimeout(() => this.#sendSnapshot(), SNAPSHOT_DELAY_MS)
   }
 

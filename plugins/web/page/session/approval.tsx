@@ -23,6 +23,7 @@ interface Props {
 /** It never takes the focus, so typing cannot answer it. */
 export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChild {
   const { tool, action, why, grants = [] } = approval
+  const child = snapshot.facts.agents?.find(({ sessionId }) => sessionId === approval.sessionId)
   const isArmed = useSignal(false)
   const message = useSignal('')
   useEffect(() => void setTimeout(() => (isArmed.value = true), ARMING_MS), [])
@@ -46,7 +47,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
       <h2 aria-live="assertive">
         <Icon name="shield" />
         Allow {exact(tool)}
-        {approval.sessionId === snapshot.sessionId ? '' : ' for a sub-agent'}?
+        {approval.sessionId === snapshot.sessionId ? '' : ` for ${child ? exact(child.name) : 'a sub-agent'}`}?
         {later > 0 && <span class="badge">{later} more</span>}
       </h2>
       <div class="question">

@@ -6,13 +6,16 @@ import { count, dollars } from '../format.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
-import { askCommand } from './commands.tsx'
+import { askCommand, runCommand } from './commands.tsx'
 import type { Conversation } from './conversation.ts'
 import { Plan } from './item.tsx'
 
 export function Panel({ conversation }: { conversation: Conversation }): ComponentChild {
   const facts = conversation.snapshot.value?.facts ?? {}
   const { goal, plan = [], agents = [] } = facts
+  // Only a running Host can list them.
+  const hasChildren =
+    agents.length > 0 || conversation.transcript.items.some(item => item.kind === 'tool' && item.name === 'spawn_agent')
   return (
     <aside class="panel" aria-label="Goal, plan and usage">
       <section aria-label="Goal">
@@ -30,12 +33,17 @@ export function Panel({ conversation }: { conversation: Conversation }): Compone
           <Plan steps={plan} />
         </section>
       )}
-      {agents.length > 0 && (
+      {hasChildren && (
         <section aria-label="Sub-agents">
           <h2>Sub-agents</h2>
           {agents.map(agent => (
             <Agent agent={agent} />
           ))}
+          <footer>
+            <Button run={() => runCommand(conversation, '/agents')}>
+              {agents.length > 0 ? 'Manage' : 'Show them'}
+            </Button>
+          </footer>
         </section>
       )}
       <Usage facts={facts} />

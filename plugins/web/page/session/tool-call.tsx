@@ -14,7 +14,6 @@ const LONG_SUBJECT = 40
 export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: boolean }): ComponentChild {
   const isOpen = useSignal(isVerbose)
   const { name, subject, depth, result, approval, startedAt, endedAt = startedAt } = call
-  const child = result?.details?.sessionId
   return (
     <div class={`item tool ${result?.ok === false ? 'failed' : ''}`} style={{ marginLeft: `${depth * 20}px` }}>
       <button type="button" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
@@ -26,7 +25,6 @@ export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: bool
           {outcomeOf(call)}
         </small>
       </button>
-      {typeof child === 'string' && <a href={`#/sessions/${encodeURIComponent(child)}`}>Open its transcript</a>}
       {isOpen.value ? <WholeBody call={call} /> : <BriefBody call={call} />}
     </div>
   )

@@ -28,11 +28,18 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
       kind: { label: 'Schedule', choices: SCHEDULES, value: schedule?.kind },
       expression: {
         label: 'Cron expression',
+        isHalf: true,
         value: cron?.expression ?? '0 9 * * 1-5',
         isRequired: true,
         when: isCron,
       },
-      timezone: { label: 'Time zone', value: cron?.timezone, hint: "By default, this machine's.", when: isCron },
+      timezone: {
+        label: 'Time zone',
+        isHalf: true,
+        value: cron?.timezone,
+        hint: "By default, this machine's.",
+        when: isCron,
+      },
       minutes: {
         label: 'Minutes between runs',
         value: String(schedule?.kind === 'interval' ? schedule.seconds / 60 : 60),
@@ -44,9 +51,10 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
         value: options.testCommand,
         hint: 'A run is complete only once this passes.',
       },
-      model: { label: 'Model', value: options.model, placeholder: 'Your default' },
+      model: { label: 'Model', isHalf: true, value: options.model, placeholder: 'Your default' },
       permission: {
         label: 'Access',
+        isHalf: true,
         value: permission,
         choices: permission ? { ...ACCESS, [permission]: permission } : ACCESS,
       },

@@ -84,8 +84,8 @@ function add(workspace: string): Promise<unknown> {
     title: 'Add an MCP server',
     action: 'Add',
     fields: {
-      name: { label: 'Name', isRequired: true },
-      kind: { label: 'It is', choices: { command: 'A program on this machine', url: 'An address' } },
+      name: { label: 'Name', isHalf: true, isRequired: true },
+      kind: { label: 'It is', isHalf: true, choices: { command: 'A program on this machine', url: 'An address' } },
       command: {
         label: 'Command',
         placeholder: 'npx -y some-server',

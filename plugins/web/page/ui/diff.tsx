@@ -52,7 +52,9 @@ function rowsOf(diff: string): Row[] {
     } else if (text.startsWith('--- ') && following.startsWith('+++ ')) {
       rows.push({ kind: 'file', text: fileHeading(text, following) })
       index++
-    } else rows.push({ kind: 'note', text })
+    } else if (text.startsWith('diff --git ') && following.startsWith('index ') && lines[index + 2]?.startsWith('--- '))
+      index++
+    else rows.push({ kind: 'note', text })
   }
   return rows
 }

@@ -14,6 +14,8 @@ export interface Field<Name extends string> {
   /** Each label by its value. */
   choices?: Record<string, string>
   isRequired?: boolean
+  /** It shares its line with a neighbour. */
+  isHalf?: boolean
   /** It shows only while this holds. */
   when?(values: Record<Name, string>): boolean
 }
@@ -110,7 +112,7 @@ function Control({ field, value, isFirst, set }: ControlProps): ComponentChild {
   }
   const typed = { ...common, placeholder, spellcheck: false, autocomplete: 'off' }
   return (
-    <div class="field">
+    <div class={`field ${field.isHalf ? 'half' : ''}`}>
       <label for={id}>{label}</label>
       {choices && (
         <select {...common}>

@@ -3,10 +3,9 @@ import type { ComponentChild } from 'preact'
 const CIRCLE = 'M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0'
 const PATHS = {
   add: 'M12 5v14M5 12h14',
-  agents: 'M9 3h6v6H9zM3 16h6v5H3zM15 16h6v5h-6zM12 9v3M6 16v-4h12v4',
   alert: `${CIRCLE}M12 8v5M12 16v.1`,
   archive: 'M3 5h18v4H3zM5 9v10h14V9M10 13h4',
-  attach: 'M16 8v8a4 4 0 0 1-8 0V7a2.7 2.7 0 0 1 5.4 0v9a1.4 1.4 0 0 1-2.8 0V8',
+  attach: 'm20 12-7.5 7.5a5 5 0 0 1-7-7L14 4a3.2 3.2 0 0 1 4.5 4.5l-8 8a1.4 1.4 0 0 1-2-2L15 8',
   bolt: 'M13 3 5 14h6l-1 7 9-11h-6z',
   book: 'M12 6 3 4v14l9 2 9-2V4zM12 6v14',
   check: 'm5 13 4 4L19 7',
@@ -16,7 +15,6 @@ const PATHS = {
   copy: 'M9 9h11v11H9zM5 15H4V4h11v1',
   down: 'm6 9 6 6 6-6',
   folder: 'M3 5h6l2 3h10v11H3z',
-  goal: `${CIRCLE}M16 12a4 4 0 1 1-8 0 4 4 0 0 1 8 0M12 12v.1`,
   key: 'M12 15a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0M11 12l9-8M17 7l3 3',
   menu: 'M4 6h16M4 12h16M4 18h16',
   more: 'M6 12a1 1 0 1 1-2 0 1 1 0 0 1 2 0M13 12a1 1 0 1 1-2 0 1 1 0 0 1 2 0M20 12a1 1 0 1 1-2 0 1 1 0 0 1 2 0',
@@ -28,7 +26,7 @@ const PATHS = {
   server: 'M4 4h16v7H4zM4 13h16v7H4zM8 7.5v.1M8 16.5v.1',
   shield: 'M12 3 5 6v6c0 4 3 7 7 9 4-2 7-5 7-9V6z',
   stop: 'M7 7h10v10H7z',
-  theme: `${CIRCLE}M12 3v18M12 9l6-3M12 14l8-4M12 19l8-4`,
+  theme: 'M20 14.5A8.5 8.5 0 1 1 9.5 4 7.5 7.5 0 0 0 20 14.5',
 }
 
 export type IconName = keyof typeof PATHS
