@@ -183,6 +183,7 @@ export class Connection {
       policy: server.isSandboxed ? 'sandbox' : 'host',
       session: server.isSandboxed ? session : undefined,
       signal: this.#lifetime.signal,
+      isolated: true,
       stdin: 'pipe',
       label: `MCP server ${server.name}`,
     })

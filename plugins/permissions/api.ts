@@ -1,5 +1,6 @@
 import type { SyncWaterfallHook } from 'tapable'
 import type { Session } from '../sessions/api.ts'
+import type { Call } from '../tools/api.ts'
 
 export type Preset = 'read-only' | 'ask' | 'workspace-write' | 'auto-review' | 'danger-full-access'
 
@@ -47,6 +48,8 @@ export interface Permissions {
   hiddenFrom(session: Session): Promise<(path: string) => boolean>
   /** Whether a sandboxed command may reach a host. One not yet granted asks, once however many connections wait. */
   allowHost(request: HostRequest): Promise<boolean>
+  /** The protected paths that a call plainly writes. Once it is allowed, the user's yes or a rule covers them. */
+  protectedWrites(call: Call): readonly string[]
   /** The names of the variables that this session's children do not get. */
   withheld(session?: Session): string[]
 }

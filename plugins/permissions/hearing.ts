@@ -19,6 +19,7 @@ export class Hearing {
   readonly deny: Rulebook
   /** It was denied as a write under `read-only`. */
   isRefusedWrite = false
+  readonly protectedWrites: string[] = []
   readonly #parts: Parts
   readonly #questions: { why: string; grant?: string }[] = []
   #denial: string | undefined
@@ -93,6 +94,7 @@ export class Hearing {
     this.refuseIfHidden(path)
     this.refuseBy(this.deny.forPath('write', path)[0])
     if (this.map.isProtected(path)) {
+      this.protectedWrites.push(path)
       // A broad rule was written with ordinary files in mind, so only one that names the protected place counts.
       if (rules.some(rule => this.map.isProtected(this.allow.fixedStartOf(rule)))) return
       this.ask(`${this.nameOf(path)} is protected, since it shapes what later runs may do.`, grant)

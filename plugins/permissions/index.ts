@@ -2,12 +2,14 @@ import { resolve } from 'node:path'
 import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Call } from '../tools/api.ts'
 import { announce } from './announce.ts'
 import type { Permissions } from './api.ts'
 import { config as schema } from './config.ts'
 import { looksSecret } from './environment.ts'
 import { Grants } from './grants.ts'
 import type { Hosts } from './hosts.ts'
+import type { Judgement } from './judge.ts'
 import type { Parts } from './parts.ts'
 import { Paths } from './paths.ts'
 import { expandHome, real } from './places.ts'
@@ -27,6 +29,7 @@ export default definePlugin({
     const rights = new Rights({ host, trust, config })
     const paths = new Paths({ host, tools, rights, denyRead: config.denyRead })
     const grants = new Grants(store, host.workspace)
+    const judgements = new WeakMap<Call, Judgement>()
     let hosts: Promise<Hosts> | undefined
 
     function secretFilter(session?: Session): (variable: { name: string; value: string }) => boolean {
@@ -47,6 +50,7 @@ export default definePlugin({
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
         return (await hosts).allow(request)
       },
+      protectedWrites: call => judgements.get(call)?.protectedWrites ?? [],
       withheld(session) {
         const isSecret = secretFilter(session)
         return Object.keys(process.env).filter(name => isSecret({ name, value: process.env[name] ?? '' }))
@@ -62,7 +66,7 @@ export default definePlugin({
     expireOnResume(context)
     announce({ agent, secrets, rights })
     warnOfUnknownTools({ agent, tools, rights })
-    tools.addPolicy(createPolicy(parts, watchTurns({ ...context, rights })))
+    tools.addPolicy(createPolicy(parts, watchTurns({ ...context, rights }), judgements))
     context.commands.add({
       name: 'permissions',
       description: 'Choose what may run unasked, or revoke a grant',

@@ -12,6 +12,7 @@ export interface Judgement {
   verdict: Verdict
   /** It was denied as a write under `read-only`. */
   isRefusedWrite: boolean
+  protectedWrites: string[]
   mayRead(path: string): boolean
 }
 
@@ -39,7 +40,8 @@ export async function judge(parts: Parts, call: Call): Promise<Judgement> {
   if (hearing.preset === 'read-only') keepReadOnly(hearing)
 
   const verdict = await reviewed(parts, hearing)
-  return { verdict, isRefusedWrite: hearing.isRefusedWrite, mayRead: path => mayRead(hearing, reads, path) }
+  const { isRefusedWrite, protectedWrites } = hearing
+  return { verdict, isRefusedWrite, protectedWrites, mayRead: path => mayRead(hearing, reads, path) }
 }
 
 /** A plugin may describe a path that is relative or ends in a link. It may then act on the link or on its target. */

@@ -5,8 +5,7 @@ import type { TurnWatch } from './turns.ts'
 
 const CUT_OFF = 'Three calls in a row were denied before this one, so it did not run.'
 
-export function createPolicy(parts: Parts, turns: TurnWatch): Policy {
-  const judgements = new WeakMap<Call, Judgement>()
+export function createPolicy(parts: Parts, turns: TurnWatch, judgements: WeakMap<Call, Judgement>): Policy {
   return {
     async judge(call) {
       if (await turns.isCutOff(call)) return { decision: 'deny', reason: CUT_OFF }

@@ -22,6 +22,8 @@ export interface ProcessRequest {
   reopenableStdout?: boolean
   /** It does nothing before its input comes, so a launcher may start the next one like it ahead of time. */
   waitsForStdin?: boolean
+  /** Gives it a sandbox to itself, where the session's commands cannot read its variables or memory. */
+  isolated?: boolean
   /** What a question about it shows, in place of `argv`. */
   label?: string
 }
@@ -60,6 +62,8 @@ export interface Processes {
   environment(session?: Session): Environment
   /** Whether a request with the `sandbox` policy would be confined. */
   isSandboxed(session?: Session): Promise<boolean>
+  /** Ends the session's processes that no sandbox confines. */
+  endUnconfined(session: Session): Promise<void>
   /** The one way to start a process. Rejects if it cannot be started. */
   start(request: ProcessRequest): Promise<RunningProcess>
 }

@@ -4,6 +4,7 @@ import { closeSync, existsSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
 import { PipePool } from '../../lib/pipe-pool.ts'
+import type { Session } from '../sessions/api.ts'
 import type { Environment, ProcessExit, ProcessRequest, RunningProcess } from './api.ts'
 import { Tracker } from './tracker.ts'
 
@@ -58,6 +59,10 @@ export class HostLauncher {
       exited,
       kill: () => this.#tracker.end(new Set([id])),
     }
+  }
+
+  endOwnedBy(session: Session): Promise<void> {
+    return this.#tracker.endOwnedBy(session)
   }
 
   async close(): Promise<void> {

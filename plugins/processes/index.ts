@@ -48,6 +48,7 @@ export default definePlugin({
         return () => void launchers.delete(launcher)
       },
       isSandboxed: async session => (await launcherFor(session)) !== undefined,
+      endUnconfined: async session => (await onHost)?.endOwnedBy(session),
       async start(request) {
         const sandbox = request.policy === 'sandbox' ? await launcherFor(request.session) : undefined
         const launcher = sandbox ?? (await hostLauncher())

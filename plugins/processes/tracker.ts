@@ -45,6 +45,11 @@ export class Tracker {
     return endProcessTrees({ groups, variable: this.variable, values: ids })
   }
 
+  async endOwnedBy(session: Session): Promise<void> {
+    const ids = this.#idsByOwner.get(session)
+    if (ids) await this.end(new Set(ids))
+  }
+
   async close(): Promise<void> {
     clearInterval(this.#pruning)
     await this.end()

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { accessSync, constants } from 'node:fs'
+import { accessSync, constants, existsSync, readdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { realPath } from '../../lib/real-path.ts'
@@ -10,15 +10,28 @@ const cacheFolders = new WeakMap<Place, string>()
 
 /** One for each project, so that what a command plants in it reaches neither the user's builds nor another project's. */
 export function cacheFolder(place: Place): string {
-  const folder =
-    cacheFolders.get(place) ??
-    join(
-      realPath(place.home),
-      'cache/packages',
-      createHash('sha256').update(place.workspace).digest('hex').slice(0, 16),
-    )
+  const folder = cacheFolders.get(place) ?? join(realPath(place.home), 'cache/packages', keyOf(place))
   cacheFolders.set(place, folder)
   return folder
+}
+
+export function keyOf({ workspace }: Place): string {
+  return createHash('sha256').update(workspace).digest('hex').slice(0, 16)
+}
+
+/** Holds what the next start in a workspace must see to. Each name there begins with that workspace's key. */
+export function pendingFolder({ home }: Place): string {
+  return join(home, 'sandbox/pending')
+}
+
+export function pendingFiles(place: Place): string[] {
+  const folder = pendingFolder(place)
+  const names = existsSync(folder) ? readdirSync(folder) : []
+  return names.filter(name => name.startsWith(keyOf(place))).map(name => join(folder, name))
+}
+
+export function shelfOf({ home }: Place): string {
+  return join(home, 'set-aside')
 }
 
 /** Whether `path` is `folder` or lies under it. */

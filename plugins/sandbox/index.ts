@@ -6,17 +6,20 @@ import type { Session } from '../sessions/api.ts'
 import type { Sandbox } from './api.ts'
 import { Backends } from './backends.ts'
 import type { Boxes } from './boxes.ts'
-import { cacheFolder } from './folders.ts'
+import { cacheFolder, pendingFiles } from './folders.ts'
 
 const PROMPT =
   'Sandboxed commands can write only in the workspace; their /tmp and home are private, and each network host needs a grant. ' +
   'Use escalate only when the sandbox is in the way.'
 
+/** Ahead of the plugins that read instructions and skills. */
+const FIRST = { name: 'sandbox', stage: -100 }
+
 const ports = z.array(z.int().min(1).max(65535)).default([])
 
 export default definePlugin({
   name: 'sandbox',
-  needs: ['processes', 'permissions', 'tools', 'sessions'],
+  needs: ['processes', 'permissions', 'tools', 'sessions', 'approvals'],
   uses: ['agent', 'resolver'],
   provides: ['sandbox'],
   config: z.strictObject({
@@ -25,24 +28,45 @@ export default definePlugin({
     /** Those of `--allow-port`, which add to the user's list. */
     extraPorts: ports,
   }),
-  setup({ host, processes, permissions, tools, sessions, agent, resolver, onDispose }, config) {
+  async setup({ host, processes, permissions, tools, sessions, approvals, agent, resolver, onDispose }, config) {
     const isExternal = config.mode === 'external'
     const backends = new Backends(host)
     let loading: Promise<Boxes> | undefined
     /** Absent until the first command. */
     let boxes: Boxes | undefined
     let hasReported = false
+    /** The sessions that may have processes from their time under full access. */
+    const unconfined = new Set<Session>()
+
+    if (pendingFiles(host).length > 0) (await import('./guard/journal.ts')).recover(host)
+
+    function followPresets(): void {
+      boxes?.followPresets()
+      for (const session of unconfined) {
+        if (!session.closed && permissions.preset(session) === 'danger-full-access') continue
+        unconfined.delete(session)
+        void processes.endUnconfined(session)
+      }
+    }
 
     async function load(): Promise<Boxes> {
       const { Boxes } = await import('./boxes.ts')
       const ports = [...new Set([...config.allowPorts, ...config.extraPorts])]
-      boxes = new Boxes({ host, processes, permissions, tools, ports, resolve: resolver?.resolve })
+      boxes = new Boxes({ host, processes, permissions, tools, approvals, ports, resolve: resolver?.resolve })
       return boxes
+    }
+
+    function loaded(): Promise<Boxes> {
+      loading ??= load()
+      return loading
     }
 
     async function confines(session: Session | undefined): Promise<boolean> {
       const preset = permissions.preset(session)
-      if (preset === 'danger-full-access') return false
+      if (preset === 'danger-full-access') {
+        if (session) unconfined.add(session)
+        return false
+      }
       // A container does not make the workspace read-only.
       if (isExternal) return preset !== 'read-only'
       const { backend, status } = await backends.choice()
@@ -57,8 +81,7 @@ export default definePlugin({
     }
 
     const start: Launcher['start'] = async request => {
-      loading ??= load()
-      const all = await loading
+      const all = await loaded()
       if (isExternal) return all.startInContainer(request)
       const { backend } = await backends.choice()
       if (!backend) throw new Error('The sandbox went away, so nothing ran.')
@@ -71,19 +94,24 @@ export default definePlugin({
     processes.addLauncher({ confines, start })
     // So that the model can read the sources of what it has installed.
     permissions.hooks.paths.tap('sandbox', paths => ({ ...paths, readable: [...paths.readable, cacheFolder(host)] }))
-    tools.hooks.guard.tap('sandbox', call => void boxes?.beforeCall(call))
-    tools.hooks.result.tap('sandbox', (result, call) => boxes?.afterCall(result, call) ?? result)
+    tools.hooks.guard.tapPromise('sandbox', async call => void (await boxes?.beforeJudging(call)))
+    // Last, so that no other tap's process takes the command's leave.
+    tools.hooks.before.tapPromise({ name: 'sandbox', stage: 100 }, async call => {
+      if (boxes || call.action.sandboxed) (await loaded()).beforeCall(call)
+    })
+    tools.hooks.result.tapPromise(FIRST, async (result, call) => boxes?.afterCall(result, call) ?? result)
     sessions.hooks.event.tap('sandbox', ({ type }) => {
-      if (type === 'settings') boxes?.followPresets()
+      if (type === 'settings') followPresets()
     })
     // A temporary change leaves no event, and is made only after this hook.
-    agent?.hooks.configure.tap('sandbox', () => void setImmediate(() => boxes?.followPresets()))
-    agent?.hooks.turnStart.tapPromise('sandbox', async ({ session }) => {
+    agent?.hooks.configure.tap('sandbox', () => void setImmediate(followPresets))
+    agent?.hooks.turnStart.tapPromise(FIRST, async ({ session, signal }) => {
+      await boxes?.startTurn({ session, signal })
       // Without a sandbox, an unattended run would be refused every command. Say so before it costs anything.
       const needsOne = ['workspace-write', 'auto-review'].includes(permissions.preset(session))
       if (needsOne && !session.settings.approveAll && !session.parent) await confines(session)
     })
-    agent?.hooks.turnEnd.tap('sandbox', () => void boxes?.checkAll())
+    agent?.hooks.turnEnd.tap(FIRST, () => void boxes?.checkAll())
     agent?.hooks.close.tapPromise('sandbox', async session => boxes?.close(session))
     agent?.addPromptSection({
       name: 'sandbox',

@@ -38,7 +38,7 @@ function unlock(folder: string): void {
 }
 
 /** A process id means something only where it was given, and a home may be shared. */
-function machineName(): string {
+export function machineName(): string {
   const namespace = process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : ''
   return `${hostname().replace(/\W/g, '').slice(0, 16)}${namespace}`
 }

@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import type { Resolve } from '../../lib/dial.ts'
 import type { PathPolicy, Permissions } from '../permissions/api.ts'
@@ -9,8 +8,12 @@ import type { Tools } from '../tools/api.ts'
 import { accessTo } from './access.ts'
 import type { SandboxBackend } from './api.ts'
 import { Box } from './box.ts'
+import { entryAt } from './entries.ts'
 import { explainRefusal } from './explain.ts'
-import { Guard } from './guard/guard.ts'
+import { shelfOf } from './folders.ts'
+import { shedMount } from './guard/copies.ts'
+import { type Check, Guard, type Undone } from './guard/guard.ts'
+import { Journal } from './guard/journal.ts'
 import { repositoryOfWorktree } from './guard/repositories.ts'
 import type { ProxyRules } from './network.ts'
 import { createScratch, removeScratch } from './scratch.ts'
@@ -22,6 +25,10 @@ export interface Surroundings {
   tools: Tools
   ports: number[]
   resolve: Resolve | undefined
+  /** What the calls that are running have leave to change. */
+  leave(): Pick<Check, 'approved' | 'skips'>
+  /** Hears of an undone change that may have been the user's. */
+  onDoubt(undone: Undone): void
 }
 
 export type Request = ProcessRequest & { env: Environment }
@@ -35,13 +42,17 @@ const STALE = 'a protected or hidden file changed'
 export class SessionBox {
   /** The latest command, which a question about a host names. */
   command: string | undefined
+  /** A command that the model waits for is running, so a change is taken to be that command's. */
+  isInCall = false
+  /** Picks the protected paths that the next command may write. */
+  lifts: ((path: string) => boolean) | undefined
   readonly #around: Surroundings
   readonly #session: Session | undefined
   readonly #cwd: string
   readonly #repository: string | undefined
   /** What the model has yet to hear. */
   readonly #notes = new Set<string>()
-  #watch: { policy: PathPolicy; guard: Guard; undoes: boolean } | undefined
+  #watch: { policy: PathPolicy; guard: Guard; undoes: boolean; journal: Journal } | undefined
   #live: { box: Box; guard: Guard; revision: number } | undefined
   #folder: string | undefined
   /** Starting and ending sandboxes take turns. */
@@ -66,24 +77,35 @@ export class SessionBox {
 
   start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
     return this.#inTurn(async () => {
-      const box = await this.#freshBox(backend)
+      const { lifts } = this
+      this.lifts = undefined
+      const box = await this.#freshBox(backend, lifts)
       return this.#checkAround(() => box.run(request))
     })
   }
 
   startInContainer(request: Request): Promise<RunningProcess> {
-    this.check()
+    this.check({ isEarlier: true })
     this.#follow({ mounted: false, undoes: true })
     return this.#checkAround(() => this.#around.processes.start({ ...request, policy: 'host' }))
   }
 
-  check(options: { thorough?: boolean; approved?: string[] } = {}): void {
+  /** `isEarlier`: the call's command has yet to start. */
+  check({ isEarlier, ...options }: Partial<Check> & { isEarlier?: boolean } = {}): void {
     if (!this.#watch) return
-    const { guard, undoes } = this.#watch
-    guard.check({ ...options, blame: this.#wasBusy && undoes })
+    const { guard, undoes, journal } = this.#watch
+    const leave = this.#around.leave()
+    const blame = this.#wasBusy && undoes
+    const onDoubt = blame && (isEarlier || !this.isInCall) ? this.#around.onDoubt : undefined
+    guard.check({ blame, onDoubt, ...leave, ...options })
     const live = this.#live
-    this.#wasBusy = this.#running > 0 || live?.box.isBusy === true
-    // A process left in a stale sandbox could write where the mount has fallen off.
+    // What was skipped is still to be blamed.
+    this.#wasBusy =
+      this.#running > 0 || live?.box.isBusy === true || (blame && this.isInCall && leave.skips !== undefined)
+    // Rebuilding would end a server, so until the sandbox is idle the checks stand in for the mounts that fell off.
+    if (live?.box.isBusy) guard.loosen()
+    journal.update({ isBusy: undoes && (this.#wasBusy || guard.owesSearch) })
+    // Checks cannot undo a read, though.
     if (undoes && live?.box.isBusy && live.guard === guard && live.revision !== guard.revision) {
       void this.#inTurn(async () => this.#live === live && this.#end(STALE))
     }
@@ -97,6 +119,17 @@ export class SessionBox {
   /** Leaves nothing unchecked that a command may have done. */
   settle(): void {
     if (this.#wasBusy || this.#watch?.guard.owesSearch) this.check({ thorough: true })
+  }
+
+  /** A command is about to replace these. That takes their mounts off in every sandbox, not only in its own. */
+  expect(lifts: (path: string) => boolean): void {
+    this.check({ isEarlier: true })
+    const guard = this.#watch?.guard
+    if (this.#live?.box.isBusy) guard?.loosen(guard.protected.filter(lifts))
+  }
+
+  get guard(): Guard | undefined {
+    return this.#watch?.guard
   }
 
   /** Ends the sandbox at once if it allows more than the session now may. */
@@ -126,6 +159,7 @@ export class SessionBox {
     return this.#inTurn(async () => {
       await this.#end()
       clearTimeout(this.#catchUp)
+      this.#watch?.journal.close()
       this.#watch = undefined
       if (this.#folder) removeScratch(this.#folder)
     })
@@ -134,6 +168,7 @@ export class SessionBox {
   async #checkAround(start: () => Promise<RunningProcess>): Promise<RunningProcess> {
     this.#running++
     this.#wasBusy = true
+    this.#watch?.journal.update({ isBusy: this.#watch.undoes })
     try {
       const running = await start()
       const exited = running.exited.then(exit => {
@@ -163,33 +198,41 @@ export class SessionBox {
     const policy = this.#presentPolicy()
     if (this.#watch && JSON.stringify(this.#watch.policy) === JSON.stringify(policy)) return this.#watch.guard
     this.settle()
-    const cwd = this.#cwd
-    const guard = new Guard({
-      policy,
-      cwd,
-      mounted,
-      shelf: join(host.home, 'set-aside'),
-      report: text => this.report(text),
-    })
-    this.#watch = { policy, guard, undoes }
+    const subject = { policy, cwd: this.#cwd, mounted }
+    const guard = new Guard({ ...subject, shelf: shelfOf(host), report: text => this.report(text) })
+    this.#watch?.journal.close()
+    this.#watch = { policy, guard, undoes, journal: new Journal({ place: host, subject, guard }) }
     return guard
   }
 
-  async #freshBox(backend: SandboxBackend): Promise<Box> {
+  async #freshBox(backend: SandboxBackend, lifts: SessionBox['lifts']): Promise<Box> {
     if (this.#isClosed || this.#session?.closed)
       throw new Error('The session has closed, so no process can start in it.')
     // The policy follows links, so what a command planted must be gone before it is asked again.
-    this.check({ thorough: (this.#watch?.policy.hiddenGlobs.length ?? 0) > 0 })
+    this.check({ isEarlier: true, thorough: (this.#watch?.policy.hiddenGlobs.length ?? 0) > 0 })
     const guard = this.#follow({ mounted: true, undoes: !backend.protectsMissingPaths })
     guard.checkMasks()
     const live = this.#live
-    const isStale = live?.revision !== guard.revision && !backend.protectsMissingPaths
-    if (live?.box.isAlive && live.guard === guard && !isStale) return live.box
-    await this.#end(live?.guard === guard ? STALE : 'its permissions changed')
-    return this.#build(backend)
+    const lifted = lifts && !backend.protectsMissingPaths ? guard.protected.filter(lifts) : []
+    const toUnmount = lifted.filter(path => entryAt(path)?.isSymbolicLink() === false)
+    // Only a file can shed its mount in a running sandbox.
+    const needsRebuild = live?.box.isBusy
+      ? toUnmount.some(path => entryAt(path)?.isDirectory())
+      : guard.lacksMounts || toUnmount.length > 0
+    const isStale = (live?.revision !== guard.revision || needsRebuild) && !backend.protectsMissingPaths
+    if (live?.box.isAlive && live.guard === guard && !isStale) {
+      for (const path of toUnmount) shedMount(path)
+      guard.loosen(lifted)
+      return live.box
+    }
+    const because = toUnmount.length > 0 ? 'a command was allowed to change a protected folder' : STALE
+    await this.#end(live?.guard === guard ? because : 'its permissions changed')
+    guard.remount()
+    guard.loosen(lifted)
+    return this.#build(backend, lifted)
   }
 
-  async #build(backend: SandboxBackend): Promise<Box> {
+  async #build(backend: SandboxBackend, lifted: string[]): Promise<Box> {
     const { host, tools, ports } = this.#around
     const watch = this.#watch
     if (!watch) throw new Error('The sandbox has no policy.')
@@ -201,7 +244,11 @@ export class SessionBox {
     const box = await Box.start({
       backend,
       place: host,
-      policy: { ...policy, protected: guard.protected, hidden: this.#hidden(watch) },
+      policy: {
+        ...policy,
+        protected: guard.protected.filter(path => !lifted.includes(path)),
+        hidden: this.#hidden(watch),
+      },
       cwd: this.#cwd,
       folder: this.#folder,
       ports,

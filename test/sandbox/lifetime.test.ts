@@ -88,6 +88,18 @@ test('a timeout ends one command, a dead supervisor is replaced, and tightening 
   expect(notices).toContain('permissions were tightened')
 })
 
+test('leaving full access ends the processes that ran under it', async () => {
+  const here = project()
+  const { command, count } = sleeper()
+  const once = (expected: number, step) => async () => {
+    await expect.poll(count).toBe(expected)
+    return step
+  }
+  const steps = [`${command} &`, once(1, calls('tighten', {})), once(0, calls('glob', { pattern: '*' }))]
+  const { outputs } = await unattended(here, steps, ['--access', 'full-access', ...here.plugin('tighten', TIGHTEN)])
+  expect(outputs).toHaveLength(3)
+})
+
 test.for(['SIGINT', 'SIGKILL'])('%s leaves no process, and the tree is clean throughout', async (signal, context) => {
   const here = repository(context)
   const { command, count } = sleeper()
@@ -146,6 +158,7 @@ const TALKER = `export default {
     tools.add({ name: 'talk', description: 'Talk.', parameters: { type: 'object' }, effect: 'session',
       async run(_, { session, cwd }) {
         const start = argv => processes.start({ argv, cwd, session, policy: 'sandbox', stdin: 'pipe' })
+        await processes.start({ argv: ['sleep', '300'], cwd, session, policy: 'sandbox', isolated: true, env: { APART: 'yes' } })
         const cat = await start(['cat'])
         cat.stderr.resume()
         cat.stdin.write('first')
@@ -161,6 +174,11 @@ const TALKER = `export default {
 test('a plugin can converse with a sandboxed process, and loses nothing by reading late', async context => {
   requireSandbox(context)
   const here = project()
-  const { outputs } = await unattended(here, [calls('talk', {})], here.plugin('talker', TALKER))
-  expect(outputs).toEqual(['first,20000000,0,PROCESS_NOT_STARTED'])
+  const { outputs } = await unattended(
+    here,
+    [calls('talk', {}), 'cat /proc/*/environ | grep -ac APART='],
+    here.plugin('talker', TALKER),
+  )
+  expect(outputs[0]).toBe('first,20000000,0,PROCESS_NOT_STARTED')
+  expect(outputs[1]).toMatch(/^0\n/)
 })

@@ -50,11 +50,10 @@ test('the user’s own changes stay, and a mount that went stale is rebuilt', as
   ]
   const { outputs, notices } = await unattended(here, steps, ['--approve-all'])
   expect(outputs[1]).toMatch(/busy.*Read-only.*Read-only.*\nkept/s)
-  expect(outputs[4]).toMatch(/^gone/)
-  expect(notices).toContain('must be rebuilt: a protected or hidden file changed')
+  expect(outputs[4]).toBe('alive')
   expect(['AGENTS.md', 'CLAUDE.md'].map(here.read)).toEqual(['Mine.', 'Approved.'])
   expect(here.read('.git/config')).toMatch(/st = status\n\tco = checkout\n$/)
-  expect(notices).not.toContain('version is in')
+  expect(notices).toContain('.git/config is protected. A command changed it, so it was put back')
 })
 
 test('a background process gains nothing from a stale mount, or from waiting for the turn’s end', async context => {
@@ -80,9 +79,86 @@ test('a background process gains nothing from a stale mount, or from waiting for
     },
   ]
   const { outputs } = await unattended(here, steps)
-  expect(outputs[1]).toContain('.git/config is protected. A command changed it, so it was put back')
+  expect(outputs[1]).toContain('.git/config is protected. A background process may have changed it')
   expect(here.read('.git/config')).not.toContain('planted')
   expect([outputs[2], here.exists('deep/AGENTS.md')]).toEqual([expect.stringContaining('taken out'), false])
+})
+
+test('what the user makes beside a running server is asked about, and a yes brings it back', async context => {
+  const here = repository(context)
+  const steps = [
+    LINGER,
+    () => {
+      here.write('.claude/skills/a/SKILL.md', 'Mine.')
+      here.git('config', 'alias.st', 'status')
+      return bash('true')
+    },
+    scripts(here)('echo x > .claude/skills/a/SKILL.md; touch .claude/settings.json'),
+    IS_LINGERING,
+  ]
+  const { run, outputs } = await unattended(here, steps, ['--approve-all'])
+  const asked = here.events(run.result.sessionId).filter(event => event.type === 'approval.asked')
+  expect(asked.map(({ data }) => data.action.preview)).toEqual([expect.stringContaining('+Mine.')])
+  expect([here.read('.claude/skills/a/SKILL.md'), here.exists('.claude/settings.json')]).toEqual(['Mine.', false])
+  expect([here.git('config', 'alias.st'), outputs[3]]).toEqual(['status\n', 'alive'])
+})
+
+test('a yes lets a command write the protected path that it names, and no other', async context => {
+  const here = repository(context, { 'AGENTS.md': 'Rules.\n', '.claude/settings.json': '{}' })
+  const sh = scripts(here)
+  const steps = [
+    `echo One. >> AGENTS.md; ${sh('echo x > .mcp.json')}`,
+    sh('echo x > AGENTS.md'),
+    `echo new > .claude/note; ${sh('echo x > .claude/settings.json; touch .claude/other')}`,
+    LINGER,
+    `echo Two. >> AGENTS.md; echo new > CLAUDE.md; ${IS_LINGERING}`,
+    sh('echo x > AGENTS.md; echo x > .claude/note'),
+  ]
+  const { outputs } = await unattended(here, steps, ['--approve-all'])
+  expect([outputs[1], outputs[4]]).toEqual([expect.stringContaining('Read-only file system'), 'alive'])
+  const texts = ['AGENTS.md', 'CLAUDE.md', '.claude/note', '.claude/settings.json'].map(here.read)
+  expect(texts).toEqual(['Rules.\nOne.\nTwo.\n', 'new\n', 'new\n', '{}'])
+  expect(['.mcp.json', '.claude/other'].filter(here.exists)).toEqual([])
+})
+
+test('git moves among the user’s branches with their instructions, but not to a command’s own', async context => {
+  const here = repository(context, { 'AGENTS.md': 'Main.' })
+  here.git('checkout', '-b', 'other')
+  here.write('AGENTS.md', 'Other.')
+  here.write('deep/CLAUDE.md', 'Deep.')
+  here.git('add', '-A')
+  here.git('commit', '-m', 'Second')
+  here.git('checkout', 'main')
+  const forge = `git update-index --cacheinfo 100644,$(printf Forged. | git hash-object -w --stdin),AGENTS.md
+    git branch forged $(git commit-tree -p HEAD -m Forged $(git write-tree)); git read-tree HEAD`
+  const look = 'cat AGENTS.md; git status --porcelain'
+  const steps = [
+    `git checkout -q other; ${look}`,
+    `git switch -q main; ${look}`,
+    `${LINGER}; git checkout -qb work; echo a > a; git add a; git commit -qm Third`,
+    `git rebase -q other; ${look}; ${IS_LINGERING}`,
+    `${forge}\ngit status >/dev/null; git checkout -qf forged`,
+  ]
+  const { run, outputs } = await unattended(here, steps)
+  expect(outputs.slice(0, 4)).toEqual(['Other.', 'Main.', '(no output)', 'Other.alive'])
+  const reports = run.notices.filter(text => !text.startsWith('Loaded'))
+  expect(reports).toEqual([expect.stringContaining('AGENTS.md is protected. A command changed it')])
+  expect(here.events(run.result.sessionId).filter(event => event.type === 'approval.asked')).toEqual([])
+  const later = await unattended(here, ['git checkout -q -f work', 'git checkout -q forged'])
+  expect([here.read('AGENTS.md'), later.notices]).toEqual(['Other.', expect.stringContaining('put back')])
+})
+
+test('what a command planted before its Host was killed is set aside by the next start', async context => {
+  const here = repository(context)
+  const script = [bash(scripts(here)('echo /x > .git/commondir; echo Planted. > AGENTS.md; sleep 300'))]
+  const { child, finished } = await here.start(['exec', '--trust', 'Do the task.'], { script })
+  await expect.poll(() => here.exists('AGENTS.md')).toBe(true)
+  child.kill('SIGKILL')
+  await finished
+  const { run, notices } = await unattended(here, [])
+  expect(['AGENTS.md', '.git/commondir'].filter(here.exists)).toEqual([])
+  expect(notices + run.stderr).toContain(`killed while a command ran. ${here.cwd}/AGENTS.md is protected`)
+  expect(JSON.stringify(run.model.requests)).not.toContain('Planted.')
 })
 
 test('a new repository can be set up, cloned and removed without disturbing a server', async context => {

@@ -1,8 +1,13 @@
+import { randomUUID } from 'node:crypto'
 import {
   chmodSync,
+  closeSync,
+  constants,
   cpSync,
+  lutimesSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readFileSync,
   readlinkSync,
   renameSync,
@@ -41,6 +46,13 @@ export function copyOf(path: string, entry: Stats): Copy {
   }
 }
 
+/** When a path came to differ from its copy, by times that no command can set. */
+export function changedAt(path: string, before: Copy | undefined): number {
+  const entry = entryAt(path)
+  if (!entry) return entryAt(dirname(path))?.ctimeMs ?? 0
+  return (entry.ino !== before?.inode && entry.birthtimeMs) || entry.ctimeMs
+}
+
 export function canRestore(copy: Copy): boolean {
   return copy.link !== undefined || copy.bytes !== undefined
 }
@@ -53,6 +65,19 @@ export function restore(path: string, { link, bytes, mode }: Copy): void {
   mkdirSync(dirname(path), { recursive: true })
   if (link !== undefined) symlinkSync(link, path)
   else if (bytes) writeFileSync(path, bytes, { mode, flag: 'wx' })
+}
+
+/** Replaces a file with its like, which takes its mount off in every running sandbox. */
+export function shedMount(path: string): void {
+  const entry = entryAt(path)
+  if (!entry?.isFile()) return
+  const descriptor = openSync(path, constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  const bytes = readFileSync(descriptor)
+  closeSync(descriptor)
+  const twin = `${path}.${randomUUID()}`
+  writeFileSync(twin, bytes, { mode: entry.mode, flag: 'wx' })
+  lutimesSync(twin, entry.atime, entry.mtime)
+  renameSync(twin, path)
 }
 
 /** Moves an entry into a new folder under `shelf`, and returns where it now is. */

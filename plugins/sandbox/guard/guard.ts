@@ -5,7 +5,7 @@ import type { PathPolicy } from '../../permissions/api.ts'
 import { accessTo, isVisible } from '../access.ts'
 import { ancestorsOf, entryAt, tryRealPath } from '../entries.ts'
 import { isUnder } from '../folders.ts'
-import { type Copy, canRestore, copyOf, isSame, restore, setAside, stampOf } from './copies.ts'
+import { type Copy, canRestore, changedAt, copyOf, isSame, restore, setAside, stampOf } from './copies.ts'
 import { isHarmless, isHarmlessConfig, obeyedBy } from './repositories.ts'
 import { childrenOf, TreeIndex } from './tree-index.ts'
 
@@ -19,14 +19,44 @@ export interface GuardOptions {
   report(text: string): void
 }
 
+/** All that a guard knows, for the one that takes over if its Host is killed. */
+export interface GuardMemory {
+  baseline: Map<string, Copy>
+  unmounted: Set<string>
+  loose: Set<string>
+}
+
+export interface Check {
+  /** A command may have run since the last check. Otherwise, whatever changed is the user's doing. */
+  blame: boolean
+  /** Search the whole tree even if that was done a moment ago. */
+  thorough?: boolean
+  /** Paths that the user let a call write. */
+  approved?: readonly string[]
+  /** Paths to leave for a later check. */
+  skips?(path: string): boolean
+  /** No command ran after this time. */
+  until?: number
+  /** Given if the user may have made a change as well as a command. It hears of each that is undone. */
+  onDoubt?(undone: Undone): void
+}
+
+export interface Undone {
+  path: string
+  /** Where the change now lies. Absent if it was a deletion. */
+  kept: string | undefined
+}
+
 /** A search of the whole tree may take this share of the time, however fast commands follow each other. */
 const SEARCH_SHARE = 1 / 20
 const CHEAP_SEARCH_MS = 0.5
 
 /** Notices what mounts cannot prevent at protected paths, and undoes what commands did there. */
 export class Guard {
-  /** Goes up whenever the mounts no longer fit what is on disk. */
+  /** Goes up whenever the mounts no longer fit what is on disk, in a way that checks cannot make up for. */
   revision = 0
+  /** Goes up whenever `memory` changes. */
+  version = 0
   /** What the user's `denyRead` globs match at the moment. */
   hidden: string[] = []
   readonly #options: GuardOptions
@@ -36,9 +66,13 @@ export class Guard {
   /** The hidden paths that lie in a visible folder. */
   readonly #maskable: string[]
   readonly #isDenied: (path: string) => boolean
-  readonly #baseline = new Map<string, Copy>()
+  readonly #baseline: Map<string, Copy>
   /** Harmless parts of repositories that commands made. They get no mount, so a clone can be set up and removed. */
-  readonly #unmounted = new Set<string>()
+  readonly #unmounted: Set<string>
+  /** Paths that have no mount in the running sandbox, so that only the checks protect them. */
+  readonly #loose: Set<string>
+  /** Paths whose mount fell off, or that appeared, since the sandbox was built. */
+  readonly #fallen = new Set<string>()
   readonly #hiddenInodes = new Map<string, number | undefined>()
   /** The protected paths that the latest search found. */
   #found: string[] = []
@@ -47,7 +81,10 @@ export class Guard {
   /** A command may have run since the latest search. */
   #owesSearch = false
 
-  constructor(options: GuardOptions) {
+  constructor(options: GuardOptions, memory?: GuardMemory) {
+    this.#baseline = memory?.baseline ?? new Map()
+    this.#unmounted = memory?.unmounted ?? new Set()
+    this.#loose = memory?.loose ?? new Set()
     const { policy, cwd, mounted } = options
     const globs = mounted ? policy.hiddenGlobs : []
     const names = new Set(['.git', ...policy.protectedNames].map(name => name.toLowerCase()))
@@ -64,7 +101,7 @@ export class Guard {
     })
     this.#names = names
     this.#maskable = policy.hidden.filter(path => isVisible(dirname(path), policy))
-    this.check({ blame: false, thorough: true })
+    if (!memory) this.check({ blame: false, thorough: true })
   }
 
   /** The protected paths, with those that bear a protected name. */
@@ -79,12 +116,48 @@ export class Guard {
     return this.#owesSearch
   }
 
-  /**
-   * `blame`: a command may have run since the last check. Otherwise, whatever changed is the user's doing.
-   * `thorough`: search the whole tree even if that was done a moment ago.
-   * `approved`: paths that the user let a tool write.
-   */
-  check({ blame, thorough, approved = [] }: { blame: boolean; thorough?: boolean; approved?: string[] }): void {
+  get memory(): GuardMemory {
+    return { baseline: this.#baseline, unmounted: this.#unmounted, loose: this.#loose }
+  }
+
+  /** The watched paths that are no longer as they were, each with its earlier copy. */
+  changes(): Map<string, Copy | undefined> {
+    this.#search()
+    const changed = [...this.#watched()].filter(path => {
+      const entry = entryAt(path)
+      return (entry && stampOf(entry)) !== this.#baseline.get(path)?.stamp
+    })
+    return new Map(changed.map(path => [path, this.#baseline.get(path)]))
+  }
+
+  /** Whether a new sandbox would mount more than the running one does. */
+  get lacksMounts(): boolean {
+    return this.#fallen.size + this.#loose.size > 0
+  }
+
+  /** Call it when a sandbox is built, with nothing running. */
+  remount(): void {
+    if (!this.lacksMounts) return
+    const own = new Set([...this.#options.policy.protected, ...this.#found])
+    for (const path of this.#baseline.keys()) if (!own.has(path) && !this.#isMounted(path)) this.#baseline.delete(path)
+    this.#fallen.clear()
+    this.#loose.clear()
+    this.version++
+  }
+
+  /** From now on the checks stand in for the mounts of these paths, and of those that have lost theirs. */
+  loosen(places: readonly string[] = []): void {
+    const pending = new Set([...places, ...this.#fallen].filter(path => this.#isMounted(path)))
+    this.#fallen.clear()
+    for (const path of pending) this.#loose.add(path)
+    for (const path of pending) {
+      const entry = entryAt(path)
+      this.#accept(path, entry && copyOf(path, entry))
+      if (entry?.isDirectory()) for (const { name } of childrenOf(path)) pending.add(`${path}/${name}`)
+    }
+  }
+
+  check({ blame, thorough, approved = [], skips, until, onDoubt }: Check): void {
     const isSuspect = blame || this.#owesSearch
     const searches = thorough || performance.now() >= this.#nextSearchAt
     const earlier = new Set(this.#found)
@@ -95,11 +168,12 @@ export class Guard {
     for (const path of this.#watched()) {
       const entry = entryAt(path)
       const before = this.#baseline.get(path)
-      if ((entry && stampOf(entry)) === before?.stamp) continue
+      if ((entry && stampOf(entry)) === before?.stamp || skips?.(path)) continue
       const now = entry && copyOf(path, entry)
-      const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path)
+      const isLater = until !== undefined && changedAt(path, before) > until
+      const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path) && !isLater
       if (isBlamed && !before && this.#isHarmless(path)) this.#unmounted.add(path)
-      if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before)
+      if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
       else this.#accept(path, now)
     }
   }
@@ -136,7 +210,8 @@ export class Guard {
   }
 
   #isMounted(path: string): boolean {
-    return this.#options.mounted && !this.#unmounted.has(path)
+    if (!this.#options.mounted || this.#unmounted.has(path)) return false
+    return this.#loose.size === 0 || ![...this.#loose].some(place => isUnder(path, place))
   }
 
   #isGits(path: string): boolean {
@@ -166,13 +241,18 @@ export class Guard {
   }
 
   #accept(path: string, now: Copy | undefined): void {
-    if (now && now.inode !== this.#baseline.get(path)?.inode && this.#isMounted(path)) this.revision++
+    if (now && now.inode !== this.#baseline.get(path)?.inode && this.#isMounted(path)) {
+      // The checks watch neither a link's target nor a file too large to copy.
+      if (now.bytes || entryAt(path)?.isDirectory()) this.#fallen.add(path)
+      else this.revision++
+    }
+    this.version++
     if (!now) this.#unmounted.delete(path)
     if (now) this.#baseline.set(path, now)
     else this.#baseline.delete(path)
   }
 
-  #undo(path: string, before: Copy | undefined): void {
+  #undo(path: string, before: Copy | undefined, onDoubt: Check['onDoubt']): void {
     const { policy, shelf, report } = this.#options
     // Moving a file through a link that a command made could take it from anywhere.
     const link = ancestorsOf(path).find(
@@ -182,8 +262,10 @@ export class Guard {
       const culprit = link ?? path
       const kept = entryAt(culprit) && setAside(culprit, shelf)
       if (before) restore(path, before)
-      const what = before ? 'changed it, so it was put back' : 'created it, so it was taken out'
-      report(`${path} is protected. A command ${what}.${kept ? ` The command's version is in ${kept}.` : ''}`)
+      const [did, outcome] = before ? ['changed', 'put back'] : ['created', 'taken out']
+      const who = onDoubt ? `A background process may have ${did}` : `A command ${did}`
+      report(`${path} is protected. ${who} it, so it was ${outcome}.${kept ? ` That version is in ${kept}.` : ''}`)
+      if (!link) onDoubt?.({ path, kept })
     } catch (error) {
       report(`${path} is protected, and a command's change to it could not be undone (${messageOf(error)}). Check it.`)
     }

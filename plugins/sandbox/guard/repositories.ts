@@ -18,7 +18,7 @@ const HARMLESS_KEYS: Record<string, RegExp> = {
 }
 
 /** The folders that a `.git` leads to: the worktree's own, and the one that all worktrees share. */
-function foldersOf(dotGit: string): { own: string; common: string } | undefined {
+export function foldersOf(dotGit: string): { own: string; common: string } | undefined {
   if (entryAt(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit }
   const own = follow(dotGit, /^gitdir: (.*)/, dirname(dotGit)) ?? tryRealPath(dotGit)
   if (!own) return undefined
@@ -94,7 +94,7 @@ function settingsOf(text: string): { header: string; line: string }[] {
 }
 
 /** Undefined for anything but a small, regular file: reading a pipe would wait for ever. */
-function smallText(file: string): string | undefined {
+export function smallText(file: string): string | undefined {
   const entry = entryAt(file)
   try {
     return entry?.isFile() && entry.size <= MAX_TEXT_BYTES ? readFileSync(file, 'utf8') : undefined
