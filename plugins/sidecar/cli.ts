@@ -7,8 +7,8 @@ import { EFFORTS, PROFILE_NAMES } from './profiles.ts'
 const flags = {
   profile: choiceFlag('profile', { describe: 'The route, by default the first', choices: PROFILE_NAMES }),
   effort: choiceFlag('effort', { describe: 'How hard to think, by default high', choices: EFFORTS }),
-  // As an alias, so that --trust means this folder too.
-  cd: { type: 'string', alias: 'cwd', describe: 'The project to work in' },
+  // An alias, so that --trust means this folder too. yargs lists no such alias, so an example shows it.
+  cd: { type: 'string', alias: 'cwd' },
   'task-id': { type: 'string', describe: 'Name the task, within its project' },
   resume: { type: 'boolean', describe: 'Continue the named task; takes no value' },
   status: { type: 'boolean', describe: "Report on the named task, or list the project's, and ask no model" },
@@ -34,7 +34,7 @@ export const sidecarCommands: Command[] = [
     examples: [
       'dscode sidecar --task-id flaky "Find out why test/queue.test.ts fails"',
       'dscode sidecar --task-id flaky --resume "Now fix it"',
-      'dscode sidecar --profile ds-sidecar-flash - < task.md',
+      'dscode sidecar --cd ../api --profile ds-sidecar-flash - < task.md',
     ],
     flags,
     overlay: 'sidecar.yml',

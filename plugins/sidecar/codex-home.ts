@@ -18,6 +18,7 @@ questions while you work.
 const UNWANTED_FEATURES = [
   'plugins',
   'apps',
+  'goals',
   // It would write the environment, with the token, to a file.
   'shell_snapshot',
   // Without the bridge, a task must fail and not wait for ever.
@@ -76,6 +77,8 @@ model_reasoning_effort = ${quote(DEFAULTS.effort)}
 model_provider = ${quote(PROVIDER)}
 model_catalog_json = ${quote(join(codexHome(parts), 'models.json'))}
 default_permissions = "dscode-read-only"
+approval_policy = "never"
+agents.enabled = false
 web_search = "disabled"
 check_for_update_on_startup = false
 analytics.enabled = false

@@ -11,7 +11,7 @@ export default definePlugin({
     connection: z.string().min(1).default('deepseek'),
     timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800),
     /** Set by the command line. */
-    order: z.custom<Order>(),
+    order: z.custom<Order>().default({ words: [] }),
   }),
   setup(context, config) {
     context.host.hooks.ready.tapPromise('sidecar', async () => {

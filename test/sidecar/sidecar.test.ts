@@ -14,9 +14,10 @@ const patch = file => `*** Begin Patch\n*** Add File: ${file}\n+patched\n*** End
 const lastText = request => request.messages.at(-1).content
 
 function projectWithCodex(context) {
-  const command = findPeer('codex') ?? ['codex (install it with: npx tsx scripts/peers.ts codex)']
+  const command = findPeer('codex')
+  // No program has this name, so the test is skipped, or fails in CI, with these words.
+  if (!command) requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
   const place = project()
-  requireProgram(context, command[0], command[1] ? ['--check', command[1]] : [])
   // Codex sets up its sandbox only if its home is outside the temporary folder.
   place.env.TMPDIR = `${place.root}/tmp`
   mkdirSync(place.env.TMPDIR)
