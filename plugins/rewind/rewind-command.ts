@@ -73,8 +73,9 @@ function destinationOf(session: Session, [word = '', what, ...rest]: string[]): 
   }
   const scope = what ? SCOPES[what as keyof typeof SCOPES] : undefined
   if (word !== 'undo') {
-    const { start, number, text } = findTurn(session, word)
-    return { to: start, scope: scope ?? SCOPES.both, word: String(number), name: `turn ${number}`, draft: text }
+    const { start, number, text, isFromUser } = findTurn(session, word)
+    const draft = isFromUser ? text : undefined
+    return { to: start, scope: scope ?? SCOPES.both, word: String(number), name: `turn ${number}`, draft }
   }
   const last = session.last({ type: 'rewind' })
   if (!last) throw new DscodeError('REWIND_NONE', { message: 'There is no rewind to undo.' })

@@ -9,6 +9,8 @@ export interface PastTurn {
   end: number
   /** The message that began it. */
   text: string
+  /** The user wrote that message, and no plugin. */
+  isFromUser: boolean
   changedFiles: number
 }
 
@@ -18,7 +20,10 @@ const TYPES = ['turn.start', 'user', 'files.changed', 'rewind', 'rewound'] as co
 export function turnsOf(session: Session): PastTurn[] {
   const turns: Omit<PastTurn, 'number'>[] = []
   let visibleBefore = session.position + 1
-  let turn: Omit<PastTurn, 'number' | 'start' | 'text'> & { text?: string } = { end: visibleBefore, changedFiles: 0 }
+  let turn: Omit<PastTurn, 'number' | 'start' | 'text' | 'isFromUser'> & { text?: string } = {
+    end: visibleBefore,
+    changedFiles: 0,
+  }
   for (const event of [...session.events({ types: TYPES })].reverse()) {
     if (event.seq >= visibleBefore) continue
     if (event.type === 'user') turn.text = event.data.content.find(part => part.type === 'text')?.text ?? ''
@@ -26,7 +31,7 @@ export function turnsOf(session: Session): PastTurn[] {
     else {
       if (event.type === 'rewound') visibleBefore = event.data.to
       if (event.type === 'turn.start' && turn.text !== undefined)
-        turns.push({ ...turn, text: turn.text, start: event.seq })
+        turns.push({ ...turn, text: turn.text, start: event.seq, isFromUser: event.actor.startsWith('user') })
       turn = { end: Math.min(event.seq, visibleBefore), changedFiles: 0 }
     }
   }

@@ -74,8 +74,11 @@ test('rewinds conversation and files in a plain folder, spares the user, and can
   expect([p.read('a.txt'), p.read('swap/in'), p.exists('gone')]).toEqual(['c\n', 'in\n', false])
   expect(readlinkSync(join(p.cwd, 'link'))).toBe('a.txt')
   expect(epoch().match(/Zeroth|First|Second/g)).toEqual(['Zeroth', 'First', 'Second'])
+  p.query("UPDATE events SET actor = 'plugin:goals' WHERE type = 'turn.start'")
+  const ofPlugin = await script('--turn', '3', '--only', 'conversation', '--yes', '--json')
+  expect(JSON.parse(ofPlugin.stdout)).toEqual({ applied: true, text: expect.any(String) })
   const unknown = await script('--turn', '9')
-  expect([unknown.code, unknown.stderr]).toEqual([1, expect.stringContaining('from 1 to 3')])
+  expect([unknown.code, unknown.stderr]).toEqual([1, expect.stringContaining('from 1 to 2')])
 })
 
 test("leaves the user's git, ignored files and denied files alone, and obeys no git config", async () => {
