@@ -8,10 +8,10 @@ import { registryFile } from '../plugins/packages/places.ts'
 import type { Added } from '../plugins/packages/registry.ts'
 import { insertedIds, only } from './layers.ts'
 
-async function codePlugins(home: string): Promise<Added[]> {
+async function addedPlugins(home: string): Promise<Added[]> {
   if (!existsSync(registryFile(home))) return []
   const { readRegistry } = await import('../plugins/packages/registry.ts')
-  return (await readRegistry(home)).filter(({ kind }) => kind === 'dscode')
+  return readRegistry(home)
 }
 
 function entry(home: string, fields: Entry['fields']): Entry {
@@ -22,8 +22,8 @@ function entry(home: string, fields: Entry['fields']): Entry {
 
 /** The row of each added code plugin whose id is not `taken`. Files are not checked, so no Host may start from this. */
 export async function addedLayer(home: string, taken: ReadonlySet<string>): Promise<Layer> {
-  return (await codePlugins(home))
-    .filter(({ id }) => !taken.has(id))
+  return (await addedPlugins(home))
+    .filter(({ id, kind }) => kind === 'dscode' && !taken.has(id))
     .map(({ id, path, enabled }) =>
       entry(home, { id, name: resolve(home, path), optional: true, ...(!enabled && { disabled: true }) }),
     )
@@ -35,14 +35,17 @@ export async function addedLayer(home: string, taken: ReadonlySet<string>): Prom
  */
 export async function withAddedPlugins(host: Host, builtIn: Layer[], rest: Layer[]): Promise<Layer[]> {
   const { home } = host
-  const plugins = await codePlugins(home).catch(error => void host.warn(messageOf(error)))
+  const plugins = await addedPlugins(home).catch(error => void host.warn(messageOf(error)))
   if (!plugins || plugins.length === 0) return [...builtIn, ...rest]
   const { inspect, offWarning } = await import('../plugins/packages/inspect.ts')
+  const { disabledBy } = await import('../plugins/packages/overlays.ts')
   const taken = insertedIds([...builtIn, ...rest])
   const [packages] = compose(only([...builtIn, ...rest], id => id === 'packages'))
   const rows: Layer = []
-  const off: Layer = []
-  for (const added of plugins) {
+  // A package of skills and servers has no module to start, so the row that reads it is told what the overlays say.
+  const disabled = disabledBy(rest).filter(id => !taken.has(id))
+  const off: Layer = packages ? [entry(home, { id: 'packages', config: { off: disabled } })] : []
+  for (const added of plugins.filter(({ kind }) => kind === 'dscode')) {
     const { id, path, enabled } = added
     if (taken.has(id)) {
       if (enabled) host.warn(`The added plugin "${id}" is off, since an overlay inserts a row with the same id.`)
@@ -59,7 +62,7 @@ export async function withAddedPlugins(host: Host, builtIn: Layer[], rest: Layer
 
 /** The ids that an overlay may configure although this Host may lack them. Undefined if they cannot be known. */
 export function addedIds(home: string): Promise<string[] | undefined> {
-  return codePlugins(home).then(
+  return addedPlugins(home).then(
     plugins => plugins.map(({ id }) => id),
     () => undefined,
   )

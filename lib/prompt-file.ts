@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { relative, sep } from 'node:path'
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join, relative, sep } from 'node:path'
 import { DscodeError, messageOf } from './errors.ts'
+import { isInside } from './paths.ts'
 import { realPath } from './real-path.ts'
 import { readText } from './text-file.ts'
 
@@ -12,27 +12,20 @@ const MAX_KILOBYTES = 1024
 /** Whether the session's policy keeps a real path from the model. */
 export type Hides = (path: string) => Promise<boolean>
 
-/** Whether `path` is `folder` or lies under it. */
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
-}
-
-export function userHome(): string {
-  return existsSync(homedir()) ? realpathSync.native(homedir()) : homedir()
-}
-
-/** A path as its user would write it. */
-export function shortPath(path: string, workspace: string): string {
-  if (isInside(workspace, path)) return relative(workspace, path) || '.'
-  return isInside(userHome(), path) ? `~/${relative(userHome(), path)}` : path
-}
-
 /** In order of name, without those that start with a dot. None if there is no such folder. */
 export function entriesOf(folder: string): string[] {
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return []
   return readdirSync(folder)
     .filter(name => !name.startsWith('.'))
     .sort()
+}
+
+/** The Markdown files under a folder, less READMEs, a few levels deep. */
+export function markdownUnder(folder: string, depth = 3): string[] {
+  return entriesOf(folder).flatMap(name => {
+    if (/\.md$/i.test(name)) return /^readme\.md$/i.test(name) ? [] : [join(folder, name)]
+    return depth > 0 ? markdownUnder(join(folder, name), depth - 1) : []
+  })
 }
 
 /** Refuses a pipe or a device, which might never end, and a file too large to be meant for a model. */

@@ -1,4 +1,5 @@
 import type { Undo } from '../../host/api.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type {} from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 
@@ -10,9 +11,7 @@ export function startClock(session: Session, ms: number, onTimeout: () => void):
   let timer = setTimeout(onTimeout, left)
 
   // A child's questions are in its root's log.
-  let root = session
-  while (root.parent) root = root.parent
-  const unsubscribe = root.subscribe(({ type, data }) => {
+  const unsubscribe = rootOf(session).subscribe(({ type, data }) => {
     if (type === 'approval.asked' && data.sessionId === session.id && questions.add(data.id).size === 1) {
       clearTimeout(timer)
       left -= performance.now() - since

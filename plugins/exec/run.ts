@@ -58,7 +58,7 @@ export class Run {
       .join('\n\n')
     const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
     if (goals) this.#pursue(goals, { session, input, content })
-    else if (!(await this.#runCommand(client, input))) this.#send(session, content)
+    else if (!(await this.#runCommand(client, input))) this.#send(session, content, this.#authorOf(input))
     await client.idle()
     if (schema && (!goals || goals.get(session)?.status === 'complete')) await this.#enforce(schema, session)
     return goals ? exitOfLoop(goals.get(session), this.#tally.ending) : exitOf(this.#tally.ending)
@@ -107,8 +107,14 @@ export class Run {
     return { session, client }
   }
 
-  #send(session: Session, content: Outgoing['content']): void {
-    this.#parts.agent.send({ session, content, actor: this.#config.actor })
+  #send(session: Session, content: Outgoing['content'], actor = this.#config.actor): void {
+    this.#parts.agent.send({ session, content, actor })
+  }
+
+  /** A prompt that came wholly through a pipe has no tag around it, so its actor tells it from a typed one. */
+  #authorOf({ isPiped }: Input): ExecConfig['actor'] {
+    const { actor, prompt } = this.#config
+    return actor === 'user' && isPiped && !prompt.trim() ? 'user:stdin' : actor
   }
 
   /** Only what the user typed can be a slash command: piped text may be anyone's. */
@@ -123,7 +129,8 @@ export class Run {
   }
 
   #pursue(goals: Goals, { session, input, content }: { session: Session; input: Input; content: InputPart[] }): void {
-    const { prompt, goal, actor } = this.#config
+    const { prompt, goal } = this.#config
+    const actor = this.#authorOf(input)
     const objective = prompt.trim() || input.text.trim() || undefined
     const isDone = !objective && !goal?.testCommand && goals.get(session)?.status === 'complete'
     if (isDone) this.#notice('The goal is already complete.')

@@ -3,6 +3,7 @@ import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { HookEvent } from './api.ts'
+import { type Condition, parseCondition } from './condition.ts'
 
 /** Each event, with its default timeout. SessionEnd's is short because the Host is stopping. */
 const SECONDS: Record<HookEvent, number> = {
@@ -28,7 +29,7 @@ const handler = z.object({
   timeout: z.number().positive().optional(),
   async: z.boolean().optional(),
   onFailure: z.string().optional(),
-  if: z.unknown().optional(),
+  if: z.string().optional(),
 })
 
 export interface Origin {
@@ -42,6 +43,7 @@ export interface Hook extends Origin {
   matcher: string
   /** The matcher as a list of exact names, or as a pattern. Absent if it matches everything. */
   filter?: string[] | RegExp
+  condition?: Condition
   command: string
   /** With these, `command` is a program and no shell reads it. */
   args?: string[]
@@ -66,11 +68,11 @@ export function readHooks(table: unknown, origin: Origin, warn: (text: string) =
     const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher?.trim() ?? '') }
     return hooks.flatMap((raw, index) =>
       attempt(`${where}.hooks[${index}]`, () => {
-        const { command, args, timeout = SECONDS[event], async = false, onFailure, if: condition } = handler.parse(raw)
-        if (condition) warn(`${origin.source}: "if" is ignored, so ${command} runs whenever its matcher matches.`)
+        const { command, args, timeout = SECONDS[event], async = false, onFailure, if: rule } = handler.parse(raw)
+        const condition = rule ? parseCondition(rule) : undefined
         const seconds = Math.min(timeout, event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS)
         const failureBlocks = event === 'PreToolUse' || onFailure === 'block'
-        return [{ ...shared, command, args, seconds, isAsync: async, failureBlocks }]
+        return [{ ...shared, condition, command, args, seconds, isAsync: async, failureBlocks }]
       }),
     )
   }

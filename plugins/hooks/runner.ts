@@ -1,13 +1,16 @@
 import { messageOf } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Preset } from '../permissions/api.ts'
 import type {} from '../presets/api.ts'
 import type { Actor, EventData, Session } from '../sessions/api.ts'
 import type { HookEvent } from './api.ts'
 import { runCommand } from './command.ts'
+import { holds } from './condition.ts'
 import { type Hook, matchedName } from './definition.ts'
 import type { Parts } from './parts.ts'
 import { type Reply, readReply } from './reply.ts'
+import { Transcripts } from './transcript.ts'
 
 const MAX_TEXT = 10_000
 const CANNOT_BLOCK: HookEvent[] = ['SessionStart', 'SubagentStart', 'SessionEnd', 'PreCompact', 'PostCompact']
@@ -40,11 +43,13 @@ export function actorOf(event: HookEvent): Actor {
 export class Runner {
   readonly #parts: Parts
   readonly #hooks: Hook[]
+  readonly #transcripts: Transcripts
   readonly #toldOfFullAccess = new WeakSet<Session>()
 
   constructor(parts: Parts, hooks: Hook[]) {
     this.#parts = parts
     this.#hooks = hooks
+    this.#transcripts = new Transcripts(parts)
   }
 
   has(...events: HookEvent[]): boolean {
@@ -59,7 +64,7 @@ export class Runner {
     for (const hook of this.#hooks.filter(hook => hook.event === event)) {
       const name = names ? matchedName(hook, names, aliases) : ''
       const identity = JSON.stringify([hook.command, hook.args, hook.isAsync])
-      if (name === undefined || started.has(identity)) continue
+      if (name === undefined || started.has(identity) || !isWanted(hook, occasion)) continue
       started.add(identity)
       const input = { ...this.#common(occasion), ...('tool_input' in occasion.input && { tool_name: name }) }
       const reply = this.#run(hook, { ...occasion, input: { ...input, ...occasion.input } })
@@ -84,7 +89,6 @@ export class Runner {
   #common({ session, event }: Occasion): object {
     return {
       session_id: session.id,
-      transcript_path: '',
       cwd: session.cwd,
       hook_event_name: event,
       permission_mode: MODES[this.#parts.permissions?.preset(session) ?? 'ask'],
@@ -93,7 +97,7 @@ export class Runner {
   }
 
   async #run(hook: Hook, occasion: Occasion): Promise<Reply> {
-    const { event, session, signal, input, callId } = occasion
+    const { event, session, signal, callId } = occasion
     const { secrets } = this.#parts
     const actor = actorOf(event)
     const command = secrets.mask(hook.command)
@@ -105,6 +109,7 @@ export class Runner {
       const sandboxed = hook.confined && (await this.#isSandboxed(occasion))
       const data = { command, source: hook.source, sandboxed, callId }
       started = session.append({ type: 'hook.started', actor, data }).seq
+      const input = { ...occasion.input, transcript_path: this.#transcripts.update(session) }
       const output = await runCommand(this.#parts, { hook, input, sandboxed, session, signal })
       const reply = mapTexts(readReply(event, output), text => bounded(secrets.mask(text)))
       if (reply.message) this.notify(occasion, reply.message)
@@ -136,6 +141,11 @@ export class Runner {
     }
     return false
   }
+}
+
+/** An `if` speaks of a tool call, so on any other event it never holds. */
+function isWanted({ condition }: Hook, { names = [], aliases = [], input }: Occasion): boolean {
+  return !condition || (isRecord(input.tool_input) && holds(condition, [...names, ...aliases], input.tool_input))
 }
 
 export function agentType({ settings }: Session): string {

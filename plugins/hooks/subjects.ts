@@ -27,6 +27,10 @@ export interface Subject {
   input: Fields
 }
 
+export function theirName(name: string): string {
+  return NAMES.get(name)?.[0] ?? name
+}
+
 export function subjectsOf(call: HookedCall): Subject[] {
   const { name, action } = call
   const args = isRecord(call.arguments) ? call.arguments : {}
@@ -47,7 +51,7 @@ function theirFields({ name, action, session }: HookedCall, args: Fields): Field
     case 'skill':
       return { skill: args.name }
     case 'spawn_agent':
-      return { prompt: args.task, description: args.name }
+      return { prompt: args.task, description: args.name, subagent_type: args.preset ?? 'general-purpose' }
     default:
       return {}
   }

@@ -5,7 +5,7 @@ import type { Permissions } from '../permissions/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Changes } from './changes.ts'
-import { candidatesIn, foldersDownTo, userCandidates } from './places.ts'
+import { candidatesIn, foldersDownTo, unreadNotices, userCandidates } from './places.ts'
 import { type InstructionFile, Reader } from './reader.ts'
 import { cutNotices, fit, NONE_LEFT, rendered, STANDING } from './wording.ts'
 
@@ -40,7 +40,9 @@ export class Briefing {
   async readStanding(): Promise<void> {
     const reader = this.#reader([])
     const files = await reader.readUsers(userCandidates(this.#parts.dscodeHome))
+    const users = files.length
     for (const folder of foldersDownTo(this.#session.cwd)) files.push(...(await filesOf(folder, reader)))
+    if (files.length === users) reader.problems.push(...unreadNotices(this.#session.cwd))
     this.#standingFiles = reader.seen
     this.standing = this.#present(STANDING, files, reader) ?? (this.#latestOn(TOPIC) && NONE_LEFT)
   }

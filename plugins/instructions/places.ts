@@ -1,10 +1,12 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { userHome } from '../../lib/prompt-file.ts'
+import { userHome } from '../../lib/paths.ts'
+import { markdownUnder } from '../../lib/prompt-file.ts'
 
 /** A folder's first counts: the others are usually the same text for another agent. */
 export const NAMES = ['AGENTS.override.md', 'AGENTS.md', 'DEEPCODE.md', 'CLAUDE.md']
 const PERSONAL = 'CLAUDE.local.md'
+const UNREAD = ['.cursorrules', '.cursor/rules']
 const USER_FOLDERS = ['.agents', '.deepcode', '.codex', '.claude', '.']
 
 /** The user's own files, best first. */
@@ -17,7 +19,24 @@ export function userCandidates(dscodeHome: string): string[] {
 /** Groups of a folder's files, each best first. One of each group is used. */
 export function candidatesIn(folder: string): string[][] {
   const groups = [[...NAMES, '.claude/CLAUDE.md'], [PERSONAL]]
-  return groups.map(names => names.map(name => join(folder, name)).filter(isPresent))
+  const [shared = [], personal = []] = groups.map(names => names.map(name => join(folder, name)).filter(isPresent))
+  return [shared, ...rulesIn(folder).map(file => [file]), personal]
+}
+
+function rulesIn(folder: string): string[] {
+  try {
+    return markdownUnder(join(folder, '.claude/rules'))
+  } catch {
+    // Reading the folder itself then fails, and names it.
+    return [join(folder, '.claude/rules')]
+  }
+}
+
+/** For a project that has instructions only in a form that is not read. */
+export function unreadNotices(cwd: string): string[] {
+  return UNREAD.filter(name => isPresent(join(cwd, name))).map(
+    name => `${name} is not read. Write an AGENTS.md, which can import a file with @PATH.`,
+  )
 }
 
 /** From the git root down to the working folder. Outside a repository, only the working folder. */

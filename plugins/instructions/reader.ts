@@ -1,15 +1,7 @@
 import { statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import {
-  type Hides,
-  hiddenError,
-  isInside,
-  problemOf,
-  projectPath,
-  readPromptFile,
-  shortPath,
-  userHome,
-} from '../../lib/prompt-file.ts'
+import { isInside, shortPath, userHome } from '../../lib/paths.ts'
+import { type Hides, hiddenError, problemOf, projectPath, readPromptFile } from '../../lib/prompt-file.ts'
 import { realPath } from '../../lib/real-path.ts'
 import { NAMES } from './places.ts'
 

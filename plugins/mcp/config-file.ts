@@ -27,9 +27,9 @@ export function serversPath(document: Document, file: string): string[] {
   if (other) fail(`it has both "${key}" and "${other}"`)
   if (key) return isRecord(document[key]) ? [key] : fail(`"${key}" must be an object`)
   if (Object.values(document).some(value => isRecord(value) && ('command' in value || 'url' in value))) return []
-  const stray = Object.keys(document).find(
-    name => !['$schema', 'inputs', 'projects', 'pluginMcpServers'].includes(name),
-  )
+  // Claude Code's ~/.claude.json keeps much else, and may have servers only under `projects`.
+  if ('projects' in document) return ['mcpServers']
+  const stray = Object.keys(document).find(name => !['$schema', 'inputs', 'pluginMcpServers'].includes(name))
   return stray ? fail(`"${stray}" is not a key that holds servers`) : ['mcpServers']
 }
 

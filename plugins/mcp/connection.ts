@@ -1,7 +1,9 @@
+import { basename } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js'
+import { ErrorCode, ListRootsRequestSchema, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
@@ -45,6 +47,7 @@ export class Connection {
   constructor(parts: Parts, options: ConnectionOptions) {
     this.#parts = parts
     this.#options = options
+    if (options.launch.root) this.#offerRoot(options.launch.root)
     this.#client.fallbackNotificationHandler = async ({ method }) => {
       if (/^notifications\/(tools|prompts)\/list_changed$/.test(method)) options.onListChange?.()
     }
@@ -128,6 +131,12 @@ export class Connection {
       )
     if (isFirst || transport instanceof ProcessTransport) await transport?.close()
     this.#lifetime.abort(new Error('It was stopped.'))
+  }
+
+  #offerRoot(folder: string): void {
+    const roots = [{ uri: pathToFileURL(folder).href, name: basename(folder) }]
+    this.#client.registerCapabilities({ roots: {} })
+    this.#client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }))
   }
 
   /** The SDK never takes its listener off a signal, and would later cancel requests that have long finished. */

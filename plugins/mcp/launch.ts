@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
@@ -21,6 +21,8 @@ export function isSecretName(name: string): boolean {
 export interface Launch {
   argv: string[]
   cwd: string
+  /** The folder that it is told to work on. */
+  root?: string
   env: Environment
   url?: URL
   headers: Record<string, string>
@@ -45,7 +47,7 @@ export function resolveLaunch(parts: Parts, server: Server): Launch {
   // Launchers such as npx run code that they find in their folder.
   const usualFolder = parts.trust.isTrusted(workspace) || server.isSandboxed ? workspace : homedir()
   const launch = {
-    argv: entry.command ? [entry.command, ...entry.args].map(expandPath) : [],
+    argv: entry.command ? commandLine(entry.command, entry.args).map(expandPath) : [],
     cwd: entry.cwd ? resolve(workspace, expandPath(entry.cwd)) : usualFolder,
     url: entry.url ? parseUrl(expand(entry.url), entry.url) : undefined,
     clientSecret: entry.oauth.clientSecret && expand(entry.oauth.clientSecret),
@@ -53,7 +55,21 @@ export function resolveLaunch(parts: Parts, server: Server): Launch {
   const secrets = [...Object.entries({ ...env, ...headers }), ...variables.used]
     .flatMap(([name, value]) => (isSecretName(name) ? value.replace(/^(Bearer|Basic) /, '') : []))
     .filter(value => value.length >= 8)
-  return { ...launch, env, headers, secrets, warnings: [...variables.warnings] }
+  // Servers put a root in the place of the folders that their command names, which would undo the user's choice.
+  const namesFolder = launch.argv.slice(1).some(word => isFolder(resolve(launch.cwd, word)))
+  const root = entry.command && usualFolder === workspace && !namesFolder ? workspace : undefined
+  return { ...launch, root, env, headers, secrets, warnings: [...variables.warnings] }
+}
+
+/** Cursor takes a whole line as the command, as in `npx -y server`. A path may have spaces, so it is never split. */
+function commandLine(command: string, args: string[]): string[] {
+  if (!/^[\w.-]+\s/.test(command)) return [command, ...args]
+  const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
+  return [...words, ...args]
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory()
 }
 
 /** The whole environment of a server's process. */

@@ -1,5 +1,6 @@
 import type { Undo } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { ToolSchema } from '../models/api.ts'
@@ -11,7 +12,7 @@ import type { Launch } from './launch.ts'
 import { Link } from './link.ts'
 import type { Parts } from './parts.ts'
 import { promptsOf, runPrompt, usageOf } from './prompts.ts'
-import { gatewayTools } from './search.ts'
+import { gatewayTools, SEARCH } from './search.ts'
 import { readServers, type Server } from './servers.ts'
 import { slotFor } from './slots.ts'
 import { View } from './view.ts'
@@ -34,7 +35,13 @@ export class Live {
       ...rules,
       ...(this.#views.get(session)?.unasked ?? []),
     ])
-    parts.agent?.addContext({ topic: 'mcp', render: session => this.#views.get(session)?.context() })
+    parts.agent?.addContext({
+      topic: 'mcp',
+      render: session => {
+        const text = this.#views.get(session)?.context()
+        return text && parts.tools?.list(session).some(({ name }) => name === SEARCH) ? text : undefined
+      },
+    })
   }
 
   /** Starts the servers whose tools are not known yet, and waits for none. */
@@ -184,8 +191,4 @@ export class Live {
       }),
     )
   }
-}
-
-function rootOf(session: Session): Session {
-  return session.parent ? rootOf(session.parent) : session
 }

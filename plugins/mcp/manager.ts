@@ -21,6 +21,12 @@ import { slotFor } from './slots.ts'
 type Options<Method extends keyof Mcp> = Parameters<Mcp[Method]>[0]
 
 const LOGIN_MS = 5 * 60_000
+/** Where other programs keep a project's servers. */
+const UNREAD = [
+  ['.cursor/mcp.json', 'Copy it to .mcp.json, where it works as it is.'],
+  ['.vscode/mcp.json', 'Copy it to .mcp.json, where it works as it is.'],
+  ['.codex/config.toml', 'Add its servers with "dscode mcp add".'],
+] as const
 
 /** The part of the service that needs no session. */
 export class Manager {
@@ -38,6 +44,8 @@ export class Manager {
     const { all, problems } = await readServers(this.#parts, { workspace })
     const off = PROJECT_FILES.filter(path => existsSync(join(workspace, path)) && this.#isOff(workspace, path))
     const notes = off.map(path => `${path} is not trusted as it is, so its servers are off. Run "dscode trust add".`)
+    const unread = UNREAD.filter(([path]) => all.length === 0 && existsSync(join(workspace, path)))
+    notes.push(...unread.map(([path, fix]) => `${path} is not read. ${fix}`))
     return { servers: all.map(server => infoOf(this.#slot(server))), problems: [...problems, ...notes] }
   }
 

@@ -24,6 +24,8 @@ export interface Contribution {
   id: string
   /** The package's own folder. */
   root: string
+  /** Where it may keep what outlives an update. */
+  data: string
   /** Each holds one SKILL.md. */
   skillFolders: string[]
   /** In an Agent Plugins package, any `${…}` that is left is plain text, and is not read from the environment. */
@@ -41,7 +43,7 @@ export interface Packages {
   /** Enabling also confirms its files as they are now. */
   setEnabled(options: { id: string; enabled: boolean }): Promise<PackageInfo>
   remove(options: { id: string }): Promise<void>
-  /** Read once a Host. What is changed or broken is left out, with a warning. */
+  /** Up to a minute behind the plugins' own files. What is changed or broken is left out, with a warning. */
   contributions(): Promise<Contribution[]>
 }
 

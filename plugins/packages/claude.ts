@@ -1,4 +1,4 @@
-// Claude Code's plugin format: .claude-plugin/plugin.json, skills/ and .mcp.json.
+// Claude Code's plugin format: .claude-plugin/plugin.json, skills/ and .mcp.json. Codex and Cursor use it too.
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
@@ -17,21 +17,28 @@ import {
 import { readObject } from './json-file.ts'
 
 export const CLAUDE_MANIFEST = '.claude-plugin/plugin.json'
-const UNUSED = ['commands', 'agents', 'hooks']
+const MANIFESTS = [CLAUDE_MANIFEST, '.codex-plugin/plugin.json', '.cursor-plugin/plugin.json']
+const UNUSED = ['commands', 'agents', 'hooks', 'rules']
+
+export function manifestOf(root: string): string | undefined {
+  return MANIFESTS.find(path => existsSync(join(root, path)))
+}
 
 export function readClaudePlugin(place: Place): Contents {
   const { root } = place
-  const file = inside(root, CLAUDE_MANIFEST)
+  const file = inside(root, manifestOf(root) ?? CLAUDE_MANIFEST)
   const manifest = readObject(file) ?? { name: basename(root) }
   const name = textOrNothing(manifest.name)
   if (!name) throw new DscodeError('PLUGIN_INVALID', { message: `${file} has no "name".`, hint: 'Add one.' })
   const warnings: string[] = []
-  const skillFolders = ['skills', ...[manifest.skills ?? []].flat().map(String)].flatMap(path =>
+  const lone = existsSync(join(root, 'SKILL.md')) ? ['.'] : []
+  const skillFolders = [...lone, 'skills', ...[manifest.skills ?? []].flat().map(String)].flatMap(path =>
     existsSync(join(root, path, 'SKILL.md'))
       ? part(warnings, path, () => [inside(root, path)])
       : skillsIn(root, path, warnings),
   )
-  const servers = ['.mcp.json', ...[manifest.mcpServers ?? []].flat()].flatMap(source =>
+  const usual = existsSync(join(root, '.mcp.json')) ? '.mcp.json' : 'mcp.json'
+  const servers = [usual, ...[manifest.mcpServers ?? []].flat()].flatMap(source =>
     part(warnings, 'its MCP servers', () => {
       const config = isRecord(source) ? source : (readObject(inside(root, String(source))) ?? {})
       const entries = isRecord(config.mcpServers) ? config.mcpServers : config

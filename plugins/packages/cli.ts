@@ -5,7 +5,8 @@ import type { PackageInfo } from './api.ts'
 
 async function report(info: PackageInfo): Promise<{ json: unknown; text: string }> {
   const { describePackage } = await import('./wording.ts')
-  return { json: info, text: `${describePackage(info)}\nThis holds from the next start of dscode.` }
+  const when = info.kind === 'dscode' ? 'start of dscode' : 'turn'
+  return { json: info, text: `${describePackage(info)}\nThis holds from the next ${when}.` }
 }
 
 const list = adminCommand({

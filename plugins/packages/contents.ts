@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
-import { join, relative, resolve, sep } from 'node:path'
+import { join, resolve } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
+import { isInside } from '../../lib/paths.ts'
 import type { Contribution, PackageInfo } from './api.ts'
 
 export type Server = Record<string, unknown>
@@ -23,15 +24,11 @@ export interface Place {
   data: string
 }
 
-export function isWithin(folder: string, path: string): boolean {
-  return relative(folder, path).split(sep)[0] !== '..'
-}
-
 /** The absolute form of a path that may not lead out of `folder`, even through a link. */
 export function inside(folder: string, path: string): string {
   const absolute = resolve(folder, path)
-  const leaves = existsSync(absolute) && !isWithin(realpathSync(folder), realpathSync(absolute))
-  if (leaves || !isWithin(folder, absolute)) throw new Error(`${path} leads out of ${folder}`)
+  const leaves = existsSync(absolute) && !isInside(realpathSync(folder), realpathSync(absolute))
+  if (leaves || !isInside(folder, absolute)) throw new Error(`${path} leads out of ${folder}`)
   return absolute
 }
 

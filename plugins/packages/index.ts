@@ -1,18 +1,33 @@
-import { existsSync } from 'node:fs'
+import { statSync } from 'node:fs'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { noConfig } from '../../lib/schema.ts'
 import type { Contribution, Packages } from './api.ts'
 import { registryFile } from './places.ts'
+
+/** Checking that no plugin has changed means hashing them all, which is too slow for every turn. */
+const FRESH_MS = 60_000
 
 export default definePlugin({
   uses: ['config', 'commands'],
   provides: ['packages'],
-  config: noConfig,
-  setup({ host, config, commands }) {
-    const manager = async () => new (await import('./manage.ts')).Manager(host, config)
-    const readContributions = async (): Promise<Contribution[]> =>
-      existsSync(registryFile(host.home)) ? (await import('./contributions.ts')).readContributions(host) : []
-    let contributions: Promise<Contribution[]> | undefined
+  config: z.strictObject({
+    /** Set by the launcher: the added plugins that this Host's overlays disable. By default, those that config.yml does. */
+    off: z.array(z.string()).optional(),
+  }),
+  setup({ host, config, commands }, { off }) {
+    const manager = async () => new (await import('./manage.ts')).Manager(host, config, off)
+    let cached: { stamp: string; until: number; value: Promise<Contribution[]> } | undefined
+
+    async function contributions(): Promise<Contribution[]> {
+      const registry = statSync(registryFile(host.home), { throwIfNoEntry: false })
+      if (!registry) return []
+      const stamp = `${registry.ino} ${registry.mtimeMs}`
+      if (cached?.stamp !== stamp || cached.until < Date.now()) {
+        const value = import('./contributions.ts').then(({ readContributions }) => readContributions(host, off))
+        cached = { stamp, until: Date.now() + FRESH_MS, value }
+      }
+      return cached.value
+    }
 
     const packages: Packages = {
       list: async () => (await manager()).list(),
@@ -20,7 +35,7 @@ export default definePlugin({
       update: async options => (await manager()).update(options),
       setEnabled: async options => (await manager()).setEnabled(options),
       remove: async options => (await manager()).remove(options),
-      contributions: () => (contributions ??= readContributions()),
+      contributions,
     }
     commands?.add({
       name: 'plugins',

@@ -5,8 +5,9 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { HashedFiles } from '../../lib/hashed-files.ts'
 import { addImports } from '../../lib/module-imports.ts'
 import { packageRoot } from '../../lib/package-root.ts'
+import { isInside } from '../../lib/paths.ts'
 import type { PackageInfo } from './api.ts'
-import { type Contents, isWithin } from './contents.ts'
+import type { Contents } from './contents.ts'
 import { dataFolder } from './places.ts'
 import { readContents } from './read.ts'
 import type { Added } from './registry.ts'
@@ -47,7 +48,7 @@ export function fingerprint(home: string, { path, install }: Added, { entry }: C
     subject: "the plugin's files",
     wayOut: 'add it with --dev',
     // A plugin that links to dscode's SDK has not changed when dscode is upgraded.
-    skips: file => isWithin(join(packageRoot, 'dist'), realpathSync(file)),
+    skips: file => isInside(join(packageRoot, 'dist'), realpathSync(file)),
   })
   files.addFolder('.')
   const main = entry && files.addFile(entry)

@@ -7,6 +7,7 @@ import type { UserConfig } from '../config/api.ts'
 import type { PackageInfo, Packages } from './api.ts'
 import { contentsOf, fingerprint, inspect } from './inspect.ts'
 import { install } from './install.ts'
+import { disabledByUser } from './overlays.ts'
 import { installsFolder } from './places.ts'
 import { kindOf } from './read.ts'
 import { type Added, changeRegistry, findAdded, readRegistry } from './registry.ts'
@@ -20,11 +21,13 @@ export class Manager {
   readonly #host: HostService
   readonly #home: string
   readonly #config: UserConfig | undefined
+  readonly #off: string[] | undefined
 
-  constructor(host: HostService, config: UserConfig | undefined) {
+  constructor(host: HostService, config: UserConfig | undefined, off?: string[]) {
     this.#host = host
     this.#home = host.home
     this.#config = config
+    this.#off = off
   }
 
   async list(): Promise<PackageInfo[]> {
@@ -71,9 +74,9 @@ export class Manager {
   }
 
   async remove({ id }: Options<'remove'>): Promise<void> {
-    const { kind, install: from } = findAdded(await readRegistry(this.#home), id)
+    const { install: from } = findAdded(await readRegistry(this.#home), id)
     // First, since an overlay that names a row which is gone would stop every start.
-    if (kind === 'dscode') await this.#removeSettings(id)
+    await this.#removeSettings(id)
     await changeRegistry(this.#home, plugins => plugins.filter(plugin => plugin.id !== id))
     if (from) this.#discard(from.folder)
   }
@@ -144,7 +147,10 @@ export class Manager {
   }
 
   async #info(added: Added): Promise<PackageInfo> {
-    return (await inspect(this.#home, added)).info
+    const { info } = await inspect(this.#home, added)
+    const isOff = added.enabled && (this.#off ?? (await disabledByUser(this.#home))).includes(added.id)
+    const problem = `An overlay, such as config.yml, has "disabled: true" for it. Delete that line to turn it on.`
+    return isOff ? { ...info, state: 'disabled', problem } : info
   }
 }
 

@@ -2,19 +2,31 @@ import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
 import { locate } from '../../cli/third-party.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
 import type { PackageInfo } from './api.ts'
-import { CLAUDE_MANIFEST, readClaudePlugin } from './claude.ts'
+import { CLAUDE_MANIFEST, manifestOf, readClaudePlugin } from './claude.ts'
 import { type Contents, type Place, textOrNothing } from './contents.ts'
 import { readObject } from './json-file.ts'
 
+const MARKETPLACE = '.claude-plugin/marketplace.json'
 const MODULE = /\.(m?[jt]s|cjs|tsx)$/
 
 /** A manifest decides. Without one, a folder is code if it has a module, and else Claude Code's if it has its parts. */
 export function kindOf(root: string): PackageInfo['kind'] {
   const has = (path: string): boolean => existsSync(join(root, path))
+  // A package for several agents may keep some other agent's plugin.json beside Claude Code's.
+  if (manifestOf(root) && !readObject(join(root, 'plugin.json'))?.$schema) return 'claude'
   if (has('plugin.json')) return 'agent-plugin'
-  if (has(CLAUDE_MANIFEST)) return 'claude'
-  return (has('skills') || has('.mcp.json')) && !hasModule(root) ? 'claude' : 'dscode'
+  if (['skills', 'SKILL.md', '.mcp.json'].some(has) && !hasModule(root)) return 'claude'
+  if (has(MARKETPLACE) && !hasModule(root)) throw marketplaceError(root)
+  return 'dscode'
+}
+
+function marketplaceError(root: string): DscodeError {
+  const listed = [readObject(join(root, MARKETPLACE))?.plugins].flat().filter(isRecord)
+  const folders = listed.flatMap(({ source }) => textOrNothing(source) ?? []).slice(0, 5)
+  const hint = `Add the folder of one plugin from a local copy${folders.length > 0 ? `, such as ${folders.join(', ')}` : ''}.`
+  return new DscodeError('PLUGIN_INVALID', { message: 'That is a marketplace of plugins, and not a plugin.', hint })
 }
 
 /** Runs none of the package's code. */

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
-import { entriesOf, problemOf, projectPath, userHome } from '../../lib/prompt-file.ts'
+import { userHome } from '../../lib/paths.ts'
+import { markdownUnder, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import type { Trust } from '../trust/api.ts'
 import type { PresetInfo } from './api.ts'
 import { nameOfFile, readPreset } from './preset-file.ts'
@@ -38,8 +39,7 @@ export async function discover({ host, trust }: Parts, workspace: string): Promi
 
 async function under(root: string, scope: Source['scope'], workspace: string): Promise<PresetInfo[]> {
   try {
-    const names = entriesOf(root).filter(name => /\.md$/i.test(name) && !/^readme\.md$/i.test(name))
-    return await Promise.all(names.map(name => load({ file: join(root, name), scope }, workspace)))
+    return await Promise.all(markdownUnder(root).map(file => load({ file, scope }, workspace)))
   } catch (error) {
     return [broken({ file: root, scope }, problemOf(error, workspace))]
   }

@@ -7,6 +7,9 @@ import type { Persona, PresetInfo } from './api.ts'
 const MAX_KILOBYTES = 64
 /** apply_patch does the work of both, so it comes and goes with them. */
 const PATCH_DOES = ['edit', 'write']
+const SUB_AGENTS = ['spawn_agent', 'agents']
+/** With many MCP tools, these are the only way to any. They find and call only what the preset leaves. */
+const MCP_GATEWAY = ['mcp_search', 'mcp_call']
 
 /** Other agents' names for tools, and the tools that go with one. Any other name only changes its case. */
 const TOOLS = new Map([
@@ -14,8 +17,9 @@ const TOOLS = new Map([
   ['multi_edit', ['edit']],
   ['ls', ['glob']],
   ['todo_write', ['update_plan']],
-  ['task', ['*_agent', '*_agents']],
-  ['agent', ['*_agent', '*_agents']],
+  ['spawn_agent', SUB_AGENTS],
+  ['task', SUB_AGENTS],
+  ['agent', SUB_AGENTS],
 ])
 
 type PresetFile = Pick<PresetInfo, 'name' | 'description' | 'warnings' | 'model'> & { persona: Persona }
@@ -39,9 +43,10 @@ export function readPreset(file: string): PresetFile {
   const allowed = matter.list('tools') ?? matter.list('allowed-tools')
   const denied = matter.list('disallowed-tools') ?? []
   const patterned = [...(allowed ?? []), ...denied].filter(entry => entry.includes('('))
-  const deniedTools = [...denied.flatMap(ownNames), ...(matter.flag('allow-spawn') === false ? ['spawn_agent'] : [])]
+  const deniedTools = [...denied.flatMap(ownNames), ...(matter.flag('allow-spawn') === false ? SUB_AGENTS : [])]
   const tools = allowed?.flatMap(ownNames)
   if (PATCH_DOES.every(name => tools?.includes(name))) tools?.push('apply_patch')
+  if (tools?.some(name => name.startsWith('mcp__'))) tools.push(...MCP_GATEWAY)
   if (PATCH_DOES.some(name => deniedTools.includes(name))) deniedTools.push('apply_patch')
   return {
     name: matter.text('name') || nameOfFile(file),
@@ -56,7 +61,10 @@ export function readPreset(file: string): PresetFile {
 
 function ownNames(entry: string): string[] {
   const name = entry.replace(/\(.*/s, '')
-  if (name.startsWith('mcp__')) return name.split('__').length === 2 ? [`${name}__*`] : [name]
+  if (name.startsWith('mcp__')) {
+    const plain = name.replace(/[^\w*-]/g, '_')
+    return name.split('__').length === 2 && !name.endsWith('*') ? [`${plain}__*`] : [plain]
+  }
   const own = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()
   // A plugin's tool may really have capitals in its name.
   return TOOLS.get(own) ?? (/^[a-z].*[A-Z]/.test(name) ? [own, name] : [own])

@@ -1,5 +1,5 @@
 import type { AdminContext } from '../../cli/api.ts'
-import { shortPath } from '../../lib/prompt-file.ts'
+import { shortPath } from '../../lib/paths.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
 

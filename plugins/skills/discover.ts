@@ -2,20 +2,25 @@ import { existsSync, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
-import { entriesOf, type Hides, isInside, problemOf, projectPath, userHome } from '../../lib/prompt-file.ts'
+import { isInside, userHome } from '../../lib/paths.ts'
+import { entriesOf, type Hides, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { realPath } from '../../lib/real-path.ts'
+import type { Contribution } from '../packages/api.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
 import type { Parts } from './parts.ts'
 import { nameOfFolder, readSkill, type SkillFile, skillFileIn } from './skill-file.ts'
 
+const GROUP_DEPTH = 2
 export const OWN_ROOT = '.agents/skills'
 const ROOTS = [OWN_ROOT, '.dscode/skills', '.deepcode/skills', '.claude/skills']
 
 export interface Skill extends SkillInfo, SkillFile {
   realFolder: string
+  /** Of a plugin's skill that uses files elsewhere in its plugin. */
+  pluginFiles?: Pick<Contribution, 'root' | 'data'>
 }
 
-type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & { error?: unknown }
+type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & Pick<Skill, 'pluginFiles'> & { error?: unknown }
 
 interface View {
   workspace: string
@@ -67,16 +72,21 @@ async function sources({ host, packages }: Parts, workspace: string): Promise<So
   return [
     ...projects.flatMap(root => under(root, 'project')),
     ...[...users].flatMap(root => under(root, 'user')),
-    ...contributions.flatMap(({ id, skillFolders }) =>
-      skillFolders.map((folder): Source => ({ folder, scope: 'plugin', plugin: id })),
+    ...contributions.flatMap(({ id, root, data, skillFolders }) =>
+      skillFolders.map((folder): Source => ({ folder, scope: 'plugin', plugin: id, pluginFiles: { root, data } })),
     ),
     ...under(join(packageRoot, 'skills'), 'built-in'),
   ]
 }
 
-function under(root: string, scope: Source['scope']): Source[] {
+/** A folder that is no skill may hold a group of them. */
+function under(root: string, scope: Source['scope'], depth = GROUP_DEPTH): Source[] {
   try {
-    return entriesOf(root).map(name => ({ folder: join(root, name), scope }))
+    return entriesOf(root).flatMap(name => {
+      const folder = join(root, name)
+      const isGroup = depth > 0 && name !== 'node_modules' && !existsSync(join(folder, 'SKILL.md'))
+      return [{ folder, scope }, ...(isGroup ? under(folder, scope, depth - 1) : [])]
+    })
   } catch (error) {
     return [{ folder: root, scope, error }]
   }
@@ -92,7 +102,9 @@ async function load(source: Source, view: View): Promise<Skill | undefined> {
   const realFolder = scope === 'project' ? await projectPath({ ...view, path: folder }) : realPath(folder)
   if (scope === 'project') await projectPath({ ...view, path: file })
   if (scope === 'plugin' && !isInside(realFolder, realPath(file))) throw new Error(`${file} leads out of its folder.`)
-  return { ...readSkill({ file, folder }), ...placeOf(source), realFolder, state: 'enabled' }
+  const skill = readSkill({ file, folder })
+  const pluginFiles = skill.body.includes('CLAUDE_PLUGIN_') ? source.pluginFiles : undefined
+  return { ...skill, ...placeOf(source), realFolder, pluginFiles, state: 'enabled' }
 }
 
 function broken(source: Source, problem: string): Skill {

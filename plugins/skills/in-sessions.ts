@@ -1,6 +1,6 @@
 import { textOf } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
-import { isInside, userHome } from '../../lib/prompt-file.ts'
+import { isInside, userHome } from '../../lib/paths.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Commands } from '../commands/api.ts'
 import type { Permissions } from '../permissions/api.ts'
@@ -41,7 +41,7 @@ export function offerToSessions(parts: Parts, { agent, tools, commands, permissi
   permissions?.hooks.paths.tap('skills', (policy, session) => {
     const outside = session ? shelves.all(session).filter(({ scope }) => scope !== 'project') : []
     const usable = outside.filter(({ state }) => state === 'enabled' || state === 'shadowed')
-    const folders = usable.map(({ realFolder }) => realFolder)
+    const folders = usable.map(({ realFolder, pluginFiles }) => pluginFiles?.root ?? realFolder)
     const home = folders.length > 0 ? userHome() : ''
     return { ...policy, readable: [...policy.readable, ...folders.filter(folder => !isInside(folder, home))] }
   })
@@ -88,8 +88,8 @@ function loadOnRequest(shelves: Shelves, agent: Agent): void {
     const skills = shelves.all(session)
     const chosen = (session.settings.skills ?? []).map((name): Mentioned => ({ name }))
     if (chosen.length > 0) session.configure({ changes: { skills: null }, actor: ACTOR })
-    // Other messages, such as a sub-agent's report, are a model's words, and must not load what is for the user alone.
-    const mayName = !session.parent && /^(user|automation)\b/.test(actor) && text.includes('$')
+    // A sub-agent's report or a piped prompt may be anyone's words, and must not load what is for the user alone.
+    const mayName = !session.parent && /^(user|automation)\b(?!:stdin$)/.test(actor) && text.includes('$')
     const mentioned = mayName ? mentionsIn(text, skills.flatMap(namesOf)) : []
     const wanted = new Map(
       [...chosen, ...mentioned].map(({ name, args }) => [usableSkill(skills, { id: name, by: 'user' }), args]),

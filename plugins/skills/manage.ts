@@ -12,7 +12,8 @@ import {
 } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
-import { isInside, projectPath, userHome } from '../../lib/prompt-file.ts'
+import { isInside, userHome } from '../../lib/paths.ts'
+import { projectPath } from '../../lib/prompt-file.ts'
 import { realPath } from '../../lib/real-path.ts'
 import type { SkillInfo, SkillScope, Skills } from './api.ts'
 import { discover, findSkill, OWN_ROOT, type Skill } from './discover.ts'
@@ -71,7 +72,8 @@ export function createService(parts: Parts): Skills {
   }
 }
 
-function infoOf({ body: _body, realFolder: _realFolder, takesArguments: _takesArguments, ...info }: Skill): SkillInfo {
+function infoOf(skill: Skill): SkillInfo {
+  const { body: _body, realFolder: _real, takesArguments: _takes, pluginFiles: _files, ...info } = skill
   return info
 }
 

@@ -1,8 +1,15 @@
 import { DscodeError } from '../../lib/errors.ts'
 
-/** Code, and what `exec` attached from a pipe, which may be anyone's text. */
-const NOT_TYPED = /```[\s\S]*?(?:```|$)|`[^`\n]*`|\n<stdin[\w-]*>\n[\s\S]*/g
+/** From here on the message is attached text, which may be anyone's. */
+const ATTACHMENT = /^<(?:stdin|untrusted)[\w-]*[ >]/m
+const CODE = /```[\s\S]*?(?:```|$)|`[^`\n]*`/g
 const MENTION = /(?<![\w$\\])\$([\p{L}\p{N}][\p{L}\p{M}\p{N}_.:-]{0,200})/gu
+/** Signs that a line is a command or a program, where `$word` is a variable. */
+const LOOKS_LIKE_CODE = [
+  /[=|&<>{}]|;\s*$|\s--?[a-z]/,
+  /\$[a-z][\w-]*(?:[/"'([;]|\.\w)|["/]\$/,
+  /^(?:[$#%+-]|echo|printf|cat|cd|cp|mv|rm|ls|mkdir|tar|git|curl|ssh|sudo|docker|kubectl|npm|npx|export)\s/,
+]
 
 export interface Mentioned {
   name: string
@@ -10,22 +17,27 @@ export interface Mentioned {
   args?: string
 }
 
-/**
- * The skills that a message names. `$HOME` and `$5` are only text, so an unknown word is an error just where it must
- * have been meant as a skill: in lower case, and either opening the message or hyphenated in its first line.
- */
+/** The skills that a message names. Throws for a word that must have been meant as one, and is not. */
 export function mentionsIn(message: string, names: string[]): Mentioned[] {
   const text = message.trim().normalize()
-  const typed = text.replace(NOT_TYPED, code => ' '.repeat(code.length))
+  const [own = ''] = text.split(ATTACHMENT, 1)
+  const typed = own.replace(CODE, code => code.replace(/[^\n]/g, ' '))
   const longestFirst = names.toSorted((a, b) => b.length - a.length)
-  const firstLineEnd = `${text}\n`.indexOf('\n')
+  const [firstLine = ''] = typed.split('\n', 1)
+  const isProse = !LOOKS_LIKE_CODE.some(sign => sign.test(firstLine))
   return [...typed.matchAll(MENTION)].flatMap(({ 1: word = '', index }) => {
     // Chinese and Japanese go on without a space, so a name may end in the middle of a word.
     const name = longestFirst.find(name => word.startsWith(name) && !/^[.:-]?\w/.test(word.slice(name.length)))
     if (name) return [{ name, args: index === 0 ? text.slice(name.length + 1).trim() : undefined }]
-    const unknown = /^[a-z][a-z\d]*(?:-[a-z\d]+)*(?=[.:]?$)/.exec(word)?.[0]
-    if (!unknown || (index > 0 && !(/-[a-z]/.test(unknown) && index < firstLineEnd))) return []
-    const hint = `Run "dscode skill list" to see them all. If it is not meant as a skill, write \`$${unknown}\` in backticks.`
-    throw new DscodeError('SKILL_UNKNOWN', { message: `There is no skill named "${unknown}".`, hint })
+    if (isProse && index < firstLine.length) refuseUnknown(word, firstLine.slice(0, index))
+    return []
   })
+}
+
+/** `$HOME` and `$5` are only text. A skill's name is in lower case, and is hyphenated or opens the message. */
+function refuseUnknown(word: string, before: string): void {
+  const unknown = /^[a-z][a-z\d]*(?:-[a-z\d]+)*(?=[.:]?$)/.exec(word)?.[0]
+  if (!unknown || !(/-[a-z]/.test(unknown) || /^((please )?use )?$/i.test(before))) return
+  const hint = `Run "dscode skill list" to see them all. If it is not meant as a skill, write \`$${unknown}\` in backticks.`
+  throw new DscodeError('SKILL_UNKNOWN', { message: `There is no skill named "${unknown}".`, hint })
 }

@@ -3,7 +3,8 @@ import type { Skill } from './discover.ts'
 
 const CATALOGUE_BYTES = 8000
 const MAX_ARGUMENTS = 2000
-const PLACEHOLDER = /\$\{CLAUDE_(SKILL|PROJECT)_DIR\}|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)(?![.,]\d|\w)/g
+const PLACEHOLDER =
+  /\$\{CLAUDE_(SKILL_DIR|PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA)\}|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)(?![.,]\d|\w)/g
 const SHORTER_DESCRIPTIONS = [1024, 400, 200, 100, 50, 0]
 
 /** What the model is told of its skills. With many, descriptions give way first, and then the last names. */
@@ -24,8 +25,15 @@ export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
 export function rendered(skill: Skill, { args, cwd }: { args?: string; cwd: string }): string {
   const given = args !== undefined && args.length <= MAX_ARGUMENTS ? args : undefined
   const words = [...(given ?? '').matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
+  const { root, data } = skill.pluginFiles ?? {}
+  const places: Record<string, string | undefined> = {
+    SKILL_DIR: skill.realFolder,
+    PROJECT_DIR: cwd,
+    PLUGIN_ROOT: root,
+    PLUGIN_DATA: data,
+  }
   const body = skill.body.replace(PLACEHOLDER, (typed, place?: string, index?: string, digit?: string) => {
-    if (place) return place === 'SKILL' ? skill.realFolder : cwd
+    if (place) return places[place] ?? typed
     // `$1` is also a price and a shell's word, so it is filled in only where the skill says that it takes arguments.
     if (digit) return (skill.takesArguments ? words[Number(digit)] : undefined) ?? typed
     if (given === undefined) return "(see the user's message)"

@@ -1,0 +1,16 @@
+import { builtInIds, userLayer } from '../../cli/layers.ts'
+import type { Layer } from '../../host/overlay.ts'
+
+/** The ids that these layers, in order, leave disabled. */
+export function disabledBy(layers: Layer[]): string[] {
+  const switches = layers.flat().filter(({ fields }) => fields.disabled !== undefined)
+  const last = new Map(switches.map(({ fields }) => [fields.id, fields.disabled]))
+  return [...last].flatMap(([id, disabled]) => (disabled ? id : []))
+}
+
+/** A package of skills may share its name with a built-in row, and config.yml then speaks of that row. */
+export async function disabledByUser(home: string): Promise<string[]> {
+  const ids = disabledBy([await userLayer(home).catch(() => [])])
+  const builtIn = ids.length > 0 ? await builtInIds() : undefined
+  return ids.filter(id => !builtIn?.has(id))
+}
