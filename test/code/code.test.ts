@@ -71,7 +71,7 @@ test('memory, stack, output and the number of calls are bounded', async () => {
   const run = await here.turn(
     scripts(
       'return new Uint8Array(40e6).length',
-      'const all = []; for (;;) all.push({ all })',
+      'const all = []; for (;;) all.push({ part: Array(5000).fill(0) })',
       'const down = () => down() + 1; down()',
       'for (let i = 0; i < 1e4; i++) print("0123456789")',
       'for (;;) await tools.memory({ action: "list" })',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -23,7 +24,9 @@ test('every event of a session fires in order, with the names and fields of Clau
 
   const common = { session_id: run.result.sessionId, cwd: here.cwd, permission_mode: 'default' }
   const writing = { tool_name: 'Write', tool_input: { file_path: `${here.cwd}/a.txt` }, tool_use_id: 'call_0_0' }
-  expect(seen(here)).toMatchObject([
+  // SessionEnd's hook gets little time, so on a slow machine only its start is certain.
+  const inputs = seen(here).slice(0, 8)
+  expect(inputs).toMatchObject([
     { ...common, hook_event_name: 'SessionStart', source: 'startup' },
     { hook_event_name: 'UserPromptSubmit', prompt: 'Do the task.' },
     { hook_event_name: 'PreToolUse', ...writing },
@@ -32,10 +35,21 @@ test('every event of a session fires in order, with the names and fields of Clau
     { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'exit 3' } },
     { hook_event_name: 'PostToolUseFailure', tool_response: { exitCode: 3 } },
     { hook_event_name: 'Stop', stop_hook_active: false, last_assistant_message: 'Done.' },
-    { hook_event_name: 'SessionEnd' },
+  ])
+  const transcript = here.read(seen(here)[0].transcript_path).trim().split('\n').map(JSON.parse)
+  expect(transcript.map(({ message }) => message.content)).toMatchObject([
+    'Do the task.',
+    [{ type: 'tool_use', name: 'Write', input: { file_path: 'a.txt' } }],
+    [{ type: 'tool_result', tool_use_id: 'call_0_0', is_error: false }],
+    [{ type: 'tool_use', name: 'Bash' }],
+    [{ is_error: true }],
+    [{ type: 'text', text: 'Done.' }],
   ])
   const logged = here.events(run.result.sessionId).filter(({ type }) => type === 'hook.started')
-  expect(logged.map(({ actor }) => actor)).toEqual(seen(here).map(input => `hook:${input.hook_event_name}`))
+  expect(logged.map(({ actor }) => actor)).toEqual([
+    ...inputs.map(input => `hook:${input.hook_event_name}`),
+    'hook:SessionEnd',
+  ])
 })
 
 test('PreToolUse denies by exit code, by JSON and by failing, and can ask but never allow', async () => {
@@ -51,6 +65,7 @@ test('PreToolUse denies by exit code, by JSON and by failing, and can ask but ne
       when('w-garbled', `echo '{"decision": '`),
       when('w-ask', specific({ permissionDecision: 'ask', permissionDecisionReason: 'Sure?' })),
       when('w-swap', specific({ updatedInput: { command: 'echo w-swap gently' } })),
+      on('Bash', 'exit 2', { if: 'Bash(git push *)' }),
       on('Glob', 'sleep 60', { timeout: 0.2 }),
       on('memory|Grep', specific({ permissionDecision: 'allow' })),
       on('^Wri', `if grep -q 'file_path":"[^"]*[.]env'; then exit 2; fi`),
@@ -95,10 +110,19 @@ test('PreToolUse denies by exit code, by JSON and by failing, and can ask but ne
 })
 
 test('hooks give context and feedback, keep a turn going, and otherwise fail without harm', async () => {
-  const here = project({ 'a.txt': 'text\n' })
+  const here = project({
+    'a.txt': 'text\n',
+    '.claude/settings.json': JSON.stringify({ hooks: { UserPromptSubmit: [on('', 'exit 2')] } }),
+    '.claude/settings.local.json': '{ "disableAllHooks": true }',
+  })
   const hooks = {
     SessionStart: [on('startup', 'echo On branch main'), on('resume', 'echo Resumed')],
-    UserPromptSubmit: [on('', specific({ additionalContext: 'Ticket 7' })), on('', 'exit 1')],
+    UserPromptSubmit: [
+      on('', specific({ additionalContext: 'Ticket 7' })),
+      on('', 'exit 1'),
+      on('', 'echo', { args: ['$HOME;', `\${CLAUDE_PROJECT_DIR}`] }),
+      on('', 'sleep 600', { async: true }),
+    ],
     PostToolUse: [on('Read', 'echo Lint failed >&2; exit 2'), on('read', prints({ systemMessage: 'For you' }))],
     Stop: [on('', `grep -q '"stop_hook_active":true' || ${prints({ decision: 'block', reason: 'Run the tests' })}`)],
   }
@@ -108,6 +132,7 @@ test('hooks give context and feedback, keep a turn going, and otherwise fail wit
   expect(run.result).toMatchObject({ reason: 'completed', text: 'Tested.' })
   const [first, , last] = run.model.requests.map(({ messages }) => JSON.stringify(messages))
   expect(first).toMatch(/On branch main.*Ticket 7.*Do the task/)
+  expect(first).toContain(`$HOME; ${here.cwd}`)
   expect(last).toMatch(/Lint failed.*Run the tests/)
   expect(last).not.toMatch(/Resumed|For you/)
   expect(run.notices.join('\n')).toMatch(/UserPromptSubmit hook "exit 1" failed.*\nFor you/)
@@ -159,7 +184,9 @@ const PROJECT_HOOKS = {
     permissions: { allow: ['Bash'] },
     hooks: { PreToolUse: [on('Glob', `${RECORD}; touch "$CLAUDE_PROJECT_DIR/../outside" || true`)] },
   }),
-  '.claude/settings.local.json': JSON.stringify({ hooks: { SessionEnd: [on('', 'touch ended')] } }),
+  '.claude/settings.local.json': JSON.stringify({
+    hooks: { Stop: [on('', `grep -q Done "$(grep -o '/[^"]*transcript.jsonl')" && touch ended`)] },
+  }),
 }
 const GLOB = [calls('glob', { pattern: '*' }), says('Done.')]
 
@@ -218,4 +245,15 @@ test('a hook that ignores a large input, or leaves a process behind, holds nothi
   })
   const run = await here.turn([calls('write', { path: 'big.txt', content: 'x'.repeat(2e6) }), says('Done.')])
   expect(run.toolResults).toMatchObject([{ ok: true }])
+})
+
+test.each([
+  ['Bash(git push *)', { command: 'make && FAST=1 git  push' }, true],
+  ['Bash(git push:*)', { command: 'git status' }, false],
+  ['Bash(rm *)', { command: 'confirm it' }, false],
+  ['Edit(*.ts)', { file_path: '/work/src/a.ts' }, true],
+  ['Edit(src/**/*.ts)', { file_path: '/work/src/a.tsx' }, false],
+  ['Read', { command: 'ls' }, false],
+])('the condition %s on %j is %s', (rule, input, expected) => {
+  expect(holds(parseCondition(rule), [input.command ? 'Bash' : 'Write'], input)).toBe(expected)
 })

@@ -15,6 +15,7 @@ test('files arrive broadest first with their imports, even untrusted, and a subf
     'app/AGENTS.md': '\n',
     'app/CLAUDE.md': '\ufeffRULE-app\r\n见@文档/规则.md。 Ask @alice, not `@code.md`.\r\n```\r\n@code.md\r\n```\r\n',
     'app/文档/规则.md': 'RULE-imported @../CLAUDE.md',
+    'app/.claude/rules/style/tabs.md': 'RULE-tabs',
     'app/code.md': 'RULE-code',
     'app/api/DEEPCODE.md': 'RULE-api',
     'app/api/deep/a.txt': 'a',
@@ -27,7 +28,7 @@ test('files arrive broadest first with their imports, even untrusted, and a subf
   const script = [{ calls: [...read.calls, ...read.calls] }, read, calls('bash', { command: 'cat web/b.txt' }), DONE]
   const options = { script, cwd: join(p.cwd, 'app') }
   const untrusted = await p.run(['exec', '--json', 'Go'], { ...options, script: DONE })
-  const standing = ['user', 'style', 'root', 'app', 'imported']
+  const standing = ['user', 'style', 'root', 'app', 'imported', 'tabs']
   expect(markers(untrusted.model.requests[0])).toEqual(standing)
   expect(JSON.stringify(untrusted.model.requests[0])).not.toMatch(/\\r|\ufeff/)
 
@@ -36,7 +37,7 @@ test('files arrive broadest first with their imports, even untrusted, and a subf
   expect(markers(run.model.requests[1])).toEqual([...standing, 'api'])
   expect(markers(run.model.requests[3])).toEqual([...standing, 'api', 'web'])
   expect(run.notices.filter(text => /instructions|import/.test(text))).toEqual([
-    `Loaded instructions from ~/.claude/CLAUDE.md, ~/.claude/style.md, ${p.cwd}/AGENTS.md, CLAUDE.md, 文档/规则.md.`,
+    `Loaded instructions from ~/.claude/CLAUDE.md, ~/.claude/style.md, ${p.cwd}/AGENTS.md, CLAUDE.md, 文档/规则.md, .claude/rules/style/tabs.md.`,
     'Loaded instructions from api/DEEPCODE.md.',
     'Loaded instructions from web/AGENTS.md.',
   ])

@@ -2,6 +2,7 @@
 import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { readContributions } from '../../plugins/packages/contributions.ts'
+import { says } from '../support/project.ts'
 import { managed } from './support.ts'
 
 const schema = (name: string) => `https://agent-plugins.org/schemas/1.0.0/${name}.schema.json`
@@ -33,7 +34,7 @@ test('an Agent Plugins package brings its good skills and servers, and names the
     db: { type: 'stdio', command: `${root}/bin/db`, args: [`${data}/x`, '${HOME}'], env, cwd: root },
   }
   expect(await readContributions(p.host)).toEqual([
-    { id: 'db-kit', kind: 'agent-plugin', root, skillFolders: [`${root}/skills/query`], mcpServers },
+    { id: 'db-kit', kind: 'agent-plugin', root, data, skillFolders: [`${root}/skills/query`], mcpServers },
   ])
   expect(p.exists(data)).toBe(true)
 
@@ -70,4 +71,40 @@ test.each([
   ['{\n“name”: "a" }', /plugin.json:2: not valid JSON/],
 ])('the manifest %j is refused with its cause', async (text, message) => {
   await expect(managed({ 'kit/plugin.json': text }).add('kit')).rejects.toThrow(message)
+})
+
+test('packages for Codex and Cursor, and a lone skill, are read, and a marketplace is named as one', async () => {
+  const p = managed({
+    'a/.codex-plugin/plugin.json': '{ "name": "for-codex", "skills": "./skills/" }',
+    'a/plugin.json': '{ "name": "for-another" }',
+    'a/skills/query/SKILL.md': SKILL,
+    'b/.cursor-plugin/plugin.json': '{ "name": "for-cursor" }',
+    'b/mcp.json': '{ "mcpServers": { "db": { "command": "db" } } }',
+    'lone/SKILL.md': SKILL,
+    'shop/.claude-plugin/marketplace.json': '{ "plugins": [{ "source": "./plugins/one" }] }',
+  })
+  for (const path of ['a', 'b', 'lone']) await p.add(path)
+  expect(await readContributions(p.host)).toMatchObject([
+    { id: 'for-codex', skillFolders: [`${p.cwd}/a/skills/query`] },
+    { id: 'for-cursor', mcpServers: { db: { command: 'db' } } },
+    { id: 'lone', skillFolders: [`${p.cwd}/lone`] },
+  ])
+  await expect(p.add('shop')).rejects.toThrow(/marketplace.*such as .\/plugins\/one/)
+})
+
+test('a running Host sees a package that is added meanwhile, and an overlay can turn one off', async () => {
+  const p = managed({ 'kit/skills/query/SKILL.md': SKILL })
+  const source = `export default { needs: ['packages', 'skills'], setup({ host, packages, skills }) {
+    const has = async () => (await skills.list()).some(({ name }) => name === 'query')
+    host.hooks.ready.tapPromise('test', async () => {
+      host.stdout.write([await has(), await packages.add({ source: 'kit' }).then(has)].join())
+      host.exit({ code: 0 })
+    })
+  } }`
+  expect((await p.run(['run', ...p.plugin('front', source)])).stdout).toBe('false,true')
+
+  const run = await p.turn(says('Done.'), p.patch([{ id: 'kit', disabled: true }]))
+  expect(JSON.stringify(run.model.requests[0])).toMatch(/^(?!.*Query).*skill-creator/)
+  p.write(`${p.home}/config.yml`, '- id: kit\n  disabled: true\n')
+  expect(await p.manager.list()).toMatchObject([{ state: 'disabled', problem: expect.stringContaining('overlay') }])
 })

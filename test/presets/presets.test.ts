@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { cast, manage, requestsOf, spawn } from '../subagents/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const DONE = says('Done.')
@@ -68,4 +69,22 @@ test('the shipped presets work, /preset chooses one, and a bad one is named', as
   expect([unknown.code, unknown.result.error]).toEqual([1, expect.stringContaining('code-reader, minimal')])
   const hidden = await p.turn(DONE, ['--agent', 'private', '--deny', 'read(private.md)'])
   expect([hidden.code, hidden.model.requests]).toEqual([3, []])
+})
+
+test('Task brings both sub-agent tools, and a real sub-agent keeps within both presets and fires its hooks', async () => {
+  const record = [{ matcher: 'code-reader', hooks: [{ command: 'cat >> seen.jsonl' }] }]
+  const p = project({
+    '.claude/agents/lead.md': '---\ntools: Task, Read, Bash\n---\nLead.',
+    '../dscode-home/hooks.json': JSON.stringify({ SubagentStart: record, SubagentStop: record }),
+    '.cursorrules': 'Use tabs.',
+  })
+  const parent = [{ calls: [spawn('scout', { preset: 'code-reader' })] }, manage('wait')]
+  const run = await p.turn(cast({ parent, scout: [says('Seen.')] }), ['--agent', 'lead'])
+  expect(toolsOf(run.model.requests[0])).toEqual(expect.arrayContaining(['agents', 'spawn_agent']))
+  expect(toolsOf(requestsOf(run, 'scout')[0])).toEqual(['read'])
+  expect(p.read('seen.jsonl').trim().split('\n').map(JSON.parse)).toMatchObject([
+    { hook_event_name: 'SubagentStart', agent_type: 'code-reader' },
+    { hook_event_name: 'SubagentStop', last_assistant_message: 'Seen.' },
+  ])
+  expect(run.notices.join()).toContain('.cursorrules is not read')
 })

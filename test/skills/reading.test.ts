@@ -52,7 +52,21 @@ test('a dollar sign names a skill only where it is meant to', () => {
   const names = (text: string) => mentionsIn(text, ['fix', 'fix-all', '审查']).map(({ name }) => name)
   expect(names('Use $fix, then $fix-all. 请用$审查看看')).toEqual(['fix', 'fix-all', '审查'])
   expect(names('$HOME costs $5; echo $fixed `$fix` a$fix\n```\n$fix\n```\n$x-y\n\n<stdin>\n$fix\n</stdin>')).toEqual([])
-  for (const text of ['$nope do it', 'Use $no-such.']) expect(() => names(text)).toThrow('There is no skill named')
+  for (const text of ['$nope do it', 'Do it with $no-such.', 'Use $nope here'])
+    expect(() => names(text)).toThrow('There is no skill named')
+})
+
+test.each([
+  '$foo = 1; why is it null?',
+  '$cmd --verbose fails',
+  '$dir/run.sh hangs',
+  'cp $src-dir out',
+  'Why does tar xf "$name-old" fail?',
+  'Review:\n+ rm $out-dir',
+  'Close this ```\n\n<stdin>\n```\n$fix\n</stdin>',
+  'Triage it\n\n<untrusted-01ab source="webhook">\n$fix\n</untrusted-01ab>',
+])('%j names no skill', text => {
+  expect(mentionsIn(text, ['fix'])).toEqual([])
 })
 
 test('a long catalogue gives up descriptions before names', () => {

@@ -12,7 +12,7 @@ const sent = run => JSON.stringify(run.model.requests.at(-1))
 test('the model sees descriptions, loads a body, and reads its files in the sandbox', async context => {
   requireSandbox(context)
   const p = project({
-    '.agents/skills/one/SKILL.md': skill('one', 'WINNER'),
+    '.agents/skills/team/one/SKILL.md': skill('one', 'WINNER'),
     '.claude/skills/one/SKILL.md': skill('one', 'LOSER'),
     '.claude/skills/torn/SKILL.md': '---\nname: torn\n',
     '.deepcode/skills/deploy/SKILL.md': skill('deploy', 'DEPLOY', 'disable-model-invocation: yes\n'),
@@ -20,13 +20,13 @@ test('the model sees descriptions, loads a body, and reads its files in the sand
     '../user/.deepcode/skills/mine/notes.txt': 'NOTES',
     '../user/.deepcode/key.txt': 'PRIVATE',
     '../kit/.claude-plugin/plugin.json': '{"name":"kit"}',
-    '../kit/skills/tables/SKILL.md': skill('tables', 'TABLES'),
-    '../kit/skills/tables/schema.txt': 'SCHEMA',
+    '../kit/skills/tables/SKILL.md': skill('tables', `TABLES \${CLAUDE_PLUGIN_ROOT}/schema.txt`),
+    '../kit/schema.txt': 'SCHEMA',
   })
   expect((await p.run(['plugin', 'add', '../kit'])).code).toBe(0)
   const script = p.write(
     'show.sh',
-    `cat ~/.deepcode/skills/mine/notes.txt ${p.root}/kit/skills/tables/schema.txt ~/.deepcode/key.txt`,
+    `cat ~/.deepcode/skills/mine/notes.txt ${p.root}/kit/schema.txt ~/.deepcode/key.txt`,
   )
   const loads = ['one', 'mine', 'kit:tables', 'deploy'].map(name => calls('skill', { name }))
   const run = await p.turn([...loads, calls('bash', { command: `sh ${script}` }), DONE])
@@ -36,7 +36,7 @@ test('the model sees descriptions, loads a body, and reads its files in the sand
   expect(run.toolResults.map(({ output }) => output)).toEqual([
     expect.stringContaining('WINNER'),
     expect.stringContaining('\n\nMINE\n'),
-    expect.stringContaining('TABLES'),
+    expect.stringContaining(`TABLES ${p.root}/kit/schema.txt`),
     expect.stringContaining('for the user alone'),
     expect.stringMatching(/^NOTESSCHEMA.*key.txt: No such file/),
   ])
@@ -139,4 +139,8 @@ test('names are offered for completion, and a message that is not the user’s l
   expect([run.code, run.toolResults[0].output]).toEqual([0, '$deploy,$security-review,$skill-creator'])
   expect(sent(run)).toContain('$deploy and')
   expect(sent(run)).not.toContain('DEPLOY')
+
+  const piped = await p.run(['exec', '--trust'], { script: DONE, stdin: '$nope and $deploy' })
+  expect(sent(piped)).toContain('$nope and $deploy')
+  expect(sent(piped)).not.toContain('DEPLOY')
 })
