@@ -37,6 +37,8 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   resumes?: boolean
   /** Its stdout is for programs, so what plugins print goes to stderr. */
   reservesStdout?: boolean
+  /** It paints over the terminal, so the error that ends it is printed only after it has stopped. */
+  fillsScreen?: boolean
   /** Left out of the list of commands. */
   hidden?: boolean
   /**

@@ -49,10 +49,13 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   const exit = await host.exitRequested
   state.isStopping = true
   // Front ends show warnings while they run. These are the ones that none could.
-  if (!state.isReady) host.warnings.forEach(printProblem)
-  host.hooks.warning.tap('cli', printProblem)
-  if (exit.error !== undefined) printProblem(explain(exit))
-  await host.stop(exit)
+  const fillsScreen = state.command?.kind === 'front-end' && state.command.fillsScreen
+  const held: string[] = []
+  const report = (text: string): void => void (fillsScreen ? held.push(text) : printProblem(text))
+  if (!state.isReady || (fillsScreen && exit.error !== undefined)) host.warnings.forEach(report)
+  host.hooks.warning.tap('cli', report)
+  if (exit.error !== undefined) report(explain(exit))
+  await host.stop(exit).finally(() => held.forEach(printProblem))
   if (!state.isReady && exit.code !== 0 && state.command?.kind === 'front-end') {
     state.command.reportFailedStart?.({ argv, exit, stdout })
   }

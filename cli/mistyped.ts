@@ -7,6 +7,13 @@ export function commandMeant(word: string, names: readonly string[]): string | u
   return names.find(name => name.length >= MIN_LENGTH && isOneSlipApart(word, name))
 }
 
+/** Whether what follows such a word reads as the rest of a prompt, as in "provide a summary" or "look at this". */
+export function isSentence(rest: readonly string[], subcommands: readonly string[]): boolean {
+  const [first, second] = rest
+  if (first === undefined || second === undefined || subcommands.includes(first)) return false
+  return !first.startsWith('-') && !second.startsWith('-')
+}
+
 function isOneSlipApart(word: string, name: string): boolean {
   let same = 0
   while (same < word.length && word[same] === name[same]) same++

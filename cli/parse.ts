@@ -4,7 +4,7 @@ import manifest from '../package.json' with { type: 'json' }
 import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from './api.ts'
 import { commands, sessionFlagGroups } from './commands.ts'
 import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
-import { commandMeant } from './mistyped.ts'
+import { commandMeant, isSentence } from './mistyped.ts'
 
 export interface Invocation {
   command: FrontEnd | AdminCommand
@@ -25,7 +25,7 @@ interface Progress {
 /** Undefined once help or the version has been printed. `onCommand` hears of the command even if its flags are wrong. */
 export function parse(argv: string[], onCommand: (command: Command) => void): Invocation | undefined {
   const progress: Progress = { path: [], raw: new Map() }
-  refuseMistypedCommand(argv[0] ?? '')
+  refuseMistypedCommand(argv)
   const { own, rest } = splitRest(argv)
   const parser = yargs(own)
     .scriptName('dscode')
@@ -72,9 +72,11 @@ function splitRest(argv: string[]): { own: string[]; rest?: Record<string, strin
 }
 
 /** The default command would take it for a prompt. */
-function refuseMistypedCommand(word: string): void {
+function refuseMistypedCommand([word = '', ...rest]: string[]): void {
   const meant = commandMeant(word, commands.filter(command => !isHidden(command)).map(nameOf))
   if (!meant || commands.some(command => nameOf(command) === word)) return
+  const inner = commands.flatMap(group => (group.kind === 'group' && group.usage === meant ? group.commands : []))
+  if (isSentence(rest, inner.map(nameOf))) return
   const hint = `To begin a prompt with "${word}", put the whole prompt in quotes or after --.`
   throw new DscodeError('USAGE', { message: `There is no command "${word}". Did you mean ${meant}?`, hint })
 }

@@ -171,6 +171,8 @@ export interface SessionClient {
   /** The last `limit` stored events before a position, oldest first. Epochs and other bookkeeping are left out. */
   transcript(options: { before: number; limit: number }): Promise<SessionEvent[]>
   send(message: Outgoing): Promise<void>
+  /** Takes back a message that is still waiting. False if it is too late. */
+  withdraw(message: { key: string }): Promise<boolean>
   /** Returns the messages that were still waiting. */
   stop(): Promise<InboxMessage[]>
   idle(): Promise<void>

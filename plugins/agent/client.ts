@@ -159,6 +159,7 @@ function sessionClient(
       agent.send({ session, actor, content, key, mode })
     },
 
+    withdraw: async ({ key }) => runnerOf(session).withdraw(key, actor),
     idle: () => agent.idle(session),
     answer: async ({ id, ...answer }) => approvals.answer({ session, id, answer, actor }),
     async configure(changes) {

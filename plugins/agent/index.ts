@@ -32,6 +32,7 @@ export default definePlugin({
     })
     agent.addContext({ topic: 'environment', render: describeEnvironment })
     agent.hooks.configure.tap('model', proposal => settleModel(models, proposal))
+    warnOfUnseenImages(agent, models)
     relayWarnings(agent, host)
     if (log) logTurns(agent, log)
     host.hooks.stopping.tapPromise('agent', async () => {
@@ -51,6 +52,16 @@ function settleModel(models: Models, { changes, current, withoutModel }: Proposa
   if (keys.some(key => key in changes || choice[key] !== current[key])) {
     Object.assign(changes, choice, { effort: choice.effort ?? null })
   }
+}
+
+function warnOfUnseenImages(agent: Agent, models: Models): void {
+  agent.hooks.message.tap('images', (content, { session }) => {
+    if (!content.some(({ type }) => type === 'image')) return content
+    const choice = models.resolve({ wanted: {}, current: session.settings })
+    const text = `${choice.model} is not known to take images, so it is given only the text.`
+    if (!models.info(choice).images) session.notify({ text, actor: AGENT })
+    return content
+  })
 }
 
 /** Clients follow sessions, so that is where they hear of the Host's warnings. */

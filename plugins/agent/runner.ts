@@ -69,6 +69,13 @@ export class Runner {
     while (this.working) await this.#queue
   }
 
+  withdraw(key: string, actor: Actor): boolean {
+    if (this.turn?.isTakingMessages) return false
+    const { inbox } = this.#parts
+    const wanted = inbox.waiting(this.session).filter(({ data }) => data.key === key)
+    return inbox.withdraw(this.session, wanted, actor).length > 0
+  }
+
   async stop(actor: Actor): Promise<InboxMessage[]> {
     const { inbox } = this.#parts
     const unsent = inbox.withdraw(this.session, inbox.waiting(this.session), actor)

@@ -25,6 +25,8 @@ export class RunningTurn implements Turn {
   steps = 0
   ending: Ending | undefined
   draft = { text: '', reasoning: '' }
+  /** Its next request counts on what is in the inbox. */
+  isTakingMessages = true
 
   readonly #parts: TurnParts
   readonly #conversation: Conversation
@@ -58,6 +60,7 @@ export class RunningTurn implements Turn {
     const { session } = this
     const { hooks, inbox, prompt } = this.#parts
     if (this.ending) return
+    this.isTakingMessages = true
     await this.waitFor(prompt.refresh(session, this.#conversation))
     const due = inbox
       .waiting(session)
@@ -68,6 +71,7 @@ export class RunningTurn implements Turn {
       if (this.ending) return void inbox.withdraw(session, [event], AGENT)
       session.append({ type: 'user', actor: event.actor, data: { key: event.data.key, content } })
     }
+    this.isTakingMessages = false
   }
 
   /** Undefined if the request failed and a tap has mended the cause. */

@@ -71,6 +71,7 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
     snapshot: () => channel.request('snapshot'),
     transcript: query => channel.request('transcript', query),
     send: message => channel.request('send', message),
+    withdraw: message => channel.request('withdraw', message),
     stop: () => channel.request('stop'),
     idle: () => channel.request('idle'),
     answer: answer => channel.request('answer', answer),

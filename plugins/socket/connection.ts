@@ -102,6 +102,8 @@ export class Connection {
         return session.transcript(paramsOf(method, params))
       case 'send':
         return session.send(paramsOf(method, params))
+      case 'withdraw':
+        return session.withdraw(paramsOf(method, params))
       case 'answer':
         return session.answer(paramsOf(method, params))
       case 'configure':

@@ -31,6 +31,7 @@ const SCHEMAS = {
     key: z.string().optional(),
     mode: z.enum(['steer', 'queue']).optional(),
   }),
+  withdraw: z.object({ key: z.string() }),
   answer: z.object({
     id: z.string(),
     decision: z.enum(['allow', 'deny']),

@@ -1,6 +1,5 @@
 import type { Exit } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
-import { plainText } from '../../lib/terminal-text.ts'
 import { within } from '../../lib/time.ts'
 import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
@@ -163,7 +162,7 @@ export class App {
     this.screen.composer.recall(prompts.reverse())
   }
 
-  async #leave({ code, error }: Exit): Promise<void> {
+  async #leave({ code }: Exit): Promise<void> {
     const { conversation } = this.link
     if (code === 0) await this.screen.drainInput()
     this.screen.stop()
@@ -173,10 +172,6 @@ export class App {
     const { snapshot } = conversation
     const answer = transcript.lastAnswer()
     const lines = answer ? [...this.screen.view.markdown(answer, { width: process.stdout.columns }), ''] : []
-    // What was printed on the alternate screen has gone with it.
-    if (error !== undefined) {
-      for (const text of [...this.services.host.warnings, messageOf(error)]) lines.push(`dscode: ${plainText(text)}`)
-    }
     if (snapshot && isUsed) {
       const isBusy = isWorking || waiting.length > 0
       const state = snapshot.approvals.length > 0 ? 'An approval is waiting. ' : isBusy ? 'The work goes on. ' : ''

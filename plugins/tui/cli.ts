@@ -9,6 +9,7 @@ export const tuiCommands: Command[] = [
     examples: ['dscode', 'dscode "why does the build fail?"', 'dscode --continue'],
     flags: { image: { type: 'string', array: true, describe: 'An image to attach to the first message; repeatable' } },
     opensSession: true,
+    fillsScreen: true,
     alone: { rows: ['tui'], replaceable: true },
     rows: ({ args, words, session, hostFlags }) => {
       const images = args.image?.map(file => resolve(file))

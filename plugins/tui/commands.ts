@@ -5,7 +5,6 @@ import type { App } from './app.ts'
 import { isBusy, KEY_HELP, showDetail } from './keys.ts'
 import { openSession, resume, startNew } from './switching.ts'
 import { fuzzyFilter } from './terminal/kit.ts'
-
 import { diffRows } from './views/diff.ts'
 import { DETAILS, reportRows } from './views/items.ts'
 
@@ -29,6 +28,7 @@ const LOCAL: LocalCommand[] = [
   { name: 'help', description: 'List commands and keys', run: help },
   { name: 'exit', description: 'Leave; work goes on', run: app => app.exit() },
 ]
+const TERM_WIDTH = 22
 const ALIASES: Record<string, string> = { quit: 'exit' }
 
 export async function allCommands({ link }: App): Promise<CommandInfo[]> {
@@ -48,7 +48,9 @@ export async function runCommand(app: App, line: string, typed = line): Promise<
   if (local) return void (await local.run(app, args.trim(), typed))
   const result = await app.link.command(line)
   if (result) return follow(app, line.replace(/^\/run /, '!'), result)
-  const [nearest] = fuzzyFilter(await allCommands(app), name, command => command.name)
+  const known = await allCommands(app)
+  const nearest =
+    fuzzyFilter(known, name, command => command.name)[0] ?? known.find(command => name.startsWith(command.name))
   const hint = nearest ? `Did you mean /${nearest.name}?` : '/help lists the commands.'
   throw usage(`There is no command /${name}. ${hint}`)
 }
@@ -92,11 +94,12 @@ async function copy({ link, screen }: App): Promise<void> {
 }
 
 async function help(app: App): Promise<void> {
-  const commands = (await allCommands(app)).map(({ name, usage = '', description }) => [
-    `/${name} ${usage}`,
-    description,
-  ])
+  const commands = (await allCommands(app)).flatMap(({ name, usage = '', description }) => {
+    const term = `/${name} ${usage}`
+    if (term.length <= TERM_WIDTH) return [[term, description]]
+    return [[`/${name}`, description], ...(usage ? [['', usage]] : [])]
+  })
   const table = (rows: string[][]): string =>
-    rows.map(([term = '', meaning]) => `${term.padEnd(22)}  ${meaning}`).join('\n')
+    rows.map(([term = '', meaning]) => `${term.padEnd(TERM_WIDTH)}  ${meaning}`).join('\n')
   app.link.note({ kind: 'command', line: '/help', text: `${table(commands)}\n\n${table(KEY_HELP)}` })
 }

@@ -31,7 +31,7 @@ export class Dock implements Component {
 
   /** Undefined after Esc, or once `signal` has withdrawn the question. */
   choose<T>(question: Question<T>, signal?: AbortSignal): Promise<T | undefined> {
-    return this.#show<T>(settle => new ChoicePanel(question, settle), signal)
+    return this.#show<T>(settle => new ChoicePanel(question, settle, this.#parts.redraw), signal)
   }
 
   askText(question: TextQuestion): Promise<string | undefined> {

@@ -1,13 +1,12 @@
 import type { App } from './app.ts'
 import { matchesKey } from './terminal/kit.ts'
-
 import type { Detail } from './views/items.ts'
 
 export const KEY_HELP: [keys: string, meaning: string][] = [
   ['enter', 'Send; during a turn, steer it at its next step'],
   ['ctrl+j, shift+enter', 'Start a new line'],
   ['esc', 'Stop the turn, and take back unsent messages'],
-  ['↑ ↓', 'Recall earlier messages'],
+  ['↑ ↓', 'Edit a message that waits, or recall earlier ones'],
   ['@file, !command', 'Attach a file; run a command of your own'],
   ['ctrl+g', 'Write the message in $EDITOR'],
   ['ctrl+o', 'Show or fold thinking and whole outputs'],
@@ -25,7 +24,9 @@ export function handleKey(app: App, key: string): void {
     if (isBusy(app)) app.attempt(() => app.stop())
   } else if (matchesKey(key, 'ctrl+c')) interrupt(app)
   else if (matchesKey(key, 'ctrl+d') && composer.isEmpty) app.exit()
-  else if (matchesKey(key, 'ctrl+o')) showDetail(app)
+  else if (matchesKey(key, 'up') && composer.isEmpty && app.link.conversation.waiting.length > 0) {
+    app.attempt(() => takeBack(app))
+  } else if (matchesKey(key, 'ctrl+o')) showDetail(app)
   else if (matchesKey(key, 'ctrl+g')) app.attempt(() => editDraft(app))
   else if (matchesKey(key, 'ctrl+z')) screen.suspend()
   else if (matchesKey(key, 'ctrl+l')) screen.lend(() => {})
@@ -53,6 +54,13 @@ function interrupt(app: App): void {
     if (isBusy(app)) app.attempt(() => app.stop())
     screen.hint(AGAIN)
   }
+}
+
+async function takeBack({ link, screen }: App): Promise<void> {
+  const isQueued = link.conversation.waiting.at(-1)?.mode === 'queue'
+  const text = await link.takeBack()
+  if (text === undefined) screen.hint('The model is already being given that message')
+  else screen.composer.restore(isQueued ? `/queue ${text}` : text)
 }
 
 async function editDraft({ screen }: App): Promise<void> {

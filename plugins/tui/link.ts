@@ -89,6 +89,16 @@ export class Link {
     return unsent.map(({ content }) => describeMessage(content).text).join('\n')
   }
 
+  /** Returns the text of the latest waiting message, unless the model has been given it meanwhile. */
+  async takeBack(): Promise<string | undefined> {
+    const { waiting, outbox } = this.conversation
+    const message = waiting.at(-1)
+    if (!message) return undefined
+    const { key, content } = message
+    const isBack = this.#session ? await this.#session.withdraw({ key }) : outbox.delete(key)
+    return isBack ? describeMessage(content).text : undefined
+  }
+
   async close(): Promise<void> {
     // A message that was sent just before leaving must still arrive.
     if (this.#isPrepared && this.conversation.outbox.size > 0) await this.#connecting?.catch(() => {})

@@ -142,7 +142,9 @@ export class Screen {
 
   #activityRows(width: number): string[] {
     const { activity, snapshot } = this.#owner.conversation()
-    if (!activity || this.dock.panel) return ['']
+    if (this.dock.panel) return ['']
+    // Its row is kept, so that the answer does not jump as the turn ends.
+    if (!activity) return ['', '']
     this.#nextFrame ??= setTimeout(() => {
       this.#nextFrame = undefined
       this.redraw()

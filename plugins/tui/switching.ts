@@ -57,7 +57,8 @@ export async function resume(app: App, args: string): Promise<void> {
   }
   const isAll = args === 'all'
   const { workspace, snapshot } = app.link.conversation
-  const listed = await history.list({ workspace: isAll ? undefined : workspace, limit: MOST_LISTED })
+  const scope = { workspace: isAll ? undefined : workspace, limit: MOST_LISTED }
+  const listed = await history.list(scope)
   const others = listed.filter(({ id }) => id !== snapshot?.sessionId)
   if (others.length === 0) {
     const text = isAll
@@ -68,6 +69,7 @@ export async function resume(app: App, args: string): Promise<void> {
   const picked = await app.screen.dock.choose({
     title: isAll ? 'Resume a session of any project' : 'Resume a session',
     searchable: true,
+    find: async search => (await history.list({ ...scope, search })).map(({ id }) => id),
     options: others.map(session => ({
       label: session.title || 'Untitled',
       description: describe(session, isAll),

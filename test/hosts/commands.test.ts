@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { commandMeant } from '../../cli/mistyped.ts'
+import { commandMeant, isSentence } from '../../cli/mistyped.ts'
 import { endHostsAfterTest, PATIENCE } from '../support/hosts.ts'
 import { project, says, startModel } from '../support/project.ts'
 
@@ -26,6 +26,9 @@ test('a mistyped command gets a suggestion, and ordinary words do not', async ()
   expect(meant(['test', 'fun', 'session', 'sesion list', '']).filter(Boolean)).toEqual([])
   const { code, stderr } = await project().run(['sesion', 'list'])
   expect([code, stderr]).toEqual([1, expect.stringContaining('Did you mean session?')])
+  const rests = [['show', '3f2a'], ['--json', 'x'], ['fix it', '--json'], []]
+  expect(rests.filter(rest => isSentence(rest, ['show']))).toEqual([])
+  expect((await project().run(['provide', 'a', 'summary'])).stderr).toContain('needs a terminal')
 })
 
 test('run without a front end says so', async () => {

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { calls, says } from '../support/project.ts'
+import { calls, ROOT, says } from '../support/project.ts'
 import { desk, gate, KEYS } from './support.ts'
 
 test('the composer takes pastes, wide characters, files, history, $EDITOR and shell commands', async context => {
@@ -8,6 +10,7 @@ test('the composer takes pastes, wide characters, files, history, $EDITOR and sh
     '.gitignore': 'ignored*',
     'ignored-notes.txt': 'HIDDEN',
     'big.txt': 'x'.repeat(200_000),
+    'shot.png': readFileSync(join(ROOT, 'docs/tui.png')),
   }
   const { open, model, sent, write } = await desk(context, ({ index }) => says(`Reply ${index}.`), files)
   const editor = write('../editor.sh', 'printf " and more\\r\\n" >> "$1"')
@@ -74,6 +77,19 @@ test('the composer takes pastes, wide characters, files, history, $EDITOR and sh
   tui.type('\r')
   await tui.shows('Write the message in $EDITOR')
   expect(model.requests).toHaveLength(4)
+
+  await tui.enter('/model some-blind-model')
+  await tui.shows(/─\nsome-blind-model/)
+  tui.type('$secrev')
+  await tui.shows('→ $security-review')
+  tui.type('\t')
+  await tui.shows('› $security-review')
+  tui.type('@shot.png')
+  await tui.shows('→ shot.png')
+  tui.type('\r')
+  await tui.shows('Reply 4.')
+  expect(tui.text()).toMatch(/some-blind-model is not known to take images[\s\S]*attached image/)
+  expect(sent().join()).toContain('security-review @shot.png')
 })
 
 test('a message steers a turn, /queue waits for its end, and Esc stops the command and returns the rest', async context => {
@@ -86,6 +102,11 @@ test('a message steers a turn, /queue waits for its end, and Esc stops the comma
   const tui = open(['--trust', '--permission', 'danger-full-access', '--sandbox', 'external', 'Begin'])
   await expect.poll(() => model.requests.length).toBe(1)
   await tui.enter('/queue Afterwards')
+  await tui.enter('/queue Mistake')
+  await tui.shows('› Mistake\n  queued · ↑ to edit')
+  tui.type(KEYS.up)
+  await tui.until(screen => screen.includes('─\n› /queue Mistake') && !screen.includes('› Mistake'))
+  tui.type('\x03')
   await tui.enter('Steer left')
   await tui.shows(/› Afterwards\n {2}queued\n\n› Steer left\n {2}joins at the next step/)
   await tui.enter('/status')
@@ -101,4 +122,5 @@ test('a message steers a turn, /queue waits for its end, and Esc stops the comma
   await tui.shows(/· stopped\n\n■ Stopped.[\s\S]*─\n› Unsent\n/)
   expect(() => process.kill(Number(read('pid')), 0)).toThrow('ESRCH')
   expect(model.requests).toHaveLength(3)
+  expect(JSON.stringify(model.requests)).not.toContain('Mistake')
 })

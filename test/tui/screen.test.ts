@@ -73,12 +73,12 @@ test('streaming writes each line once, and no size breaks the screen or the scro
     arrival.open()
   }
   await tui.shows('MARKER')
+  await tui.idle()
   const streamed = tui.state.bytes.slice(start)
   const written = streamed.match(/line-\d+-end/g) ?? []
   expect(written.length).toBeGreaterThanOrEqual(190)
   expect(new Set(written).size).toBe(written.length)
   for (const clearing of ['\x1b[2J', '\x1b[3J']) expect(streamed).not.toContain(clearing)
-  await tui.idle()
   expect(tui.text()).toMatch(/line-197-end\nline-198-end\nline-199-end\n\n宽字符/)
 
   tui.type(KEYS.pageUp)
@@ -111,6 +111,7 @@ test('the terminal is restored after a crash, and without one dscode points to e
   tui.type('%')
   await tui.exited
   expect(tui.text()).toMatch(/dscode: A fault\ncode 1\n[\s\S]* icanon[\s\S]* echo /)
+  expect(tui.state.bytes.match(/dscode: A fault/g)).toHaveLength(1)
   expect(tui.emulator.buffer.active.type).toBe('normal')
   expect(tui.emulator.modes).toMatchObject({
     bracketedPasteMode: false,

@@ -17,13 +17,15 @@ export class Completion implements AutocompleteProvider {
   readonly triggerCharacters = ['$']
   readonly #vocabulary: Vocabulary
   #servedText: string | undefined
+  #isWhole = false
 
   constructor(vocabulary: Vocabulary) {
     this.#vocabulary = vocabulary
   }
 
-  isFor(text: string): boolean {
-    return text === this.#servedText
+  /** False if fast typing has left the menu behind, or if the word is already written out. */
+  canAddTo(text: string): boolean {
+    return text === this.#servedText && !this.#isWhole
   }
 
   async getSuggestions(
@@ -37,6 +39,7 @@ export class Completion implements AutocompleteProvider {
     const text = lines.join('\n')
     const items = await this.#itemsFor(prefix).catch(() => [])
     this.#servedText = text
+    this.#isWhole = items.some(({ value }) => value === prefix)
     return items.length > 0 ? { items, prefix } : null
   }
 

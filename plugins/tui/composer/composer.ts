@@ -1,5 +1,5 @@
 import { plainText } from '../../../lib/terminal-text.ts'
-import { Editor, type TUI } from '../terminal/kit.ts'
+import { Editor, matchesKey, type TUI } from '../terminal/kit.ts'
 import { accent, bold, dim } from '../terminal/style.ts'
 import { clip } from '../terminal/text.ts'
 import { Completion, type Vocabulary } from './completion.ts'
@@ -35,6 +35,7 @@ export class Composer extends Editor {
   onSend: (submission: Submission) => void = () => {}
   #completion: Completion | undefined
   #typed = ''
+  #hasChosen = false
   readonly #sent: string[] = []
 
   constructor(tui: TUI) {
@@ -83,6 +84,7 @@ export class Composer extends Editor {
       const text = key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n')
       super.handleInput(PASTE.start + toDraft(text) + PASTE.end)
     } else if (!/^[\x80-\x9f]/.test(key)) super.handleInput(key)
+    this.#hasChosen = matchesKey(key, 'up') || matchesKey(key, 'down')
     // By itself, the editor opens its menu only after a space, which Chinese and Japanese don't use.
     if (key === '@' && /[^\n -~]@$/.test(this.getText()) && !this.isShowingAutocomplete()) super.handleInput('\t')
   }
@@ -94,8 +96,8 @@ export class Composer extends Editor {
     return rows
   }
 
-  /** Enter must not pick from a menu that fast typing has left behind. */
+  /** Enter picks from the menu only if that is what the user can have meant. Otherwise it sends. */
   protected override confirmAutocomplete(): 'none' | 'applied' | 'submit' {
-    return this.#completion?.isFor(this.getText()) ? super.confirmAutocomplete() : 'none'
+    return this.#hasChosen || this.#completion?.canAddTo(this.getText()) ? super.confirmAutocomplete() : 'none'
   }
 }

@@ -29,6 +29,9 @@ export function itemRows(item: Entry, { width, detail, markdown }: Look): string
   const isVerbose = detail === 'verbose'
   switch (item.kind) {
     case 'user':
+      if (item.actor.startsWith('plugin:') && !isVerbose) {
+        return [dim(clip(`› ${flat(item.actor.slice('plugin:'.length))}${SEPARATOR}${flat(item.text)}`, width))]
+      }
       return messageRows({ ...item, note: item.actor.startsWith('user') ? '' : `from ${item.actor}` }, width, isVerbose)
     case 'answer':
       return markdown(item.text, { width, streaming: item.streaming })
@@ -81,7 +84,7 @@ export function reportRows(text: string, width: number): string[] {
     .trimEnd()
     .split('\n')
     .flatMap(line => {
-      const first = /^.*?\S {2,}/.exec(line.slice(0, width / 2))?.[0] ?? ''
+      const first = /^(?: {2,}(?=\S(?!.* {2}))|.*?\S {2,})/.exec(line.slice(0, width / 2))?.[0] ?? ''
       return wrap(line.slice(first.length), { width, lead: `  ${first}` })
     })
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { CURSOR_MARKER, decodePrintableKey, Input, matchesKey, visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim } from '../terminal/style.ts'
 import { clip, flat, pad, SEPARATOR, wrap } from '../terminal/text.ts'
@@ -32,11 +33,14 @@ export interface Question<T> {
   preview?(value: T, width: number): string[]
   options: Option<T>[]
   searchable?: boolean
+  /** The values that match a search in some way that their labels do not show. */
+  find?(query: string): Promise<T[]>
   isGuarded?: boolean
   /** What Esc does. */
   escape?: string
 }
 
+const FIND_AFTER_MS = 80
 const MOST_OPTIONS = 10
 const MOST_NOTE_ROWS = 3
 
@@ -49,6 +53,7 @@ export class ChoicePanel<T> implements Panel {
   readonly isGuarded: boolean | undefined
   readonly #question: Question<T>
   readonly #settle: (value: T | undefined) => void
+  readonly #redraw: () => void
   readonly #search: Input | undefined
   #matches: Option<T>[]
   #selected: number
@@ -56,7 +61,8 @@ export class ChoicePanel<T> implements Panel {
   #top = 0
   #page = 1
 
-  constructor(question: Question<T>, settle: (value: T | undefined) => void) {
+  constructor(question: Question<T>, settle: (value: T | undefined) => void, redraw: () => void) {
+    this.#redraw = redraw
     this.#question = question
     this.#settle = settle
     this.isGuarded = question.isGuarded
@@ -167,6 +173,19 @@ export class ChoicePanel<T> implements Panel {
       return words.every(word => text.includes(word))
     })
     this.#selected = 0
+    this.#addFound(search).catch(() => {})
+  }
+
+  /** They go last, so that the selection stays where it is. */
+  async #addFound(search: Input): Promise<void> {
+    const [query, matches] = [search.getValue(), this.#matches]
+    if (!this.#question.find || !query.trim()) return
+    await sleep(FIND_AFTER_MS)
+    const found = new Set(matches === this.#matches ? await this.#question.find(query) : [])
+    if (matches !== this.#matches) return
+    for (const { value } of matches) found.delete(value)
+    this.#matches = [...matches, ...this.#question.options.filter(({ value }) => found.has(value))]
+    this.#redraw()
   }
 }
 

@@ -69,5 +69,5 @@ function dollars(cost: number): string {
 function contextUsed({ context }: SessionFacts): string {
   if (!context) return ''
   const { used, limit } = context
-  return `context ${limit ? `${Math.ceil((100 * used) / limit)}%` : `${Math.ceil(used / 1000)}k`}`
+  return `context ${limit ? `${Math.ceil((100 * used) / limit)}%` : `${Math.round(used / 1000)}k`}`
 }

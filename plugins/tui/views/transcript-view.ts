@@ -15,12 +15,17 @@ export interface TranscriptState {
   hasEarlier: boolean
 }
 
+/** A long answer is slow to lay out, so while it streams, the keyboard gets this many times as long in between. */
+const REST_FACTOR = 4
+const LONGEST_REST_MS = 500
+
 /** Lays out each item once. A frame in which the transcript has not changed, as while typing, costs nothing here. */
 export class TranscriptView implements Component {
   detail: Detail = 'normal'
   markdown: Look['markdown'] = (text, { width }) => wrap(clean(text).trim(), { width })
   readonly #state: () => TranscriptState
   #rowsOf = new WeakMap<Item, string[]>()
+  #restUntil = 0
   #last = { transcript: new Transcript(), layout: '', content: '', rows: [] as string[] }
 
   constructor(state: () => TranscriptState) {
@@ -37,9 +42,14 @@ export class TranscriptView implements Component {
     const layout = `${width} ${this.detail}`
     const content = [transcript.version, isMidTurn, hasEarlier, ...waiting.map(({ key }) => key)].join()
     const last = this.#last
+    const start = performance.now()
+    // The spinner's next frame shows what has come meanwhile.
+    const isResting = transcript.draft.text !== '' && start < this.#restUntil
     if (layout !== last.layout) this.#rowsOf = new WeakMap()
-    else if (transcript === last.transcript && content === last.content) return last.rows
+    else if (transcript === last.transcript && (content === last.content || isResting)) return last.rows
     this.#last = { transcript, layout, content, rows: this.#layOut(state, width) }
+    const end = performance.now()
+    this.#restUntil = end + Math.min(LONGEST_REST_MS, REST_FACTOR * (end - start))
     return this.#last.rows
   }
 
@@ -58,7 +68,9 @@ export class TranscriptView implements Component {
       previous = item
     }
     for (const [index, { mode, content }] of waiting.entries()) {
-      const note = isMidTurn || index > 0 ? (mode === 'queue' ? 'queued' : 'joins at the next step') : ''
+      const fate = mode === 'queue' ? 'queued' : 'joins at the next step'
+      const hint = index === waiting.length - 1 ? `${SEPARATOR}↑ to edit` : ''
+      const note = isMidTurn || index > 0 ? fate + hint : ''
       rows.push('', ...messageRows({ ...describeMessage(content), note }, width, false))
     }
     return rows
