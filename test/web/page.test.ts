@@ -112,6 +112,15 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   await click('Retry')
   await textOf(transcript).toContain('The rest.')
 
+  // A Host that dies is reported, and the next message starts another.
+  steps.push(calls('bash', { command: 'touch never' }), says('Back again.'))
+  await say('Once more')
+  await textOf(approval).toContain('touch never')
+  process.kill(Number.parseInt(place.query('SELECT owner FROM sessions')[0].owner, 10), 'SIGKILL')
+  await textOf(transcript).toMatch(/touch never\s+stopped\s+The process that ran this session has ended/)
+  await say('Still there?')
+  await textOf(transcript).toContain('Back again.')
+
   await say('!echo mine-$((6*7))')
   await textOf(transcript).toContain('mine-42')
   await composer.fill('/rew')
@@ -206,7 +215,8 @@ test('a long session opens at its end, and the settings pages change what the co
     '../hello.mjs': 'export default { setup() {} }',
   })
   await place.turn([says('Done.')], fillerFlags(place.root, 5000))
-  const app = await openPage(context, place, { script: completes, viewport: { width: 400, height: 700 } })
+  const app = await openPage(context, place, { script: completes })
+  await app.page.setViewportSize({ width: 400, height: 700 })
   const { page, transcript, dialog, click, pick, submit } = app
   const listed = async (command: string) => (await place.run([command, 'list', '--json'])).stdout
   const row = (name: string) => page.getByRole('listitem', { name, exact: true })
@@ -231,7 +241,7 @@ test('a long session opens at its end, and the settings pages change what the co
 
   const devtools = await page.context().newCDPSession(page)
   const { installabilityErrors } = await devtools.send('Page.getInstallabilityErrors')
-  expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([])
+  expect(installabilityErrors).toEqual([])
 
   const bodies: Promise<string>[] = []
   page.on('response', response => response.url().includes('/api/connection.') && bodies.push(response.text()))

@@ -1,15 +1,32 @@
 import { execFileSync } from 'node:child_process'
-import { type Browser, type BrowserContextOptions, chromium, type Locator } from 'playwright-core'
+import { type BrowserContext, chromium, type Locator } from 'playwright-core'
 import { afterAll, expect, onTestFinished, type TestContext } from 'vitest'
-import { endHostsAfterTest, PATIENCE } from '../support/hosts.ts'
+import { isRunning, PATIENCE } from '../support/hosts.ts'
 import { requireProgram } from '../support/programs.ts'
 import type { project, RunOptions } from '../support/project.ts'
 import { startService } from '../support/service.ts'
 
 type Project = ReturnType<typeof project>
 
-let launching: Promise<Browser> | undefined
+let launching: Promise<BrowserContext> | undefined
 afterAll(async () => (await launching)?.close())
+
+/** With a temporary profile, since a private window cannot install an app. */
+function launch() {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
+  return chromium.launchPersistentContext('', { executablePath, reducedMotion: 'reduce' })
+}
+
+/** A Host still writes to the home after it has closed its socket, but not after it has given up its sessions. */
+async function endHosts(place: Project) {
+  const owners = () => place.query('SELECT DISTINCT owner FROM sessions WHERE owner IS NOT NULL')
+  const pids = () =>
+    owners()
+      .map(({ owner }) => Number.parseInt(owner, 10))
+      .filter(isRunning)
+  for (const pid of pids()) process.kill(pid, 'SIGTERM')
+  await expect.poll(pids).toEqual([])
+}
 
 export async function newLink(place: Project, ...flags: string[]) {
   const run = await place.run(['web', '--no-open', '--json', ...flags])
@@ -18,26 +35,24 @@ export async function newLink(place: Project, ...flags: string[]) {
 }
 
 /** The real service, and a signed-in page in Chromium. A script error or a request to another origin fails the test. */
-export async function openPage(context: TestContext, place: Project, options: RunOptions & BrowserContextOptions = {}) {
+export async function openPage(context: TestContext, place: Project, options: RunOptions = {}) {
   requireProgram(context, 'chromium')
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
-  launching ??= chromium.launch({ executablePath })
-  const { script, env, ...browserOptions } = options
-  endHostsAfterTest(place)
-  const { model } = await startService(place, { script, env })
+  launching ??= launch()
+  const { model } = await startService(place, options)
   const { url } = await newLink(place, '--port', '0')
   const { origin } = new URL(url)
-  const browser = await (await launching).newContext({ reducedMotion: 'reduce', ...browserOptions })
-  browser.setDefaultTimeout(PATIENCE.timeout)
+  const page = await (await launching).newPage()
+  page.setDefaultTimeout(PATIENCE.timeout)
   const faults: string[] = []
-  browser.on('weberror', error => faults.push(String(error.error().stack)))
-  browser.on('console', message => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()))
-  browser.on('request', request => request.url().startsWith(`${origin}/`) || faults.push(request.url()))
+  page.on('pageerror', error => faults.push(String(error.stack)))
+  page.on('console', message => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()))
+  page.on('request', request => request.url().startsWith(`${origin}/`) || faults.push(request.url()))
   onTestFinished(async () => {
-    await browser.close()
+    await page.context().setOffline(false)
+    await page.close()
+    await endHosts(place)
     expect(faults).toEqual([])
   })
-  const page = await browser.newPage()
   await page.goto(url)
 
   const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true })

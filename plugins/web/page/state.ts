@@ -28,6 +28,7 @@ export const route = signal(readRoute())
 addEventListener('hashchange', () => {
   route.value = readRoute()
   isSidebarOpen.value = false
+  toast.value = undefined
 })
 
 export function go(path: string): void {

@@ -26,9 +26,12 @@ export function projectMethods({ history, trust }: Parts) {
       { search: z.string().optional(), archived: z.boolean().optional(), limit: z.int().min(1) },
       async ({ search, archived, limit }) => {
         const trusted = trust.list().map(({ workspace }) => workspace)
+        const found = search?.trim() ? await history.list({ search, archived }) : undefined
         const projects = []
         for (const workspace of new Set([...(await history.workspaces()), ...trusted])) {
-          const sessions = await history.list({ workspace, search, archived, limit: limit + 1 })
+          const sessions =
+            found?.filter(session => session.workspace === workspace) ??
+            (await history.list({ workspace, archived, limit: limit + 1 }))
           const exists = existsSync(workspace)
           if (!exists && sessions.length === 0) continue
           const isTrusted = trusted.includes(workspace)

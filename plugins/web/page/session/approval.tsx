@@ -30,6 +30,8 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
 
   async function answer(given: Answer): Promise<void> {
     const wasFirst = await call('session.answer', { id: snapshot.sessionId, approval: approval.id, ...given })
+    // The button that has the focus is about to go.
+    document.querySelector<HTMLElement>('.composer textarea')?.focus()
     if (!wasFirst) notify('That was already answered.')
   }
   const allow = (scope: Answer['scope'], label: string): ComponentChild => (

@@ -20,7 +20,9 @@ export async function askCommand(conversation: Conversation, line: string): Prom
     if (snapshot && snapshot.position >= (conversation.snapshot.value?.position ?? 0))
       conversation.snapshot.value = snapshot
     if (result) return result
-    throw new Error(`There is no command ${line.split(/\s/, 1)}. To send it as a message, put a space before it.`)
+    throw new Error(
+      `There is no command ${line.split(/\s/, 1)}. Type / to see them all, or put a space first to send a message.`,
+    )
   } finally {
     if (conversation.command.value?.line === line) conversation.command.value = undefined
   }

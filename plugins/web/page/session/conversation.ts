@@ -29,6 +29,7 @@ export class Conversation {
   /** Of the last stored event that arrived. */
   #position: number | undefined
   #earliest = 0
+  #isMidTurn = false
   #frame: number | undefined
 
   constructor(id: string) {
@@ -114,6 +115,7 @@ export class Conversation {
       this.session.value = update.session
       if (!update.session.parentId) lastWorkspace.value = update.session.workspace
       this.#position = update.position
+      for (const event of update.page?.events ?? []) this.#trackTurn(event)
       if (update.page) this.#prepend(update.page)
     } else if (update.type === 'event') this.#apply(update.event)
     else if (update.type === 'snapshot') this.#takeSnapshot(update.snapshot, update.isLive)
@@ -125,17 +127,38 @@ export class Conversation {
       void refreshProjects()
     }
     this.snapshot.value = snapshot
-    // A Host that died leaves half a reply behind.
-    if (!isLive) this.#apply({ type: 'discard', data: {} })
+    if (!isLive) this.#showCrash()
     // The stream brings the reply so far, but not what a running call has printed.
     else if (!before) this.transcript.adopt({ ...this.transcript, calls: snapshot.calls })
     this.#redraw()
+  }
+
+  /** A turn that is open while no Host runs the session was cut off. The log says so only once it is resumed. */
+  #showCrash(): void {
+    if (!this.#isMidTurn) return
+    this.#isMidTurn = false
+    const { transcript } = this
+    transcript.apply({ type: 'discard', data: {} })
+    transcript.items = transcript.items.map(item =>
+      item.kind === 'tool' && !item.result
+        ? { ...item, result: { id: item.id, name: item.name, ok: false, interrupted: true, content: [] } }
+        : item,
+    )
+    const text =
+      'The process that ran this session has ended. All that it finished is saved, and your next message starts another.'
+    this.note({ kind: 'notice', text })
+  }
+
+  #trackTurn({ type }: SessionEvent | LiveEvent): void {
+    if (type === 'turn.start') this.#isMidTurn = true
+    else if (type === 'turn.end') this.#isMidTurn = false
   }
 
   #apply(event: SessionEvent | LiveEvent): void {
     if (event.seq !== undefined && event.seq <= (this.#position ?? 0)) return
     this.#position = event.seq ?? this.#position
     this.transcript.apply(event)
+    this.#trackTurn(event)
     const command = this.command.value
     if (event.type === 'run.output' && command) {
       this.command.value = { ...command, output: (command.output + event.data.text).slice(-OUTPUT_TAIL) }
