@@ -1,19 +1,39 @@
 import { compose, type Row } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
 import type { Layer } from '../host/overlay.ts'
+import type { FrontEnd } from './api.ts'
 import { insertedIds, only } from './layers.ts'
 
-/** A front end's own rows, the rows that they need or use, and all that those need. A service has its row's name. */
-export async function rowsOfLoneFrontEnd(host: Host, own: readonly string[], layers: Layer[]): Promise<Row[]> {
+/** A front end's own rows, the rows that they need or use, and all that those need. */
+export async function rowsOfLoneFrontEnd(
+  host: Host,
+  alone: NonNullable<FrontEnd['alone']>,
+  layers: Layer[],
+): Promise<Row[]> {
   const inserted = insertedIds(layers)
+  const enabledRow = (id: string): Row | undefined =>
+    inserted.has(id) ? compose(only(layers, other => other === id)).find(({ disabled }) => !disabled) : undefined
+
+  /** A built-in service has its row's name. Only if that row is off are other modules loaded, to ask them. */
+  async function providerOf(service: string): Promise<string> {
+    if (!alone.extensible || enabledRow(service)) return service
+    for (const row of [...inserted].flatMap(id => enabledRow(id) ?? [])) {
+      if (!row.name.startsWith('dscode:') && (await host.inspect(row)).provides?.includes(service)) return row.id
+    }
+    return service
+  }
+
+  // The first overlay file is the user's own, whose rows are meant for the agent.
+  const patches = layers.flat().filter(({ source }) => host.overlayFiles.indexOf(source) > 0)
+  const own = [...alone.rows, ...(alone.extensible ? insertedIds([patches]) : [])]
   const rows: Row[] = []
   const wanted = new Set(own)
   for (const id of wanted) {
-    const [row] = inserted.has(id) ? compose(only(layers, other => other === id)) : []
-    if (!row || row.disabled) continue
+    const row = enabledRow(id)
+    if (!row) continue
     rows.push(row)
     const { needs = [], uses = [] } = await host.inspect(row)
-    for (const service of own.includes(id) ? [...needs, ...uses] : needs) wanted.add(service)
+    for (const service of own.includes(id) ? [...needs, ...uses] : needs) wanted.add(await providerOf(service))
   }
   return rows
 }

@@ -17,6 +17,9 @@ export interface SessionFlags<F extends Flags = Flags> {
   apply(args: Args<F>): { settings?: SettingChanges; overrides?: SettingChanges; rows?: RowConfigs }
 }
 
+/** Throws if overlay files would stop a start in that workspace. */
+export type PatchCheck = (options: { home: string; workspace: string; files: string[] }) => Promise<void>
+
 interface Described<F extends Flags> {
   /** In yargs' notation, such as `show <id>`. */
   usage: string
@@ -44,8 +47,9 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   /**
    * It is a client of other Hosts, so it starts only these rows and those that provide what they need or use. No project
    * overlay applies. Other overlays give those rows config, and may replace or disable them only if `replaceable`.
+   * With `extensible`, the rows that a `--patch` inserts start too, and any row may provide a service.
    */
-  alone?: { rows: readonly string[]; replaceable?: boolean }
+  alone?: { rows: readonly string[]; replaceable?: boolean; extensible?: boolean }
   /** `words` are the arguments that are not flags. `hostFlags` are the flags to hand to `hosts.open`. */
   rows?(launch: { args: Args<F>; words: string[]; session: OpenOptions; hostFlags: string[] }): RowConfigs
   /** The work of a command that has no row of its own, once every plugin is ready. Gives the exit code. */

@@ -7,8 +7,7 @@ import { bridgeCommands } from '../plugins/bridge/cli.ts'
 import { compactionFlags } from '../plugins/compaction/cli.ts'
 import { configCommands } from '../plugins/config/cli.ts'
 import { doctorCommands } from '../plugins/doctor/cli.ts'
-import { execCommand } from '../plugins/exec/cli.ts'
-import { goalsCommands } from '../plugins/goals/cli.ts'
+import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
@@ -50,14 +49,17 @@ export const commands: Command[] = [
   ...historyCommands,
   ...hostsCommands,
   ...rewindCommands,
-  ...goalsCommands,
+  loopCommand,
   ...subagentsCommands,
   ...packagesCommands,
   ...toolsCommands,
   ...mcpCommands,
   ...skillsCommands,
   ...memoryCommands,
-  ...automationsCommands,
+  ...automationsCommands({
+    storedGroups: [modelFlags, permissionsFlags, sandboxFlags, limitsFlags],
+    checkPatches: async options => (await import('./check-patches.ts')).checkPatches(options),
+  }),
   ...serviceCommands,
   ...webCommands,
   ...acpCommands,

@@ -60,7 +60,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   ]
   const rest = [...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
   const rows = alone
-    ? await rowsOfLoneFrontEnd(host, alone.rows, [...builtIn, ...rest])
+    ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
     : compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
   if (args['dump-config']) host.stdout.write(formatRows(rows))
   else await host.start(rows)

@@ -79,8 +79,8 @@ export class Host implements HostService {
     for (const loaded of ordered) await this.#setUp(loaded)
   }
 
-  /** What a row's plugin asks for. A row that cannot be loaded asks for nothing, and `start` reports it. */
-  async inspect(row: Row): Promise<Pick<LoadedPlugin, 'needs' | 'uses'>> {
+  /** What a row's plugin asks for and provides. A row that cannot be loaded asks for nothing, and `start` reports it. */
+  async inspect(row: Row): Promise<Pick<LoadedPlugin, 'needs' | 'uses' | 'provides'>> {
     const loaded = await within((row.startSeconds ?? START_SECONDS) * 1000, this.#load(row)).catch(() => undefined)
     return loaded && loaded !== TIMED_OUT ? loaded.plugin : {}
   }

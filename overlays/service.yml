@@ -1,4 +1,4 @@
-# The service starts only the rows listed in plugins/service/cli.ts, and those that they need.
+# The service starts only the rows listed in plugins/service/cli.ts, those that a --patch inserts, and what they need.
 - id: tui
   disabled: true
 - id: service

@@ -4,7 +4,7 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Automation } from './api.ts'
 import { cautions } from './cautions.ts'
-import type { definitionFlags, updateFlags } from './flags.ts'
+import type { definitionFlags, Loop, updateFlags } from './flags.ts'
 import { optionsFrom, scheduleFrom, unsetOptions } from './from-flags.ts'
 import { MAX_TEXT_BYTES } from './input.ts'
 import { automationTable, describeAutomation, describeRun, runTable } from './wording.ts'
@@ -32,7 +32,7 @@ async function printWithCautions(context: Context, automation: Automation): Prom
   for (const text of await cautions(automation, parts)) context.host.warn(text)
 }
 
-export async function create(context: WithFlags<typeof definitionFlags>): Promise<void> {
+export async function create(context: WithFlags<typeof definitionFlags>, loop: Loop): Promise<void> {
   const { args, services, host, positional } = context
   const { prompt } = args
   if (!prompt) throw new DscodeError('USAGE', { message: 'An automation needs --prompt, the goal of each run.' })
@@ -42,23 +42,26 @@ export async function create(context: WithFlags<typeof definitionFlags>): Promis
     workspace: host.workspace,
     prompt,
     schedule,
-    options: await optionsFrom(args),
+    options: await optionsFrom(args, loop),
   }
+  if (args.patch) await loop.checkPatches({ home: host.home, workspace: host.workspace, files: args.patch })
   if (args.trust) await services.trust.record(host.workspace)
   await printWithCautions(context, await services.automations.create(definition))
 }
 
-export async function update(context: WithFlags<typeof updateFlags>): Promise<void> {
-  const { args, services, positional } = context
+export async function update(context: WithFlags<typeof updateFlags>, loop: Loop): Promise<void> {
+  const { args, services, host, positional } = context
   const current = await services.automations.get(positional('id'))
   const changes = {
     name: args.name,
     workspace: namedWorkspace(context),
     prompt: args.prompt,
     schedule: scheduleFrom(args, current.schedule),
-    options: { ...unsetOptions(args.unset ?? []), ...(await optionsFrom(args)) },
+    options: { ...unsetOptions(args.unset ?? []), ...(await optionsFrom(args, loop)) },
   }
-  if (args.trust) await services.trust.record(changes.workspace ?? current.workspace)
+  const workspace = changes.workspace ?? current.workspace
+  if (args.patch) await loop.checkPatches({ home: host.home, workspace, files: args.patch })
+  if (args.trust) await services.trust.record(workspace)
   await printWithCautions(context, await services.automations.update({ id: current.id, changes }))
 }
 

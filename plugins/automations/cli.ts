@@ -1,10 +1,14 @@
-import type { Command } from '../../cli/api.ts'
+import type { Command, Flags } from '../../cli/api.ts'
 import { adminCommand, commandGroup } from '../../lib/define-command.ts'
-import { definitionFlags, pageFlags, updateFlags } from './flags.ts'
+import { definitionFlags, type Loop, pageFlags, updateFlags } from './flags.ts'
 
 const needs = ['automations', 'trust', 'runner', 'history', 'backup'] as const
 
-export const automationsCommands: Command[] = [
+function withStored<F extends Flags>(own: F, { storedGroups }: Loop): F {
+  return Object.assign({}, own, ...storedGroups.map(({ flags }) => flags))
+}
+
+export const automationsCommands = (loop: Loop): Command[] => [
   commandGroup({
     usage: 'automation',
     describe: 'Look after goals that run on a schedule or on request',
@@ -15,9 +19,9 @@ export const automationsCommands: Command[] = [
         examples: [
           'dscode automation create nightly --workspace . --prompt "fix what fails" --schedule cron --cron "0 3 * * *" --test-cmd "npm test"',
         ],
-        flags: definitionFlags,
+        flags: withStored(definitionFlags, loop),
         needs,
-        run: async context => (await import('./admin.ts')).create(context),
+        run: async context => (await import('./admin.ts')).create(context, loop),
       }),
       adminCommand({
         usage: 'list',
@@ -38,9 +42,9 @@ export const automationsCommands: Command[] = [
         usage: 'update <id>',
         describe: 'Change what the flags name, and keep the rest',
         examples: ['dscode automation update nightly --cron "0 4 * * *" --unset test-cmd'],
-        flags: updateFlags,
+        flags: withStored(updateFlags, loop),
         needs,
-        run: async context => (await import('./admin.ts')).update(context),
+        run: async context => (await import('./admin.ts')).update(context, loop),
       }),
       adminCommand({
         usage: 'enable <id>',

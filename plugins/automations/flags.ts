@@ -1,12 +1,13 @@
+import type { PatchCheck, SessionFlags } from '../../cli/api.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
-import { modelFlags } from '../agent/cli.ts'
-import { limitsFlags } from '../limits/cli.ts'
-import { permissionsFlags } from '../permissions/cli.ts'
-import { sandboxFlags } from '../sandbox/cli.ts'
 
-/** The groups of `loop`'s flags that an automation stores. */
-export const storedGroups = [modelFlags, permissionsFlags, sandboxFlags, limitsFlags]
+/** What the command line knows of `loop`, which does each run. */
+export interface Loop {
+  /** The groups of its flags that an automation stores. */
+  storedGroups: SessionFlags[]
+  checkPatches: PatchCheck
+}
 
 export const definitionFlags = {
   prompt: { type: 'string', describe: 'The goal of each run' },
@@ -27,7 +28,6 @@ export const definitionFlags = {
     describe: "Tokens for a day's runs (20 million by default)",
     whole: true,
   }),
-  ...(Object.assign({}, ...storedGroups.map(({ flags }) => flags)) as Record<never, never>),
   trust: { type: 'boolean', describe: 'Record the workspace as trusted' },
 } as const
 

@@ -7,7 +7,7 @@ import { DscodeError } from '../../lib/errors.ts'
 import { OPTION_FLAGS } from '../../lib/run-options.ts'
 import { readText } from '../../lib/text-file.ts'
 import type { AutomationOptions, Schedule } from './api.ts'
-import { type definitionFlags, storedGroups } from './flags.ts'
+import type { definitionFlags, Loop } from './flags.ts'
 
 type Given = Args<typeof definitionFlags>
 
@@ -37,7 +37,7 @@ export function scheduleFrom(args: Given, current: Schedule): Schedule {
   throw usage('--schedule cron needs --cron.')
 }
 
-export async function optionsFrom(args: Given): Promise<AutomationOptions> {
+export async function optionsFrom(args: Given, { storedGroups }: Loop): Promise<AutomationOptions> {
   const asTyped = Object.entries(FLAG_OF).map(([key, flag]) => [key, args[flag as keyof Given]])
   // These resolve paths and aliases.
   const settings = storedGroups.flatMap(group => Object.entries(group.apply(args).settings ?? {}))

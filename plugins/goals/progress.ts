@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto'
 import type { Call, CallResult } from '../tools/api.ts'
 
+/** Times, durations, process ids and hashes differ at each run of the same command. */
+const FIGURE = /[a-f]{0,64}\d[\da-f]*/g
+
 /** Progress is a changed file, or a call whose result the work has not had before. Talk alone is none. */
 export class Progress {
   readonly #seen = new Set<string>()
@@ -8,7 +11,7 @@ export class Progress {
 
   noteCall(call: Call, { content }: CallResult): void {
     const fingerprint = createHash('sha256')
-      .update(JSON.stringify([call.name, call.arguments, content]))
+      .update(JSON.stringify([call.name, call.arguments, JSON.stringify(content).replace(FIGURE, '0')]))
       .digest('base64')
     if (!this.#seen.has(fingerprint)) this.#hasMoved = true
     this.#seen.add(fingerprint)

@@ -89,8 +89,9 @@ function parseRecord(line: string): ExecRecord | undefined {
   }
 }
 
-function outcomeOf({ reason, error, text, usage, denied }: ResultRecord): Outcome {
+function outcomeOf({ reason, error, text, usage, denied, goal }: ResultRecord): Outcome {
   const refusals = denied.length > 0 ? `Denied: ${[...new Set(denied.map(({ name }) => name))].join(', ')}.` : ''
-  const detail = [error ?? text, refusals].filter(Boolean).join('\n')
+  const obstacle = reason === 'blocked' && !error ? goal?.reason : undefined
+  const detail = [obstacle, error ?? text, refusals].filter(Boolean).join('\n')
   return { status: STATUSES[reason], detail, tokens: usage.inputTokens + usage.outputTokens }
 }

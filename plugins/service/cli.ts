@@ -56,7 +56,7 @@ export const serviceCommands: Command[] = [
         describe: 'Be the service, in the foreground',
         examples: ['dscode service run'],
         overlay: 'service.yml',
-        alone: { rows: ROWS, replaceable: true },
+        alone: { rows: ROWS, replaceable: true, extensible: true },
       }),
       adminCommand({
         usage: 'install',

@@ -209,9 +209,10 @@ export class Crew {
 
 /** A message came while the model was answering, and is still waiting. */
 function isSteered(session: Session): boolean {
-  const taken = (['user', 'inbox.withdrawn'] as const).map(type => session.last({ type })?.seq ?? 0)
-  const since = [...session.events({ after: Math.max(...taken), types: ['inbox'] })]
-  return since.some(({ data }) => data.mode === 'steer')
+  const after = session.last({ type: 'user' })?.seq ?? 0
+  const withdrawn = new Set([...session.events({ after, types: ['inbox.withdrawn'] })].map(({ data }) => data.key))
+  const since = [...session.events({ after, types: ['inbox'] })]
+  return since.some(({ data }) => data.mode === 'steer' && !withdrawn.has(data.key))
 }
 
 function announce(parent: Session): void {

@@ -83,7 +83,7 @@ export class Worktree {
   async changes(): Promise<Changes> {
     const git = this.#git(this.#root)
     const listed = await listFiles(git)
-    const tree = await this.#record(git, listed)
+    const tree = await record(git, this.#root, listed)
     const paths = fieldsOf(await git(['diff-tree', '-r', '-z', '--name-only', this.#manifest.base, tree]))
     return { tree, paths, hasRepositories: listed.some(path => path.endsWith('/')) }
   }
@@ -99,20 +99,39 @@ export class Worktree {
   }
 
   /** All of the changes or none. Later ones are measured from here. */
-  async apply({ tree }: Changes): Promise<void> {
+  async apply(changes: Changes): Promise<void> {
     const manifest = this.#manifest
-    const patch = join(this.#folder, 'changes.patch')
-    await this.#git(this.#root)(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, manifest.base, tree])
-    await this.#git(manifest.project)(['apply', '--whitespace=nowarn', patch]).catch(error => {
+    await this.#merge(changes).catch(error => {
       const advice = `Make the changes by hand from its diff. Its worktree is kept: ${this.cwd}`
       throw new Error(`The diff no longer fits the project, so nothing was changed. ${advice}\n${messageOf(error)}`)
     })
-    manifest.base = tree
+    manifest.base = changes.tree
     writeManifest(this.#parts.host.home, manifest)
   }
 
   remove(): Promise<void> {
     return discard(this.#parts.host.home, this.#parts.history, this.#manifest)
+  }
+
+  /** Merges in an index of its own, so that what the project has gained meanwhile stays and a conflict writes no file. */
+  async #merge({ tree, paths }: Changes): Promise<void> {
+    const { base, project } = this.#manifest
+    const inProject = this.#git(project)
+    const git: Git = (args, call) => inProject(args, { ...call, index: join(this.#folder, 'merge.index') })
+    const patch = join(this.#folder, 'changes.patch')
+    const apply = async (from: string, to: string, flags: string[] = []): Promise<void> => {
+      await git(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, from, to])
+      await git(['apply', '--whitespace=nowarn', ...flags, patch])
+    }
+    try {
+      await apply(base, tree)
+    } catch {
+      await git(['read-tree', base])
+      const present = await record(git, project, paths)
+      await apply(base, tree, ['--cached', '--3way'])
+      const merged = (await git(['write-tree'])).trim()
+      if (merged !== present) await apply(present, merged)
+    }
   }
 
   async #fill(source: Repository, signal: AbortSignal): Promise<void> {
@@ -130,16 +149,7 @@ export class Worktree {
       signal.throwIfAborted()
       await copyEntry(join(source.top, path), join(this.#root, path))
     }
-    this.#manifest.base = await this.#record(this.#git(this.#root), paths)
-  }
-
-  /** Brings dscode's index up to date with these paths, and returns its tree. */
-  async #record(git: Git, paths: string[]): Promise<string> {
-    const isFile = fileCheck(this.#root)
-    const [present, gone] = [paths.filter(isFile), paths.filter(path => !isFile(path) && !path.endsWith('/'))]
-    await git(['update-index', '-z', '--force-remove', '--stdin'], { input: asFields(gone) })
-    await git(['update-index', '-z', '--add', '--replace', '--stdin'], { input: asFields(present) })
-    return (await git(['write-tree'])).trim()
+    this.#manifest.base = await record(this.#git(this.#root), this.#root, paths)
   }
 
   #git(workTree: string): Git {
@@ -147,6 +157,15 @@ export class Worktree {
     const writable = [this.#root, this.#manifest.project, ...permissions.paths(this.#parent).writable]
     return privateGit({ processes, gitDir: join(this.#folder, 'git'), workTree, writable })
   }
+}
+
+/** Brings dscode's index up to date with these paths, and returns its tree. */
+async function record(git: Git, root: string, paths: string[]): Promise<string> {
+  const isFile = fileCheck(root)
+  const [present, gone] = [paths.filter(isFile), paths.filter(path => !isFile(path) && !path.endsWith('/'))]
+  await git(['update-index', '-z', '--force-remove', '--stdin'], { input: asFields(gone) })
+  await git(['update-index', '-z', '--add', '--replace', '--stdin'], { input: asFields(present) })
+  return (await git(['write-tree'])).trim()
 }
 
 /** Those in the index, and all others that are not ignored. A nested repository is one entry that ends in a slash. */

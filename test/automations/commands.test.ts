@@ -56,7 +56,7 @@ test('a run is a goal in a session of its own, with stored patches, untrusted da
   const second = await automation(['run', 'job'], { script })
   expect(second).toMatchObject({
     code: 3,
-    run: { status: 'blocked', detail: expect.stringContaining('Denied: deploy') },
+    run: { status: 'blocked', detail: 'No approval.\nStuck.\nDenied: deploy.' },
   })
 
   const deleteSession = () => run(['session', 'delete', first.run.sessionId, '--yes'])
@@ -79,6 +79,14 @@ test('two callers with one request id get one run, even of a disabled automation
   expect(query('SELECT id FROM sessions')).toHaveLength(1)
 })
 
+test('a restore turns schedules off', async () => {
+  const { automation, create, run } = place()
+  await create('--interval-seconds', '60')
+  await run(['backup', '../backup'])
+  await run(['restore', '../backup'])
+  expect((await automation(['show', 'job'])).automation).toMatchObject({ status: 'disabled', nextRunAt: null })
+})
+
 test('a run past its time limit fails', async () => {
   const { automation, create } = place()
   await create('--timeout', '0.5')
@@ -88,9 +96,11 @@ test('a run past its time limit fails', async () => {
 })
 
 test('bad flags are refused, and an ordinary run makes no tables', async () => {
-  const { create, turn, query } = place()
+  const { create, turn, query, patch } = place()
   await turn(says('Hello.'))
   expect(query("SELECT owner FROM migrations WHERE owner IN ('automations', 'service')")).toEqual([])
   expect((await create('--deny', 'bash(git')).stderr).toContain('--deny takes TOOL')
   expect((await create('--schedule', 'manual', '--cron', '0 3 * * *')).stderr).toContain('go only with --schedule cron')
+  expect((await create(...patch([{ id: 'shel', disabled: true }]))).stderr).toMatch(/patch.json:1.*"shel"/)
+  expect((await create(...patch([{ id: 'shell', config: { timeout: 5 } }]))).stderr).toContain('bad config for "shell"')
 })

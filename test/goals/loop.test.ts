@@ -45,11 +45,11 @@ test('a change after completion is tested again, in the sandbox and without appr
 test.each([
   ['no progress', [], says('Hm.'), 3, { status: 'blocked', turns: 3 }],
   [
-    'the same call again',
-    [],
-    ({ index }) => (index % 2 ? says('Hm.') : calls('glob', { pattern: '*' })),
+    'the same call again, though it prints the time',
+    ['--sandbox', 'external', '--max-turns', '6'],
+    ({ index }) => (index % 2 ? says('Hm.') : calls('bash', { command: 'date +%s.%N' })),
     3,
-    { turns: 4 },
+    { status: 'blocked', turns: 4 },
   ],
   [
     'the model',
@@ -144,4 +144,50 @@ test('/goal sets, pauses, revises and resumes, outlives /clear, and goes on with
   expect(JSON.stringify(model.requests[3].messages)).toContain('Paint it blue')
   const { goal } = p.events(session.sessionId).findLast(({ type }) => type === 'goal').data
   expect(goal).toMatchObject({ status: 'complete', turns: 4, testCommand: 'test -d .' })
+})
+
+test.for([-1, 1])('a stop between two turns pauses the goal (stage %i)', async stage => {
+  const p = project()
+  const stopper = `export default { needs: ['agent'], setup({ agent }) {
+    agent.hooks.turnDone.tap({ name: 'stopper', stage: ${stage} }, (_, { session }) => void agent.stop({ session, actor: 'user' }))
+  } }`
+  const run = await p.run([...LOOP, ...p.plugin('stopper', stopper), 'Do it'], { script: says('Hm.') })
+  expect([run.code, run.model.requests.length, run.result.goal]).toMatchObject([3, 1, { status: 'paused' }])
+})
+
+test('a goal goes on through compaction, and again after a rewind to before it was set', async () => {
+  const p = project()
+  let release = () => {}
+  const released = new Promise(resolve => {
+    release = resolve
+  })
+  const long = says('Words. '.repeat(20_000))
+  const script = [
+    long,
+    () => released.then(() => long),
+    says('A summary.'),
+    { text: 'Hm', end: 'stall' },
+    complete(),
+    says('Done.'),
+  ]
+  const { hosts, model } = await remoteClient(p, script)
+  const session = await hosts.open({ flags: ['--trust'] })
+  const slash = async line => (await session.command({ line })).text
+  await session.send({ content: 'Hello' })
+  await session.idle()
+  await slash('/goal Paint it red')
+  await expect.poll(() => model.requests, PATIENCE).toHaveLength(2)
+  const compacted = slash('/compact')
+  await slash('/status')
+  release()
+  expect(await compacted).toContain('Compacted')
+  await expect.poll(() => model.requests, PATIENCE).toHaveLength(4)
+  expect(JSON.stringify(model.requests[3])).toMatch(/Your goal:\\nPaint it red.*A summary/)
+
+  await session.stop()
+  await slash('/rewind 2 conversation --yes')
+  await slash('/goal resume')
+  await session.idle()
+  expect(JSON.stringify(model.requests[4])).toMatch(/^(?!.*A summary).*Your goal:\\nPaint it red/)
+  expect((await session.snapshot()).facts.goal).toMatchObject({ status: 'complete' })
 })

@@ -21,7 +21,7 @@ async function started(overlay) {
   const layers = await Promise.all(
     [base, overlay].map(rows => parseOverlay({ file: '/a.json', text: JSON.stringify(rows) })),
   )
-  const names = (await rowsOfLoneFrontEnd(host, ['screen'], layers)).map(({ name }) => name)
+  const names = (await rowsOfLoneFrontEnd(host, { rows: ['screen'] }, layers)).map(({ name }) => name)
   expect([...loaded]).toEqual(names)
   return names
 }

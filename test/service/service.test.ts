@@ -50,7 +50,7 @@ test('there is one for each home, and it says which key it cannot see', async ()
   expect((await here.create('job')).stderr).toContain('The service cannot see DEEPSEEK_API_KEY')
 })
 
-test('an overlay replaces the runner, a restart keeps it, and stopping interrupts its runs', async () => {
+test('overlays add rows and replace the runner, a restart keeps them, and stopping interrupts its runs', async () => {
   const here = place()
   const name = here.write(
     '../queue.mjs',
@@ -58,7 +58,12 @@ test('an overlay replaces the runner, a restart keeps it, and stopping interrupt
     start: ({ signal }) => new Promise(end => signal.addEventListener('abort', () => end({ status: 'interrupted', tokens: 7 }))),
   } }) }`,
   )
-  const patch = here.patch([{ id: 'runner', name }])
+  here.write(join(here.home, 'config.yml'), JSON.stringify([{ insert: [{ id: 'queue', name }] }]))
+  const greeter = here.write(
+    '../greeter.mjs',
+    `export default { needs: ['service'], setup({ service }) { service.log('Greetings.') } }`,
+  )
+  const patch = here.patch([{ id: 'runner', disabled: true }, { insert: [{ id: 'greeter', name: greeter }] }])
   await here.create('job')
   await startService(here, {}, patch)
   here.makeDue()
@@ -66,6 +71,7 @@ test('an overlay replaces the runner, a restart keeps it, and stopping interrupt
   const { stdout } = await here.run(['service', 'restart', '--json'])
   expect(JSON.parse(stdout)).toMatchObject({ running: true, patches: [patch[1]] })
   expect(here.query('SELECT status, tokens FROM automation_runs')).toEqual([{ status: 'interrupted', tokens: 7 }])
+  expect(here.read(join(here.home, 'logs/service.log'))).toContain('Greetings.')
 })
 
 test('a start that fails says why', async () => {

@@ -2,8 +2,9 @@ import { chmodSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { bash, repository } from '../sandbox/support.ts'
+import { PATIENCE, remoteClient } from '../support/hosts.ts'
 import { calls } from '../support/project.ts'
-import { cast, manage, requestsOf, resultsOf, spawn, textIn } from './support.ts'
+import { cast, manage, requestsOf, resultsOf, STALL, spawn, textIn } from './support.ts'
 
 const isolated = (...names: string[]) => ({ calls: names.map(name => spawn(name, { worktree: true })) })
 
@@ -83,4 +84,20 @@ test('changes that cannot be applied are kept, and hold their session, until the
   expect(here.read(join(worktrees[0].path, 'app/c.txt'))).toBe('C.\n')
   expect((await here.run(['worktree', 'discard', worktrees[0].id, '--yes'])).code).toBe(0)
   expect((await here.run(['session', 'delete', sessionId, '--yes'])).code).toBe(0)
+})
+
+test('/agents stops a child, and applies a diff beside what the user has changed meanwhile', async context => {
+  const here = repository(context, { 'a.txt': '1\n2\n3\n4\n' })
+  const script = cast({ parent: [isolated('maker')], maker: [bash('sed -i s/1/one/ a.txt; echo B > b.txt'), STALL] })
+  const { hosts, model } = await remoteClient(here, script)
+  const session = await hosts.open({ flags: ['--trust'] })
+  await session.send({ content: 'Go.' })
+  await expect.poll(() => requestsOf({ model }, 'maker'), PATIENCE).toHaveLength(2)
+  await expect(session.command({ line: '/agents apply maker' })).rejects.toThrow('still working')
+  expect(await session.command({ line: '/agents stop maker' })).toEqual({ text: 'Stopped "maker".' })
+  await session.idle()
+  here.write('a.txt', '1\n2\nthree\n4\n')
+  await session.command({ line: '/agents apply maker' })
+  expect([here.read('a.txt'), here.read('b.txt')]).toEqual(['one\n2\nthree\n4\n', 'B\n'])
+  expect(readdirSync(join(here.home, 'worktrees'))).toEqual([])
 })

@@ -1,0 +1,29 @@
+import { join } from 'node:path'
+import { compose } from '../host/compose.ts'
+import { load } from '../host/load.ts'
+import type { Layer } from '../host/overlay.ts'
+import { addedLayer } from './added-layer.ts'
+import type { PatchCheck } from './api.ts'
+import { builtInRows, insertedIds, only, patchLayer, userLayer } from './layers.ts'
+import { importBuiltIn } from './modules.ts'
+
+/** Throws what a start with these patches would throw, as far as that can be known without running third-party code. */
+export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {
+  const patches = await Promise.all(files.map(patchLayer))
+  // These say only which rows exist. Their own faults are not the patches'.
+  const insertions = async (read: () => Promise<Layer>): Promise<Layer> => {
+    try {
+      return (await read()).filter(({ inserts }) => inserts)
+    } catch {
+      return []
+    }
+  }
+  const project = join(workspace, '.dscode', 'config.yml')
+  const below = await Promise.all([builtInRows, () => userLayer(home), () => patchLayer(project)].map(insertions))
+  const added = await insertions(() => addedLayer(home, insertedIds([...below, ...patches])))
+  const touched = new Set(patches.flat().map(({ fields }) => fields.id))
+  for (const row of compose(only([...below, added, ...patches], id => touched.has(id)))) {
+    const [, builtIn] = /^dscode:(.*)/.exec(row.name) ?? []
+    if (builtIn && !row.disabled) await load(row, () => importBuiltIn(builtIn))
+  }
+}
