@@ -8,7 +8,7 @@ import { requireSupportedNode } from '../bin/node-version.mjs'
 requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const SOURCES = ['cli', 'host', 'lib', 'plugins', 'sdk', 'scripts/build.ts', 'package.json']
+const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'scripts/build.ts', 'package.json']
 
 function changedAt(path) {
   if (!existsSync(path)) return 0
