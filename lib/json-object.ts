@@ -30,6 +30,7 @@ export function parseJsonObject(text: string, file: string): Record<string, unkn
 function explain(code: ParseErrorCode, found: string): string {
   const name = printParseErrorCode(code)
   if (name === 'InvalidEscapeCharacter') return 'a backslash in a string must be doubled'
+  if (found === '`') return 'backticks, such as those of a Markdown fence, are no part of JSON'
   if (/['“”‘’]/.test(found)) return `it takes straight double quotes, not ${found}`
   // A full-width comma or a no-break space looks like the real thing.
   const lookalike = found > '~' ? ` U+${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}` : ''

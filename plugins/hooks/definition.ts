@@ -26,7 +26,8 @@ const handler = z.object({
   type: z.literal('command', 'dscode runs only hooks of the type "command"').default('command'),
   command: z.string().trim().min(1),
   args: z.array(z.string()).optional(),
-  timeout: z.number().positive().optional(),
+  // A guard should not be lost over a pair of quotes.
+  timeout: z.coerce.number().positive().nullish(),
   async: z.boolean().optional(),
   onFailure: z.string().optional(),
   if: z.string().optional(),
@@ -68,9 +69,12 @@ export function readHooks(table: unknown, origin: Origin, warn: (text: string) =
     const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher?.trim() ?? '') }
     return hooks.flatMap((raw, index) =>
       attempt(`${where}.hooks[${index}]`, () => {
-        const { command, args, timeout = SECONDS[event], async = false, onFailure, if: rule } = handler.parse(raw)
+        const { command, args, timeout, async = false, onFailure, if: rule } = handler.parse(raw)
         const condition = rule ? parseCondition(rule) : undefined
-        const seconds = Math.min(timeout, event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS)
+        const seconds = Math.min(
+          timeout ?? SECONDS[event],
+          event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS,
+        )
         const failureBlocks = event === 'PreToolUse' || onFailure === 'block'
         return [{ ...shared, condition, command, args, seconds, isAsync: async, failureBlocks }]
       }),

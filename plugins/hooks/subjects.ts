@@ -17,6 +17,17 @@ const NAMES = new Map([
   ['spawn_agent', ['Agent', 'Task']],
 ])
 
+/** Our names for the fields that a hook may change. */
+const OUR_FIELDS: Record<string, Record<string, string>> = {
+  read: { file_path: 'path' },
+  write: { file_path: 'path' },
+  edit: { file_path: 'path' },
+  apply_patch: { command: 'input' },
+  bash: { run_in_background: 'background', description: 'reason' },
+  skill: { skill: 'name' },
+  spawn_agent: { prompt: 'task', subagent_type: 'preset' },
+}
+
 type Fields = Record<string, unknown>
 export type HookedCall = Pick<Call, 'name' | 'arguments' | 'action' | 'session'>
 
@@ -72,12 +83,10 @@ function patchSubject(path: string, { input }: Fields): Subject {
 /** The fields that a hook's `updatedInput` changes, under the names that the model uses. */
 export function changedArguments(call: HookedCall, seen: Fields, updated: Fields): Fields {
   const changed = Object.entries(updated).filter(([key, value]) => !isDeepStrictEqual(seen[key], value))
-  if (!NAMES.has(call.name)) return Object.fromEntries(changed)
-  return Object.fromEntries(changed.map(([key, value]) => ourField(key, value)))
+  return Object.fromEntries(changed.map(([key, value]) => ourField(call.name, key, value)))
 }
 
-function ourField(key: string, value: unknown): [string, unknown] {
-  if (key === 'timeout' && typeof value === 'number') return [key, value / 1000]
-  const ours: Record<string, string> = { file_path: 'path', run_in_background: 'background', description: 'reason' }
-  return [ours[key] ?? key, value]
+function ourField(tool: string, key: string, value: unknown): [string, unknown] {
+  if (tool === 'bash' && key === 'timeout' && typeof value === 'number') return [key, value / 1000]
+  return [OUR_FIELDS[tool]?.[key] ?? key, value]
 }

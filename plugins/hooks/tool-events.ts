@@ -1,23 +1,17 @@
-import { isDeepStrictEqual } from 'node:util'
 import { textOf } from '../../lib/content.ts'
-import { isRecord } from '../../lib/records.ts'
-import type { Session } from '../sessions/api.ts'
-import type { Call, CallResult, Objection } from '../tools/api.ts'
+import type { Call, CallResult, Objection, Replacement } from '../tools/api.ts'
 import type { HookEvent } from './api.ts'
 import type { Parts } from './parts.ts'
 import type { Reply } from './reply.ts'
 import { merge, type Runner } from './runner.ts'
 import { changedArguments, type HookedCall, subjectsOf } from './subjects.ts'
 
-const MAX_REWRITES = 50
-
 type Subject = HookedCall & { id?: string; signal: AbortSignal }
 
 /** PreToolUse, PermissionRequest, PostToolUse and PostToolUseFailure. */
 export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner): void {
-  /** The arguments that hooks have asked for. The next call that has them is not rewritten again. */
-  const rewrites = new WeakMap<Session, object[]>()
-  const sentBack = new WeakMap<Call, string>()
+  /** What hooks said of a call whose arguments they changed. They see the new call too, but do not change it again. */
+  const replaced = new Map<string, Reply>()
 
   async function fire(event: HookEvent, call: Subject, more: (input: object) => object = () => ({})): Promise<Reply> {
     const { session, signal, id: callId } = call
@@ -33,27 +27,24 @@ export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner
     return reply
   }
 
-  /** What runs must be what was logged and judged, so the model makes the changed call itself. */
-  function rewriteRequest(call: Call, changes: Record<string, unknown> = {}): string | undefined {
-    const earlier = rewrites.get(call.session) ?? []
-    const args = isRecord(call.arguments) ? call.arguments : {}
-    const isApplied = (wanted: object): boolean =>
-      Object.entries(wanted).every(([key, value]) => isDeepStrictEqual(args[key], value))
-    const isAnswer = (wanted: object): boolean => Object.keys(changes).every(key => key in wanted) && isApplied(wanted)
-    const answered = earlier.findIndex(isAnswer)
-    if (answered !== -1) earlier.splice(answered, 1)
-    if (answered !== -1 || isApplied(changes)) return undefined
-    rewrites.set(call.session, [...earlier.slice(-MAX_REWRITES), changes])
-    return `A hook wants other arguments. Call ${call.name} again, with these changed: ${JSON.stringify(changes)}`
-  }
-
-  async function before(call: Call): Promise<Objection | undefined> {
-    const { block, stop, ask, context, updatedInput } = await fire('PreToolUse', call)
-    runner.tell({ session: call.session, event: 'PreToolUse' }, context)
+  async function before(call: Call): Promise<Objection | Replacement | undefined> {
+    const { session, id, parent } = call
+    const key = `${session.id} ${parent}`
+    const first = replaced.get(key)
+    replaced.delete(key)
+    const reply = await fire('PreToolUse', call)
+    const { block, stop, context, updatedInput = {} } = reply
+    if (context !== first?.context) runner.tell({ session, event: 'PreToolUse' }, context)
     if (block ?? stop) return { decision: 'deny', reason: `A hook refused it: ${block ?? stop}` }
-    const rewrite = rewriteRequest(call, updatedInput)
-    if (rewrite) sentBack.set(call, rewrite)
-    return ask && !rewrite ? { decision: 'ask', reason: `A hook asks: ${ask}` } : undefined
+    if (!first && Object.keys(updatedInput).length > 0) {
+      if (call.name === 'apply_patch' && !updatedInput.input) {
+        return { decision: 'deny', reason: `A hook wants it changed: ${JSON.stringify(updatedInput)}` }
+      }
+      replaced.set(`${session.id} ${id}`, reply)
+      return { decision: 'replace', arguments: { ...(call.arguments as object), ...updatedInput } }
+    }
+    const ask = reply.ask ?? first?.ask
+    return ask ? { decision: 'ask', reason: `A hook asks: ${ask}` } : undefined
   }
 
   async function after(result: CallResult, call: Call): Promise<CallResult> {
@@ -71,13 +62,7 @@ export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner
     return { ...result, content: content ?? [{ type: 'text', text: note }, ...result.content] }
   }
 
-  if (runner.has('PreToolUse')) {
-    tools.hooks.guard.tapPromise('hooks', before)
-    // A failure and not a denial, since a few denials in a row end the turn.
-    tools.hooks.before.tap({ name: 'hooks', stage: -1 }, call => {
-      if (sentBack.has(call)) throw new Error(sentBack.get(call))
-    })
-  }
+  if (runner.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', before)
   if (runner.has('PostToolUse', 'PostToolUseFailure')) tools.hooks.result.tapPromise('hooks', after)
   if (!runner.has('PermissionRequest')) return
 

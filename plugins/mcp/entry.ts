@@ -4,7 +4,7 @@ import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 
 const text = z.union([z.string(), z.number(), z.boolean()], 'must be a string').transform(String)
 const texts = z.record(z.string(), text).default({})
-const seconds = z.number().positive().max(MAX_TIMER_SECONDS)
+const seconds = z.coerce.number().positive().max(MAX_TIMER_SECONDS)
 const connection = z
   .union([z.string(), z.object({ credentialRef: z.string() })])
   .transform(given => (typeof given === 'string' ? given : given.credentialRef).replace(/^provider:/, ''))

@@ -59,7 +59,7 @@ export class Link {
     this.starting ??= this.#open()
       .then(
         () => undefined,
-        error => this.mask(this.#connection?.explain(error) ?? messageOf(error)),
+        error => this.mask(this.#whyNotStarted(error)),
       )
       .then(problem => {
         this.problem = problem
@@ -147,8 +147,19 @@ export class Link {
     if ((await parts.sandbox?.status())?.state === 'external') return
     this.isUnconfined = parts.permissions?.preset(session) === 'danger-full-access'
     if (this.isUnconfined) return
-    const how = server.scope === 'project' ? `"dscode mcp enable ${server.name} --no-sandbox"` : '"sandbox": false'
-    throw new Error(`It must run in a sandbox, and there is none. See "dscode doctor", or exempt it with ${how}.`)
+    throw new Error(`It must run in a sandbox, and there is none. See "dscode doctor", or ${this.#exemption}.`)
+  }
+
+  get #exemption(): string {
+    return `exempt it with "dscode mcp enable ${this.server.name} --no-sandbox"`
+  }
+
+  /** To a server in the sandbox, what is kept from it looks merely missing. */
+  #whyNotStarted(error: unknown): string {
+    if (!this.#connection) return messageOf(error)
+    const why = this.#connection.explain(error)
+    if (!this.server.isSandboxed || this.isUnconfined) return why
+    return `${why} It runs in the sandbox: if it needs the network or files outside the workspace, ${this.#exemption}.`
   }
 
   #adopt(listing: Listing): void {

@@ -50,9 +50,9 @@ export const memoryCommands: Command[] = [
           print((await manage()).history(services.memory, { name: positional('name'), scope: args.scope })),
       }),
       adminCommand({
-        usage: 'revert <name>',
+        usage: 'revert <name> [to]',
         describe: "Undo a note's latest change, or bring back an expired note",
-        examples: ['dscode memory revert testing', 'dscode memory revert testing --to 1'],
+        examples: ['dscode memory revert testing', 'dscode memory revert testing 1'],
         flags: { scope, to: version('to', 'The version to go back to') },
         needs,
         run: async ({ services, args, positional, print }) =>

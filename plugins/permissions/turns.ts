@@ -75,11 +75,15 @@ export function watchTurns({ agent, sessions, tools, rights }: Parts): TurnWatch
     if (!turn) return
     if (type === 'tool.result') decided(turn, data.id, data.denied)
     else if (type === 'tool.call' && (actor === 'model' || actor === 'sub-agent')) {
+      // A call that a guard replaced is decided by the one that takes its place, which must not wait for it.
+      const { undecided } = stateOf(turn)
+      undecided.get(data.parent ?? '')?.settle()
+      undecided.delete(data.parent ?? '')
       let settle = (): void => {}
       const settled = new Promise<void>(resolve => {
         settle = resolve
       })
-      stateOf(turn).undecided.set(data.id, { settled, settle })
+      undecided.set(data.id, { settled, settle })
     }
   })
   tools.hooks.before.tap({ name: 'permissions', stage: -100 }, ({ id, session }) => {

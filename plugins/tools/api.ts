@@ -102,6 +102,12 @@ export interface Objection {
   reason: string
 }
 
+/** Has the same tool called with other arguments instead. That call is logged and judged like any other. */
+export interface Replacement {
+  decision: 'replace'
+  arguments: Record<string, unknown>
+}
+
 export type Verdict = { decision: 'allow' } | (Objection & { grants?: string[] })
 
 /** The only thing that can allow a call. Without one, everything but `read` and `session` asks. */
@@ -117,8 +123,8 @@ export interface Tools {
   readonly hooks: {
     /** Narrows the tools that a session sees and can call. */
     offer: SyncWaterfallHook<[ToolSchema[], Session]>
-    /** Can only deny or ask; return nothing to let a call be. Every tap is heard, a denial wins, and a throw denies. */
-    guard: AsyncSeriesBailHook<[Call], Objection | undefined>
+    /** Cannot allow; return nothing to let a call be. Every tap is heard, a denial wins, and a throw denies. */
+    guard: AsyncSeriesBailHook<[Call], Objection | Replacement | undefined>
     /** A call was allowed and is about to run. A throw fails the call. */
     before: AsyncSeriesHook<[Call]>
     /** Shapes the result of a call that ran, before it is logged. */

@@ -1,7 +1,7 @@
 import type { Undo } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Approvals } from '../approvals/api.ts'
-import type { Call, Objection, Policy, Tools, Verdict } from './api.ts'
+import type { Call, Objection, Policy, Replacement, Tools, Verdict } from './api.ts'
 
 const NO_POLICY: Policy = {
   judge: ({ action }) =>
@@ -39,14 +39,17 @@ export class Gate {
     return this.#policy.mayRead?.({ session: call.session, call, path }) ?? true
   }
 
-  /** Why the call is refused, or undefined if it may run. */
-  async refusal(call: Call): Promise<string | undefined> {
+  /** Why the call is refused, or what takes its place. Undefined if it may run. */
+  async refusal(call: Call): Promise<string | Replacement | undefined> {
     try {
       const verdict = await this.#policy.judge(call)
       if (verdict.decision !== 'allow' && verdict.decision !== 'ask') return reasonOf(verdict)
-      const objections = await this.#hearGuards(call)
+      const heard = await this.#hearGuards(call)
+      const objections = heard.filter(answer => answer.decision !== 'replace')
       const denial = objections.find(({ decision }) => decision !== 'ask')
       if (denial) return reasonOf(denial)
+      const replacement = heard.find(answer => answer.decision === 'replace')
+      if (replacement) return replacement
       return verdict.decision === 'allow' && objections.length === 0
         ? undefined
         : await this.#ask(call, verdict, objections)
@@ -56,8 +59,8 @@ export class Gate {
   }
 
   /** Firing the hook would stop at the first objection, and so let one guard's question hide another's denial. */
-  async #hearGuards(call: Call): Promise<Objection[]> {
-    const objections: Objection[] = []
+  async #hearGuards(call: Call): Promise<(Objection | Replacement)[]> {
+    const objections: (Objection | Replacement)[] = []
     for (const guard of this.#guards.taps) {
       const objection = await guard.fn(call)
       // Only the policy can allow, so from a guard that means no more than silence does.

@@ -4,7 +4,7 @@ import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Call, CallRequest, CallResult, ToolContext, ToolResult, Tools } from './api.ts'
+import type { Call, CallRequest, CallResult, Replacement, ToolContext, ToolResult, Tools } from './api.ts'
 import type { Gate } from './gate.ts'
 import type { BoundedOutput } from './output.ts'
 import { parseArguments, type RegisteredTool } from './registered.ts'
@@ -37,6 +37,8 @@ export interface PipelineParts {
 /** validate → describe → log the call → policy, guards and approval → run → bound the output → log the result. */
 export class Pipeline {
   readonly #parts: PipelineParts
+  /** The calls whose replacement is under way, by session and id. */
+  readonly #replaced = new Set<string>()
 
   constructor(parts: PipelineParts) {
     this.#parts = parts
@@ -92,6 +94,7 @@ export class Pipeline {
     if (signal.aborted) return NOT_RUN
     const denied = await unlessAborted(signal, this.#parts.gate.refusal(call)).catch(messageOf)
     if (signal.aborted) return NOT_RUN
+    if (typeof denied === 'object') return this.#runInstead(call, denied)
     if (denied !== undefined) return { ...failure(this.#bounded(call.session, `Denied: ${denied}`)), denied }
     try {
       await unlessAborted(signal, this.#parts.hooks.before.promise(call))
@@ -107,6 +110,16 @@ export class Pipeline {
       // The tap may have been there to redact, so the output is withheld.
       return failure(this.#bounded(call.session, `The call ran, but its result was lost: ${messageOf(error)}`))
     }
+  }
+
+  async #runInstead({ id, name, session, actor, signal, parent }: Call, wanted: Replacement): Promise<Outcome> {
+    if (this.#replaced.has(`${session.id} ${parent}`)) {
+      return failure('The call did not run: a guard keeps changing its arguments.')
+    }
+    this.#replaced.add(`${session.id} ${id}`)
+    const request = { name, arguments: wanted.arguments, session, actor, signal, parent: id }
+    const result = await this.call(request).finally(() => this.#replaced.delete(`${session.id} ${id}`))
+    return { ok: result.ok, content: result.content, denied: result.denied, interrupted: result.interrupted }
   }
 
   async #run(call: Call, { tool }: RegisteredTool): Promise<Outcome> {

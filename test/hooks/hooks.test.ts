@@ -65,8 +65,9 @@ test('PreToolUse denies by exit code, by JSON and by failing, and can ask but ne
       when('w-garbled', `echo '{"decision": '`),
       when('w-ask', specific({ permissionDecision: 'ask', permissionDecisionReason: 'Sure?' })),
       when('w-swap', specific({ updatedInput: { command: 'echo w-swap gently' } })),
+      when('w-risky', specific({ updatedInput: { command: 'echo w-exit' } })),
       on('Bash', 'exit 2', { if: 'Bash(git push *)' }),
-      on('Glob', 'sleep 60', { timeout: 0.2 }),
+      on('Glob', 'sleep 60', { timeout: '0.2' }),
       on('memory|Grep', specific({ permissionDecision: 'allow' })),
       on('^Wri', `if grep -q 'file_path":"[^"]*[.]env'; then exit 2; fi`),
     ],
@@ -78,7 +79,7 @@ test('PreToolUse denies by exit code, by JSON and by failing, and can ask but ne
   const listing = { name: 'read', arguments: { path: '.' } }
   const patch = '*** Begin Patch\n*** Add File: a.txt\n+a\n*** Add File: prod.env\n+b\n*** End Patch'
   const script = [
-    ...['exit', 'json', 'crash', 'garbled', 'ask', 'swap', 'swap gently'].map(word => bash(`echo w-${word}`)),
+    ...['exit', 'json', 'crash', 'garbled', 'ask', 'swap', 'risky'].map(word => bash(`echo w-${word}`)),
     calls('glob', { pattern: '*' }),
     calls('memory', { action: 'write', name: 'a', content: 'b' }),
     calls('apply_patch', { input: patch }),
@@ -98,8 +99,9 @@ test('PreToolUse denies by exit code, by JSON and by failing, and can ask but ne
       /^Denied: .*exited with code 1/,
       /^Denied: .*JSON is not valid/,
       /^Denied: A hook asks: Sure\? Nobody can approve/,
-      /^The call did not run: .*{"command":"echo w-swap gently"}$/,
-      /^w-swap gently$/,
+      // A changed call is judged anew, and its result is also that of the call which it replaces.
+      ...Array(2).fill(/^w-swap gently$/),
+      ...Array(2).fill(/^Denied: A hook refused it: Not that$/),
       /^Denied: .*timed out after 0.2 s/,
       /^Denied: .*Nobody can approve/,
       /^Denied: A hook refused it/,

@@ -76,7 +76,7 @@ test('the user can edit, trace, revert and forget a note', async () => {
   ])
   await memory('forget', 'plan')
   expect(await memory('list', '--all')).toMatchObject([{ name: 'plan', state: 'deleted' }])
-  expect(await memory('revert', 'plan', '--to', '1')).toMatchObject({ content: 'First', version: 5, state: 'active' })
+  expect(await memory('revert', 'plan', '1')).toMatchObject({ content: 'First', version: 5, state: 'active' })
   expect((await here.run(['exec', '/memory show plan 2'])).stdout).toMatch(/version 2, .* by you\n\nFirst\nTyped/)
   await memory('forget', 'plan', '--purge')
   expect(here.query('SELECT * FROM memory_versions')).toEqual([])
