@@ -27,12 +27,16 @@ export interface Listing {
   tools: ListedTool[]
   prompts: ListedPrompt[]
   hasResources: boolean
+  /** The server's advice on using its tools. */
+  instructions?: string
   warnings: string[]
 }
 
+type Pinnable = Pick<ListedTool, 'name' | 'definition'>
+
 /** A listing, less the tools that config leaves out or that have changed. */
 export interface Offer extends Listing {
-  withheld: (ListedTool & { pinned: string })[]
+  withheld: (Pinnable & { pinned: string })[]
 }
 
 const KEPT_LISTINGS = 20
@@ -64,7 +68,8 @@ export class Catalog {
     const store = this.#store
     store.transaction(() => {
       const pin = store.sql('INSERT OR IGNORE INTO mcp_pins VALUES (?, ?, ?)')
-      for (const { name, definition } of listing.tools) pin.run(server.id, name, definition)
+      for (const { name, definition } of [...listing.tools, instructionsOf(listing)])
+        pin.run(server.id, name, definition)
       store
         .sql('REPLACE INTO mcp_listings VALUES (?, ?, ?)')
         .run(server.id, fingerprint(server, launch), JSON.stringify(listing))
@@ -85,11 +90,13 @@ export class Catalog {
     const query = this.#store.sql<{ tool: string; definition: string }>('SELECT * FROM mcp_pins WHERE server = ?')
     const pins = new Map(query.all(id).map(({ tool, definition }) => [tool, definition]))
     const wanted = listing.tools.filter(({ name }) => isWanted(entry, name))
-    const isPinned = ({ name, definition }: ListedTool): boolean => pins.get(name) === definition
-    const withheld = wanted
+    const isPinned = ({ name, definition }: Pinnable): boolean => pins.get(name) === definition
+    const advice = instructionsOf(listing)
+    const withheld = [...wanted, ...(listing.instructions ? [advice] : [])]
       .filter(tool => !isPinned(tool))
       .map(tool => ({ ...tool, pinned: pins.get(tool.name) ?? '' }))
-    return { ...listing, tools: wanted.filter(isPinned), withheld }
+    const instructions = isPinned(advice) ? listing.instructions : undefined
+    return { ...listing, tools: wanted.filter(isPinned), instructions, withheld }
   }
 
   approve(server: Server, { withheld }: Offer, shown: Pick<McpChange, 'tool' | 'hash'>[]): void {
@@ -102,6 +109,11 @@ export class Catalog {
   forget(id: string): void {
     for (const table of ['mcp_pins', 'mcp_listings']) this.#store.sql(`DELETE FROM ${table} WHERE server = ?`).run(id)
   }
+}
+
+/** They reach the model as descriptions do, so they are pinned like a tool. */
+function instructionsOf({ instructions = '' }: Listing): Pinnable {
+  return { name: '(instructions)', definition: instructions }
 }
 
 export function isWanted({ enabledTools, disabledTools }: Server['entry'], name: string): boolean {

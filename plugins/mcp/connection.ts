@@ -33,6 +33,7 @@ export interface Asking {
 type Result = Record<string, unknown>
 
 const GOODBYE_MS = 1000
+const MAX_INSTRUCTIONS = 2000
 
 /** One life of a server: a process, or a session over HTTP. */
 export class Connection {
@@ -72,10 +73,11 @@ export class Connection {
     }
   }
 
-  list(): Promise<Listing> {
+  async list(): Promise<Listing> {
     const timeout = this.#options.server.entry.startupTimeoutSeconds * 1000
     const ask: Ask = (method, params) => this.#client.request({ method, params }, ResultSchema, { timeout })
-    return fetchListing(ask, this.#client.getServerCapabilities() ?? {})
+    const listing = await fetchListing(ask, this.#client.getServerCapabilities() ?? {})
+    return { ...listing, instructions: this.#client.getInstructions()?.trim().slice(0, MAX_INSTRUCTIONS) }
   }
 
   ask(method: string, params: Result, asking: Asking): Promise<Result> {

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { basename, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { readText } from '../../lib/text-file.ts'
+import { splitWords } from '../../lib/words.ts'
 import type { Environment } from '../processes/api.ts'
 import type { Parts } from './parts.ts'
 import type { Server } from './servers.ts'
@@ -63,9 +64,7 @@ export function resolveLaunch(parts: Parts, server: Server): Launch {
 
 /** Cursor takes a whole line as the command, as in `npx -y server`. A path may have spaces, so it is never split. */
 function commandLine(command: string, args: string[]): string[] {
-  if (!/^[\w.-]+\s/.test(command)) return [command, ...args]
-  const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
-  return [...words, ...args]
+  return [...(/^[\w.-]+\s/.test(command) ? splitWords(command) : [command]), ...args]
 }
 
 function isFolder(path: string): boolean {

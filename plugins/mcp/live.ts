@@ -12,7 +12,7 @@ import type { Launch } from './launch.ts'
 import { Link } from './link.ts'
 import type { Parts } from './parts.ts'
 import { promptsOf, runPrompt, usageOf } from './prompts.ts'
-import { gatewayTools, SEARCH } from './search.ts'
+import { gatewayTools } from './search.ts'
 import { readServers, type Server } from './servers.ts'
 import { slotFor } from './slots.ts'
 import { View } from './view.ts'
@@ -29,19 +29,17 @@ export class Live {
   constructor(parts: Parts) {
     this.#parts = parts
     this.#catalog = new Catalog(parts.store)
-    this.#gateway = gatewayTools({ callable: (context, wanted) => this.#callable(context, wanted) })
+    this.#gateway = gatewayTools({
+      callable: (context, wanted) => this.#callable(context, wanted),
+      adviceOn: ({ session }, names) => this.#views.get(session)?.adviceOn(names) ?? [],
+    })
     parts.tools?.addSource(session => this.#views.get(session)?.tools ?? [])
     parts.permissions?.hooks.allow.tap('mcp', (rules, session) => [
       ...rules,
       ...(this.#views.get(session)?.unasked ?? []),
     ])
-    parts.agent?.addContext({
-      topic: 'mcp',
-      render: session => {
-        const text = this.#views.get(session)?.context()
-        return text && parts.tools?.list(session).some(({ name }) => name === SEARCH) ? text : undefined
-      },
-    })
+    const offered = (session: Session): string[] => parts.tools?.list(session).map(({ name }) => name) ?? []
+    parts.agent?.addContext({ topic: 'mcp', render: session => this.#views.get(session)?.context(offered(session)) })
   }
 
   /** Starts the servers whose tools are not known yet, and waits for none. */

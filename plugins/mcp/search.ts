@@ -9,16 +9,23 @@ const NAMED = 60
 interface Source {
   /** The MCP tools that the session may call. Unless it has the `wanted` one, this waits for servers that are starting. */
   callable(context: ToolContext, wanted?: string): Promise<ToolSchema[]>
+  /** The instructions of the servers that have these tools. */
+  adviceOn(context: ToolContext, names: string[]): string[]
 }
 
 /** Two tools whose schemas never change, in the place of many. */
-export function gatewayTools({ callable }: Source): Tool[] {
+export function gatewayTools({ callable, adviceOn }: Source): Tool[] {
   const search: Tool = {
     name: SEARCH,
     description: "Find tools of the user's MCP servers by keywords or name. Gives their schemas, for mcp_call.",
     parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
     describe: ({ query }) => ({ effect: 'session', summary: String(query) }),
-    run: async ({ query }, context) => report(await callable(context), String(query)),
+    async run({ query }, context) {
+      const tools = await callable(context)
+      const found = rank(tools, String(query))
+      const best = found.slice(0, 1).map(({ name }) => name)
+      return [report(tools, found), ...adviceOn(context, best)].join('\n\n')
+    },
   }
   const call: Tool = {
     name: 'mcp_call',
@@ -41,8 +48,7 @@ export function gatewayTools({ callable }: Source): Tool[] {
   return [search, call]
 }
 
-function report(tools: ToolSchema[], query: string): string {
-  const found = rank(tools, query)
+function report(tools: ToolSchema[], found: ToolSchema[]): string {
   const lines = found.slice(0, SHOWN).map(tool => JSON.stringify(tool))
   const rest = found.length > 0 ? found.slice(SHOWN) : tools
   const names = rest.slice(0, NAMED).map(({ name }) => name)

@@ -23,7 +23,7 @@ export class View {
   readonly awaited = new WeakSet<Link>()
   readonly #options: ViewOptions
   readonly #told = new Set<string>()
-  #deferred: ServerTool[] = []
+  #all: ServerTool[] = []
   /** Once the session has the search tool: the tools that its requests carry besides. All others stay behind the search. */
   #listed: Set<string> | undefined
 
@@ -47,16 +47,30 @@ export class View {
     this.#listed ??= this.#chooseListed(all, isDue)
     const listed = this.#listed
     for (const tool of all) tool.deferred = listed !== undefined && !listed.has(tool.name)
-    this.#deferred = all.filter(tool => tool.deferred)
+    this.#all = all
     this.tools = listed && this.links.length > 0 ? [...all, ...this.#options.gateway] : all
     this.unasked = all.filter(({ link }) => link.server.entry.approval === 'auto').map(({ name }) => name)
     this.#report(isDue)
   }
 
-  /** What is behind the search. It reaches the model as a message, so a change leaves the start of the request alone. */
-  context(): string | undefined {
+  /** It reaches the model as a message, so a change leaves the start of the request alone. */
+  context(offered: string[]): string | undefined {
+    const texts = [offered.includes(SEARCH) && this.#behindSearch(), ...this.adviceOn(offered)]
+    return texts.filter(Boolean).join('\n\n') || undefined
+  }
+
+  /** The instructions of the servers that have any of these tools. */
+  adviceOn(names: string[]): string[] {
+    const links = new Set(this.#all.filter(({ name }) => names.includes(name)).map(({ link }) => link))
+    return [...links].flatMap(link => {
+      const text = link.offer?.instructions
+      return text ? `The MCP server ${link.server.name} says this of its own tools:\n${link.mask(text)}` : []
+    })
+  }
+
+  #behindSearch(): string | undefined {
     const servers = this.links.flatMap(link => {
-      const tools = this.#deferred.filter(tool => tool.link === link)
+      const tools = this.#all.filter(tool => tool.deferred && tool.link === link)
       if (tools.length > 0) return `${link.server.name} (${count(tools, 'tool')})`
       return this.starting.includes(link) ? `${link.server.name} (starting)` : []
     })

@@ -1,4 +1,5 @@
 import { oneLine } from '../../lib/terminal-text.ts'
+import { splitWords } from '../../lib/words.ts'
 import type { Skill } from './discover.ts'
 
 const CATALOGUE_BYTES = 8000
@@ -24,7 +25,7 @@ export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
 /** A skill as the model gets it. `args` is the user's message, without the name that opened it. */
 export function rendered(skill: Skill, { args, cwd }: { args?: string; cwd: string }): string {
   const given = args !== undefined && args.length <= MAX_ARGUMENTS ? args : undefined
-  const words = [...(given ?? '').matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
+  const words = splitWords(given ?? '')
   const { root, data } = skill.pluginFiles ?? {}
   const places: Record<string, string | undefined> = {
     SKILL_DIR: skill.realFolder,

@@ -30,7 +30,8 @@ const tools = {
 const methods = {
   async initialize({ protocolVersion }) {
     while (spec.waitsFor && !existsSync(spec.waitsFor)) await new Promise(done => setTimeout(done, 20))
-    return { protocolVersion, capabilities: { tools: { listChanged: true } }, serverInfo: { name: 't', version: '1' } }
+    const [capabilities, serverInfo] = [{ tools: { listChanged: true } }, { name: 't', version: '1' }]
+    return { protocolVersion, capabilities, serverInfo, instructions: spec.instructions }
   },
   'tools/list'({ cursor = 0 }) {
     const end = Number(cursor) + PAGE
