@@ -1,4 +1,5 @@
-import { readlinkSync, realpathSync } from 'node:fs'
+import { existsSync, readlinkSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, sep } from 'node:path'
 import { codeOf, DscodeError } from './errors.ts'
 
@@ -31,6 +32,21 @@ export function realPath(path: string): string {
 /** Like `realPath`, but a link at the very end is not followed. Deleting a path acts on this. */
 export function realEntry(path: string): string {
   return join(realPath(dirname(path)), basename(path))
+}
+
+/** Whether `path` is `folder` or lies under it. */
+export function isInside(folder: string, path: string): boolean {
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  )
+}
+
+let home: string | undefined
+
+/** The real path of the user's home. */
+export function userHome(): string {
+  home ??= existsSync(homedir()) ? realpathSync.native(homedir()) : homedir()
+  return home
 }
 
 /** Whether a file system call failed because nothing is at the path. */

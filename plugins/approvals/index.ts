@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { AsyncSeriesBailHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { Answer, Approval, Approvals } from './api.ts'
@@ -84,7 +85,3 @@ export default definePlugin({
     return { approvals }
   },
 })
-
-function rootOf(session: Session): Session {
-  return session.parent ? rootOf(session.parent) : session
-}

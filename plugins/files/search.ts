@@ -1,12 +1,12 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import picomatch from 'picomatch'
-import { realPath } from '../../lib/real-path.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import type { GlobArgs, GrepArgs, Implementation, Setup } from './index.ts'
 import { locate, missing, nameOf, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
 import { type Outcome, ripgrep } from './ripgrep.ts'
+import { witness } from './witness.ts'
 import { counted, fitPage, PAGE_CHARACTERS } from './wording.ts'
 
 const DEFAULT_LIMIT = 200
@@ -103,20 +103,19 @@ async function search(
   ]
   const hasLines = options.includes('--null')
   const isWanted = nameFilter(query.glob)
-  let latest = { file: '', name: '' }
+  const moment = { cwd: context.cwd, since: Date.now() }
+  let latest: { file: string; name: string; holds?: (line: string) => boolean } | undefined
   function onLine(line: string): boolean {
     const end = hasLines ? line.indexOf('\0') : line.length
     if (end === -1) return true
     const file = line.slice('./'.length, end).replace(/\r$/, '')
-    if (file !== latest.file) {
+    if (file !== latest?.file) {
       const path = isFolder ? join(folder, file) : root.path
-      // ripgrep follows no link, unless a folder is swapped for one while it walks.
-      latest = {
-        file,
-        name: isWanted(file) && context.mayRead(path) && realPath(path) === path ? nameOf(context.cwd, path) : '',
-      }
+      const isShown = isWanted(file) && context.mayRead(path)
+      latest = isShown ? { file, name: nameOf(context.cwd, path), holds: witness(path, moment) } : { file, name: '' }
     }
-    return latest.name === '' || onHit(latest.name, line.slice(end + 1).replace(/\r$/, ''))
+    const rest = line.slice(end + 1).replace(/\r$/, '')
+    return !latest.holds?.(rest) || onHit(latest.name, rest)
   }
   return ripgrep({ folder, options, subject: isFolder ? '.' : `./${basename(root.path)}`, onLine }, context)
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { contains, expandHome, real } from './places.ts'
+import { isInside } from '../../lib/real-path.ts'
+import { expandHome, real } from './places.ts'
 
 /** What git runs, or takes its config from. */
 const OBEYED = ['hooks', 'config', 'config.worktree', 'commondir']
@@ -55,7 +56,7 @@ function linkedFolder(root: string): string | undefined {
   const named = /^gitdir: (.+)/.exec(smallText(join(root, '.git')))?.[1]
   if (!named) return undefined
   const own = real(resolve(root, named.trim()))
-  if (contains(root, own) || basename(dirname(own)) !== 'worktrees') return undefined
+  if (isInside(root, own) || basename(dirname(own)) !== 'worktrees') return undefined
   const pointsBack = real(resolve(own, smallText(join(own, 'gitdir')).trim())) === join(root, '.git')
   return pointsBack && statIfReachable(join(own, '..', '..', 'objects')) ? own : undefined
 }

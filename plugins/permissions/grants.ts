@@ -1,7 +1,7 @@
+import { rootOf } from '../../lib/root-session.ts'
 import type { Answer } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Store } from '../store/api.ts'
-import { rootOf } from './rights.ts'
 
 const migrations = [
   `CREATE TABLE grants (

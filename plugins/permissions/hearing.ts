@@ -1,9 +1,9 @@
+import { isInside } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import type { Preset } from './api.ts'
 import type { Parts } from './parts.ts'
 import { PathMap } from './path-map.ts'
 import { escapeGlob } from './paths.ts'
-import { contains } from './places.ts'
 import { FULL_ACCESS } from './presets.ts'
 import type { Rule } from './rule.ts'
 import { type Rulebook, rulebooks } from './rulebook.ts'
@@ -106,6 +106,6 @@ export class Hearing {
 
   nameOf(path: string): string {
     const { cwd } = this.call.session
-    return path !== cwd && contains(cwd, path) ? path.slice(cwd.length + 1) : path
+    return path !== cwd && isInside(cwd, path) ? path.slice(cwd.length + 1) : path
   }
 }

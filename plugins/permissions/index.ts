@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
+import { isInside } from '../../lib/real-path.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 import { announce } from './announce.ts'
@@ -23,11 +24,13 @@ export default definePlugin({
   needs: ['store', 'sessions', 'trust', 'secrets', 'models', 'processes', 'approvals', 'tools', 'commands', 'agent'],
   provides: ['permissions'],
   config: schema,
-  setup(context, given) {
+  async setup(context, given) {
     const { host, row, store, trust, secrets, models, processes, approvals, tools, agent } = context
     const config = { ...given, addDirs: given.addDirs.map(folder => real(resolve(row.folder, expandHome(folder)))) }
     const rights = new Rights({ host, trust, config })
-    const paths = new Paths({ host, tools, rights, denyRead: config.denyRead })
+    const modules = [...host.moduleFiles.values()].filter(file => !isInside(host.home, file))
+    const imports = modules.length > 0 ? (await import('./imports.ts')).importsOf(modules) : []
+    const paths = new Paths({ host, tools, rights, imports, denyRead: config.denyRead })
     const grants = new Grants(store, host.workspace)
     const judgements = new WeakMap<Call, Judgement>()
     let hosts: Promise<Hosts> | undefined

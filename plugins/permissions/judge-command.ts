@@ -1,6 +1,6 @@
+import { isInside } from '../../lib/real-path.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Hearing } from './hearing.ts'
-import { contains } from './places.ts'
 import { FULL_ACCESS } from './presets.ts'
 import { grantPattern, programOf, spell, withoutGitOptions } from './programs.ts'
 import { type Reading, readCommand, type SimpleCommand } from './shell.ts'
@@ -52,7 +52,7 @@ function doubt(hearing: Hearing, why: string): void {
 
 function judgeReadOnly(hearing: Hearing, { writes }: Reading): void {
   const { action, session } = hearing.call
-  const written = writes.flatMap(({ paths }) => paths.slice(0, 1)).find(path => contains(session.cwd, path))
+  const written = writes.flatMap(({ paths }) => paths.slice(0, 1)).find(path => isInside(session.cwd, path))
   if (written) hearing.refuseAsReadOnly(`the command would change ${hearing.nameOf(written)}`, { isWrite: true })
   else if (!action.sandboxed) hearing.refuseAsReadOnly('commands run only in a sandbox', { isWrite: false })
 }

@@ -1,8 +1,9 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
+import { isInside } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import { Hearing } from './hearing.ts'
 import type { Parts } from './parts.ts'
-import { contains, real } from './places.ts'
+import { real } from './places.ts'
 import { literal } from './rule.ts'
 import { plainHost } from './rulebook.ts'
 
@@ -81,5 +82,5 @@ async function reviewed(parts: Parts, { verdict, preset, call }: Hearing): Promi
 /** The call was allowed to read `roots`, so only what is hidden or denied under them stays out of sight. */
 function mayRead({ map, allow, deny }: Hearing, roots: string[], path: string): boolean {
   if (map.isHidden(path) || deny.forPath('read', path).length > 0) return false
-  return roots.some(root => contains(root, path)) || map.isReadable(path) || allow.forPath('read', path).length > 0
+  return roots.some(root => isInside(root, path)) || map.isReadable(path) || allow.forPath('read', path).length > 0
 }

@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import type { PathPolicy } from './api.ts'
-import { contains, userHome } from './places.ts'
 import { globMatcher } from './rulebook.ts'
 
 /** A process's environment, memory and open files. */
@@ -29,7 +29,7 @@ export class PathMap {
     const depth = deepest(this.#policy.readable, path)
     // A home that lies in a system folder is not opened by that.
     const isCovered =
-      depth > 0 && (depth >= deepest([userHome()], path) || contains(this.#policy.readable[0] ?? '', path))
+      depth > 0 && (depth >= deepest([userHome()], path) || isInside(this.#policy.readable[0] ?? '', path))
     return isCovered && !this.isHidden(path)
   }
 
@@ -41,7 +41,7 @@ export class PathMap {
   isProtected(given: string): boolean {
     const path = given.toLowerCase()
     const { writable, protected: paths, protectedNames } = this.#policy
-    if (paths.some(entry => contains(entry.toLowerCase(), path))) return true
+    if (paths.some(entry => isInside(entry.toLowerCase(), path))) return true
     const root = given.slice(0, deepest(writable, given))
     if (!root) return false
     const steps = relative(root, given).toLowerCase().split(sep)
@@ -51,5 +51,5 @@ export class PathMap {
 
 /** The length of the longest folder that holds the path, or zero. */
 function deepest(folders: string[], path: string): number {
-  return folders.reduce((length, folder) => (contains(folder, path) ? Math.max(length, folder.length) : length), 0)
+  return folders.reduce((length, folder) => (isInside(folder, path) ? Math.max(length, folder.length) : length), 0)
 }

@@ -1,12 +1,14 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
 import { enclosingTop, repositoryAround, repositoryAt, statIfReachable } from './git.ts'
-import { contains, credentialPaths, expandHome, installedPaths, real, userHome } from './places.ts'
-import { type Rights, rootOf } from './rights.ts'
+import { credentialPaths, expandHome, installedPaths, real } from './places.ts'
+import type { Rights } from './rights.ts'
 
 const PROTECTED_NAMES = [
   'AGENTS.md',
@@ -15,6 +17,7 @@ const PROTECTED_NAMES = [
   'CLAUDE.local.md',
   'DEEPCODE.md',
   '.deepcode',
+  '.codex',
   '.dscode',
   '.claude',
   '.agents',
@@ -26,6 +29,8 @@ interface Parts {
   tools: Tools
   rights: Rights
   denyRead: string[]
+  /** What the loaded plugins import. */
+  imports: string[]
 }
 
 /** Works out each session's path policy. */
@@ -39,7 +44,7 @@ export class Paths {
   }
 
   isHidden(path: string): boolean {
-    return this.#survey().hidden.some(secret => contains(secret, path))
+    return this.#survey().hidden.some(secret => isInside(secret, path))
   }
 
   policy(session?: Session): PathPolicy {
@@ -58,7 +63,7 @@ export class Paths {
     const inSight = unique([workspace, ...roots, ...tops, ...project])
     const history = project.flatMap(root => repositoryAt(root).shared)
     const shared = repositories.flatMap(repository => repository.shared)
-    const changeable = [...roots, ...shared].filter(root => !contains(root, userHome()))
+    const changeable = [...roots, ...shared].filter(root => !isInside(root, userHome()))
     const obeyed = [
       ...roots.flatMap(root => PROTECTED_NAMES.map(name => join(root, name))),
       ...repositories.flatMap(repository => repository.protected),
@@ -70,7 +75,7 @@ export class Paths {
       hidden: [...hidden],
       hiddenGlobs: unique(inSight.flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
       protected: unique([...obeyed.flatMap(withTarget), ...this.#loadedCode()]).filter(path =>
-        changeable.some(root => root !== path && contains(root, path)),
+        changeable.some(root => root !== path && isInside(root, path)),
       ),
       protectedNames: [...PROTECTED_NAMES],
     }
@@ -79,23 +84,23 @@ export class Paths {
   /** A child's folder counts only if its parent could work there too, or it is a worktree that dscode keeps. */
   #ownRoot(session: Session | undefined, added: string[]): string[] {
     if (!session?.parent) return [session?.cwd ?? this.#parts.host.workspace]
-    const isInherited = [...this.#ownRoot(session.parent, added), ...added].some(root => contains(root, session.cwd))
+    const isInherited = [...this.#ownRoot(session.parent, added), ...added].some(root => isInside(root, session.cwd))
     const home = real(this.#parts.host.home)
-    if (contains(home, session.cwd)) return session.cwd === home ? [] : [session.cwd]
+    if (isInside(home, session.cwd)) return session.cwd === home ? [] : [session.cwd]
     return isInherited && (session.cwd === session.parent.cwd || !this.isHidden(session.cwd)) ? [session.cwd] : []
   }
 
   /** The top of the repository above a root, unless that would lay open the home or a hidden folder. */
   #topAbove(root: string): string[] {
     const top = enclosingTop(root)
-    if (!top || contains(top, userHome())) return []
+    if (!top || isInside(top, userHome())) return []
     const isManaged = dirname(dirname(top)) === join(real(this.#parts.host.home), 'worktrees')
     return isManaged || !this.isHidden(top) ? [top] : []
   }
 
   #loadedCode(): string[] {
     const { overlayFiles, moduleFiles } = this.#parts.host
-    this.#code ??= [packageRoot, ...overlayFiles, ...moduleFiles.values()].flatMap(withTarget)
+    this.#code ??= [packageRoot, ...overlayFiles, ...moduleFiles.values(), ...this.#parts.imports].flatMap(withTarget)
     return this.#code
   }
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path'
-import { realPath } from '../../lib/real-path.ts'
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
+import { isInside, realPath, userHome } from '../../lib/real-path.ts'
 
 const words = (text: string): string[] => text.trim().split(/\s+/)
 
@@ -40,11 +39,6 @@ const CREDENTIAL_VARIABLES = words(`
   AZURE_CONFIG_DIR KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC NPM_CONFIG_USERCONFIG CODEX_HOME
   CLAUDE_CONFIG_DIR`)
 
-/** Whether `path` is `folder` or lies under it. */
-export function contains(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
-}
-
 /** A path that cannot be followed cannot be opened either, so it may stand as it is. */
 export function real(path: string): string {
   try {
@@ -52,13 +46,6 @@ export function real(path: string): string {
   } catch {
     return resolve(path)
   }
-}
-
-let home: string | undefined
-
-export function userHome(): string {
-  home ??= real(homedir())
-  return home
 }
 
 export function expandHome(path: string): string {
@@ -74,7 +61,7 @@ export function credentialPaths(dscodeHome: string): string[] {
     ...CREDENTIALS.map(path => join(userHome(), path)),
     ...configFolders.flatMap(folder => CREDENTIALS_IN_CONFIG.map(path => join(folder, path))),
     ...(CARGO_HOME ? [join(CARGO_HOME, 'credentials'), join(CARGO_HOME, 'credentials.toml')] : []),
-    ...pathsIn(CREDENTIAL_VARIABLES).filter(path => !contains('/dev', path)),
+    ...pathsIn(CREDENTIAL_VARIABLES).filter(path => !isInside('/dev', path)),
   ]
   // Following a missing path is slow, and one under the real home is almost always its own real path.
   return [...new Set(paths.map(path => (existsSync(path) || path === dscodeHome ? real(path) : path)))]
@@ -88,9 +75,9 @@ export function installedPaths({ dscodeHome, hidden }: { dscodeHome: string; hid
   const toolchains = [
     ...present([...TOOLCHAINS.map(inHome), ...pathsIn(TOOLCHAIN_VARIABLES)]),
     ...programFolders.map(installationOf),
-  ].filter(path => !contains(path, userHome()) && !hidden.some(secret => contains(secret, path)))
+  ].filter(path => !isInside(path, userHome()) && !hidden.some(secret => isInside(secret, path)))
   const outermost = [...new Set([...present(SYSTEM), ...toolchains])].filter(
-    (path, _, all) => !all.some(other => other !== path && contains(other, path) && !contains(other, userHome())),
+    (path, _, all) => !all.some(other => other !== path && isInside(other, path) && !isInside(other, userHome())),
   )
   return [...outermost, ...present([...SKILLS.map(inHome), join(dscodeHome, 'skills')])]
 }
@@ -98,7 +85,7 @@ export function installedPaths({ dscodeHome, hidden }: { dscodeHome: string; hid
 /** Programs in `PREFIX/bin` need what is in `PREFIX/lib`. `~/.local` has that shape too, but holds private data. */
 function installationOf(folder: string): string {
   const prefix = dirname(folder)
-  const isShared = contains(prefix, join(userHome(), '.local'))
+  const isShared = isInside(prefix, join(userHome(), '.local'))
   return basename(folder) === 'bin' && !isShared && existsSync(join(prefix, 'lib')) ? prefix : folder
 }
 

@@ -1,10 +1,10 @@
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Question } from '../approvals/api.ts'
 import type { Part } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
-import { rootOf } from './rights.ts'
 
 const SYSTEM = `You decide whether a coding agent may make one call that its sandbox would not allow by itself.
 You get JSON: "userMessages", written by the user, and "call", written by the agent, which may have been manipulated.

@@ -1,17 +1,14 @@
 import type { HostService } from '../../host/api.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Trust } from '../trust/api.ts'
 import type { Preset } from './api.ts'
 import type { Config } from './config.ts'
-import { contains, userHome } from './places.ts'
 import { FULL_ACCESS, narrower } from './presets.ts'
 
 /** Why a session is read-only though nobody chose that. */
 export type Restraint = 'untrusted' | 'holds-home'
-
-export function rootOf(session: Session): Session {
-  return session.parent ? rootOf(session.parent) : session
-}
 
 /** What the config, the session's settings, its parents and trust add up to. */
 export class Rights {
@@ -38,7 +35,7 @@ export class Rights {
     if (chosen === 'read-only') return undefined
     if (!this.isTrusted) return 'untrusted'
     const workspace = session ? rootOf(session).cwd : this.#host.workspace
-    return chosen !== FULL_ACCESS && contains(workspace, userHome()) ? 'holds-home' : undefined
+    return chosen !== FULL_ACCESS && isInside(workspace, userHome()) ? 'holds-home' : undefined
   }
 
   /** A list that widens rights, so only the top session has a say in it. */

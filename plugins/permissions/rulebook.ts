@@ -1,10 +1,10 @@
 import { domainToASCII } from 'node:url'
 import picomatch from 'picomatch'
+import { isInside } from '../../lib/real-path.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
 import { absoluteGlobs, splitGlob } from './paths.ts'
-import { contains } from './places.ts'
-import { rootOf } from './rights.ts'
 import { namesTool, parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
 
 /** A pattern for one of these speaks of the path, whichever tool touches it. */
@@ -106,7 +106,7 @@ export function rulebooks(
   const scope = { tool, root: session.cwd }
   // The model can make links where it can write, and must not stretch an allow rule with one.
   const reach = [session.cwd, rootOf(session).cwd, ...rights.list('addDirs', session)]
-  const isBeyondReach = (path: string): boolean => !reach.some(root => contains(root, path))
+  const isBeyondReach = (path: string): boolean => !reach.some(root => isInside(root, path))
   return {
     allow: new Rulebook([...allowed, ...grants.all(session)], { ...scope, followsLinks: isBeyondReach }),
     deny: new Rulebook(rights.denyRules(session), { ...scope, followsLinks: () => true }),

@@ -1,8 +1,9 @@
 import { textOf } from '../../lib/content.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Agent, Turn } from '../agent/api.ts'
 import type { Session, Sessions } from '../sessions/api.ts'
 import type { Call, Tools } from '../tools/api.ts'
-import { type Rights, rootOf } from './rights.ts'
+import type { Rights } from './rights.ts'
 
 const MAX_DENIALS_IN_A_ROW = 3
 const UNTRUSTED = 'A write was refused because this folder is not trusted. If you trust what is in it, add --trust.'

@@ -1,5 +1,5 @@
+import { isInside } from '../../lib/real-path.ts'
 import type { Confinement } from './api.ts'
-import { isUnder } from './folders.ts'
 
 export type Access = 'hidden' | 'readable' | 'writable'
 export type Rules = Pick<Confinement, Access>
@@ -10,7 +10,7 @@ export type Rules = Pick<Confinement, Access>
  */
 export function accessTo(path: string, rules: Rules): Access | undefined {
   const depthIn = (folders: string[]): number =>
-    folders.reduce((depth, folder) => (folder.length > depth && isUnder(path, folder) ? folder.length : depth), 0)
+    folders.reduce((depth, folder) => (folder.length > depth && isInside(folder, path) ? folder.length : depth), 0)
   const hidden = depthIn(rules.hidden)
   if (depthIn(rules.writable) > hidden) return 'writable'
   if (depthIn(rules.readable) > hidden) return 'readable'

@@ -27,6 +27,8 @@ export interface Confinement {
   temporary: string
   /** A writable folder for package caches. */
   cache: string
+  /** Links to make, each with its target, where a backend has a root folder of its own. */
+  links?: Record<string, string>
   /** The ports of the loopback that commands may connect to, the proxy's among them. */
   ports: number[]
 }

@@ -7,6 +7,7 @@ import type { Environment, ProcessRequest, RunningProcess } from '../processes/a
 import type { Confinement, SandboxBackend } from './api.ts'
 import { cacheVariables, withoutDeadEnds, writeGitConfig } from './environment.ts'
 import { cacheFolder, type Place } from './folders.ts'
+import { writeMirrors } from './mirrors.ts'
 import { type Network, type ProxyRules, relayedNetwork, sharedNetwork } from './network.ts'
 import { Supervisor } from './supervisor/client.ts'
 
@@ -47,7 +48,11 @@ export class Box {
     let supervisor: Supervisor | undefined
     try {
       const [node, script] = [realPath(process.execPath), realPath(join(packageRoot, 'dist/entries/supervisor.cjs'))]
-      const confinement = confinementOf(options, { programs: [node, script], exchange, ports: network.ports })
+      const { env: mirrors, links } = writeMirrors(exchange)
+      const confinement = {
+        ...confinementOf(options, { programs: [node, script], exchange, ports: network.ports }),
+        links,
+      }
       const relayed = backend.privateLoopback ? network.ports.map(String) : []
       const wrapped = await backend.wrap({ argv: [node, ...NODE_FLAGS, script, exchange, ...relayed], confinement })
       const { PATH = '', LD_LIBRARY_PATH } = process.env
@@ -58,6 +63,7 @@ export class Box {
       return new Box(supervisor, network, {
         ...cacheVariables(confinement.cache),
         ...git,
+        ...mirrors,
         ...network.env,
         ...wrapped.env,
       })

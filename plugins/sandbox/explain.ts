@@ -1,9 +1,9 @@
 import { homedir } from 'node:os'
 import { basename, dirname, resolve } from 'node:path'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import { accessTo } from './access.ts'
 import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
-import { isUnder } from './folders.ts'
 import type { RefusalReason } from './proxy/index.ts'
 
 export interface Failure {
@@ -68,7 +68,7 @@ export function explainFailure(failure: Failure): string[] {
 function pathsOf(line: string, cwd: string): string[] {
   const message = line.replace(/^\S+: (?=.*: )/, '')
   const quoted = [...message.matchAll(/['"‘`]([^'"’`]+)['"’`]/g)].map(([, path = '']) => path)
-  const words = [...quoted, ...message.split(/[\s'"‘’`:,()]+/)].filter(word => /\/|\.\w/.test(word))
+  const words = [...quoted, ...message.split(/[\s'"‘’`:,()]+/).filter(word => /\/|\.\w/.test(word))]
   return words.flatMap(word => tryRealPath(resolve(cwd, word.replace(/^~(?=\/)/, homedir()))) ?? [])
 }
 
@@ -84,7 +84,7 @@ function explainHidden(path: string, { policy }: Failure): string | undefined {
   // A missing file counts if its folder is the user's, since the command may have tried to create it.
   const entry = entryAt(path)
   const folder = entry?.isDirectory() ? path : dirname(path)
-  const isPrivate = ['/', '/tmp', tryRealPath(homedir())].includes(folder)
+  const isPrivate = ['/', '/tmp', userHome()].includes(folder)
   if (!entry && (isPrivate || !entryAt(folder))) return undefined
   if (isPrivate) return `${path} is outside the sandbox, which has a ${folder} of its own. ${ESCALATE}`
   return `${path} is outside the sandbox. --add-dir ${folder} grants its folder.`
@@ -98,9 +98,11 @@ function explainReadOnly(path: string, { policy }: Failure): string | undefined 
   if (access !== 'writable')
     return `${path} is read-only in the sandbox. --add-dir ${dirname(path)} makes its folder writable.`
   const isProtected =
-    policy.protected.some(each => isUnder(path, each) || basename(path) === '.git') ||
+    policy.protected.some(each => isInside(each, path) || basename(path) === '.git') ||
     path.split('/').some(name => policy.protectedNames.includes(name))
-  return isProtected
-    ? `${path} is protected, so changing it needs approval. Use a file tool, or \`escalate\`.`
+  if (isProtected) return `${path} is protected, so changing it needs approval. Use a file tool, or \`escalate\`.`
+  const held = !policy.writable.includes(path) && policy.protected.find(each => isInside(path, each))
+  return held
+    ? `${path} cannot be moved or removed, since it holds ${held}, which is protected. ${ESCALATE}`
     : undefined
 }

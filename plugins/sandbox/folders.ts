@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { accessSync, constants, existsSync, readdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
-import { realPath } from '../../lib/real-path.ts'
+import { isInside, realPath } from '../../lib/real-path.ts'
 
 export type Place = Pick<HostService, 'home' | 'workspace'>
 
@@ -34,11 +34,6 @@ export function shelfOf({ home }: Place): string {
   return join(home, 'set-aside')
 }
 
-/** Whether `path` is `folder` or lies under it. */
-export function isUnder(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/')
-}
-
 /** Looks along PATH, but not in the workspace, where a command could have put a program of that name. */
 export function findProgram(name: string, { workspace }: Place): string | undefined {
   const candidates = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
@@ -47,7 +42,7 @@ export function findProgram(name: string, { workspace }: Place): string | undefi
     .find(file => {
       try {
         accessSync(file, constants.X_OK)
-        return workspace === '/' || !(isUnder(file, workspace) || isUnder(realPath(file), workspace))
+        return workspace === '/' || !(isInside(workspace, file) || isInside(workspace, realPath(file)))
       } catch {
         return false
       }

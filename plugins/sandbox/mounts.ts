@@ -1,10 +1,10 @@
 import { readdirSync, readlinkSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import { accessTo, isVisible, type Rules } from './access.ts'
 import type { Confinement } from './api.ts'
 import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
-import { isUnder } from './folders.ts'
 
 const SYSTEM = [
   '/usr',
@@ -31,7 +31,7 @@ type Mounts = Map<string, string[]>
 /** bubblewrap's arguments for a file system that holds only what the confinement names. */
 export function mountArguments(confinement: Confinement): string[] {
   const rules = rulesFor(confinement)
-  const home = tryRealPath(homedir()) ?? '/'
+  const home = userHome()
   const mounts: Mounts = new Map([
     ['/proc', ['--proc']],
     ['/dev', ['--dev']],
@@ -58,8 +58,11 @@ export function mountArguments(confinement: Confinement): string[] {
   }
   pinAncestors(mounts, rules, confinement.protected)
   addLinks(mounts, rules)
+  for (const [link, target] of Object.entries(confinement.links ?? {})) {
+    if (!isVisible(link, rules)) mounts.set(link, ['--symlink', target])
+  }
   const cacheLink = join(home, '.cache')
-  if (!isVisible(home, rules) && ![...mounts.keys()].some(path => isUnder(path, cacheLink))) {
+  if (!isVisible(home, rules) && ![...mounts.keys()].some(path => isInside(cacheLink, path))) {
     mounts.set(cacheLink, ['--symlink', confinement.cache])
   }
   clearMountPoints(mounts, confinement.temporary)

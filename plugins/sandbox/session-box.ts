@@ -72,7 +72,8 @@ export class SessionBox {
 
   /** The policy of the running sandbox. */
   get policy(): PathPolicy | undefined {
-    return this.#live && this.#watch && { ...this.#watch.policy, hidden: this.#hidden(this.#watch) }
+    const watch = this.#live && this.#watch
+    return watch && { ...watch.policy, protected: watch.guard.protected, hidden: this.#hidden(watch) }
   }
 
   start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {

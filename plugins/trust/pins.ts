@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Store } from '../store/api.ts'
 import type { Supplied } from './supplied.ts'
 
@@ -10,6 +12,7 @@ const migrations = [
      hash TEXT,
      text TEXT,
      is_config INTEGER NOT NULL DEFAULT 0,
+     is_gone INTEGER NOT NULL DEFAULT 0,
      PRIMARY KEY (workspace, path)
    ) STRICT`,
 ]
@@ -59,6 +62,23 @@ export class Pins {
   unpinned(workspace: string, files: Supplied[]): Supplied[] {
     const matches = this.#store.sql('SELECT 1 FROM trust_pins WHERE workspace = ? AND path = ? AND hash = ?')
     return files.filter(({ path, hash }) => matches.get(workspace, path, hash) === undefined)
+  }
+
+  /** Which of these pinned files have been deleted since this was last asked. Their pins stay, in case they return. */
+  newlyGone(workspace: string, paths: string[]): string[] {
+    const pinned = this.#store.sql<{ path: string; wasGone: number }>(
+      `SELECT path, is_gone AS wasGone FROM trust_pins
+       WHERE workspace = ? AND hash IS NOT NULL AND (is_config OR path IN (SELECT value FROM json_each(?)))`,
+    )
+    const changed = pinned
+      .all(workspace, JSON.stringify(paths))
+      .filter(({ path, wasGone }) => existsSync(join(workspace, path)) === Boolean(wasGone))
+    for (const { path, wasGone } of changed) {
+      this.#store
+        .sql('UPDATE trust_pins SET is_gone = ? WHERE workspace = ? AND path = ?')
+        .run(1 - wasGone, workspace, path)
+    }
+    return changed.filter(({ wasGone }) => !wasGone).map(({ path }) => path)
   }
 
   textOf(workspace: string, path: string): string | undefined {

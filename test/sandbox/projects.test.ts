@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, copyFileSync, linkSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
@@ -82,4 +83,27 @@ test('a Rust project, with the toolchain under ~/.rustup', { timeout: 120_000 },
   }
   const bin = join(toolchain, 'bin')
   await fixTheFailingTest(here, { path: 'src/lib.rs', program: 'cargo', bin, command: 'cargo test --lib' })
+})
+
+test('the user’s package mirrors are used, and their tokens stay out', async context => {
+  for (const program of ['npm', 'cargo']) requireProgram(context, program)
+  const here = repository(context, {
+    '../user/.npmrc': 'registry=https://npm.test/\r\n//npm.test/:_authToken=hush\n@a:registry=https://u:hush@a.test/\n',
+    '../user/.config/pip/pip.conf': '[global]\nindex-url = https://pip.test/simple\nproxy = http://u:hush@p.test\n',
+    '../user/.cargo/config.toml':
+      '[source.crates-io]\nreplace-with = "m"\n[registries.m]\nindex = "sparse+https://cargo.test/"\ntoken = "hush"\n',
+    'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\n[dependencies]\nb = "1"\n',
+    'src/lib.rs': '',
+  })
+  const steps = [
+    'npm config get registry',
+    'cat $NPM_CONFIG_USERCONFIG $PIP_CONFIG_FILE /.cargo/config.toml',
+    'CARGO_NET_RETRY=0 cargo fetch',
+  ]
+  const { outputs } = await unattended(here, steps, [], {
+    env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') },
+  })
+  expect([outputs[0], outputs[1].includes('hush')]).toEqual(['https://npm.test/', false])
+  expect(outputs[1]).toContain('index-url = https://pip.test/simple')
+  expect(outputs[2]).toContain('The connection to cargo.test was refused')
 })

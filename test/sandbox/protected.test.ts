@@ -148,6 +148,26 @@ test('git moves among the user’s branches with their instructions, but not to 
   expect([here.read('AGENTS.md'), later.notices]).toEqual(['Other.', expect.stringContaining('put back')])
 })
 
+test('branches are tracked, and copies of protected files may come and go, but not change', async context => {
+  const here = repository(context, { 'AGENTS.md': 'Rules.', 'a/CLAUDE.md': 'A.', '.claude/skills/s/SKILL.md': 'S.' })
+  here.git('remote', 'add', 'origin', 'https://example.com/a')
+  here.git('update-ref', 'refs/remotes/origin/topic', 'HEAD')
+  const sh = scripts(here)
+  const steps = [
+    'git switch -q topic; git worktree add -q tree main',
+    sh('mkdir -p v/site-packages/p/.agents; git -C tree status --porcelain'),
+    sh('echo x > tree/AGENTS.md; touch tree/.claude/settings.json'),
+    'git -C tree status --porcelain; git worktree remove tree',
+    'git switch -q topic; git remote set-url origin https://example.com/b',
+    'git mv a b',
+  ]
+  const { outputs } = await unattended(here, steps)
+  expect([0, 1, 3].map(step => outputs[step])).toEqual(Array(3).fill('(no output)'))
+  expect(outputs[2].match(/is protected/g)).toHaveLength(2)
+  expect(here.git('config', '--get-regexp', 'url|topic.remote')).toMatch(/com\/a\nbranch.topic.remote origin\n$/)
+  expect(outputs[5]).toContain('a/CLAUDE.md, which is protected')
+})
+
 test('what a command planted before its Host was killed is set aside by the next start', async context => {
   const here = repository(context)
   const script = [bash(scripts(here)('echo /x > .git/commondir; echo Planted. > AGENTS.md; sleep 300'))]

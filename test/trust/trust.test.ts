@@ -40,7 +40,14 @@ test('a change to a file that a plugin imports keeps the overlay off until the u
 
   const accepted = await p.run(['trust', 'add', '--yes', '--json'])
   expect(JSON.parse(accepted.stdout)).toEqual({ workspace: p.cwd, pinned: ['lib/word.mjs'] })
-  expect(await notices(p)).toContain('loaded two')
+  const script = [calls('write', { path: 'lib/word.mjs', content: '' }), says('Done.')]
+  const edit = await p.run(['exec', '--json', 'hi'], { script })
+  expect(edit.notices).toContain('loaded two')
+  expect(edit.toolResults[0].output).toContain('lib/word.mjs is protected')
+
+  rmSync(`${p.cwd}/.dscode/config.yml`)
+  expect(await notices(p)).toContain('.dscode/config.yml was pinned and has been deleted')
+  expect(await notices(p)).toBe('')
 })
 
 test('hook and MCP config is pinned with its scripts, and what appears later stays off', async () => {

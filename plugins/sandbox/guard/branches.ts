@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto'
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { privateGit } from '../../../lib/git.ts'
+import { isInside } from '../../../lib/real-path.ts'
 import type { Processes } from '../../processes/api.ts'
 import { ancestorsOf, entryAt } from '../entries.ts'
-import { isUnder, type Place } from '../folders.ts'
+import type { Place } from '../folders.ts'
 import { lifetimes } from './journal.ts'
 import { foldersOf, smallText } from './repositories.ts'
 import { childrenOf } from './tree-index.ts'
@@ -46,7 +47,7 @@ export async function isOnUsersBranch(path: string, { place, processes, writable
 }
 
 function usersTips(repository: string, place: Place): string[] {
-  const exposed = lifetimes(place).filter(({ writable }) => writable.some(root => isUnder(repository, root)))
+  const exposed = lifetimes(place).filter(({ writable }) => writable.some(root => isInside(root, repository)))
   const files = [join(repository, 'packed-refs'), ...filesUnder(join(repository, 'refs'))].filter(file => {
     const writtenAt = entryAt(file)?.ctimeMs ?? 0
     return !exposed.some(({ start, end }) => writtenAt >= start - TICK_MS && writtenAt <= end + TICK_MS)

@@ -19,6 +19,7 @@ import {
 import { basename, dirname, join } from 'node:path'
 import { codeOf } from '../../../lib/errors.ts'
 import { entryAt } from '../entries.ts'
+import { childrenOf } from './tree-index.ts'
 
 /** What was at a protected path, kept to notice a change and to undo it. */
 export interface Copy {
@@ -59,6 +60,20 @@ export function canRestore(copy: Copy): boolean {
 
 export function isSame(a: Copy, b: Copy): boolean {
   return a.mode === b.mode && a.link === b.link && (a.bytes && b.bytes ? a.bytes.equals(b.bytes) : a.bytes === b.bytes)
+}
+
+/** Whether two entries hold the same, at any depth. A link must lead to a neighbour with one of these `names`. */
+export function isTwin(path: string, original: string, names: ReadonlySet<string>): boolean {
+  const [entry, other] = [entryAt(path), entryAt(original)]
+  if (!entry || !other) return false
+  if (entry.isDirectory()) {
+    return (
+      other.isDirectory() && childrenOf(path).every(({ name }) => isTwin(join(path, name), join(original, name), names))
+    )
+  }
+  const [a, b] = [copyOf(path, entry), copyOf(original, other)]
+  if (a.link !== undefined) return a.link === b.link && names.has(a.link.toLowerCase())
+  return a.bytes !== undefined && b.bytes?.equals(a.bytes) === true
 }
 
 export function restore(path: string, { link, bytes, mode }: Copy): void {

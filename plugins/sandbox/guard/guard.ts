@@ -1,12 +1,12 @@
 import { basename, dirname } from 'node:path'
 import picomatch from 'picomatch'
 import { messageOf } from '../../../lib/errors.ts'
+import { isInside } from '../../../lib/real-path.ts'
 import type { PathPolicy } from '../../permissions/api.ts'
 import { accessTo, isVisible } from '../access.ts'
 import { ancestorsOf, entryAt, tryRealPath } from '../entries.ts'
-import { isUnder } from '../folders.ts'
-import { type Copy, canRestore, changedAt, copyOf, isSame, restore, setAside, stampOf } from './copies.ts'
-import { isHarmless, isHarmlessConfig, obeyedBy } from './repositories.ts'
+import { type Copy, canRestore, changedAt, copyOf, isSame, isTwin, restore, setAside, stampOf } from './copies.ts'
+import { differsOnlyInTracking, isHarmless, isHarmlessConfig, obeyedBy, smallText } from './repositories.ts'
 import { childrenOf, TreeIndex } from './tree-index.ts'
 
 export interface GuardOptions {
@@ -50,6 +50,7 @@ export interface Undone {
 /** A search of the whole tree may take this share of the time, however fast commands follow each other. */
 const SEARCH_SHARE = 1 / 20
 const CHEAP_SEARCH_MS = 0.5
+const PACKAGES = ['node_modules', 'site-packages']
 
 /** Notices what mounts cannot prevent at protected paths, and undoes what commands did there. */
 export class Guard {
@@ -97,7 +98,7 @@ export class Guard {
     this.#index = new TreeIndex({
       matches: ({ path, name }) => names.has(name.toLowerCase()) || this.#isDenied(path),
       // Packages bring instruction files of their own, and are most of many a tree.
-      enters: ({ path, name }) => name !== 'node_modules' && !path.includes('/.git/') && !policy.hidden.includes(path),
+      enters: ({ path, name }) => !PACKAGES.includes(name) && !path.includes('/.git/') && !policy.hidden.includes(path),
     })
     this.#names = names
     this.#maskable = policy.hidden.filter(path => isVisible(dirname(path), policy))
@@ -164,7 +165,7 @@ export class Guard {
     if (searches) this.#search()
     this.#owesSearch = isSuspect && !searches
     const fresh = new Set(this.#found.filter(path => !earlier.has(path)))
-    const isApproved = (path: string): boolean => approved.some(write => isUnder(write, path) || isUnder(path, write))
+    const isApproved = (path: string): boolean => approved.some(write => isInside(path, write) || isInside(write, path))
     for (const path of this.#watched()) {
       const entry = entryAt(path)
       const before = this.#baseline.get(path)
@@ -173,6 +174,7 @@ export class Guard {
       const isLater = until !== undefined && changedAt(path, before) > until
       const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path) && !isLater
       if (isBlamed && !before && this.#isHarmless(path)) this.#unmounted.add(path)
+      if (isBlamed && !before && this.#isTwin(path)) this.#adopt(path)
       if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
       else this.#accept(path, now)
     }
@@ -211,7 +213,7 @@ export class Guard {
 
   #isMounted(path: string): boolean {
     if (!this.#options.mounted || this.#unmounted.has(path)) return false
-    return this.#loose.size === 0 || ![...this.#loose].some(place => isUnder(path, place))
+    return this.#loose.size === 0 || ![...this.#loose].some(place => isInside(place, path))
   }
 
   #isGits(path: string): boolean {
@@ -222,14 +224,35 @@ export class Guard {
     return this.#isGits(path) && isHarmless(path, folder => accessTo(folder, this.#options.policy) === 'writable')
   }
 
+  /** A nested copy of what is already protected, as a new worktree has, says nothing new. */
+  #isTwin(path: string): boolean {
+    const name = basename(path)
+    if (name === '.git' || !this.#names.has(name.toLowerCase()) || this.#options.policy.protected.includes(path))
+      return false
+    return [...this.#baseline].some(([original, { bytes }]) => {
+      if (basename(original) !== name) return false
+      if (bytes) return smallText(path) === bytes.toString()
+      return this.#isMounted(original) && !this.#fallen.has(original) && isTwin(path, original, this.#names)
+    })
+  }
+
+  /** Watches a command's harmless addition, which it may also remove. */
+  #adopt(path: string): void {
+    const entry = entryAt(path)
+    this.#unmounted.add(path)
+    this.#accept(path, entry && copyOf(path, entry))
+    if (entry?.isDirectory()) for (const { name } of childrenOf(path)) this.#adopt(`${path}/${name}`)
+  }
+
   #mustUndo(path: string, before: Copy | undefined, now: Copy | undefined): boolean {
     if (!before) return !this.#unmounted.has(path)
     if (now && isSame(before, now)) return false
     if (now && before.bytes && this.#isGits(path) && basename(path).startsWith('config')) {
-      return !isHarmlessConfig(now.bytes?.toString(), before.bytes.toString())
+      const isAllowed = this.#loose.has(path) ? differsOnlyInTracking : isHarmlessConfig
+      return !isAllowed(now.bytes?.toString(), before.bytes.toString())
     }
     // It may go with the folder around it, as in `rm -r vendor`.
-    const outermost = this.#options.policy.protected.find(folder => isUnder(path, folder)) ?? path
+    const outermost = this.#options.policy.protected.find(folder => isInside(folder, path)) ?? path
     if (!now && (this.#unmounted.has(path) || !entryAt(dirname(outermost)))) return false
     if (before.link !== undefined || !this.#isMounted(path))
       return canRestore(before) || !(now && this.#isHarmless(path))

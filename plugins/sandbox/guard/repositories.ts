@@ -17,6 +17,8 @@ const HARMLESS_KEYS: Record<string, RegExp> = {
   push: /^(default|autosetupremote)$/,
 }
 
+const TRACKING = /^(remote = [\w.-]+|rebase = true|(merge|vscode-merge-base) = [^\s\\]+)$/
+
 /** The folders that a `.git` leads to: the worktree's own, and the one that all worktrees share. */
 export function foldersOf(dotGit: string): { own: string; common: string } | undefined {
   if (entryAt(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit }
@@ -81,6 +83,15 @@ export function isHarmlessConfig(text: string | undefined, earlier = ''): boolea
     const key = /^([\w-]+) *= *[^\\\r]*$/.exec(line)?.[1]?.toLowerCase() ?? ''
     return Object.hasOwn(HARMLESS_KEYS, section) && HARMLESS_KEYS[section]?.test(key) === true && !line.includes('::')
   })
+}
+
+/** Whether a git config is an earlier one but for which branch follows which, as `git switch` and `git branch` write. */
+export function differsOnlyInTracking(text: string | undefined, earlier: string): boolean {
+  const others = (config: string): string =>
+    JSON.stringify(
+      settingsOf(config).filter(({ header, line }) => !(header.startsWith('[branch "') && TRACKING.test(line))),
+    )
+  return text !== undefined && others(text) === others(earlier)
 }
 
 function settingsOf(text: string): { header: string; line: string }[] {
