@@ -30,10 +30,12 @@ export default definePlugin({
       return false
     }
 
-    // A hook that guards something is gone with its file.
-    for (const path of pins.newlyGone(host.workspace, [OVERLAY, ...CONFIG_FILES.keys()])) {
-      host.warn(`${path} was pinned and has been deleted, so its plugins, hooks or servers no longer run.`)
-    }
+    // Not sooner, since this row may start before the workspace is known.
+    host.hooks.ready.tap('trust', () => {
+      for (const path of pins.newlyGone(host.workspace, [OVERLAY, ...CONFIG_FILES.keys()])) {
+        host.warn(`${path} was pinned and has been deleted, so its plugins, hooks or servers no longer run.`)
+      }
+    })
 
     const trust: Trust = {
       isTrusted: workspace => (isForWorkOnly && workspace === host.workspace) || pins.isRecorded(workspace),

@@ -140,7 +140,7 @@ export class Guard {
   remount(): void {
     if (!this.lacksMounts) return
     const own = new Set([...this.#options.policy.protected, ...this.#found])
-    for (const path of this.#baseline.keys()) if (!own.has(path) && !this.#isMounted(path)) this.#baseline.delete(path)
+    for (const path of this.#baseline.keys()) if (!own.has(path) && this.#isLoose(path)) this.#baseline.delete(path)
     this.#fallen.clear()
     this.#loose.clear()
     this.version++
@@ -174,7 +174,7 @@ export class Guard {
       const isLater = until !== undefined && changedAt(path, before) > until
       const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path) && !isLater
       if (isBlamed && !before && this.#isHarmless(path)) this.#unmounted.add(path)
-      if (isBlamed && !before && this.#isTwin(path)) this.#adopt(path)
+      if (isSuspect && !before && this.#isTwin(path)) this.#adopt(path)
       if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
       else this.#accept(path, now)
     }
@@ -212,8 +212,11 @@ export class Guard {
   }
 
   #isMounted(path: string): boolean {
-    if (!this.#options.mounted || this.#unmounted.has(path)) return false
-    return this.#loose.size === 0 || ![...this.#loose].some(place => isInside(place, path))
+    return this.#options.mounted && !this.#unmounted.has(path) && !this.#isLoose(path)
+  }
+
+  #isLoose(path: string): boolean {
+    return this.#loose.size > 0 && [...this.#loose].some(place => isInside(place, path))
   }
 
   #isGits(path: string): boolean {
