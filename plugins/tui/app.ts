@@ -173,9 +173,9 @@ export class App {
     const answer = transcript.lastAnswer()
     const lines = answer ? [...this.screen.view.markdown(answer, { width: process.stdout.columns }), ''] : []
     if (snapshot && isUsed) {
-      const isBusy = isWorking || waiting.length > 0
-      const state = snapshot.approvals.length > 0 ? 'An approval is waiting. ' : isBusy ? 'The work goes on. ' : ''
-      lines.push(`${dim(`${state}To resume:`)} dscode --resume ${snapshot.sessionId}`)
+      const isBusy = isWorking || waiting.length > 0 || snapshot.approvals.length > 0
+      if (isBusy) lines.push(dim(snapshot.approvals.length > 0 ? 'An approval is waiting.' : 'The work goes on.'))
+      lines.push(`${dim('To resume:')} dscode --resume ${snapshot.sessionId}`)
     }
     this.services.host.stdout.write(lines.map(line => `${line}\n`).join(''))
   }

@@ -58,7 +58,7 @@ test('work goes on after /exit, a later client joins it half-way, and a dead Hos
   await first.shows('The first half')
   await first.enter('/exit')
   expect(await first.exited).toBe(0)
-  const id = /The work goes on. To resume: dscode --resume ([\s\S]+)/.exec(first.text())?.[1]?.replace(/\s/g, '') ?? ''
+  const id = /The work goes on.\nTo resume: dscode --resume (\S{36})\n/.exec(first.text())?.[1] ?? ''
 
   const second = open(['--resume', id])
   await second.shows(/› Begin\n\n∴ Thought · Pondering.\n\nThe first half\n[\s\S]*Working/)

@@ -35,6 +35,20 @@ test('a first start asks for a connection, trust and a preset, and later only ab
   await later.shows('─\n› Hello')
 })
 
+test('a first start takes any server, without a key', async context => {
+  const { open, model } = await desk(context, says('Welcome.'))
+  const tui = open(['--trust', 'Hello'], { env: { DEEPSEEK_API_KEY: undefined, DEEPSEEK_BASE_URL: undefined } })
+  await tui.shows(/Which provider[\s\S]*enter confirm/)
+  tui.type(`${KEYS.up}\r`)
+  const answers = { 'Base URL': model.url, 'API key for': '', '── Model': 'my-model' }
+  for (const [question, answer] of Object.entries(answers)) {
+    await tui.shows(question)
+    tui.type(`${answer}\r`)
+  }
+  await tui.shows('Welcome.')
+  expect(model.requests.at(-1)?.model).toBe('my-model')
+})
+
 test('/new keeps what was changed, /resume finds any session, and other commands come from the Host', async context => {
   const { open, run, write, exists } = await desk(context, [
     says('Apples noted.'),
