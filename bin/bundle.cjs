@@ -1,52 +1,39 @@
-// Loads the chunks in dist/ through V8's code cache, which saves about a third of a short run.
-const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require('node:fs')
+// Loads the files in dist/ through V8's code cache, which saves about a third of a short run.
+const { existsSync, readFileSync } = require('node:fs')
 const { dirname, join } = require('node:path')
 const { pathToFileURL } = require('node:url')
 const { Script } = require('node:vm')
+const { codeCache } = require('./code-cache.cjs')
 
 const dist = join(__dirname, '..', 'dist')
-// A chunk's name holds a hash of its content, so a cache cannot outlive the code that it was made from.
-const cacheFolder = join(dist, 'cache', `${process.version}-${process.arch}`)
+const cache = codeCache(dist)
 const modules = new Map()
-const uncached = []
-
-function readCache(name) {
-  try {
-    return readFileSync(join(cacheFolder, name))
-  } catch {
-    return undefined
-  }
-}
+const toCache = new Map()
+/** The chunks that are joined in the start file: by name, a function that evaluates each. */
+let joined = {}
 
 function requireFromChunk(specifier) {
   return specifier.startsWith('./') ? loadChunk(specifier.slice(2)) : require(specifier)
 }
 
 function loadChunk(name) {
-  if (modules.has(name)) return modules.get(name).exports
+  return joined[name]?.() ?? modules.get(name)?.exports ?? loadFile(name)
+}
+
+function loadFile(name) {
   const chunk = { exports: {} }
   modules.set(name, chunk)
   const filename = join(dist, name)
-  const cachedData = readCache(name)
+  const { cachedData, isWorthRenewing } = cache.read(name)
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData })
-  if (!cachedData || script.cachedDataRejected) uncached.push({ name, script })
-  script.runInThisContext()(chunk, requireFromChunk, pathToFileURL(filename).href, filename, dirname(filename))
+  if (isWorthRenewing || script.cachedDataRejected) toCache.set(name, script)
+  script.runInThisContext()(chunk, requireFromChunk, pathToFileURL(filename).href, filename, dist)
   return chunk.exports
 }
 
 /** At exit, so that the cache holds every function that a real run compiled. */
 function saveCaches(exitCode) {
-  if (exitCode !== 0 || uncached.length === 0) return
-  try {
-    mkdirSync(cacheFolder, { recursive: true })
-    for (const { name, script } of uncached) {
-      const draft = join(cacheFolder, `${name}.${process.pid}`)
-      writeFileSync(draft, script.createCachedData())
-      renameSync(draft, join(cacheFolder, name))
-    }
-  } catch {
-    // An installation that the user cannot write to is only slower.
-  }
+  if (exitCode === 0) for (const [name, script] of toCache) cache.write(name, script)
 }
 
 exports.loadBundle = () => {
@@ -55,6 +42,8 @@ exports.loadBundle = () => {
     console.error(`dscode is not built: run "npm ci" in ${dirname(dist)}.`)
     process.exit(1)
   }
+  const { start, main } = JSON.parse(readFileSync(manifest, 'utf8'))
   process.on('exit', saveCaches)
-  return loadChunk(require(manifest).main)
+  joined = loadFile(start).chunks
+  return loadChunk(main)
 }

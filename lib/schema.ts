@@ -1,5 +1,8 @@
 import * as z from 'zod'
 
+// zod would compile each schema on its first use, which costs more than the few values that a schema meets here.
+z.config({ jitless: true })
+
 interface StandardIssue {
   readonly message: string
   readonly path?: ReadonlyArray<PropertyKey | { readonly key: PropertyKey }> | undefined

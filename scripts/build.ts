@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process'
 import { cp, mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
-import { type BuildOptions, build, transform } from 'esbuild'
+import { type BuildOptions, build } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
-import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
+import { buildChunks } from './chunks.ts'
 import { warmCodeCache } from './warm-up.ts'
 
 const dist = join(packageRoot, 'dist')
@@ -16,36 +16,6 @@ const shared = {
   mainFields: ['module', 'main'],
   logLevel: 'warning',
 } satisfies BuildOptions
-
-/**
- * Every `import()` in the source starts a chunk. esbuild splits only ES modules, and V8's code cache takes only scripts,
- * so each chunk is then turned into a function for bin/bundle.cjs to call.
- */
-async function buildChunks(): Promise<string> {
-  const { outputFiles } = await build({
-    ...shared,
-    entryPoints: ['cli/main.ts'],
-    outdir: dist,
-    entryNames: 'main-[hash]',
-    format: 'esm',
-    splitting: true,
-    write: false,
-    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables],
-  })
-  for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, {
-      format: 'cjs',
-      target: shared.target,
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta.url': '__moduleUrl' },
-      minifyWhitespace: true,
-      lineLimit: 500,
-      legalComments: 'inline',
-    })
-    await writeFile(path, `(function(module,require,__moduleUrl,__filename,__dirname){"use strict";${code}\n})`)
-  }
-  return outputFiles.map(({ path }) => basename(path)).find(name => name.startsWith('main-')) ?? ''
-}
 
 /** Programs that run by themselves, in another thread or process: every `*.entry.ts`. */
 async function buildEntries(): Promise<void> {
@@ -85,6 +55,6 @@ async function buildPage(): Promise<void> {
 
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
-const [main] = await Promise.all([buildChunks(), buildEntries(), buildSdk(), buildPage()])
-await writeFile(join(dist, 'bundle.json'), JSON.stringify({ main }))
+const [{ manifest }] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildSdk(), buildPage()])
+await writeFile(join(dist, 'bundle.json'), JSON.stringify(manifest))
 await warmCodeCache()

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises'
+import { relative } from 'node:path'
 import type { Plugin } from 'esbuild'
 
 /**
@@ -10,13 +11,16 @@ export function lazyImports(packages: RegExp): Plugin {
   return {
     name: 'lazy-imports',
     setup(build) {
+      const root = build.initialOptions.absWorkingDir ?? process.cwd()
       build.onResolve({ filter: packages, namespace: 'file' }, async ({ path, kind, resolveDir }) => {
         if (kind !== 'import-statement') return undefined
-        return { namespace, path: (await build.resolve(path, { kind, resolveDir, namespace })).path }
+        const file = (await build.resolve(path, { kind, resolveDir, namespace })).path
+        // The path ends up in the bundle, which must not depend on where it was built.
+        return { namespace, path: `./${relative(root, file)}` }
       })
       build.onLoad({ filter: /./, namespace }, ({ path }) => ({
         contents: `export default (...args) => require(${JSON.stringify(path)}).default(...args)`,
-        resolveDir: '/',
+        resolveDir: root,
       }))
     },
   }

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { requireSupportedNode } from '../bin/node-version.mjs'
+import { requireSupportedNode } from '../bin/node-version.cjs'
 
 requireSupportedNode()
 

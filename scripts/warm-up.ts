@@ -4,8 +4,13 @@ import { calls, says, testHost } from '../sdk/testing.ts'
 export async function warmCodeCache(): Promise<void> {
   const host = await testHost({ files: { 'notes.txt': 'hello\n' } })
   try {
-    const script = [calls('read', { path: 'notes.txt' }), { reasoning: 'Read it.', ...says('Done.') }]
-    const { exitCode, stderr } = await host.exec({ prompt: 'Read the notes.', script })
+    const script = [
+      calls('read', { path: 'notes.txt' }),
+      calls('edit', { path: 'notes.txt', old_string: 'hello', new_string: 'goodbye' }),
+      calls('bash', { command: 'cat notes.txt >> copy.txt; echo copied' }),
+      { reasoning: 'It is copied.', ...says('Done.') },
+    ]
+    const { exitCode, stderr } = await host.exec({ prompt: 'Change the notes.', script, args: ['--approve-all'] })
     if (exitCode !== 0) console.warn(`The new build failed its first run:\n${stderr}`)
   } finally {
     await host.close()

@@ -22,23 +22,33 @@ const KEEP_ALIVE_MS = 60_000
 const agents: Record<string, Agent> = {}
 
 /**
- * A `fetch` for provider SDKs. Node's own is slow to start, heavy on memory, and ignores
- * proxy variables. This one follows no redirect, so a key goes only to the address that the user set.
+ * Node's own `fetch` is slow to start, heavy on memory, and ignores proxy variables. This follows no redirect, so a key
+ * goes only to the address that the user set.
  */
-export async function lightFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+export async function send(input: string | URL | Request, init: RequestInit): Promise<Incoming> {
   const url = new URL(String(input))
-  const send = hasProxy(url) ? (await import('./proxy.ts')).sendByProxy : sendDirect
-  const { statusCode, headers, body } = await send(url, {
+  const transport = hasProxy(url) ? (await import('./proxy.ts')).sendByProxy : sendDirect
+  const { headers = {} } = init
+  const incoming = await transport(url, {
     method: init.method ?? 'GET',
-    headers: Object.fromEntries(new Headers(init.headers)),
+    headers: (Symbol.iterator in headers ? Object.fromEntries(headers) : headers) as Outgoing['headers'],
     body: (init.body ?? undefined) as Outgoing['body'],
     signal: init.signal ?? undefined,
   })
-  const pairs = Object.entries(headers).map(([name, value]) => [name, String(value)])
-  const isEmpty = [204, 205, 304].includes(statusCode)
   // The reader of the body sees its errors. One that comes before the first read must not end the process.
-  body.on('error', () => {})
-  return new Response(isEmpty ? null : body, { status: statusCode, headers: pairs })
+  incoming.body.on('error', () => {})
+  return incoming
+}
+
+/** `send` as a `fetch`. */
+export async function lightFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const { statusCode, headers, body } = await send(input, init)
+  const isEmpty = [204, 205, 304].includes(statusCode)
+  return new Response(isEmpty ? null : body, { status: statusCode, headers: headerPairs(headers) })
+}
+
+export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {
+  return Object.entries(headers).map(([name, value]) => [name, String(value)])
 }
 
 function hasProxy({ protocol }: URL): boolean {

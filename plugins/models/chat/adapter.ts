@@ -37,8 +37,6 @@ export async function askChat(attempt: Attempt): Promise<AdapterReply> {
 async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions): Promise<AdapterReply> {
   const { connection, signal } = attempt
   const body = await postChat(connection, encoded, signal)
-  if (!body) throw failure('the reply was empty', { retryable: true })
-
   const assembler = new Assembler(attempt, options)
   let events = 0
   const { sawDone, other, broken } = await readEvents(body, data => {

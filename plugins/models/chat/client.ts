@@ -1,7 +1,8 @@
+import type { Readable } from 'node:stream'
 import { OpenAI } from 'openai/client'
 import type { Connection } from '../api.ts'
-import { lightFetch } from '../http.ts'
 import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
+import { leanFetch } from './lean-fetch.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
@@ -15,7 +16,7 @@ class Client extends OpenAI {
       organization: null,
       project: null,
       logLevel: 'off',
-      fetch: lightFetch,
+      fetch: leanFetch,
       defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { authorization: null }) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
@@ -42,13 +43,14 @@ function createClient(connection: Connection): Client {
 }
 
 /** Posts an encoded request, and returns the body of a successful response. */
-export async function postChat(connection: Connection, body: Buffer, signal: AbortSignal): Promise<Response['body']> {
+export async function postChat(connection: Connection, body: Buffer, signal: AbortSignal): Promise<Readable> {
   const key = JSON.stringify([connection.baseUrl, connection.apiKey])
   const client = clients.get(key) ?? createClient(connection)
   clients.set(key, client)
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {
-    return (await client.post('/chat/completions', { body, headers, signal }).asResponse()).body
+    const response = await client.post('/chat/completions', { body, headers, signal }).asResponse()
+    return response.body as unknown as Readable
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error
   }

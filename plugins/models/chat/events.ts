@@ -18,8 +18,8 @@ export interface Ending {
  * Gives each event's data to `onData`. The SDK's own reader does not serve: it hides `[DONE]`, which tells a whole
  * reply from a cut one, and copies the rest of a network chunk after each event, which is slow on a fast stream.
  */
-export async function readEvents(body: ReadableStream<Uint8Array>, onData: (data: string) => void): Promise<Ending> {
-  const reader = body.getReader()
+export async function readEvents(body: AsyncIterable<Uint8Array>, onData: (data: string) => void): Promise<Ending> {
+  const chunks = body[Symbol.asyncIterator]()
   const decoder = new TextDecoder()
   const ending: Ending = { sawDone: false, other: '' }
   let partial = ''
@@ -38,7 +38,7 @@ export async function readEvents(body: ReadableStream<Uint8Array>, onData: (data
   }
 
   while (!ending.sawDone) {
-    const bytes = (await reader.read().catch(noteBreak))?.value
+    const bytes = (await chunks.next().catch(noteBreak))?.value
     if (!bytes) {
       if (!ending.broken) readLine(partial)
       return ending
@@ -48,6 +48,6 @@ export async function readEvents(body: ReadableStream<Uint8Array>, onData: (data
     partial = lines.pop() ?? ''
     for (const line of lines) readLine(line)
   }
-  await within(LINGER_MS, reader.read().catch(noteBreak))
+  await within(LINGER_MS, chunks.next().catch(noteBreak))
   return ending
 }

@@ -1,4 +1,4 @@
-export function requireSupportedNode() {
+exports.requireSupportedNode = () => {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)) return
   const found = process.versions.node

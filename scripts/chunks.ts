@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto'
+import { writeFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild'
+import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
+import { leanOpenAi } from './lean-openai.ts'
+
+const MAIN = 'cli/main.ts'
+/** What nearly every run loads. Leaving a module out of this list only makes it a file of its own. */
+const START_MODULES =
+  /^(cli\/main|plugins\/(?!tui|web|acp|bridge|sidecar)[\w-]+\/index|plugins\/models\/chat\/adapter)\.ts$/
+
+/** The code of each chunk, by file name. */
+type Chunks = Map<string, string>
+
+export interface Bundle {
+  /** The file that holds the chunks of a start, and the chunk in it that exports `main`. */
+  manifest: { start: string; main: string }
+  metafile: Metafile
+}
+
+/**
+ * Every `import()` in the source starts a chunk. esbuild splits only ES modules, and V8's code cache takes only scripts,
+ * so each chunk is then turned into a function for bin/bundle.cjs to call.
+ */
+export async function buildChunks(shared: BuildOptions, dist: string): Promise<Bundle> {
+  const { outputFiles, metafile } = await build({
+    ...shared,
+    entryPoints: [MAIN],
+    outdir: dist,
+    entryNames: 'main-[hash]',
+    format: 'esm',
+    splitting: true,
+    write: false,
+    metafile: true,
+    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables, leanOpenAi],
+  })
+  const all: Chunks = new Map(outputFiles.map(({ path, text }) => [basename(path), text]))
+  const atStart = startChunks(metafile)
+  const joined = await joinChunks(shared, new Map([...all].filter(([name]) => atStart.has(name))))
+  const start = `start-${createHash('sha256').update(joined).digest('hex').slice(0, 8)}.js`
+  const files = new Map([...all].filter(([name]) => !atStart.has(name))).set(start, joined)
+  await Promise.all([...files].map(async ([name, code]) => writeFile(join(dist, name), await asFunction(shared, code))))
+  const [main = ''] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? []
+  return { manifest: { start, main: basename(main) }, metafile }
+}
+
+/** The chunks of `START_MODULES`, and all that they import. */
+function startChunks({ outputs }: Metafile): Set<string> {
+  const paths = new Set(Object.keys(outputs).filter(path => START_MODULES.test(outputs[path]?.entryPoint ?? '')))
+  for (const path of paths) {
+    const imports = outputs[path]?.imports.filter(({ kind, external }) => kind === 'import-statement' && !external)
+    for (const imported of imports ?? []) paths.add(imported.path)
+  }
+  return new Set([...paths].map(path => basename(path)))
+}
+
+/**
+ * A start needs over a hundred chunks, and loading a small file costs more than running it. So they become one module,
+ * which exports a function for each that evaluates it on first use.
+ */
+async function joinChunks(shared: BuildOptions, chunks: Chunks): Promise<string> {
+  const namespace = 'chunk'
+  const fromMemory: Plugin = {
+    name: 'chunks-from-memory',
+    setup(build) {
+      build.onResolve({ filter: /./ }, ({ path }) =>
+        chunks.has(path.slice(2)) ? { namespace, path: path.slice(2) } : { path, external: true },
+      )
+      build.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: chunks.get(path) }))
+    },
+  }
+  const loaders = [...chunks.keys()].map(name => `"${name}": () => require("./${name}")`)
+  const { outputFiles } = await build({
+    ...shared,
+    stdin: { contents: `export const chunks = { ${loaders.join(',')} }` },
+    format: 'esm',
+    write: false,
+    plugins: [fromMemory],
+  })
+  return outputFiles.map(({ text }) => text).join('')
+}
+
+async function asFunction({ target }: BuildOptions, module: string): Promise<string> {
+  const { code } = await transform(module, {
+    format: 'cjs',
+    target,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__moduleUrl' },
+    minifyWhitespace: true,
+    lineLimit: 500,
+    legalComments: 'inline',
+  })
+  return `(function(module,require,__moduleUrl,__filename,__dirname){"use strict";${code}\n})`
+}
