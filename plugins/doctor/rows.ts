@@ -5,7 +5,9 @@ import type { Layer } from '../../host/overlay.ts'
 
 /** The rows that any command would start with the user's config and added plugins, and a project's overlay. */
 export async function configuredRows(home: string, project: Layer = []): Promise<Row[]> {
-  const [builtIn, own] = [await builtInRows(), await userLayer(home)]
+  // A row that is off in the manifest is turned on by some command's overlay.
+  const builtIn = (await builtInRows()).map(entry => ({ ...entry, fields: { ...entry.fields, disabled: false } }))
+  const own = await userLayer(home)
   return compose([builtIn, await addedLayer(home, insertedIds([builtIn, own])), own, project]).filter(
     row => !row.disabled,
   )

@@ -44,7 +44,8 @@ async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions)
     assembler.add(readChunk(data))
   })
   if (broken && !sawDone && !assembler.hasFinishReason) throw broken
-  if (events > 0 || !other.trim()) return assembler.finish(sawDone)
+  if (events > 0) return assembler.finish(sawDone)
+  if (!other.trim()) throw failure('the reply was empty', { retryable: true })
 
   // Some gateways ignore `stream` and send the whole reply, or an error, as one JSON value.
   if (parseJson(other) === undefined) {
