@@ -1,5 +1,5 @@
-import { expect, test, vi } from 'vitest'
-import { mcpProject, node, real } from '../mcp/support.ts'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { startClock } from '../../plugins/code/clock.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const scripts = (...codes: string[]) => [...codes.map(code => calls('code', { code })), says('Done.')]
@@ -51,13 +51,6 @@ test('a script calls tools, offered or not, and the model sees only what it prin
   expect(JSON.stringify(offered).length).toBeLessThan(1100)
 })
 
-test('a script calls a real MCP server', async () => {
-  const here = mcpProject()
-  here.configure({ everything: node(real('everything')) })
-  const run = await here.turn(scripts(`return tools.mcp__everything__echo({ message: 'hi' })`), here.waiting())
-  expect(outputs(run)).toEqual([expect.stringContaining('Echo: hi')])
-})
-
 test('each of its calls is judged like any other', async () => {
   const here = project()
   const script = scripts(`await tools.write({ path: 'a.txt', content: 'x' })`)
@@ -90,27 +83,32 @@ test('a busy loop ends, even one that catches errors', async () => {
   const here = project()
   const run = await here.turn(
     scripts('for (;;) try { for (;;); } catch {}', 'for (;;) await 0'),
-    here.patch([{ id: 'code', config: { computeSeconds: 0.3 } }]),
+    here.patch([{ id: 'code', config: { computeSeconds: 0.1 } }]),
   )
-  expect(outputs(run)).toEqual(Array(2).fill('The script computed for more than 0.3 s.'))
+  expect(outputs(run)).toEqual(Array(2).fill('The script computed for more than 0.1 s.'))
 })
 
-test('the clock stands still during an approval, and a timeout stops the running call', async () => {
+test('the clock stands still during an approval', () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const [subscribe, onTimeout] = [vi.fn(), vi.fn()]
+  startClock({ id: 'one', subscribe }, 3000, onTimeout)
+  const [hear] = subscribe.mock.calls[0]
+  vi.advanceTimersByTime(1000)
+  hear({ type: 'approval.asked', data: { id: 'question', sessionId: 'one' } })
+  vi.advanceTimersByTime(60_000)
+  hear({ type: 'approval.answered', data: { id: 'question' } })
+  vi.advanceTimersByTime(1999)
+  expect(onTimeout).not.toHaveBeenCalled()
+  vi.advanceTimersByTime(1)
+  expect(onTimeout).toHaveBeenCalledOnce()
+})
+
+test('a timeout stops the running call', async () => {
   const here = project()
-  const slowApprover = `export default { needs: ['approvals'], setup({ approvals }) {
-    const { answer } = approvals
-    approvals.answer = options => Boolean(setTimeout(answer, 3500, options))
-  } }`
-  const run = await here.turn(
-    scripts(`await tools.write({ path: 'a.txt', content: 'x' }); print('written'); await tools.wait()`),
-    [
-      ...here.plugin('more', TOOLS),
-      ...here.plugin('slow', slowApprover),
-      ...here.patch([{ id: 'code', config: { timeoutSeconds: 3 } }]),
-      ...['--permission', 'ask'],
-    ],
-  )
-  expect(outputs(run)).toEqual(['written\nThe script was stopped after 3 s.'])
+  const flags = [...here.plugin('more', TOOLS), ...here.patch([{ id: 'code', config: { timeoutSeconds: 3 } }])]
+  const run = await here.turn(scripts(`print('waiting'); await tools.wait()`), flags)
+  expect(outputs(run)).toEqual(['waiting\nThe script was stopped after 3 s.'])
   expect(run.toolResults.find(({ name }) => name === 'wait').output).toContain('Interrupted')
 })
 

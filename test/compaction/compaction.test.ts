@@ -143,16 +143,16 @@ test('/context, /compact and /clear', async () => {
   expect(p.epochs()).toEqual(['start', 'compaction', 'clear'])
 })
 
-test('2,000 results of 20 KB fit in a heap that is smaller than they are', { timeout: 180_000 }, async () => {
+test('results that would take 40 MB of heap fit in a heap of that size, beside the program', async () => {
   const p = setUp()
-  const batch = step => ({ calls: Array.from({ length: 20 }, (_, i) => fill(`${step}-${i}`).calls[0]) })
-  const script = model(Array.from({ length: 100 }, (_, step) => batch(step)))
+  // One wide character makes V8 keep the whole text at two bytes a character.
+  const batch = step => ({ calls: Array.from({ length: 20 }, (_, i) => fill(`${step}→${i}`, 30_000).calls[0]) })
+  const script = model(Array.from({ length: 35 }, (_, step) => batch(step)))
   const args = ['exec', '--trust', '--quiet', '--context', '200k', ...p.plugin('test-tools', PLUGIN), 'go']
   const run = await p.run(args, { script, env: { NODE_OPTIONS: '--max-old-space-size=40' } })
   expect(run).toMatchObject({ code: 0, stdout: 'Done.\n' })
-  expect(p.query("SELECT count(*) AS n FROM events WHERE type = 'tool.result' AND length(data) > 20000")).toEqual([
-    { n: 2000 },
-  ])
+  const whole = "SELECT count(*) AS n FROM events WHERE type = 'tool.result' AND length(data) > 30000"
+  expect(p.query(whole)).toEqual([{ n: 700 }])
 })
 
 test('a split never parts a call from its result, and always keeps the latest prompt', () => {

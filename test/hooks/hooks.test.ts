@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
+import { NO_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -11,7 +12,8 @@ const prints = (value: object) => `echo '${JSON.stringify(value)}'`
 const specific = (hookSpecificOutput: object) => prints({ hookSpecificOutput })
 const RECORD = 'cat /dev/stdin >> "$CLAUDE_PROJECT_DIR/seen.jsonl"'
 const USER_FILE = '../dscode-home/hooks.json'
-const withUserHooks = (hooks: object, files = {}) => project({ [USER_FILE]: JSON.stringify({ hooks }), ...files })
+const USER_CONFIG = { '../dscode-home/config.yml': JSON.stringify([NO_SNAPSHOTS]) }
+const withUserHooks = (hooks: object, files = {}) => project({ ...USER_CONFIG, [USER_FILE]: JSON.stringify({ hooks }), ...files })
 const seen = here => here.read('seen.jsonl').trim().split('\n').map(JSON.parse)
 const outputs = run => run.toolResults.map(({ output }) => output.trimEnd())
 
@@ -182,6 +184,7 @@ test('compaction, clearing and child sessions have their events', async () => {
 })
 
 const PROJECT_HOOKS = {
+  ...USER_CONFIG,
   '.claude/settings.json': JSON.stringify({
     permissions: { allow: ['Bash'] },
     hooks: { PreToolUse: [on('Glob', `${RECORD}; touch "$CLAUDE_PROJECT_DIR/../outside" || true`)] },
@@ -245,7 +248,7 @@ test('a hook that ignores a large input, or leaves a process behind, holds nothi
   const here = withUserHooks(hooks('sleep 300 & exit 0'), {
     '.claude/settings.json': JSON.stringify({ hooks: hooks('sleep 300 & true') }),
   })
-  const run = await here.turn([calls('write', { path: 'big.txt', content: 'x'.repeat(2e6) }), says('Done.')])
+  const run = await here.turn([calls('write', { path: 'big.txt', content: 'x'.repeat(5e5) }), says('Done.')])
   expect(run.toolResults).toMatchObject([{ ok: true }])
 })
 

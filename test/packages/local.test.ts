@@ -61,7 +61,7 @@ test('each bad plugin is named and skipped, and the rest load', async () => {
     await p.add(`${id}.mjs`)
   }
   rmSync(`${p.cwd}/missing.mjs`)
-  const run = await p.run(['exec', '--json', ...p.patch([{ id: 'hangs', startSeconds: 3 }]), '/plugins'])
+  const run = await p.run(['exec', '--json', ...p.patch([{ id: 'hangs', startSeconds: 0.5 }]), '/plugins'])
   expect(run.code).toBe(0)
   for (const id of Object.keys(bad)) {
     expect(run.notices.join()).toContain(`plugin "${id}"`)

@@ -1,4 +1,5 @@
 import { resultsOf } from '../files/steps.ts'
+import { NO_SNAPSHOTS } from '../rewind/support.ts'
 import { project, says } from '../support/project.ts'
 
 export { read, reply, write } from '../files/steps.ts'
@@ -29,7 +30,7 @@ export function setUp(files = {}) {
           ${setup}
         } }`,
     )
-    const noSandbox = p.patch([{ id: 'sandbox', disabled: true }], 'no-sandbox.json')
+    const noSandbox = p.patch([{ id: 'sandbox', disabled: true }, NO_SNAPSHOTS], 'no-sandbox.json')
     const flags = ['--json', ...(trust ? ['--trust'] : []), ...plugin, ...noSandbox, ...args]
     return p.run(['exec', ...flags, '--', 'Do the task.'], { script, env })
   }

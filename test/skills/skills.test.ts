@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { managed } from '../packages/support.ts'
 import { requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -11,7 +12,7 @@ const sent = run => JSON.stringify(run.model.requests.at(-1))
 
 test('the model sees descriptions, loads a body, and reads its files in the sandbox', async context => {
   requireSandbox(context)
-  const p = project({
+  const p = managed({
     '.agents/skills/team/one/SKILL.md': skill('one', 'WINNER'),
     '.claude/skills/one/SKILL.md': skill('one', 'LOSER'),
     '.claude/skills/torn/SKILL.md': '---\nname: torn\n',
@@ -23,7 +24,7 @@ test('the model sees descriptions, loads a body, and reads its files in the sand
     '../kit/skills/tables/SKILL.md': skill('tables', `TABLES \${CLAUDE_PLUGIN_ROOT}/schema.txt`),
     '../kit/schema.txt': 'SCHEMA',
   })
-  expect((await p.run(['plugin', 'add', '../kit'])).code).toBe(0)
+  await p.add('../kit')
   const script = p.write(
     'show.sh',
     `cat ~/.deepcode/skills/mine/notes.txt ${p.root}/kit/schema.txt ~/.deepcode/key.txt`,
