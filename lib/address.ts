@@ -30,6 +30,11 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80))
 }
 
+/** A variable such as `HTTPS_PROXY`. As for curl, its lower-case spelling wins. */
+export function proxySetting(variable: string): string {
+  return (process.env[variable.toLowerCase()] || process.env[variable] || '').trim()
+}
+
 /** Whether a `NO_PROXY` list covers a host: by `*`, by name or parent domain with an optional port, or by CIDR. */
 export function isListed({ host, port }: { host: string; port: number }, list: string): boolean {
   return list

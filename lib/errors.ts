@@ -23,6 +23,11 @@ export class DscodeError extends Error {
   }
 }
 
+/** For a command, a flag or a setting that was given wrongly. */
+export function usageError(message: string, hint?: string): DscodeError {
+  return new DscodeError('USAGE', { message, hint })
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }

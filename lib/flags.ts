@@ -1,4 +1,4 @@
-import { DscodeError } from './errors.ts'
+import { type DscodeError, usageError } from './errors.ts'
 
 interface Coerced<T> {
   type: 'string'
@@ -7,7 +7,7 @@ interface Coerced<T> {
 }
 
 function badValue(flag: string, value: string, expected: string): DscodeError {
-  return new DscodeError('USAGE', { message: `--${flag} takes ${expected}, not "${value}".` })
+  return usageError(`--${flag} takes ${expected}, not "${value}".`)
 }
 
 export function choiceFlag<const Choice extends string>(

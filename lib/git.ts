@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import type { Processes } from '../plugins/processes/api.ts'
 import { DscodeError } from './errors.ts'
+import { isInside } from './real-path.ts'
 
 export interface GitCall {
   input?: string
@@ -99,7 +100,7 @@ function createRepository(gitDir: string): void {
 
 /** A command could have put a `git` of its own in a folder such as `node_modules/.bin`. */
 export function pathOutside(roots: string[]): string {
-  const isWritable = (folder: string): boolean => roots.some(root => join(folder, '/').startsWith(join(root, '/')))
+  const isWritable = (folder: string): boolean => roots.some(root => isInside(resolve(root), resolve(folder)))
   const folders = (process.env.PATH ?? '').split(delimiter)
   const safe = folders.filter(folder => isAbsolute(folder) && !isWritable(folder))
   return safe.join(delimiter) || '/usr/bin'

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { DscodeError, messageOf } from './errors.ts'
+import { sha256 } from './hash.ts'
 
 const MAX_FILES = 5000
 const MAX_MEGABYTES = 64
@@ -16,7 +16,7 @@ export interface HashedFile {
 }
 
 export function hashedFile(path: string, bytes: Buffer): HashedFile {
-  return { path, bytes, hash: createHash('sha256').update(bytes).digest('hex') }
+  return { path, bytes, hash: sha256(bytes) }
 }
 
 interface Options {

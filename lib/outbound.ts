@@ -4,7 +4,7 @@ import { request as httpsRequest, type RequestOptions } from 'node:https'
 import { isIP, type Socket } from 'node:net'
 import { unescape as percentDecode } from 'node:querystring'
 import { connect as connectTls } from 'node:tls'
-import { hostOf, isListed, portOf } from './address.ts'
+import { hostOf, isListed, portOf, proxySetting } from './address.ts'
 import { dial, locate, type Resolve, type Route, type Target } from './dial.ts'
 import { DscodeError } from './errors.ts'
 
@@ -53,15 +53,11 @@ function tlsNames(host: string): { host: string; servername: string } {
 }
 
 function upstreamFor(target: Target, variable: 'HTTP_PROXY' | 'HTTPS_PROXY'): URL | undefined {
-  const value = setting(variable)
-  if (!value || isListed(target, setting('NO_PROXY'))) return undefined
+  const value = proxySetting(variable)
+  if (!value || isListed(target, proxySetting('NO_PROXY'))) return undefined
   const url = value.includes('://') ? value : `http://${value}`
   if (/^https?:/i.test(url) && URL.canParse(url)) return new URL(url)
   throw new DscodeError('upstream-proxy', { message: `${variable} must be an http:// or https:// URL.` })
-}
-
-function setting(variable: string): string {
-  return (process.env[variable.toLowerCase()] || process.env[variable] || '').trim()
 }
 
 function askUpstream(proxy: URL, options: RequestOptions & { headers: OutgoingHttpHeaders }): ClientRequest {

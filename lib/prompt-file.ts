@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { DscodeError, messageOf } from './errors.ts'
-import { isInside } from './paths.ts'
-import { realPath } from './real-path.ts'
+import { isInside, realPath } from './real-path.ts'
 import { readText } from './text-file.ts'
 
 // Files that users write for the model to follow: skills, presets and instructions.

@@ -1,6 +1,6 @@
 import { existsSync, readlinkSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, isAbsolute, join, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { codeOf, DscodeError } from './errors.ts'
 
 const MAX_LINKS = 40
@@ -27,6 +27,15 @@ export function realPath(path: string): string {
     return follow(isAbsolute(target) ? target : `${dirname(entry)}${sep}${target}`)
   }
   return follow(path)
+}
+
+/** Like `realPath`, but never throws: a path that cannot be followed cannot be opened either, so it may stand as it is. */
+export function realOrGiven(path: string): string {
+  try {
+    return realPath(path)
+  } catch {
+    return resolve(path)
+  }
 }
 
 /** Like `realPath`, but a link at the very end is not followed. Deleting a path acts on this. */

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
-import { codeOf, DscodeError, messageOf } from './errors.ts'
+import { DscodeError, messageOf } from './errors.ts'
+import { isMissing } from './real-path.ts'
 
 /** Decodes a file that users write. A byte order mark is dropped. */
 export function decodeText(bytes: Uint8Array, file: string): string {
@@ -16,7 +17,7 @@ export function readTextIfPresent(file: string): string | undefined {
   try {
     bytes = readFileSync(file)
   } catch (cause) {
-    if (codeOf(cause) === 'ENOENT' || codeOf(cause) === 'ENOTDIR') return undefined
+    if (isMissing(cause)) return undefined
     const message = `Cannot read ${file} (${messageOf(cause)}).`
     throw new DscodeError('FILE_UNREADABLE', { message, hint: 'Check that it is a file that you may read.', cause })
   }

@@ -3,6 +3,14 @@ export const TIMED_OUT = Symbol('timed out')
 /** Node fires a longer timer at once, so settings in seconds stop here (about 24 days). */
 export const MAX_TIMER_SECONDS = 2_147_483
 
+export const DAY_MS = 86_400_000
+
+/** By the local clock, as in `2026-01-31 14:05`. */
+export function localTime(time: number): string {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000)
+  return shifted.toISOString().slice(0, 16).replace('T', ' ')
+}
+
 /** Waits for `work`, but no longer than `ms`. The work itself is not cancelled. */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T | typeof TIMED_OUT> {
   let timer: NodeJS.Timeout | undefined

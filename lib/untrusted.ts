@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from './hash.ts'
 
 /**
  * Marks text as data for the model. The tag holds a hash of the text, so the text cannot contain its own closing tag,
  * and the same text always renders the same, which keeps the provider's cache.
  */
 export function untrusted({ source, text }: { source: string; text: string }): string {
-  const tag = `untrusted-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`
+  const tag = `untrusted-${sha256(text).slice(0, 16)}`
   const label = JSON.stringify(source).replaceAll('<', '\\u003c').replaceAll('>', '\\u003e')
   // A model might take a near miss for the real thing.
   const body = text.replace(/<(?=[\s/]{0,8}untrusted)/gi, '&lt;')

@@ -1,9 +1,9 @@
 import type { Command } from '../../cli/api.ts'
 import { adminCommand } from '../../lib/define-command.ts'
+import { counted } from '../../lib/words.ts'
 import type { BackupSummary } from './api.ts'
 
-const sizeOf = ({ files, bytes }: BackupSummary): string =>
-  `${files} ${files === 1 ? 'file' : 'files'} (${(bytes / 1e6).toFixed(1)} MB)`
+const sizeOf = ({ files, bytes }: BackupSummary): string => `${counted(files, 'file')} (${(bytes / 1e6).toFixed(1)} MB)`
 
 const backup = adminCommand({
   usage: 'backup <dir>',

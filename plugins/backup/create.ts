@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { lstat, mkdir, readdir, readlink, realpath, rm, stat } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { codeOf, DscodeError, usageError } from '../../lib/errors.ts'
 import { refuseHalfRestored } from '../../lib/presence.ts'
 import { DATABASE_FILE, withDatabase } from '../../lib/sqlite.ts'
 import type { Backup, BackupSummary } from './api.ts'
@@ -15,7 +15,7 @@ interface Places {
 }
 
 export async function create(home: string, options: Parameters<Backup['create']>[0]): Promise<BackupSummary> {
-  if (!options.folder) throw new DscodeError('USAGE', { message: 'Name a folder for the backup.' })
+  if (!options.folder) throw usageError('Name a folder for the backup.')
   refuseHalfRestored(home)
   const places = { home, folder: resolve(options.folder) }
   let undo = async (): Promise<void> => {}
@@ -55,10 +55,10 @@ async function requireRoom({ home, folder }: Places, names: string[]): Promise<v
   for (const source of [home, ...names.map(name => join(home, name))].filter(existsSync)) {
     if (!real.startsWith(`${await realpath(source)}/`)) continue
     const message = `${folder} is inside ${source}, which the backup copies.`
-    throw new DscodeError('USAGE', { message, hint: 'Choose a folder elsewhere.' })
+    throw usageError(message, 'Choose a folder elsewhere.')
   }
   if ((await readdir(folder)).length > 0) {
-    throw new DscodeError('USAGE', { message: `${folder} is not empty.`, hint: 'Choose a new or empty folder.' })
+    throw usageError(`${folder} is not empty.`, 'Choose a new or empty folder.')
   }
 }
 

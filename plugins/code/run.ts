@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads'
 import { messageOf } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import { untrusted } from '../../lib/untrusted.ts'
+import { counted } from '../../lib/words.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import { Calls } from './calls.ts'
 import { startClock } from './clock.ts'
@@ -48,7 +49,7 @@ export async function runScript(script: Script, context: ToolContext): Promise<T
   const problems = error === undefined ? calls.failuresAfter(heard) : [error]
   const text = printed.trimEnd()
   const output = calls.metUntrusted && text ? untrusted({ source: 'code', text }) : text
-  const summary = `${calls.made} ${calls.made === 1 ? 'call' : 'calls'}`
+  const summary = counted(calls.made, 'call')
   return {
     ok: problems.length === 0 && !signal.aborted,
     output: [output, ...problems].filter(Boolean).join('\n'),

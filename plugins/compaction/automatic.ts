@@ -1,8 +1,8 @@
 import { codeOf, messageOf } from '../../lib/errors.ts'
+import { withCommas } from '../../lib/words.ts'
 import type { Turn } from '../agent/api.ts'
 import { compact, type Job, type Parts } from './compact.ts'
 import { breakdown } from './report.ts'
-import { formatTokens } from './size.ts'
 
 /** Summaries cost money, so a turn gets only this many in a row that do not help. */
 const MAX_TRIES = 3
@@ -18,7 +18,7 @@ export async function makeRoom(parts: Parts, turn: Turn): Promise<void> {
   if (outcome === 'done' || outcome === 'failed')
     fruitlessTries.set(turn, used < limit * parts.threshold ? 0 : tries + 1)
   if (outcome !== 'given up' || used <= limit) return
-  const problem = `The conversation is over its context limit of ${formatTokens(limit)} tokens.`
+  const problem = `The conversation is over its context limit of ${withCommas(limit)} tokens.`
   turn.end({ reason: 'blocked', message: explain(parts, turn, problem) })
 }
 

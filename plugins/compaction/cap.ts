@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 
 export const MIN_CAP = 1000
 
@@ -10,5 +10,5 @@ export function readCap(where: string, text: string): number | null {
   const tokens = Math.round(Number(digits) * (unit === 'm' ? 1e6 : unit === 'k' ? 1e3 : 1))
   if (Number.isSafeInteger(tokens) && tokens >= MIN_CAP) return tokens
   const message = `${where} takes a number of tokens from ${MIN_CAP} up, such as 128000 or 128k, or auto; not "${text}".`
-  throw new DscodeError('USAGE', { message })
+  throw usageError(message)
 }

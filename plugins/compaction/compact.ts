@@ -1,8 +1,9 @@
+import { withCommas } from '../../lib/words.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Message, ModelRequest, Models } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
-import { formatTokens, sizeOfMessages, sizeOfRequest } from './size.ts'
+import { sizeOfMessages, sizeOfRequest } from './size.ts'
 import { SUMMARY_TOPIC, split, withoutOutput, withShorterOutput } from './split.ts'
 import { summarise } from './summary.ts'
 
@@ -50,7 +51,7 @@ export async function compact(parts: Parts, job: Job): Promise<string | undefine
   agent.startEpoch({ session, reason: 'compaction', messages: [...messages, ...since], actor: 'plugin:compaction' })
   const after = gauge(session).used
   await hooks.after.promise(event)
-  return `Compacted the conversation from about ${formatTokens(before)} to ${formatTokens(after)} tokens by ${how}. The next request will miss the cache.`
+  return `Compacted the conversation from about ${withCommas(before)} to ${withCommas(after)} tokens by ${how}. The next request will miss the cache.`
 }
 
 /** The least loss that makes enough room. */

@@ -1,7 +1,7 @@
 import { AsyncSeriesHook } from 'tapable'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { codeOf, usageError } from '../../lib/errors.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
 import { MIN_CAP } from './cap.ts'
@@ -35,7 +35,7 @@ export default definePlugin({
     agent.addFacts(session => ({ context: gauge(session) }))
     agent.hooks.configure.tap('compaction', ({ changes: { context } }) => {
       if (context == null || (Number.isInteger(context) && context >= MIN_CAP)) return
-      throw new DscodeError('USAGE', { message: `context takes a whole number of tokens from ${MIN_CAP} up.` })
+      throw usageError(`context takes a whole number of tokens from ${MIN_CAP} up.`)
     })
     // After the taps that may end the turn, so that no summary is paid for ahead of a step that will not run.
     agent.hooks.step.tapPromise({ name: 'compaction', stage: 10 }, async turn => {

@@ -1,8 +1,9 @@
+import { withCommas } from '../../lib/words.ts'
 import type { CommandContext } from '../commands/api.ts'
 import type { Message, ModelRequest } from '../models/api.ts'
 import { readCap } from './cap.ts'
 import type { Parts } from './compact.ts'
-import { formatTokens, sizeOfContent, sizeOfText } from './size.ts'
+import { sizeOfContent, sizeOfText } from './size.ts'
 
 export async function runContext(
   { agent, gauge, threshold }: Parts,
@@ -12,8 +13,8 @@ export async function runContext(
   const { used, limit } = gauge(session)
   const request = agent.request(session)
   const heading = limit
-    ? `About ${formatTokens(used)} of ${formatTokens(limit)} tokens (${Math.round((100 * used) / limit)}%). Compaction starts at ${formatTokens(limit * threshold)}.`
-    : `About ${formatTokens(used)} tokens. This model's window is unknown: set a cap, as in /context 128k.`
+    ? `About ${withCommas(used)} of ${withCommas(limit)} tokens (${Math.round((100 * used) / limit)}%). Compaction starts at ${withCommas(limit * threshold)}.`
+    : `About ${withCommas(used)} tokens. This model's window is unknown: set a cap, as in /context 128k.`
   return [heading, ...(request ? breakdown(request).map(line => `  ${line}`) : [])].join('\n')
 }
 
@@ -27,7 +28,7 @@ export function breakdown({ system, tools, messages }: ModelRequest): string[] {
     const kind = kindOf(message)
     sizes.set(kind, (sizes.get(kind) ?? 0) + sizeOfContent(message.content))
   }
-  return [...sizes].sort(([, a], [, b]) => b - a).map(([kind, size]) => `${kind}: ${formatTokens(size)}`)
+  return [...sizes].sort(([, a], [, b]) => b - a).map(([kind, size]) => `${kind}: ${withCommas(size)}`)
 }
 
 function kindOf(message: Message): string {

@@ -1,6 +1,6 @@
 import type { Message, ModelRequest, Part } from '../models/api.ts'
 
-export const BYTES_PER_TOKEN = 4
+const BYTES_PER_TOKEN = 4
 const TOKENS_PER_IMAGE = 1000
 const TOKENS_PER_MESSAGE = 4
 
@@ -25,9 +25,4 @@ function sizeOfPart(part: Part): number {
   if (part.type === 'image') return TOKENS_PER_IMAGE
   if (part.type === 'opaque') return 0
   return sizeOfText(part.type === 'call' ? part.name + part.arguments : part.text)
-}
-
-/** With thousands separators. `toLocaleString` would load a table of locales for it. */
-export function formatTokens(tokens: number): string {
-  return String(Math.round(tokens)).replace(/\B(?=(\d{3})+$)/g, ',')
 }

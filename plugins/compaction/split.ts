@@ -65,9 +65,7 @@ export function withShorterOutput(messages: readonly Message[], tokens: number):
 export function withoutMiddle(text: string, share: number): string {
   if (share >= 1) return text
   const end = Math.floor((text.length * share) / 2)
-  const short = `${text.slice(0, end)}\n[The middle was dropped to save room.]\n${text.slice(text.length - end)}`
-  // A cut through a surrogate pair would leave text that providers refuse.
-  return Buffer.from(short).toString()
+  return `${text.slice(0, end)}\n[The middle was dropped to save room.]\n${text.slice(text.length - end)}`
 }
 
 function topicOf(message: Message): string | undefined {

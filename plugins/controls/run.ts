@@ -89,7 +89,6 @@ class Ends {
   text(): string {
     const omitted = this.length - this.#head.length - this.#tail.length
     const gap = omitted > 0 ? `\n[${omitted} characters omitted]\n` : ''
-    // A cut can leave half of a surrogate pair, which providers refuse.
-    return Buffer.from(this.#head + gap + this.#tail).toString()
+    return this.#head + gap + this.#tail
   }
 }

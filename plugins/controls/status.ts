@@ -1,4 +1,5 @@
 import type { HostService } from '../../host/api.ts'
+import { withCommas } from '../../lib/words.ts'
 import type { Agent, SessionFacts } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 
@@ -12,7 +13,7 @@ export function status({ agent, host }: { agent: Agent; host: HostService }, ses
     Folder: session.cwd,
     Model: `${connection}/${model}${effort ? ` (${effort})` : ''}`,
     Permission: [permission, approveAll && 'every approval is given'].filter(Boolean).join(', '),
-    Context: context && `${count(context.used)}${context.limit ? ` of ${count(context.limit)}` : ''} tokens`,
+    Context: context && `${withCommas(context.used)}${context.limit ? ` of ${withCommas(context.limit)}` : ''} tokens`,
     Used: usage && describeUsage(usage),
     Host: `pid ${process.pid}, ${agent.turn(session) ? 'working' : 'idle'}`,
     Failed: failed.map(({ id }) => id).join(', '),
@@ -24,9 +25,5 @@ export function status({ agent, host }: { agent: Agent; host: HostService }, ses
 
 function describeUsage({ inputTokens, cachedTokens, outputTokens, cost }: NonNullable<SessionFacts['usage']>): string {
   const price = cost === null ? 'cost unknown' : `$${cost.toFixed(4)}`
-  return `${count(inputTokens)} tokens in (${count(cachedTokens)} cached), ${count(outputTokens)} out, ${price}`
-}
-
-function count(tokens: number): string {
-  return tokens.toLocaleString('en')
+  return `${withCommas(inputTokens)} tokens in (${withCommas(cachedTokens)} cached), ${withCommas(outputTokens)} out, ${price}`
 }

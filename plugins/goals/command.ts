@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { CommandContext } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Goal, Goals } from './api.ts'
@@ -31,7 +31,7 @@ function setOption(session: Session, args: string): void {
     amend(session, { maxTurns: isOff ? undefined : Number(value) }, 'user')
   } else {
     const hint = 'Write /goal --test-cmd COMMAND or /goal --max-turns N, one at a time. "none" removes either.'
-    throw new DscodeError('USAGE', { message: `/goal cannot read "${args}".`, hint })
+    throw usageError(`/goal cannot read "${args}".`, hint)
   }
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../../lib/hash.ts'
 import type { Call, CallResult } from '../tools/api.ts'
 
 /** Times, durations, process ids and hashes differ at each run of the same command. */
@@ -10,9 +10,9 @@ export class Progress {
   #hasMoved = false
 
   noteCall(call: Call, { content }: CallResult): void {
-    const fingerprint = createHash('sha256')
-      .update(JSON.stringify([call.name, call.arguments, JSON.stringify(content).replace(FIGURE, '0')]))
-      .digest('base64')
+    const fingerprint = sha256(
+      JSON.stringify([call.name, call.arguments, JSON.stringify(content).replace(FIGURE, '0')]),
+    )
     if (!this.#seen.has(fingerprint)) this.#hasMoved = true
     this.#seen.add(fingerprint)
   }

@@ -1,3 +1,4 @@
+import { byName } from '../../lib/records.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Tools } from '../tools/api.ts'
@@ -35,7 +36,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
   tools.hooks.offer.tap({ name: 'goals', stage: 100 }, (offered, session) => {
     const others = offered.filter(({ name }) => name !== schema.name)
     if (!session.last({ type: 'goal' })) return others
-    return others.length < offered.length ? offered : [...others, schema].sort((a, b) => (a.name < b.name ? -1 : 1))
+    return others.length < offered.length ? offered : [...others, schema].sort(byName)
   })
 
   tools.hooks.before.tap('goals', ({ session, action }) => {

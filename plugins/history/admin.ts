@@ -1,8 +1,9 @@
-import { createInterface } from 'node:readline'
 import type { AdminContext } from '../../cli/api.ts'
 import type { ServiceName } from '../../host/api.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { confirm } from '../../lib/confirm.ts'
+import { usageError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'
+import type { ListOptions } from './api.ts'
 import { requireExactId } from './delete.ts'
 import { details, table } from './wording.ts'
 
@@ -10,15 +11,10 @@ export type Context<Needs extends ServiceName = 'history'> = AdminContext<Record
 
 const DEFAULT_LIMIT = 100
 
-export async function list(
-  { services, host, print }: Context,
-  {
-    all,
-    search,
-    archived,
-    limit = DEFAULT_LIMIT,
-  }: { all?: boolean; search?: string; archived?: boolean; limit?: number },
-): Promise<void> {
+type Filter = Pick<ListOptions, 'search' | 'archived' | 'limit'> & { all?: boolean }
+
+export async function list({ services, host, print }: Context, filter: Filter): Promise<void> {
+  const { all, search, archived, limit = DEFAULT_LIMIT } = filter
   const workspace = all ? undefined : host.workspace
   const found = await services.history.list({ workspace, search, archived, limit: limit ? limit + 1 : undefined })
   const shown = found.slice(0, limit || undefined)
@@ -53,17 +49,9 @@ export async function archive({ services: { history }, positional, print }: Cont
 export async function remove({ services, positional, print }: Context, { yes }: { yes?: boolean }): Promise<number> {
   const { id, title } = await services.history.get(positional('id'))
   requireExactId(positional('id'), id)
-  const deleted = yes || (await confirm(`Delete "${title || id}" and its outputs? This cannot be undone.`))
+  if (!yes && !process.stdin.isTTY) throw usageError('Deleting needs a confirmation.', 'Add --yes, or use a terminal.')
+  const deleted = yes || (await confirm(`Delete "${plainText(title || id)}" and its outputs? This cannot be undone.`))
   if (deleted) await services.history.delete({ id })
   print({ json: { id, deleted }, text: deleted ? `Deleted ${id}.` : 'Nothing was deleted.' })
   return deleted ? 0 : 1
-}
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) {
-    throw new DscodeError('USAGE', { message: 'Deleting needs a confirmation.', hint: 'Add --yes, or use a terminal.' })
-  }
-  process.stderr.write(`${plainText(question)} [y/N] `)
-  for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim())
-  return false
 }

@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import type { History, SessionSummary } from './api.ts'
 import { removeOutputs } from './outputs.ts'
 import { unindex } from './search.ts'
@@ -44,7 +44,7 @@ function emptyJournal({ store: { database } }: Parts): void {
 }
 
 export function requireExactId(given: string, id: string): void {
-  if (given !== id) throw new DscodeError('USAGE', { message: `Deleting needs the exact id: ${id}.` })
+  if (given !== id) throw usageError(`Deleting needs the exact id: ${id}.`)
 }
 
 function reasonToKeep(parts: Parts, id: string): string | undefined {

@@ -2,9 +2,9 @@ import { constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { cp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
+import { DAY_MS } from '../../lib/time.ts'
 import type { Parts } from './tables.ts'
 
-const DAY_MS = 86_400_000
 const SWEEP_MS = 250
 
 const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs', id)

@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import { type Parts, set } from './tables.ts'
 
@@ -8,7 +8,7 @@ export function rename({ store, sessions }: Parts, options: { id: string; title:
   const title = plainText(options.title).replace(/\s+/g, ' ').trim()
   const { length } = [...title]
   if (length === 0 || length > MAX_LENGTH) {
-    throw new DscodeError('USAGE', { message: `A title takes 1 to ${MAX_LENGTH} characters, not ${length}.` })
+    throw usageError(`A title takes 1 to ${MAX_LENGTH} characters, not ${length}.`)
   }
   set(store, sessions.find(options.id).id, 'title', title)
 }

@@ -1,5 +1,5 @@
 import { textOf } from '../../lib/content.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { Store } from '../store/api.ts'
 import { inSlices } from './slices.ts'
 import { type Parts, set } from './tables.ts'
@@ -17,7 +17,7 @@ const folded = (text: string): string => text.normalize('NFKC').toLowerCase()
 /** The ids of the sessions that have every word of the query, in their title or in any of their messages. */
 export async function search({ store }: Parts, query: string): Promise<string[]> {
   if (query.length > MAX_QUERY_LENGTH) {
-    throw new DscodeError('USAGE', { message: `A search takes at most ${MAX_QUERY_LENGTH} characters.` })
+    throw usageError(`A search takes at most ${MAX_QUERY_LENGTH} characters.`)
   }
   await catchUp(store)
   const inMessages = store.sql<string>(

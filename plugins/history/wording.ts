@@ -1,3 +1,5 @@
+import { columns } from '../../lib/columns.ts'
+import { localTime } from '../../lib/time.ts'
 import type { Usage } from '../models/api.ts'
 import type { SessionSettings } from '../sessions/api.ts'
 import type { SessionSummary } from './api.ts'
@@ -9,22 +11,9 @@ interface SessionDetails extends SessionSummary {
   cacheHitShare: number | null
 }
 
-/** Local time, to the minute. */
-function when(time: number): string {
-  const local = time - new Date(time).getTimezoneOffset() * 60_000
-  return new Date(local).toISOString().slice(0, 16).replace('T', ' ')
-}
-
-/** The last column is not padded, so it may hold wide characters. */
-function columns(rows: string[][]): string {
-  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0))
-  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths?.[column] ?? 0)).join('  ')
-  return rows.map(row => line(row).trimEnd()).join('\n')
-}
-
 export function table(sessions: SessionSummary[], { withWorkspace }: { withWorkspace: boolean }): string {
   const rows = sessions.map(({ id, updatedAt, state, workspace, title }) => {
-    return [id, when(updatedAt), state, ...(withWorkspace ? [workspace] : []), title || '(untitled)']
+    return [id, localTime(updatedAt), state, ...(withWorkspace ? [workspace] : []), title || '(untitled)']
   })
   return columns([['ID', 'LAST USED', 'STATE', ...(withWorkspace ? ['WORKSPACE'] : []), 'TITLE'], ...rows])
 }
@@ -40,8 +29,8 @@ export function details(session: SessionDetails): string {
     ['Workspace', session.workspace],
     ...(session.parentId ? [['Parent', session.parentId]] : []),
     ['State', `${session.state}${session.archived ? ', archived' : ''}`],
-    ['Created', when(session.createdAt)],
-    ['Last used', when(session.updatedAt)],
+    ['Created', localTime(session.createdAt)],
+    ['Last used', localTime(session.updatedAt)],
     ['Settings', settings.join(' ')],
     ['Events', String(session.events)],
     ['Tokens', `${usage.inputTokens} in, ${usage.outputTokens} out (${usage.reasoningTokens} reasoning)`],

@@ -35,7 +35,7 @@ export interface Occasion {
   callId?: string
 }
 
-export function actorOf(event: HookEvent): Actor {
+function actorOf(event: HookEvent): Actor {
   return `hook:${event}`
 }
 

@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { homedir } from 'node:os'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
+import { expandHome } from '../../lib/paths.ts'
 import { readPromptFile } from '../../lib/prompt-file.ts'
+import { realOrGiven } from '../../lib/real-path.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { type Hook, type Origin, readHooks } from './definition.ts'
 import type { Config, Parts } from './parts.ts'
@@ -28,10 +29,10 @@ export function loadHooks({ host, trust }: Parts, config: Config): Hook[] {
   }
 
   const userFile = join(host.home, USER_FILE)
-  const confined = !config.unsandboxedProjects.some(path => real(path.replace(/^~/, homedir())) === host.workspace)
+  const confined = !config.unsandboxedProjects.some(path => realOrGiven(expandHome(path)) === host.workspace)
   const paths = PROJECT_FILES.filter(path => {
     const file = join(host.workspace, path)
-    return existsSync(file) && real(file) !== real(userFile) && mayHoldHooks(file)
+    return existsSync(file) && realOrGiven(file) !== realOrGiven(userFile) && mayHoldHooks(file)
   })
   const projects = paths.map(path => readFile({ source: path, confined }, () => trust.projectCode({ path })))
   return [
@@ -49,8 +50,4 @@ function mayHoldHooks(file: string): boolean {
   } catch {
     return true
   }
-}
-
-function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../../lib/hash.ts'
 import type { Store } from '../store/api.ts'
 import type { InstructionFile } from './reader.ts'
 
@@ -22,7 +22,7 @@ export class Changes {
 
   /** Records a file, and says whether it was different the last time. */
   record(workspace: string, { name, text }: InstructionFile): boolean {
-    const hash = createHash('sha256').update(text).digest('hex')
+    const hash = sha256(text)
     const before = this.#store
       .sql<{ hash: string }>('SELECT hash FROM instruction_files WHERE workspace = ? AND name = ?')
       .get(workspace, name)?.hash

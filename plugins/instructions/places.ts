@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { userHome } from '../../lib/paths.ts'
 import { markdownUnder } from '../../lib/prompt-file.ts'
+import { userHome } from '../../lib/real-path.ts'
 
 /** A folder's first counts: the others are usually the same text for another agent. */
 export const NAMES = ['AGENTS.override.md', 'AGENTS.md', 'DEEPCODE.md', 'CLAUDE.md']

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { isInside, shortPath, userHome } from '../../lib/paths.ts'
+import { shortPath } from '../../lib/paths.ts'
+import { isFile } from '../../lib/peek.ts'
 import { type Hides, hiddenError, problemOf, projectPath, readPromptFile } from '../../lib/prompt-file.ts'
-import { realPath } from '../../lib/real-path.ts'
+import { isInside, realPath, userHome } from '../../lib/real-path.ts'
 import { NAMES } from './places.ts'
 
 const MAX_HOPS = 4
@@ -117,13 +117,4 @@ function importsIn(text: string, folder: string): string[] {
     const path = word.startsWith('~/') ? join(userHome(), word.slice(2)) : resolve(folder, word)
     return /\.md$/i.test(word) || isFile(path) ? [path] : []
   })
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false
-  } catch {
-    // No file could have that name.
-    return false
-  }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, relative, resolve, sep } from 'node:path'
-import { isInside } from '../../lib/paths.ts'
+import { isInside } from '../../lib/real-path.ts'
 import type { Call } from '../tools/api.ts'
 
 const MAX_WORDS = 100

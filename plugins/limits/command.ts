@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext } from '../commands/api.ts'
 import { type Defaults, dollars } from './budget.ts'
@@ -19,7 +19,7 @@ export async function runLimits(
     const setting = SETTINGS.get(name)
     if (!setting) {
       const hint = 'Write steps, cost or tokens, and then a number or "default", as in /limits cost 2.50.'
-      throw new DscodeError('USAGE', { message: `/limits cannot read "${args}".`, hint })
+      throw usageError(`/limits cannot read "${args}".`, hint)
     }
     await agent.configure({
       session,

@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
+import { codeOf, DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { withChanges } from '../../lib/records.ts'
 import type { Agent, Proposal, Turn } from '../agent/api.ts'
 import type { Sessions } from '../sessions/api.ts'
@@ -89,7 +89,7 @@ function checkValues({ changes }: Proposal): void {
     const isWhole = key !== 'maxCost'
     if (value == null || (value > 0 && (isWhole ? Number.isInteger(value) : Number.isFinite(value)))) continue
     const message = `${key} takes a ${isWhole ? 'whole ' : ''}number above 0, not ${JSON.stringify(value)}.`
-    throw new DscodeError('USAGE', { message })
+    throw usageError(message)
   }
 }
 

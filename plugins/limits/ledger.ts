@@ -1,4 +1,5 @@
 import { codeOf } from '../../lib/errors.ts'
+import { localTime } from '../../lib/time.ts'
 import { addUsage, NO_USAGE } from '../../lib/usage.ts'
 import type { Usage } from '../models/api.ts'
 import type { Sessions } from '../sessions/api.ts'
@@ -77,5 +78,5 @@ export class Ledger {
 
 /** By the local clock. */
 function dayOf(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+  return localTime(time).slice(0, 10)
 }

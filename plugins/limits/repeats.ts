@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
-import { isRecord } from '../../lib/records.ts'
+import { sha256 } from '../../lib/hash.ts'
+import { withSortedKeys } from '../../lib/records.ts'
 import type { SessionEvent } from '../sessions/api.ts'
 
 /** Counts, within one turn, how often a call has had the same result since the model last learnt anything new. */
@@ -30,12 +30,10 @@ export class Repeats {
 
   #fingerprint(value: unknown): string {
     const text = JSON.stringify(value, (key, part) => {
-      if (isRecord(part)) return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
-      return key === 'text' && typeof part === 'string' && part.includes(this.#outputFolder)
-        ? this.#withoutFileNames(part)
-        : part
+      const namesFile = key === 'text' && typeof part === 'string' && part.includes(this.#outputFolder)
+      return namesFile ? this.#withoutFileNames(part) : withSortedKeys(key, part)
     })
-    return createHash('sha256').update(text).digest('base64')
+    return sha256(text)
   }
 
   /** A long result names the file that holds the rest of it, which is a new one each time. */

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process'
-import { createInterface } from 'node:readline'
 import type { AdminContext, Flags } from '../../cli/api.ts'
+import { confirm } from '../../lib/confirm.ts'
+import { usageError } from '../../lib/errors.ts'
 import { visibleText } from '../../lib/terminal-text.ts'
 import type { McpApproval, McpServerName, McpTest } from './api.ts'
 import type { addFlags } from './cli.ts'
 import { listText, remarksOn } from './info.ts'
-import { usage } from './new-entry.ts'
 
 type Context<F extends Flags = Record<never, never>> = AdminContext<F, 'mcp'>
 
@@ -45,7 +45,7 @@ export async function add(context: Context<typeof addFlags>): Promise<void> {
 function pairs(words: string[] | undefined, { form, hint }: { form: RegExp; hint: string }): Record<string, string> {
   const split = (word: string): string[] => {
     const match = form.exec(word)
-    if (!match) throw usage(hint)
+    if (!match) throw usageError(hint)
     return match.slice(1)
   }
   return Object.fromEntries((words ?? []).map(split))
@@ -82,21 +82,15 @@ export async function approve(context: Context, isConfirmed = false): Promise<nu
   const { changes } = tested
   if (!tested.ok) return report(context, tested)
   process.stderr.write(visibleText(changes.map(({ diff }) => diff).join('\n')))
-  if (changes.length > 0 && !isConfirmed && process.stdin.isTTY) await confirm()
+  const mustAsk = changes.length > 0 && !isConfirmed && process.stdin.isTTY
+  if (mustAsk && !(await confirm('Approve these changes?'))) {
+    throw usageError('Nothing was approved, so those tools stay withheld.')
+  }
   const server = await mcp.approve({ ...named(context), changes })
   const approved = changes.map(({ tool }) => tool)
   const text = approved.length > 0 ? `Approved: ${approved.join(', ')}.` : `No tool of "${server.name}" has changed.`
   context.print({ json: { server, approved }, text })
   return 0
-}
-
-async function confirm(): Promise<void> {
-  process.stderr.write('Approve these changes? [y/N] ')
-  for await (const line of createInterface({ input: process.stdin })) {
-    if (/^y(es)?$/i.test(line.trim())) return
-    break
-  }
-  throw usage('Nothing was approved, so those tools stay withheld.')
 }
 
 export async function login(context: Context<{ browser: { type: 'boolean' } }>): Promise<number> {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../../lib/hash.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
 import type { Store } from '../store/api.ts'
 import type { McpChange } from './api.ts'
@@ -46,7 +46,7 @@ const migrations = [
 ]
 
 export function hashOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex')
+  return sha256(JSON.stringify(value))
 }
 
 /** Names one way to start a server. A list of tools is known only for the way that gave it. */

@@ -1,19 +1,10 @@
 import { applyEdits, modify, parse, parseTree } from 'jsonc-parser'
 import { DscodeError } from '../../lib/errors.ts'
-import { isRecord } from '../../lib/records.ts'
+import { isRecord, recordAt } from '../../lib/records.ts'
 
 export type Document = Record<string, unknown>
 
 const SERVER_KEYS = ['mcpServers', 'servers', 'mcp_servers']
-
-/** The record at a path, or an empty one. */
-export function recordAt(value: unknown, ...path: string[]): Document {
-  const found = path.reduce(
-    (inner, key) => (isRecord(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined),
-    value,
-  )
-  return isRecord(found) ? found : {}
-}
 
 /** The path at which a file keeps its servers: under one of the usual keys, or at the top with no wrapper. */
 export function serversPath(document: Document, file: string): string[] {

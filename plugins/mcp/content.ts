@@ -1,9 +1,8 @@
 import { messageOf } from '../../lib/errors.ts'
 import { imageType, requireImageSize } from '../../lib/image.ts'
-import { isRecord } from '../../lib/records.ts'
+import { isRecord, recordAt } from '../../lib/records.ts'
 import type { ImagePart } from '../models/api.ts'
 import type { ToolResult } from '../tools/api.ts'
-import { recordAt } from './config-file.ts'
 
 type Block = Record<string, unknown>
 

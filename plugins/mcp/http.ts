@@ -3,7 +3,7 @@ import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici'
-import { hostOf, isListed, portOf } from '../../lib/address.ts'
+import { hostOf, isListed, portOf, proxySetting } from '../../lib/address.ts'
 
 export interface Endpoint {
   url: URL
@@ -37,9 +37,11 @@ const dispatchers = new Map<string, Dispatcher>()
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 }
 
 function dispatcherFor(url: URL): Dispatcher {
-  const setting = (name: string): string => (process.env[name.toLowerCase()] || process.env[name] || '').trim()
-  const isDirect = isListed({ host: hostOf(url), port: portOf(url) }, `localhost,127.0.0.1,::1,${setting('NO_PROXY')}`)
-  const proxy = isDirect ? '' : setting(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
+  const isDirect = isListed(
+    { host: hostOf(url), port: portOf(url) },
+    `localhost,127.0.0.1,::1,${proxySetting('NO_PROXY')}`,
+  )
+  const proxy = isDirect ? '' : proxySetting(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
   const uri = proxy.includes('://') ? proxy : `http://${proxy}`
   const dispatcher = dispatchers.get(proxy) ?? (proxy ? new ProxyAgent({ uri, ...PATIENT }) : new Agent(PATIENT))
   dispatchers.set(proxy, dispatcher)

@@ -1,4 +1,5 @@
 import { oneLine } from '../../lib/terminal-text.ts'
+import { counted } from '../../lib/words.ts'
 import type { McpServerInfo } from './api.ts'
 import type { Link } from './link.ts'
 import type { InvalidServer, Server } from './servers.ts'
@@ -41,10 +42,6 @@ function stateOf(link: Link | undefined): McpServerInfo['state'] {
   return link.isRunning ? 'running' : 'ready'
 }
 
-export function count(items: unknown[], noun: string): string {
-  return `${items.length} ${noun}${items.length === 1 ? '' : 's'}`
-}
-
 /** What the user should hear about a server, as sentences. */
 export function remarksOn({ name, problem, withheld, warnings }: McpServerInfo): string[] {
   const changed = `Changed, and withheld until "dscode mcp approve ${name}": ${oneLine(withheld.join(', '), 200)}.`
@@ -54,7 +51,10 @@ export function remarksOn({ name, problem, withheld, warnings }: McpServerInfo):
 export function listText({ servers, problems }: { servers: McpServerInfo[]; problems: string[] }): string {
   const blocks = servers.map(server => {
     const { name, state, scope, approval, sandbox, target, tools, prompts } = server
-    const offers = [tools.length > 0 && count(tools, 'tool'), prompts.length > 0 && count(prompts, 'prompt')]
+    const offers = [
+      tools.length > 0 && counted(tools.length, 'tool'),
+      prompts.length > 0 && counted(prompts.length, 'prompt'),
+    ]
     const facts = [state, ...offers, scope, `approval ${approval}`, sandbox && 'sandboxed'].filter(Boolean)
     const details = [oneLine(target, 200), ...remarksOn(server)].filter(Boolean)
     return [`${name}: ${facts.join(', ')}`, ...details].join('\n  ')

@@ -1,7 +1,10 @@
-import { existsSync, realpathSync, statSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
+import { expandHome } from '../../lib/paths.ts'
+import { isFolder } from '../../lib/peek.ts'
+import { isInside } from '../../lib/real-path.ts'
 import { readText } from '../../lib/text-file.ts'
 import { splitWords } from '../../lib/words.ts'
 import type { Environment } from '../processes/api.ts'
@@ -37,7 +40,7 @@ export function resolveLaunch(parts: Parts, server: Server): Launch {
   const { entry, workspace } = server
   const variables = new Variables(parts, server)
   const expand = (text: string): string => (server.isLiteral ? text : variables.expand(text))
-  const expandPath = (text: string): string => expand(text.replace(/^~(?=\/|$)/, homedir()))
+  const expandPath = (text: string): string => expand(expandHome(text))
   const expandAll = (record: Environment): Environment =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]))
   const forwarded = entry.envVars.map(name => [name, variables.read(name)]).filter(([, value]) => value !== undefined)
@@ -67,10 +70,6 @@ function commandLine(command: string, args: string[]): string[] {
   return [...(/^[\w.-]+\s/.test(command) ? splitWords(command) : [command]), ...args]
 }
 
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory()
-}
-
 /** The whole environment of a server's process. */
 export async function environmentOf(parts: Parts, { entry }: Server, launch: Launch): Promise<Environment> {
   const inherited = Object.entries(parts.processes.environment()).filter(([name]) => INHERITED.test(name))
@@ -92,7 +91,7 @@ export function parseUrl(text: string, asWritten = text): URL {
 function readEnvFile({ scope, workspace }: Server, path: string): Environment {
   const file = resolve(workspace, path)
   const text = readText(file)
-  if (scope === 'project' && !realpathSync(file).startsWith(`${workspace}/`)) {
+  if (scope === 'project' && !isInside(workspace, realpathSync(file))) {
     throw new Error(`Its "envFile" ${file} is outside the project.`)
   }
   return parseEnv(text) as Environment

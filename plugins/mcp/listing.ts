@@ -1,8 +1,7 @@
 import { messageOf } from '../../lib/errors.ts'
-import { isRecord } from '../../lib/records.ts'
+import { byName, isRecord, recordAt, withSortedKeys } from '../../lib/records.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { ListedPrompt, ListedTool, Listing } from './catalog.ts'
-import { recordAt } from './config-file.ts'
 import { usableSchema } from './schemas.ts'
 
 const MAX_ITEMS = 5000
@@ -46,7 +45,7 @@ export async function fetchListing(
       warnings.push(`The tool "${tool.name}" is left out: ${oneLine(messageOf(error), 160)}.`)
     }
   }
-  const sorted = [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+  const sorted = [...tools.values()].sort(byName)
   return { tools: sorted, prompts: prompts.map(toPrompt), hasResources: Boolean(offers.resources), warnings }
 }
 
@@ -62,10 +61,6 @@ function toTool(tool: Record<string, unknown>): ListedTool {
     isTask: recordAt(tool, 'execution').taskSupport === 'required',
     definition: JSON.stringify({ description, inputSchema, readOnlyHint: isReadOnly }, withSortedKeys, 2),
   }
-}
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value
 }
 
 function toPrompt(prompt: Record<string, unknown>): ListedPrompt {

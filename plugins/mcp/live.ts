@@ -1,5 +1,5 @@
 import type { Undo } from '../../host/api.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
@@ -81,7 +81,7 @@ export class Live {
     const [, name, shown] = /^approve\s+(.+?)(?:\s+([\da-f]{12}))?$/.exec(args) ?? []
     if (name) return this.#approve(session, { name, shown })
     if (args === 'reload') await this.#reload(session, signal)
-    else if (args) throw new DscodeError('USAGE', { message: 'Write /mcp, /mcp reload or /mcp approve NAME.' })
+    else if (args) throw usageError('Write /mcp, /mcp reload or /mcp approve NAME.')
     const { slots, problems } = await this.#refresh(session)
     return { text: listText({ servers: slots.map(infoOf), problems }) }
   }

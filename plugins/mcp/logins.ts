@@ -6,9 +6,9 @@ import type {
   OAuthTokens,
 } from '@modelcontextprotocol/sdk/shared/auth.js'
 import { parseJsonObject } from '../../lib/json-object.ts'
+import { recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
-import { recordAt } from './config-file.ts'
 import type { Parts } from './parts.ts'
 
 export interface Login {
@@ -22,7 +22,7 @@ export interface Login {
 /** Backups leave out a file whose name begins like this. */
 const FILE = 'credentials-mcp.json'
 
-export function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
+function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
   const file = join(host.home, FILE)
   const login = recordAt(parseJsonObject(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
   for (const value of [login.tokens?.access_token, login.tokens?.refresh_token]) {

@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { text as readStream } from 'node:stream/consumers'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
 import { packageRoot } from '../../lib/package-root.ts'
+import { recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
+import { counted } from '../../lib/words.ts'
 import type { Environment } from '../processes/api.ts'
 import type { Mcp, McpServerInfo, McpServerName, McpTest, NewMcpServer } from './api.ts'
 import { Catalog, changesIn } from './catalog.ts'
-import { type Document, edited, recordAt, serversPath } from './config-file.ts'
-import { count, infoOf, type Slot } from './info.ts'
+import { type Document, edited, serversPath } from './config-file.ts'
+import { infoOf, type Slot } from './info.ts'
 import { Link } from './link.ts'
 import { saveLogin } from './logins.ts'
-import { newEntry, usage } from './new-entry.ts'
+import { newEntry } from './new-entry.ts'
 import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 import { idOf, type Origin, readServers, settingsPath } from './servers.ts'
 import { slotFor } from './slots.ts'
@@ -58,7 +60,7 @@ export class Manager {
     await this.#edit({ file, workspace }, (text, document) => {
       const path = serversPath(document, file)
       if (Object.hasOwn(recordAt(document, ...path), name)) {
-        throw usage(`${file} already has a server "${name}".`, `Run "dscode mcp remove ${name}" first.`)
+        throw usageError(`${file} already has a server "${name}".`, `Run "dscode mcp remove ${name}" first.`)
       }
       return edited(text, [...path, name], scope === 'user' ? { ...entry, ...settings } : entry)
     })
@@ -76,10 +78,11 @@ export class Manager {
     const [origin] = found
     if (!origin) throw unknown(name, { all, problems })
     if (found.some(each => each.scope !== origin.scope)) {
-      throw usage(`Both you and the project have a server "${name}".`, 'Choose one with --scope.')
+      throw usageError(`Both you and the project have a server "${name}".`, 'Choose one with --scope.')
     }
     const { file } = origin
-    if (!file) throw usage(`"${name}" belongs to a plugin.`, `Run "dscode mcp disable ${name}", or remove the plugin.`)
+    if (!file)
+      throw usageError(`"${name}" belongs to a plugin.`, `Run "dscode mcp disable ${name}", or remove the plugin.`)
     await this.#edit({ file, workspace }, text => edited(text, origin.path, undefined))
     if (origin.scope === 'project') await this.#setSettings(origin, undefined)
     this.#catalog.forget(idOf(origin))
@@ -118,8 +121,8 @@ export class Manager {
       return { ok: false, message, server, changes: [] }
     }
     const offers = [
-      count(offer.tools, 'tool'),
-      count(offer.prompts, 'prompt'),
+      counted(offer.tools.length, 'tool'),
+      counted(offer.prompts.length, 'prompt'),
       ...(offer.hasResources ? ['resources'] : []),
     ]
     return { ok: true, message: `It works, and offers ${offers.join(', ')}.`, server, changes: await changesIn(offer) }
@@ -135,7 +138,7 @@ export class Manager {
     const { link, problem } = await this.#find(options)
     const url = link?.launch.url
     if (!link || !url)
-      throw usage(problem ?? `"${options.name}" is not an enabled server with a URL, so it has no login.`)
+      throw usageError(problem ?? `"${options.name}" is not an enabled server with a URL, so it has no login.`)
     const { server, launch } = link
     const signal = AbortSignal.any([AbortSignal.timeout(LOGIN_MS), ...(options.signal ? [options.signal] : [])])
     const { signIn } = await import('./login.ts')
@@ -175,19 +178,21 @@ export class Manager {
   /** Adding to the file pins it, which must not pin a change that the user has not seen. */
   #projectFile(workspace: string): string {
     const file = join(workspace, '.mcp.json')
-    if (!this.#parts.trust.isTrusted(workspace)) throw usage(`${workspace} is not trusted.`, 'Add --trust to trust it.')
+    if (!this.#parts.trust.isTrusted(workspace))
+      throw usageError(`${workspace} is not trusted.`, 'Add --trust to trust it.')
     if (!existsSync(file) || !this.#isOff(workspace, '.mcp.json')) return file
-    throw usage(`${file} has changed since it was pinned.`, 'Review it with "dscode trust add" first.')
+    throw usageError(`${file} has changed since it was pinned.`, 'Review it with "dscode trust add" first.')
   }
 
   async #credentials({ credentialEnv = {}, scope }: NewMcpServer): Promise<Document | undefined> {
     const pairs = Object.entries(credentialEnv)
     if (pairs.length === 0) return undefined
-    if (scope === 'project') throw usage("A project's server cannot be given a provider key.", 'Use --scope user.')
+    if (scope === 'project') throw usageError("A project's server cannot be given a provider key.", 'Use --scope user.')
     const { providers } = this.#parts
     const known = providers && [...(await providers.list()), ...(await providers.templates())].map(({ id }) => id)
     const stray = pairs.find(([, id]) => known && !known.includes(id))
-    if (stray) throw usage(`${stray[0]} names no connection.`, 'Write NAME=CONNECTION; see "dscode provider list".')
+    if (stray)
+      throw usageError(`${stray[0]} names no connection.`, 'Write NAME=CONNECTION; see "dscode provider list".')
     return Object.fromEntries(pairs.map(([name, id]) => [name, { credentialRef: `provider:${id}` }]))
   }
 

@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs'
 import { basename, isAbsolute, relative, resolve } from 'node:path'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
+import { isFile } from '../../lib/peek.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { NewMcpServer } from './api.ts'
 import type { Document } from './config-file.ts'
@@ -12,31 +12,28 @@ const TOKEN =
 const VARIABLE = /\$\{[^{}]+\}/
 const RUNNERS = ['npx', 'bunx', 'pnpx', 'uvx']
 
-export function usage(message: string, hint?: string): DscodeError {
-  return new DscodeError('USAGE', { message, hint })
-}
-
 /** The entry to write for a new server, without what only the user's file may say. */
 export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Document; warnings: string[] } {
   const { name, url, template, transport, env = {}, headers = {}, credentialEnv = {} } = server
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]{0,63}$/u.test(name) || name === '__proto__') {
-    throw usage(`"${name}" cannot name a server.`, 'Use up to 64 letters, digits, _, - and dots.')
+    throw usageError(`"${name}" cannot name a server.`, 'Use up to 64 letters, digits, _, - and dots.')
   }
   if ([server.command, url, template].filter(given => given !== undefined).length !== 1) {
-    throw usage('Give one of --command, --url and --template.', 'Everything after --command goes to the server.')
+    throw usageError('Give one of --command, --url and --template.', 'Everything after --command goes to the server.')
   }
   const command = template === undefined ? server.command : commandOf(template)
   refuseSecrets({ ...server, command }, secrets)
   const filled = (record: object): object | undefined => (Object.keys(record).length > 0 ? record : undefined)
   if (!command) {
     if (filled({ ...env, ...credentialEnv }) || server.sandbox)
-      throw usage('--env, --credential-env and --sandbox need a --command.')
+      throw usageError('--env, --credential-env and --sandbox need a --command.')
     return { entry: { type: transport ?? 'http', url, headers: filled(headers) }, warnings: vetUrl(url ?? '') }
   }
-  if (filled(headers) || transport) throw usage('--header and --transport need a --url.')
+  if (filled(headers) || transport) throw usageError('--header and --transport need a --url.')
   const [program, ...args] = command
-  if (!program) throw usage('--command needs a program.')
-  if (program.startsWith('-')) throw usage(`"${program}" is no program.`, 'Put the flags of dscode before --command.')
+  if (!program) throw usageError('--command needs a program.')
+  if (program.startsWith('-'))
+    throw usageError(`"${program}" is no program.`, 'Put the flags of dscode before --command.')
   const entry = { command: program, args, cwd: folderFor(command, server), env: filled(env) }
   return { entry, warnings: unpinned(command) }
 }
@@ -44,7 +41,7 @@ export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Docum
 function commandOf(id: string): string[] {
   const template = TEMPLATES.find(each => each.id === id)
   if (template) return template.command
-  throw usage(`There is no template "${id}".`, `There are: ${TEMPLATES.map(each => each.id).join(', ')}.`)
+  throw usageError(`There is no template "${id}".`, `There are: ${TEMPLATES.map(each => each.id).join(', ')}.`)
 }
 
 function vetUrl(text: string): string[] {
@@ -54,7 +51,7 @@ function vetUrl(text: string): string[] {
     const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
     return protocol === 'http:' && !isLocal ? [`Traffic to ${hostname} is not encrypted. Prefer https.`] : []
   } catch (error) {
-    throw usage(messageOf(error))
+    throw usageError(messageOf(error))
   }
 }
 
@@ -80,20 +77,12 @@ function refuseSecrets({ command = [], url = '', env = {}, headers = {} }: NewMc
 /** The folder that the command's relative paths start from. A project's is relative itself, so that it can be shared. */
 function folderFor(command: string[], { workspace, folder = workspace, scope }: NewMcpServer): string | undefined {
   const isRelative = (word: string, index: number): boolean => {
-    if (isAbsolute(word) || word.length > 255 || /^[~$-]|\0/.test(word)) return false
+    if (isAbsolute(word) || /^[~$-]/.test(word)) return false
     if (index === 0) return word.includes('/')
-    return /^\.\.?(\/|$)/.test(word) || (word !== '' && isFile(resolve(folder, word)))
+    return /^\.\.?(\/|$)/.test(word) || isFile(resolve(folder, word))
   }
   if (!command.some(isRelative)) return undefined
   return scope === 'project' ? relative(workspace, folder) || undefined : folder
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
 }
 
 function unpinned([program = '', ...args]: string[]): string[] {

@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { ListedPrompt } from './catalog.ts'
 import { blocksOf, toResult } from './content.ts'
@@ -28,7 +28,7 @@ export async function runPrompt(prompt: ServerPrompt, { args, signal }: CommandC
 }
 
 /** Each word is `NAME=VALUE`, or else fills the next parameter. The last one takes all that is left. */
-export function promptArguments(prompt: ListedPrompt, line: string): Record<string, string> {
+function promptArguments(prompt: ListedPrompt, line: string): Record<string, string> {
   const names = prompt.parameters.map(({ name }) => name)
   const values = new Map<string, string>()
   const loose: string[] = []
@@ -44,5 +44,5 @@ export function promptArguments(prompt: ListedPrompt, line: string): Record<stri
   const missing = prompt.parameters.find(({ name, required }) => required && !values.has(name))
   if (!missing && loose.length === 0) return Object.fromEntries(values)
   const message = missing ? `This prompt needs "${missing.name}".` : `This prompt has no use for "${loose.join(' ')}".`
-  throw new DscodeError('USAGE', { message, hint: `It takes: ${usageOf(prompt) || 'nothing'}.` })
+  throw usageError(message, `It takes: ${usageOf(prompt) || 'nothing'}.`)
 }

@@ -1,7 +1,6 @@
 import { Ajv2020 } from 'ajv/dist/2020.js'
-import { isRecord } from '../../lib/records.ts'
+import { isRecord, recordAt } from '../../lib/records.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
-import { recordAt } from './config-file.ts'
 
 const HOLDS_ONE = ['items', 'additionalProperties', 'not', 'if', 'then', 'else', 'contains', 'propertyNames']
 const HOLDS_LIST = ['anyOf', 'oneOf', 'allOf', 'prefixItems']

@@ -58,7 +58,7 @@ function report(tools: ToolSchema[], found: ToolSchema[]): string {
 }
 
 /** A rare word counts for more than a common one, and a word of the name for more than one of the description. */
-export function rank(tools: ToolSchema[], query: string): ToolSchema[] {
+function rank(tools: ToolSchema[], query: string): ToolSchema[] {
   const scored = tools.map(tool => {
     const isNamed = tool.name === query.trim() || tool.name.endsWith(`__${query.trim()}`)
     const [name, description] = [tool.name.toLowerCase(), tool.description.toLowerCase()]

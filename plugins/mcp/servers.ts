@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
-import { isRecord } from '../../lib/records.ts'
+import { byName, isRecord, recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import type { McpServerInfo } from './api.ts'
-import { type Document, recordAt, serversPath } from './config-file.ts'
+import { type Document, serversPath } from './config-file.ts'
 import { type Entry, parseEntry, respell } from './entry.ts'
 import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 
@@ -89,7 +89,7 @@ export async function readServers(parts: Parts, options: { workspace: string; ex
   const winners = new Map(written.map(server => [server.name, server]))
   const all = [...winners.values()].map(server => understand(server, user?.document ?? {}))
   const shadowed = written.filter(server => winners.get(server.name) !== server)
-  return { all: all.sort((a, b) => (a.name < b.name ? -1 : 1)), shadowed, problems }
+  return { all: all.sort(byName), shadowed, problems }
 }
 
 function entriesAt(document: Document, origin: Omit<Origin, 'name'>): Written[] {

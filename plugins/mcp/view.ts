@@ -1,7 +1,8 @@
 import { oneLine } from '../../lib/terminal-text.ts'
+import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tool } from '../tools/api.ts'
-import { count, infoOf, remarksOn, type Slot } from './info.ts'
+import { infoOf, remarksOn, type Slot } from './info.ts'
 import type { Link } from './link.ts'
 import { SEARCH } from './search.ts'
 import { type ServerTool, toolsOf } from './tools.ts'
@@ -71,7 +72,7 @@ export class View {
   #behindSearch(): string | undefined {
     const servers = this.links.flatMap(link => {
       const tools = this.#all.filter(tool => tool.deferred && tool.link === link)
-      if (tools.length > 0) return `${link.server.name} (${count(tools, 'tool')})`
+      if (tools.length > 0) return `${link.server.name} (${counted(tools.length, 'tool')})`
       return this.starting.includes(link) ? `${link.server.name} (starting)` : []
     })
     if (!this.#listed || servers.length === 0) return undefined

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { localTime } from '../../lib/time.ts'
 import { type Note, type Notes, type Scope, stateOf, type Version } from './notes.ts'
 import { firstLine } from './summary.ts'
 
@@ -65,7 +66,7 @@ function origin({ version, writtenAt, sessionId }: Version): string {
 }
 
 function day(time: number): string {
-  return new Date(time).toISOString().slice(0, 10)
+  return localTime(time).slice(0, 10)
 }
 
 function find(notes: Notes, target: Target): Note {

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { DAY_MS } from '../../lib/time.ts'
 import type { Store } from '../store/api.ts'
 
 const migrations = [
@@ -21,7 +22,6 @@ const migrations = [
    ) STRICT`,
 ]
 
-const DAY_MS = 86_400_000
 const MAX_CHARACTERS = 16_000
 const VERSION_FIELDS = 'v.version, content, session_id AS sessionId, written_at AS writtenAt'
 const LATEST = `SELECT name, iif(workspace = '', 'user', 'project') AS scope, expires_at AS expiresAt, ${VERSION_FIELDS}

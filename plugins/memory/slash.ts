@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { CommandResult } from '../commands/api.ts'
 import { forget, history, list, revert, show, standing, type Target } from './manage.ts'
 import type { Notes } from './notes.ts'
@@ -12,7 +12,7 @@ export function runSlash(notes: Notes, args: string): string | CommandResult {
   const [, action, scope, name, number] = FORM.exec(args) ?? []
   if (!name) {
     const message = 'Write /memory, or /memory show|history|revert|forget [user:]NAME [VERSION].'
-    throw new DscodeError('USAGE', { message, hint: 'To change a note, run: dscode memory edit NAME' })
+    throw usageError(message, 'To change a note, run: dscode memory edit NAME')
   }
   const target = { name, scope } as Target
   const version = number === undefined ? undefined : Number(number)

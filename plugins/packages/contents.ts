@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
-import { isInside } from '../../lib/paths.ts'
+import { isInside } from '../../lib/real-path.ts'
 import type { Contribution, PackageInfo } from './api.ts'
 
 export type Server = Record<string, unknown>

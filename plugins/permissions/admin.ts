@@ -1,5 +1,5 @@
 import type { AdminContext } from '../../cli/api.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import { Grants } from './grants.ts'
 
 export function list({ services, host, print }: AdminContext<Record<never, never>, 'store'>): void {
@@ -11,7 +11,7 @@ export function revoke(context: AdminContext<{ all: { type: 'boolean' } }, 'stor
   const { services, host, args, positional, print } = context
   const named = positional('rule')
   if (Boolean(named) === Boolean(args.all)) {
-    throw new DscodeError('USAGE', { message: 'Give either a rule or --all.', hint: 'See: dscode permissions list' })
+    throw usageError('Give either a rule or --all.', 'See: dscode permissions list')
   }
   const grants = new Grants(services.store, host.workspace)
   const revoked = (named ? [named] : grants.ofProject().map(({ rule }) => rule)).filter(rule => grants.revoke(rule))

@@ -1,8 +1,8 @@
 import { adminCommand, commandGroup, sessionFlags } from '../../lib/define-command.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import { choiceFlag } from '../../lib/flags.ts'
 import { realFolder } from '../../lib/folder.ts'
-import { expandHome } from './places.ts'
+import { expandHome } from '../../lib/paths.ts'
 import { FULL_ACCESS, PRESETS } from './presets.ts'
 import { requireWellFormed } from './well-formed.ts'
 
@@ -22,7 +22,7 @@ export const permissionsFlags = sessionFlags({
   apply(args) {
     const alias = args.access === 'full-access' ? FULL_ACCESS : args.access
     if (alias && args.permission && alias !== args.permission) {
-      throw new DscodeError('USAGE', { message: '--permission and --access disagree.', hint: 'Give only one.' })
+      throw usageError('--permission and --access disagree.', 'Give only one.')
     }
     const settings = {
       permission: args.permission ?? alias,

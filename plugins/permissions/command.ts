@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -23,7 +23,7 @@ export async function runCommand(
   const permission = word === 'full-access' ? FULL_ACCESS : word
   if (!isPreset(permission)) {
     const hint = `Choose one of ${PRESETS.join(', ')}; or grants, or revoke RULE.`
-    throw new DscodeError('USAGE', { message: `There is no preset "${word}".`, hint })
+    throw usageError(`There is no preset "${word}".`, hint)
   }
   if (permission === FULL_ACCESS && rest !== 'confirm') return confirmation()
   await parts.agent.configure({ session, changes: { permission }, actor: 'user' })

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { isInside } from '../../lib/real-path.ts'
-import { expandHome, real } from './places.ts'
+import { expandHome } from '../../lib/paths.ts'
+import { isFile, isFolder, statIfReachable, textOrNothing } from '../../lib/peek.ts'
+import { isInside, realOrGiven } from '../../lib/real-path.ts'
 
 /** What git runs, or takes its config from. */
 const OBEYED = ['hooks', 'config', 'config.worktree', 'commondir']
@@ -16,9 +17,9 @@ export interface Repository {
 
 export function repositoryAt(root: string): Repository {
   const dotGit = join(root, '.git')
-  const isFile = statIfReachable(dotGit)?.isFile()
-  const own = isFile ? linkedFolder(root) : undefined
-  if (isFile && !own) return { shared: [], protected: [dotGit] }
+  const isLinked = isFile(dotGit)
+  const own = isLinked ? linkedFolder(root) : undefined
+  if (isLinked && !own) return { shared: [], protected: [dotGit] }
   const common = own ? dirname(dirname(own)) : dotGit
   const ofWorktree = own ? [dotGit, ...OF_A_WORKTREE.map(name => join(own, name))] : []
   return {
@@ -41,12 +42,12 @@ export function enclosingTop(folder: string): string | undefined {
 export function repositoryAround(top: string): Repository {
   const repository = repositoryAt(top)
   const dotGit = join(top, '.git')
-  const isPlain = real(dotGit) === dotGit && statIfReachable(join(dotGit, 'objects'))
+  const isPlain = realOrGiven(dotGit) === dotGit && statIfReachable(join(dotGit, 'objects'))
   const common = isPlain ? dotGit : repository.shared[0]
   if (!common) return repository
   // The sandbox finds submodules and worktrees by their `.git` files, and these lie beyond its search.
   const list = join(common, 'worktrees')
-  const worktrees = statIfReachable(list)?.isDirectory() ? readdirSync(list) : []
+  const worktrees = isFolder(list) ? readdirSync(list) : []
   const ofOthers = worktrees.flatMap(name => OF_A_WORKTREE.map(file => join(list, name, file)))
   return { shared: [common], protected: [...repository.protected, join(common, 'modules'), ...ofOthers] }
 }
@@ -55,9 +56,9 @@ export function repositoryAround(top: string): Repository {
 function linkedFolder(root: string): string | undefined {
   const named = /^gitdir: (.+)/.exec(smallText(join(root, '.git')))?.[1]
   if (!named) return undefined
-  const own = real(resolve(root, named.trim()))
+  const own = realOrGiven(resolve(root, named.trim()))
   if (isInside(root, own) || basename(dirname(own)) !== 'worktrees') return undefined
-  const pointsBack = real(resolve(own, smallText(join(own, 'gitdir')).trim())) === join(root, '.git')
+  const pointsBack = realOrGiven(resolve(own, smallText(join(own, 'gitdir')).trim())) === join(root, '.git')
   return pointsBack && statIfReachable(join(own, '..', '..', 'objects')) ? own : undefined
 }
 
@@ -73,16 +74,6 @@ function namedByConfig(root: string, gitFolder: string): string[] {
   })
 }
 
-/** A pipe in its place would never end. */
 function smallText(file: string): string {
-  const stats = statIfReachable(file)
-  return stats?.isFile() && stats.size <= MAX_BYTES ? readFileSync(file, 'utf8') : ''
-}
-
-export function statIfReachable(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
-  }
+  return textOrNothing(file, MAX_BYTES)
 }

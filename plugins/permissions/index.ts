@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
 import { SyncWaterfallHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
-import { isInside } from '../../lib/real-path.ts'
+import { expandHome } from '../../lib/paths.ts'
+import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 import { announce } from './announce.ts'
@@ -13,7 +14,6 @@ import type { Hosts } from './hosts.ts'
 import type { Judgement } from './judge.ts'
 import type { Parts } from './parts.ts'
 import { Paths } from './paths.ts'
-import { expandHome, real } from './places.ts'
 import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
 import { expireOnResume, vetSettings } from './settings.ts'
@@ -26,7 +26,10 @@ export default definePlugin({
   config: schema,
   async setup(context, given) {
     const { host, row, store, trust, secrets, models, processes, approvals, tools, agent } = context
-    const config = { ...given, addDirs: given.addDirs.map(folder => real(resolve(row.folder, expandHome(folder)))) }
+    const config = {
+      ...given,
+      addDirs: given.addDirs.map(folder => realOrGiven(resolve(row.folder, expandHome(folder)))),
+    }
     const rights = new Rights({ host, trust, config })
     const modules = [...host.moduleFiles.values()].filter(file => !isInside(host.home, file))
     const imports = modules.length > 0 ? (await import('./imports.ts')).importsOf(modules) : []

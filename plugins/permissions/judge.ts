@@ -1,9 +1,8 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
-import { isInside } from '../../lib/real-path.ts'
+import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import { Hearing } from './hearing.ts'
 import type { Parts } from './parts.ts'
-import { real } from './places.ts'
 import { literal } from './rule.ts'
 import { plainHost } from './rulebook.ts'
 
@@ -48,7 +47,7 @@ export async function judge(parts: Parts, call: Call): Promise<Judgement> {
 /** A plugin may describe a path that is relative or ends in a link. It may then act on the link or on its target. */
 function placesOf({ session }: Call, paths: string[] = []): string[] {
   const absolute = paths.map(path => (isAbsolute(path) ? path : `${session.cwd}/${path}`))
-  return [...new Set(absolute.flatMap(path => [join(real(dirname(path)), basename(path)), real(path)]))]
+  return [...new Set(absolute.flatMap(path => [join(realOrGiven(dirname(path)), basename(path)), realOrGiven(path)]))]
 }
 
 function judgeUrl(hearing: Hearing, url: string): void {

@@ -1,13 +1,15 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
-import { isInside, userHome } from '../../lib/real-path.ts'
+import { expandHome } from '../../lib/paths.ts'
+import { statIfReachable } from '../../lib/peek.ts'
+import { isInside, realOrGiven, userHome } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
-import { enclosingTop, repositoryAround, repositoryAt, statIfReachable } from './git.ts'
-import { credentialPaths, expandHome, installedPaths, real } from './places.ts'
+import { enclosingTop, repositoryAround, repositoryAt } from './git.ts'
+import { credentialPaths, installedPaths } from './places.ts'
 import type { Rights } from './rights.ts'
 
 const PROTECTED_NAMES = [
@@ -51,7 +53,9 @@ export class Paths {
     const { host, tools, rights, denyRead } = this.#parts
     const { hidden, installed } = this.#survey()
     // Added folders were real paths when given, so one that has since become a link no longer counts.
-    const added = rights.list('addDirs', session).filter(folder => real(folder) === folder && !this.isHidden(folder))
+    const added = rights
+      .list('addDirs', session)
+      .filter(folder => realOrGiven(folder) === folder && !this.isHidden(folder))
     const workspace = session ? rootOf(session).cwd : host.workspace
     const own = this.#ownRoot(session, added)
     const roots = [...own, ...added]
@@ -68,7 +72,7 @@ export class Paths {
       ...roots.flatMap(root => PROTECTED_NAMES.map(name => join(root, name))),
       ...repositories.flatMap(repository => repository.protected),
     ]
-    const outputs = session ? [real(tools.outputFolder(session.id))] : []
+    const outputs = session ? [realOrGiven(tools.outputFolder(session.id))] : []
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
       readable: unique([...inSight, ...shared, ...history, ...installed, ...outputs]),
@@ -85,7 +89,7 @@ export class Paths {
   #ownRoot(session: Session | undefined, added: string[]): string[] {
     if (!session?.parent) return [session?.cwd ?? this.#parts.host.workspace]
     const isInherited = [...this.#ownRoot(session.parent, added), ...added].some(root => isInside(root, session.cwd))
-    const home = real(this.#parts.host.home)
+    const home = realOrGiven(this.#parts.host.home)
     if (isInside(home, session.cwd)) return session.cwd === home ? [] : [session.cwd]
     return isInherited && (session.cwd === session.parent.cwd || !this.isHidden(session.cwd)) ? [session.cwd] : []
   }
@@ -94,7 +98,7 @@ export class Paths {
   #topAbove(root: string): string[] {
     const top = enclosingTop(root)
     if (!top || isInside(top, userHome())) return []
-    const isManaged = dirname(dirname(top)) === join(real(this.#parts.host.home), 'worktrees')
+    const isManaged = dirname(dirname(top)) === join(realOrGiven(this.#parts.host.home), 'worktrees')
     return isManaged || !this.isHidden(top) ? [top] : []
   }
 
@@ -135,10 +139,10 @@ export function splitGlob(given: string, root: string): { start: string; rest: s
 /** The glob as written and, since it will meet real paths, with the links in its fixed start followed. */
 export function absoluteGlobs(glob: string, root: string): string[] {
   const { start, rest } = splitGlob(glob, root)
-  return unique([start, real(start)]).map(folder => join(escapeGlob(folder), ...rest))
+  return unique([start, realOrGiven(start)]).map(folder => join(escapeGlob(folder), ...rest))
 }
 
 /** Where a protected path is a link, its target is what gets obeyed. */
 function withTarget(path: string): string[] {
-  return statIfReachable(path) ? [path, real(path)] : [path]
+  return statIfReachable(path) ? [path, realOrGiven(path)] : [path]
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
-import { isInside, realPath, userHome } from '../../lib/real-path.ts'
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
+import { isInside, realOrGiven, userHome } from '../../lib/real-path.ts'
 
 const words = (text: string): string[] => text.trim().split(/\s+/)
 
@@ -39,19 +39,6 @@ const CREDENTIAL_VARIABLES = words(`
   AZURE_CONFIG_DIR KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC NPM_CONFIG_USERCONFIG CODEX_HOME
   CLAUDE_CONFIG_DIR`)
 
-/** A path that cannot be followed cannot be opened either, so it may stand as it is. */
-export function real(path: string): string {
-  try {
-    return realPath(path)
-  } catch {
-    return resolve(path)
-  }
-}
-
-export function expandHome(path: string): string {
-  return path === '~' || path.startsWith('~/') ? userHome() + path.slice(1) : path
-}
-
 export function credentialPaths(dscodeHome: string): string[] {
   const { XDG_CONFIG_HOME, CARGO_HOME } = process.env
   const configFolders = [join(userHome(), '.config'), ...(XDG_CONFIG_HOME ? [XDG_CONFIG_HOME] : [])]
@@ -64,12 +51,12 @@ export function credentialPaths(dscodeHome: string): string[] {
     ...pathsIn(CREDENTIAL_VARIABLES).filter(path => !isInside('/dev', path)),
   ]
   // Following a missing path is slow, and one under the real home is almost always its own real path.
-  return [...new Set(paths.map(path => (existsSync(path) || path === dscodeHome ? real(path) : path)))]
+  return [...new Set(paths.map(path => (existsSync(path) || path === dscodeHome ? realOrGiven(path) : path)))]
 }
 
 /** The system folders, toolchains and skills that exist on this machine. */
 export function installedPaths({ dscodeHome, hidden }: { dscodeHome: string; hidden: string[] }): string[] {
-  const present = (paths: string[]): string[] => paths.filter(existsSync).map(real)
+  const present = (paths: string[]): string[] => paths.filter(existsSync).map(realOrGiven)
   const inHome = (path: string): string => join(userHome(), path)
   const programFolders = present([...pathsIn(['PATH']), dirname(process.execPath)])
   const toolchains = [

@@ -80,7 +80,7 @@ function wordsOf(content: readonly Part[]): string {
 }
 
 /** The whole answer must be the verdict, since one inside other text could be a quotation of the call. */
-export function parseReview(answer: string): Review {
+function parseReview(answer: string): Review {
   const text = answer.trim().replace(/^```\w*\s*|\s*```$/g, '')
   const parsed: unknown = text.startsWith('{') ? JSON.parse(text) : { decision: text.replace(/\.$/, '') }
   const { decision: given, reason } = isRecord(parsed) ? parsed : {}

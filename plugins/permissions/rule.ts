@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 
 /** `TOOL` or `TOOL(PATTERN)`. */
 export interface Rule {
@@ -28,7 +28,7 @@ const OTHER_NAMES = new Map([
 
 export function parseRule(text: string): Rule {
   const [, tool, pattern] = RULE.exec(text) ?? []
-  if (!tool) throw new DscodeError('USAGE', { message: `"${text}" is not a rule.`, hint: `Write ${RULE_FORM}.` })
+  if (!tool) throw usageError(`"${text}" is not a rule.`, `Write ${RULE_FORM}.`)
   return { text, tool: (OTHER_NAMES.get(tool) ?? tool).toLowerCase(), pattern: pattern?.trimEnd() }
 }
 

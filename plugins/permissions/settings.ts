@@ -1,9 +1,9 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
+import { realOrGiven } from '../../lib/real-path.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { Session, SessionSettings, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Preset } from './api.ts'
 import type { Paths } from './paths.ts'
-import { real } from './places.ts'
 import { FULL_ACCESS } from './presets.ts'
 import type { Rights } from './rights.ts'
 import { requireWellFormed } from './well-formed.ts'
@@ -16,11 +16,11 @@ export function vetSettings(
   { rights, paths }: { rights: Rights; paths: Paths },
 ): void {
   requireWellFormed(changes)
-  if (changes.addDirs) changes.addDirs = changes.addDirs.map(real)
+  if (changes.addDirs) changes.addDirs = changes.addDirs.map(realOrGiven)
   const secret = changes.addDirs?.find(folder => paths.isHidden(folder))
   if (secret) {
     const message = `${secret} holds credentials or dscode's own state, which are never readable.`
-    throw new DscodeError('USAGE', { message, hint: 'Give --add-dir another folder.' })
+    throw usageError(message, 'Give --add-dir another folder.')
   }
   // Adding a denial on resume must not lift the earlier ones.
   if (changes.deny) changes.deny = [...new Set([...(current.deny ?? []), ...changes.deny])]

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path'
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash'
-import { expandHome, real } from './places.ts'
+import { expandHome } from '../../lib/paths.ts'
+import { realOrGiven } from '../../lib/real-path.ts'
 import { type Argument, FIND_ACTIONS, programOf, SHELLS, WRAPPERS, writtenBy } from './programs.ts'
 
 const MAX_NESTING = 8
@@ -188,5 +189,5 @@ function countUnknown(parts: readonly WordPart[]): number {
 
 function pathsOf({ value, isFixed, path = value }: Argument, folders: string[]): string[] {
   if (!isFixed) return []
-  return isAbsolute(path) ? [real(path)] : [...new Set(folders.map(folder => real(`${folder}/${path}`)))]
+  return isAbsolute(path) ? [realOrGiven(path)] : [...new Set(folders.map(folder => realOrGiven(`${folder}/${path}`)))]
 }

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path'
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 import { isPreset, PRESETS } from './presets.ts'
 import { HOST, HOST_FORM, RULE, RULE_FORM, VARIABLE, VARIABLE_FORM } from './rule.ts'
@@ -15,15 +15,15 @@ const LISTS = [
 export function requireWellFormed(changes: SettingChanges): void {
   if (changes.permission != null && !isPreset(changes.permission)) {
     const hint = `Choose one of ${PRESETS.join(', ')}.`
-    throw new DscodeError('USAGE', { message: `There is no preset "${changes.permission}".`, hint })
+    throw usageError(`There is no preset "${changes.permission}".`, hint)
   }
   for (const { key, flag, accepts, form } of LISTS) {
     const items: unknown = changes[key] ?? []
-    if (!Array.isArray(items)) throw new DscodeError('USAGE', { message: `The setting ${key} must be a list.` })
+    if (!Array.isArray(items)) throw usageError(`The setting ${key} must be a list.`)
     const bad: unknown = items.find(item => typeof item !== 'string' || !accepts(item))
     if (bad === undefined) continue
     // What follows NAME= is likely the very secret.
     const shown = key === 'passEnv' ? String(bad).replace(/=.*/s, '=…') : bad
-    throw new DscodeError('USAGE', { message: `${flag} takes ${form}, not "${shown}".` })
+    throw usageError(`${flag} takes ${form}, not "${shown}".`)
   }
 }

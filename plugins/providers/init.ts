@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty'
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { ConnectionChange, Providers, Template } from './api.ts'
 import { changeFrom, describeSaved, type SetContext } from './commands.ts'
 import { connectionFlags } from './flags.ts'
@@ -18,7 +18,7 @@ export async function init(context: SetContext): Promise<void> {
     change = await changeFrom(context, id || (args['api-base'] ? 'custom' : (defaultId ?? 'deepseek')))
   } else {
     const hint = 'Pipe a DeepSeek key into "dscode init --api-key", or see "dscode init --help" for other providers.'
-    throw new DscodeError('USAGE', { message: 'There is no terminal to ask on, and no key is set.', hint })
+    throw usageError('There is no terminal to ask on, and no key is set.', hint)
   }
   const connection = await services.providers.set({ ...change, isDefault: true })
   print({ json: connection, text: describeSaved(connection) })

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import { Writable } from 'node:stream'
 import { isatty } from 'node:tty'
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import { decodeText } from '../../lib/text-file.ts'
 
 const MAX_KEY_BYTES = 16 * 1024
@@ -30,5 +30,5 @@ export async function readKey(id: string): Promise<string> {
   }
   const key = bytes.length > MAX_KEY_BYTES ? undefined : decodeText(bytes, 'The piped key').trim()
   if (key !== undefined && !/\n|^(export )?[A-Z_]+_KEY=/.test(key)) return key
-  throw new DscodeError('USAGE', { message: 'The piped text is more than a key.', hint: 'Pipe in the key alone.' })
+  throw usageError('The piped text is more than a key.', 'Pipe in the key alone.')
 }

@@ -1,5 +1,6 @@
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { isRecord, mergePatch } from '../../lib/records.ts'
+import { counted } from '../../lib/words.ts'
 import type { ConfigChange, UserConfig } from '../config/api.ts'
 import type { Directory, Models } from '../models/api.ts'
 import type { ConnectionChange, ConnectionSummary, Providers } from './api.ts'
@@ -62,7 +63,7 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
       return `${id} works: ${model} answered.`
     }
     const { models: listed, fetched } = await listing
-    if (fetched) return `${id} answers, with ${listed.length} model${listed.length === 1 ? '' : 's'}.`
+    if (fetched) return `${id} answers, with ${counted(listed.length, 'model')}.`
     throw new Error(`${id} has a manual catalog, so nothing was tested. Add --model ID.`)
   }
 
@@ -89,7 +90,7 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
 
 function refuseBad({ id, apiKey, apiKeyEnv, keychain }: ConnectionChange): void {
   const refuse = (message: string): never => {
-    throw new DscodeError('USAGE', { message })
+    throw usageError(message)
   }
   if (!/^[a-z\d][\w.-]*$/i.test(id))
     refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')

@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Effort, Models } from '../models/api.ts'
@@ -18,7 +18,7 @@ export async function modelCommand(
 ): Promise<CommandResult> {
   const directory = await models.directory()
   if (args) {
-    if (/\s/.test(args)) throw new DscodeError('USAGE', { message: '/model takes one word: ID or CONNECTION/ID.' })
+    if (/\s/.test(args)) throw usageError('/model takes one word: ID or CONNECTION/ID.')
     await agent.configure({ session, changes: { model: args }, actor: 'user' })
     return { text: `The model is now ${nameOf(session)}.` }
   }
@@ -49,7 +49,7 @@ export async function effortCommand({ agent }: Parts, { session, args }: Command
   const word = args.toLowerCase()
   const effort = word === 'default' ? null : EFFORTS.find(known => known === word)
   if (effort === undefined) {
-    throw new DscodeError('USAGE', { message: `/effort takes one of ${EFFORTS.join(', ')} or default, not "${args}".` })
+    throw usageError(`/effort takes one of ${EFFORTS.join(', ')} or default, not "${args}".`)
   }
   await agent.configure({ session, changes: { effort }, actor: 'user' })
   return { text: `The effort is now ${shown()}.` }

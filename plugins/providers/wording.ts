@@ -1,9 +1,10 @@
+import { withCommas } from '../../lib/words.ts'
 import type { ConnectionSummary, ListedModel } from './api.ts'
 
 export function describeModel({ contextWindow, images, price }: ListedModel): string {
   const isPriced = price?.input !== undefined && price.output !== undefined
   return [
-    contextWindow ? `${contextWindow.toLocaleString('en')} tokens` : 'window unknown',
+    contextWindow ? `${withCommas(contextWindow)} tokens` : 'window unknown',
     isPriced ? `$${price.input} in, $${price.output} out per million` : 'price unknown',
     ...(images ? ['images'] : []),
   ].join(' · ')

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
+import { isFile, textOrNothing } from '../../lib/peek.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
 
@@ -51,15 +52,15 @@ export function outerIgnoreRules(root: string): string[] {
 export function usersIndex(root: string): { file: string; prefix: string } | undefined {
   const top = lineage(root).find(folder => existsSync(join(folder, '.git')))
   if (!top) return undefined
-  const gitDir = /^gitdir: (.+)/.exec(textIn(join(top, '.git')))?.[1] ?? '.git'
+  const gitDir = /^gitdir: (.+)/.exec(textOrNothing(join(top, '.git')))?.[1] ?? '.git'
   const file = resolve(top, gitDir, 'index')
-  if (!existsSync(file) || !statSync(file).isFile()) return undefined
+  if (!isFile(file)) return undefined
   return { file, prefix: top === root ? '' : `${relative(top, root)}/` }
 }
 
 function usersIgnoreFile(): string {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
-  const config = `${textIn(join(homedir(), '.gitconfig'))}\n${textIn(join(folder, 'config'))}`
+  const config = `${textOrNothing(join(homedir(), '.gitconfig'))}\n${textOrNothing(join(folder, 'config'))}`
   const named = /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im.exec(config)?.[1]?.trim()
   return named ? resolve(homedir(), named.replace(/^~\//, '')) : join(folder, 'ignore')
 }
@@ -67,7 +68,7 @@ function usersIgnoreFile(): string {
 /** A file's rules as they apply from a folder below it. */
 function rulesIn(file: string, below: string): string[] {
   const steps = below.split('/').filter(Boolean)
-  return textIn(file)
+  return textOrNothing(file)
     .split(/\r?\n/)
     .flatMap(line => {
       const [, sign = '', pattern = ''] = /^(!?)(.*)$/s.exec(line) ?? []
@@ -81,12 +82,4 @@ function rulesIn(file: string, below: string): string[] {
       }
       return segments[0] ? [`${sign}/${segments.join('/')}`] : []
     })
-}
-
-function textIn(file: string): string {
-  try {
-    return statSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : ''
-  } catch {
-    return ''
-  }
 }

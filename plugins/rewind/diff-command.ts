@@ -1,8 +1,9 @@
+import { counted } from '../../lib/words.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { Parts } from './parts.ts'
 import { netChanges, treesOf } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
-import { countFiles, findTurn } from './turns.ts'
+import { findTurn } from './turns.ts'
 
 export async function diffCommand(parts: Parts, { session, args, signal }: CommandContext): Promise<CommandResult> {
   const turn = args ? findTurn(session, args) : undefined
@@ -10,7 +11,7 @@ export async function diffCommand(parts: Parts, { session, args, signal }: Comma
   const net = await netChanges(snapshots, session, { after: turn?.start ?? 0, before: turn?.end })
   const changes = net.changes.filter(({ before, after }) => before !== after)
   const text = [
-    `${turn ? `Turn ${turn.number}` : 'This session'} changed ${countFiles(changes.length)}.`,
+    `${turn ? `Turn ${turn.number}` : 'This session'} changed ${counted(changes.length, 'file')}.`,
     ...(parts.agent.turn(session) ? ['The running turn is counted once it ends.'] : []),
     ...net.warnings,
   ].join('\n')

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
+import { sha256 } from '../../lib/hash.ts'
 
 export const snapshotsFolder = (home: string): string => join(home, 'snapshots')
 
-export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24)
+export const hashOf = (text: string): string => sha256(text).slice(0, 24)
 
 /** The git repository that holds a workspace's snapshots. */
 export const repositoryOf = (home: string, root: string): string => join(snapshotsFolder(home), `${hashOf(root)}.git`)

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { counted } from '../../lib/words.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { RewindScope } from './api.ts'
@@ -6,7 +7,7 @@ import { ACTOR, type Parts } from './parts.ts'
 import { type FilePlan, planFiles, treesOf } from './plan.ts'
 import { restore } from './restore.ts'
 import { Snapshots } from './snapshots.ts'
-import { countFiles, findTurn, turnsOf } from './turns.ts'
+import { findTurn, turnsOf } from './turns.ts'
 
 interface Destination {
   /** The sequence number to go back to just before. */
@@ -58,7 +59,7 @@ function picker(session: Session): CommandResult {
     .map(
       ({ number, text, changedFiles }): Choice => ({
         label: `Turn ${number}: ${text.slice(0, 200).replace(/\s+/g, ' ').trim().slice(0, 70)}`,
-        description: changedFiles > 0 ? `changed ${countFiles(changedFiles)}` : undefined,
+        description: changedFiles > 0 ? `changed ${counted(changedFiles, 'file')}` : undefined,
         line: `/rewind ${number}`,
       }),
     )
@@ -88,9 +89,9 @@ async function preview({ session, snapshots, plan, scope, to, word, name }: Rewi
   const dropped = turnsOf(session).filter(({ start }) => start >= to).length
   const lines = [
     `Going back to before ${name}:`,
-    scope.conversation && dropped > 0 && `The conversation would lose ${dropped} ${dropped === 1 ? 'turn' : 'turns'}.`,
+    scope.conversation && dropped > 0 && `The conversation would lose ${counted(dropped, 'turn')}.`,
     scope.conversation && word === 'undo' && 'The conversation would be as it was then.',
-    scope.files && `${countFiles(plan.changes.length)} would be restored.`,
+    scope.files && `${counted(plan.changes.length, 'file')} would be restored.`,
     ...caveats(plan),
   ]
   const choice = (label: string, what: string): Choice => ({ label, line: `/rewind ${word} ${what} --yes` })
@@ -133,7 +134,7 @@ async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
   }
   const lines = [
     scope.conversation && `The conversation is back to before ${name}. The next request may miss the cache.`,
-    scope.files && `Restored ${countFiles(restored.length - failures.length)}.`,
+    scope.files && `Restored ${counted(restored.length - failures.length, 'file')}.`,
     ...caveats(plan),
     (scope.conversation || restored.length > 0) && '/rewind undo takes this back.',
   ]

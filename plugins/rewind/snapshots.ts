@@ -3,13 +3,13 @@ import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
+import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Transition } from './api.ts'
 import { hiddenFrom, lineage, outerIgnoreRules, usersIndex, writableFolders } from './coverage.ts'
 import { folderCheck, sizeOf } from './disk.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { hashOf, repositoryOf } from './places.ts'
-import { countFiles } from './turns.ts'
 
 /** A file as git has it, `MODE HASH`, or undefined where there is none. */
 export type Version = string | undefined
@@ -199,7 +199,7 @@ export class Snapshots {
       await this.#git(['update-index', '-z', '--force-remove', '--stdin'], { index, input: asFields(gone) })
     }
     if (stored.size >= SLOW_FROM.files || total >= SLOW_FROM.bytes) {
-      const text = `Saving ${countFiles(stored.size)} for /rewind. Later snapshots copy only what has changed.`
+      const text = `Saving ${counted(stored.size, 'file')} for /rewind. Later snapshots copy only what has changed.`
       this.#session.notify({ text, actor: ACTOR })
     }
     if (stored.size > 0) {

@@ -2,11 +2,11 @@ import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:f
 import { basename, join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { privateGit } from '../../lib/git.ts'
+import { DAY_MS } from '../../lib/time.ts'
 import { writableFolders } from './coverage.ts'
 import type { Parts } from './parts.ts'
 import { pendingFile, repositoryOf, snapshotsFolder } from './places.ts'
 
-const DAY_MS = 86_400_000
 /** Another Host may have written objects that it has not named yet. */
 const GRACE = '1.hour.ago'
 

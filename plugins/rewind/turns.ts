@@ -46,7 +46,3 @@ export function findTurn(session: Session, word: string): PastTurn {
   const hint = turns.length > 0 ? `Give a number from 1 to ${turns.length}, or "last".` : 'The conversation is empty.'
   throw new DscodeError('TURN_UNKNOWN', { message: `There is no turn "${word}".`, hint })
 }
-
-export function countFiles(count: number): string {
-  return `${count} ${count === 1 ? 'file' : 'files'}`
-}

@@ -1,6 +1,6 @@
 import { textOf } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
-import { isInside, userHome } from '../../lib/paths.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Commands } from '../commands/api.ts'
 import type { Permissions } from '../permissions/api.ts'

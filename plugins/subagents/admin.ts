@@ -1,6 +1,6 @@
 import type { AdminContext } from '../../cli/api.ts'
 import { confirm } from '../../lib/confirm.ts'
-import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { codeOf, DscodeError, usageError } from '../../lib/errors.ts'
 import { discard, manifests, treeOf } from './shelf.ts'
 
 type NoFlags = Record<never, never>
@@ -20,13 +20,10 @@ export async function remove(context: AdminContext<NoFlags, 'history'>, { yes }:
   const id = positional('id')
   const manifest = manifests(host.home).find(manifest => manifest.id === id)
   if (!manifest) {
-    throw new DscodeError('USAGE', { message: `There is no worktree "${id}".`, hint: 'See: dscode worktree list' })
+    throw usageError(`There is no worktree "${id}".`, 'See: dscode worktree list')
   }
   if (!yes && !(await confirm(`Delete the changes of ${id} for good?`))) {
-    throw new DscodeError('USAGE', {
-      message: 'Nothing was discarded.',
-      hint: 'Add --yes to go ahead without a question.',
-    })
+    throw usageError('Nothing was discarded.', 'Add --yes to go ahead without a question.')
   }
   const session = await services.history.get(manifest.parentId).catch(error => {
     if (codeOf(error) !== 'SESSION_UNKNOWN') throw error

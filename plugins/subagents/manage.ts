@@ -1,3 +1,4 @@
+import { counted } from '../../lib/words.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
@@ -73,7 +74,7 @@ async function apply(args: ManageArgs, { writes, preview }: Action): Promise<Too
   const kept = isSpent
     ? ''
     : `\nIts worktree holds more than that, such as a repository, so it is kept: ${worktree.cwd}`
-  const summary = `${changes.paths.length} ${changes.paths.length === 1 ? 'file' : 'files'}`
+  const summary = counted(changes.paths.length, 'file')
   return {
     output: `Applied the changes of "${args.name}" to:\n${changes.paths.join('\n')}${kept}`,
     details: { summary, diff: preview, changedFiles: writes },

@@ -19,10 +19,7 @@ export async function reportOn(
 
   function quote(raw: string, extension: string): string {
     const text = parts.secrets.mask(raw)
-    const shown = untrusted({
-      source: `sub-agent ${name}`,
-      text: text.slice(0, MAX_SHOWN).replace(/[\ud800-\udbff]$/, ''),
-    })
+    const shown = untrusted({ source: `sub-agent ${name}`, text: text.slice(0, MAX_SHOWN) })
     if (text.length <= MAX_SHOWN) return shown
     const folder = parts.tools.outputFolder(parent.id)
     const file = join(folder, `agent-${name}-${Date.now()}.${extension}`)

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { textOrNothing } from '../../lib/peek.ts'
 
 /** A user's repository, as read from its files. Running git there would obey its config. */
 export interface Repository {
@@ -47,7 +48,6 @@ function packed(common: string, ref: string): string {
   return lines.find(line => line.endsWith(` ${ref}`))?.split(' ')[0] ?? ''
 }
 
-/** Empty for anything but a regular file. */
 function contentOf(file: string): string {
-  return existsSync(file) && statSync(file).isFile() ? readFileSync(file, 'utf8').trim() : ''
+  return textOrNothing(file).trim()
 }

@@ -1,8 +1,9 @@
-import { createInterface } from 'node:readline'
 import type { AdminContext } from '../../cli/api.ts'
+import { confirm } from '../../lib/confirm.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
 import { visibleText } from '../../lib/terminal-text.ts'
+import { counted } from '../../lib/words.ts'
 
 type Context = AdminContext<{ yes: { type: 'boolean' } }, 'trust'>
 
@@ -15,23 +16,17 @@ export async function addTrust({ args, services: { trust }, host, positional, pr
     const report = [heading, ...changes.map(({ diff }) => diff.replaceAll('\r\n', '\n'))].join('\n\n')
     process.stderr.write(`${visibleText(report)}\n`)
     // A script's first `trust add` does what --trust does. Only a change needs its explicit word.
-    if (!args.yes && (isRenewal || process.stdin.isTTY)) await confirm()
+    if (!args.yes && (isRenewal || process.stdin.isTTY)) await requireYes()
   }
   trust.renew({ workspace, changes })
   const pinned = changes.map(({ path }) => path)
-  const count = `${pinned.length} ${pinned.length === 1 ? 'file' : 'files'}`
+  const count = counted(pinned.length, 'file')
   const text = `${workspace} is trusted.${pinned.length > 0 ? ` Pinned ${count}.` : ''}`
   print({ json: { workspace, pinned }, text })
 }
 
-async function confirm(): Promise<void> {
-  if (process.stdin.isTTY && /^y(es)?$/i.test((await ask('Accept them? [y/N] ')).trim())) return
+async function requireYes(): Promise<void> {
+  if (await confirm('Accept them?')) return
   const hint = process.stdin.isTTY ? undefined : 'Run this in a terminal, or add --yes.'
   throw new DscodeError('TRUST_DECLINED', { message: 'Nothing was accepted, so that code stays off.', hint })
-}
-
-async function ask(question: string): Promise<string> {
-  process.stderr.write(question)
-  for await (const line of createInterface({ input: process.stdin })) return line
-  return ''
 }
