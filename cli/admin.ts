@@ -6,9 +6,9 @@ import { messageOf } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import { check } from '../lib/schema.ts'
 import { plainText } from '../lib/terminal-text.ts'
+import { builtInLayer, configOnly, only, userLayer } from '../rows/layers.ts'
+import { importBuiltIn } from '../rows/modules.ts'
 import type { AdminCommand } from './api.ts'
-import { builtInLayer, configOnly, only, userLayer } from './layers.ts'
-import { importBuiltIn } from './modules.ts'
 import type { Invocation } from './parse.ts'
 
 /** Runs no third-party code, and works even when the user's overlay is broken: it may be the means to mend it. */

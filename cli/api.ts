@@ -2,12 +2,10 @@ import type { InferredOptionTypes, Options } from 'yargs'
 import type { Exit, HostService, ServiceName, Services } from '../host/api.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SettingChanges } from '../plugins/sessions/api.ts'
+import type { RowConfigs } from '../rows/layers.ts'
 
 export type Flags = Record<string, Options>
 export type Args<F extends Flags> = InferredOptionTypes<F>
-
-/** Config by row id. It wins over every overlay, and an undefined value leaves a key alone. */
-export type RowConfigs = Record<string, Record<string, unknown>>
 
 /** Flags that every command which opens a session takes. Each maps to a session setting or to row config. */
 export interface SessionFlags<F extends Flags = Flags> {

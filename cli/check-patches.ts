@@ -2,10 +2,10 @@ import { join } from 'node:path'
 import { compose } from '../host/compose.ts'
 import { load } from '../host/load.ts'
 import type { Layer } from '../host/overlay.ts'
-import { addedLayer } from './added-layer.ts'
+import { addedLayer } from '../rows/added-layer.ts'
+import { builtInRows, insertedIds, only, patchLayer, userLayer } from '../rows/layers.ts'
+import { importBuiltIn } from '../rows/modules.ts'
 import type { PatchCheck } from './api.ts'
-import { builtInRows, insertedIds, only, patchLayer, userLayer } from './layers.ts'
-import { importBuiltIn } from './modules.ts'
 
 /** Throws what a start with these patches would throw, as far as that can be known without running third-party code. */
 export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {

@@ -39,7 +39,7 @@ export async function projectLayer(
 }
 
 async function allowedLayer(file: string, text: string, builtIn: Layer[]): Promise<Layer> {
-  const { confineProjectLayer } = await import('./project-rules.ts')
+  const { confineProjectLayer } = await import('../rows/project-rules.ts')
   return confineProjectLayer(await parseOverlay({ file, text }), builtIn)
 }
 

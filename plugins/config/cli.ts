@@ -1,7 +1,7 @@
 import { stringify } from 'yaml'
 import type { Command } from '../../cli/api.ts'
-import { parseValue } from '../../cli/layers.ts'
 import { adminCommand, commandGroup } from '../../lib/define-command.ts'
+import { parseValue } from '../../rows/layers.ts'
 import { parseKey } from './key.ts'
 
 const get = adminCommand({

@@ -1,7 +1,7 @@
-import { addedLayer } from '../../cli/added-layer.ts'
-import { builtInRows, insertedIds, userLayer } from '../../cli/layers.ts'
 import { compose, type Row } from '../../host/compose.ts'
 import type { Layer } from '../../host/overlay.ts'
+import { addedLayer } from '../../rows/added-layer.ts'
+import { builtInRows, insertedIds, userLayer } from '../../rows/layers.ts'
 
 /** The rows that any command would start with the user's config and added plugins, and a project's overlay. */
 export async function configuredRows(home: string, project: Layer = []): Promise<Row[]> {

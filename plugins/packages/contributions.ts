@@ -1,11 +1,11 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import type { HostService } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
+import { readRegistry } from '../../rows/registry.ts'
 import type { Contribution } from './api.ts'
 import { inspect, offWarning } from './inspect.ts'
 import { disabledByUser } from './overlays.ts'
 import { dataFolder } from './places.ts'
-import { readRegistry } from './registry.ts'
 
 export async function readContributions(host: HostService, off?: string[]): Promise<Contribution[]> {
   const warn = (text: string): void => void (host.warnings.includes(text) || host.warn(text))

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { registryFile } from '../../rows/added-layer.ts'
 import type { Contribution, Packages } from './api.ts'
-import { registryFile } from './places.ts'
 
 /** Checking that no plugin has changed means hashing them all, which is too slow for every turn. */
 const FRESH_MS = 60_000

@@ -6,11 +6,11 @@ import { HashedFiles } from '../../lib/hashed-files.ts'
 import { addImports } from '../../lib/module-imports.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import { isInside } from '../../lib/real-path.ts'
+import type { Added } from '../../rows/registry.ts'
 import type { PackageInfo } from './api.ts'
 import type { Contents } from './contents.ts'
 import { dataFolder } from './places.ts'
 import { readContents } from './read.ts'
-import type { Added } from './registry.ts'
 
 /** An added plugin as it is on disk now. It has contents unless it is broken. */
 export interface Inspected {

@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
-import { builtInIds, userLayer } from '../../cli/layers.ts'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { builtInIds, userLayer } from '../../rows/layers.ts'
+import { type Added, changeRegistry, findAdded, readRegistry } from '../../rows/registry.ts'
 import type { UserConfig } from '../config/api.ts'
 import type { PackageInfo, Packages } from './api.ts'
 import { contentsOf, fingerprint, inspect } from './inspect.ts'
@@ -10,7 +11,6 @@ import { install } from './install.ts'
 import { disabledByUser } from './overlays.ts'
 import { installsFolder } from './places.ts'
 import { kindOf } from './read.ts'
-import { type Added, changeRegistry, findAdded, readRegistry } from './registry.ts'
 import { parseSource, type Source } from './source.ts'
 
 type Options<Method extends keyof Packages> = Parameters<Packages[Method]>[0]

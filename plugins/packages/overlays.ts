@@ -1,5 +1,5 @@
-import { builtInIds, userLayer } from '../../cli/layers.ts'
 import type { Layer } from '../../host/overlay.ts'
+import { builtInIds, userLayer } from '../../rows/layers.ts'
 
 /** The ids that these layers, in order, leave disabled. */
 export function disabledBy(layers: Layer[]): string[] {

@@ -1,7 +1,5 @@
 import { join } from 'node:path'
 
-export const registryFile = (home: string): string => join(home, 'plugins.json')
-
 /** Holds one folder for each plugin that came from npm or git. */
 export const installsFolder = (home: string): string => join(home, 'plugins')
 

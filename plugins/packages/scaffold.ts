@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-import { builtInIds } from '../../cli/layers.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { builtInIds } from '../../rows/layers.ts'
 import { json, projectFiles, SDK_FOLDER } from './template.ts'
 
 export async function scaffold(options: {

@@ -11,7 +11,7 @@ const list = frontEnd({
   describe: 'List the tools that a session here would have',
   examples: ['dscode tool list --json'],
   flags: { json },
-  perform: async trial => (await import('../../cli/tool-trial.ts')).listTools(trial),
+  perform: async trial => (await import('./trial.ts')).listTools(trial),
 })
 
 const call = frontEnd({
@@ -20,8 +20,7 @@ const call = frontEnd({
   describe: 'Call a tool through validation, policy and guards, with no model',
   examples: [`dscode tool call read '{"path":"README.md"}'`],
   flags: { json, 'approve-all': { type: 'boolean', describe: 'Answer yes if the call needs approval' } },
-  perform: async trial =>
-    (await import('../../cli/tool-trial.ts')).callTool(trial, { approveAll: trial.args['approve-all'] }),
+  perform: async trial => (await import('./trial.ts')).callTool(trial, { approveAll: trial.args['approve-all'] }),
 })
 
 export const toolsCommands: Command[] = [

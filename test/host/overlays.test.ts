@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { setLayer } from '../../cli/layers.ts'
 import { compose } from '../../host/compose.ts'
 import { parseOverlay } from '../../host/overlay.ts'
+import { setLayer } from '../../rows/layers.ts'
 import { project } from '../support/project.ts'
 
 const BASE = `- insert:

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { checkProjectLayer } from '../../cli/project-rules.ts'
 import { parseOverlay } from '../../host/overlay.ts'
 import { survey } from '../../plugins/trust/survey.ts'
+import { checkProjectLayer } from '../../rows/project-rules.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const PROJECT = {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import { importBuiltIn } from '../../../cli/modules.ts'
 import type { Row } from '../../../host/compose.ts'
 import { load } from '../../../host/load.ts'
+import { importBuiltIn } from '../../../rows/modules.ts'
 import type { Check, Finding } from '../check.ts'
 import { errorFinding } from '../finding.ts'
 import { builtInName, configuredRows } from '../rows.ts'

@@ -1,8 +1,8 @@
-import { importBuiltIn } from '../../../cli/modules.ts'
-import { locate } from '../../../cli/third-party.ts'
 import { entryThatSet, type Row } from '../../../host/compose.ts'
 import { load } from '../../../host/load.ts'
 import { messageOf } from '../../../lib/errors.ts'
+import { importBuiltIn } from '../../../rows/modules.ts'
+import { locate } from '../../../rows/third-party.ts'
 import type { Check, Finding } from '../check.ts'
 import { builtInName, configuredRows } from '../rows.ts'
 

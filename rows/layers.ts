@@ -5,7 +5,9 @@ import { type Entry, type Layer, parseOverlay } from '../host/overlay.ts'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { packageRoot } from '../lib/package-root.ts'
 import { readText, readTextIfPresent } from '../lib/text-file.ts'
-import type { RowConfigs } from './api.ts'
+
+/** Config by row id. It wins over every overlay, and an undefined value leaves a key alone. */
+export type RowConfigs = Record<string, Record<string, unknown>>
 
 export function builtInLayer(name: string): Promise<Layer> {
   return patchLayer(join(packageRoot, 'overlays', name))

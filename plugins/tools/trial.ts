@@ -1,11 +1,12 @@
 // `dscode tool list` and `dscode tool call`: the real Host and pipeline, with the user in the model's place.
-import { confirm } from '../lib/confirm.ts'
-import { textOf } from '../lib/content.ts'
-import { DscodeError, messageOf } from '../lib/errors.ts'
-import { oneLine, plainText, visibleText } from '../lib/terminal-text.ts'
-import type { Answer, Approval } from '../plugins/approvals/api.ts'
-import type { Session } from '../plugins/sessions/api.ts'
-import type { Performance } from './api.ts'
+
+import type { Performance } from '../../cli/api.ts'
+import { confirm } from '../../lib/confirm.ts'
+import { textOf } from '../../lib/content.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { oneLine, plainText, visibleText } from '../../lib/terminal-text.ts'
+import type { Answer, Approval } from '../approvals/api.ts'
+import type { Session } from '../sessions/api.ts'
 
 type Trial = Performance<{ json: { type: 'boolean' } }>
 

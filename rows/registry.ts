@@ -1,8 +1,8 @@
 import * as z from 'zod'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
-import { check, describeProblems } from '../../lib/schema.ts'
-import { readTextIfPresent } from '../../lib/text-file.ts'
-import { registryFile } from './places.ts'
+import { DscodeError, messageOf } from '../lib/errors.ts'
+import { check, describeProblems } from '../lib/schema.ts'
+import { readTextIfPresent } from '../lib/text-file.ts'
+import { registryFile } from './added-layer.ts'
 
 const added = z.looseObject({
   id: z.string().regex(/^[\w-]+$/),
@@ -39,7 +39,7 @@ export async function readRegistry(home: string): Promise<Added[]> {
 
 /** `change` runs under the file's lock. If it throws, nothing changes. */
 export async function changeRegistry(home: string, change: (plugins: Added[]) => Added[]): Promise<void> {
-  const { updateFile } = await import('../../lib/update-file.ts')
+  const { updateFile } = await import('../lib/update-file.ts')
   const rewrite = async (): Promise<string> =>
     `${JSON.stringify({ version: 1, plugins: change(await readRegistry(home)) }, null, 2)}\n`
   await updateFile({ home, file: registryFile(home), change: rewrite })
