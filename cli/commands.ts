@@ -1,4 +1,4 @@
-import { frontEnd } from '../lib/define-command.ts'
+import { adminCommand, frontEnd } from '../lib/define-command.ts'
 import { acpCommands } from '../plugins/acp/cli.ts'
 import { modelFlags } from '../plugins/agent/cli.ts'
 import { automationsCommands } from '../plugins/automations/cli.ts'
@@ -37,6 +37,17 @@ const runCommand = frontEnd({
   overlay: 'run.yml',
 })
 
+const completionCommand = adminCommand({
+  usage: 'completion [shell]',
+  describe: 'Print the completion script for bash or zsh',
+  examples: ['eval "$(dscode completion bash)"', 'eval "$(dscode completion zsh)"'],
+  needs: [],
+  async run({ positional, print }) {
+    const script = (await import('./completion.ts')).completionScript(positional('shell'))
+    print({ json: { script }, text: script })
+  },
+})
+
 export const commands: Command[] = [
   ...tuiCommands,
   execCommand,
@@ -67,6 +78,7 @@ export const commands: Command[] = [
   ...sidecarCommands,
   ...backupCommands,
   ...doctorCommands,
+  completionCommand,
 ]
 
 export const sessionFlagGroups: SessionFlags[] = [

@@ -2,8 +2,9 @@ import yargs, { type Argv } from 'yargs'
 import { DscodeError } from '../lib/errors.ts'
 import manifest from '../package.json' with { type: 'json' }
 import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from './api.ts'
-import { commands, sessionFlagGroups } from './commands.ts'
-import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
+import { isHidden, listCommands, nameOf, sharedFlagsOf } from './command-tree.ts'
+import { commands } from './commands.ts'
+import { adminFlags } from './launch-flags.ts'
 import { commandMeant, isSentence } from './mistyped.ts'
 
 export interface Invocation {
@@ -81,10 +82,6 @@ function refuseMistypedCommand([word = '', ...rest]: string[]): void {
   throw new DscodeError('USAGE', { message: `There is no command "${word}". Did you mean ${meant}?`, hint })
 }
 
-function isHidden(command: Command): boolean {
-  return command.kind === 'front-end' && command.hidden === true
-}
-
 /** yargs lays out the help after every parse, in case a handler asks for it later. None does, and it takes 15 ms. */
 function skipHelpCache(parser: Argv): void {
   const internals = parser as unknown as { getInternalMethods(): { getUsageInstance(): Record<string, unknown> } }
@@ -96,7 +93,7 @@ function addCommands(parser: Argv, list: Command[], progress: Progress, onComman
     const build = (inner: Argv): void => {
       progress.path.push(command)
       onCommand(command)
-      if (command.kind === 'group') addCommands(addFlags(inner, adminFlags), command.commands, progress, onCommand)
+      if (command.kind === 'group') addCommands(describeGroup(inner, command), command.commands, progress, onCommand)
       else describeCommand(inner, command, progress)
     }
     if (nameOf(command) === '$0') parser.usage(`${command.usage}\n\n${command.describe}`)
@@ -129,19 +126,23 @@ function mergeGroups(list: Command[]): Command[] {
   return [...merged.values()]
 }
 
+/** A group borrows the first example of its first commands, unless a default command brings its own. */
+function describeGroup(parser: Argv, group: CommandGroup): Argv {
+  const members = group.commands.some(command => nameOf(command) === '$0') ? [] : listCommands(group.commands)
+  for (const { command } of members.slice(0, 3)) parser.example(command.examples[0] ?? '', '')
+  return addFlags(parser, adminFlags)
+}
+
 function describeCommand(parser: Argv, command: FrontEnd | AdminCommand, { path, raw }: Progress): void {
   parser.demandCommand(0).strictCommands(false).strictOptions()
   for (const example of command.examples) parser.example(example, '')
   addFlags(parser, command.flags ?? {})
   if (command.kind === 'admin' || command.usage === nameOf(command)) parser.strict()
-  if (command.kind === 'admin') return void addFlags(parser, adminFlags)
+  for (const { flags, title } of sharedFlagsOf(command))
+    addFlags(parser, flags, title ? { group: `${title}:`, raw } : {})
+  if (command.kind === 'admin' || nameOf(command) === '$0') return
   const usage = [...path.slice(0, -1).map(nameOf), command.usage].join(' ')
-  if (nameOf(command) !== '$0') parser.usage(`dscode ${usage}\n\n${command.describe}`)
-  if (command.opensSession) {
-    if (command.resumes !== false) addFlags(parser, resumeFlags, { group: 'Session:' })
-    for (const { flags, title } of sessionFlagGroups) addFlags(parser, flags, { group: `${title}:`, raw })
-  }
-  addFlags(parser, hostFlags, { group: 'Workspace and plugins:', raw })
+  parser.usage(`dscode ${usage}\n\n${command.describe}`)
 }
 
 function addFlags(parser: Argv, flags: Flags, { group, raw }: { group?: string; raw?: Progress['raw'] } = {}): Argv {
@@ -164,10 +165,6 @@ function coerced(name: string, flag: Flags[string], given: string | string[]): u
     return flag.coerce ? flag.coerce(value) : value
   })
   return flag.array ? values : values.at(-1)
-}
-
-function nameOf({ usage }: Command): string {
-  return usage.split(' ')[0] ?? usage
 }
 
 function usageError(problem: string, path: Command[]): DscodeError {
