@@ -15,8 +15,8 @@ const rowFields = {
   optional: z.boolean().optional(),
   startSeconds: z.number().positive().max(MAX_TIMER_SECONDS).optional(),
 }
-const change = z.strictObject(rowFields)
-const insertion = z.strictObject({
+export const change = z.strictObject(rowFields)
+export const insertion = z.strictObject({
   insert: z.array(z.strictObject({ ...rowFields, name: z.string().min(1), policy: z.boolean().optional() })),
 })
 const SHAPE = `An entry is "id" with any of ${Object.keys(rowFields).slice(1).join(', ')}; or "insert" with a list of rows, each with an id and a name.`

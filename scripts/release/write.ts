@@ -1,0 +1,24 @@
+// Regenerates what is checked in from the code: `tsx scripts/release/write.ts [schemas] [surface] [database]`.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { packageRoot } from '../../lib/package-root.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { writeDatabase } from './database.ts'
+import { publishedSchemas } from './schemas.ts'
+import { publicSurface } from './surface.ts'
+
+const wanted = process.argv.slice(2)
+const schemas = join(packageRoot, 'schemas')
+// Each version has its own folder, so that a later one never overwrites what an earlier one promised.
+const release = join(packageRoot, 'test/release', manifest.version)
+for (const folder of [schemas, release]) mkdirSync(folder, { recursive: true })
+
+if (wanted.includes('schemas')) {
+  for (const [name, schema] of Object.entries(await publishedSchemas())) {
+    writeFileSync(join(schemas, name), JSON.stringify(schema))
+  }
+}
+if (wanted.includes('surface')) writeFileSync(join(release, 'surface.txt'), `${(await publicSurface()).join('\n')}\n`)
+if (wanted.includes('database')) await writeDatabase(release)
+execFileSync('npx', ['biome', 'format', '--write', schemas, release], { cwd: packageRoot, stdio: 'inherit' })
