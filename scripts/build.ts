@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process'
 import { cp, mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
-import { type BuildOptions, build } from 'esbuild'
+import { type BuildOptions, build, type Metafile } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
 import { buildChunks } from './chunks.ts'
+import { writeLicences } from './licences.ts'
 import { warmCodeCache } from './warm-up.ts'
 
 const dist = join(packageRoot, 'dist')
@@ -15,10 +16,11 @@ const shared = {
   target: 'node20.19',
   mainFields: ['module', 'main'],
   logLevel: 'warning',
+  metafile: true,
 } satisfies BuildOptions
 
 /** Programs that run by themselves, in another thread or process: every `*.entry.ts`. */
-async function buildEntries(): Promise<void> {
+async function buildEntries(): Promise<{ metafile: Metafile }> {
   const entryPoints: Record<string, string> = {}
   for (const folder of ['cli', 'plugins']) {
     const files = await readdir(join(packageRoot, folder), { recursive: true })
@@ -26,7 +28,13 @@ async function buildEntries(): Promise<void> {
       entryPoints[basename(file, '.entry.ts')] = join(folder, file)
     }
   }
-  await build({ ...shared, entryPoints, outdir: join(dist, 'entries'), format: 'cjs', outExtension: { '.js': '.cjs' } })
+  return build({
+    ...shared,
+    entryPoints,
+    outdir: join(dist, 'entries'),
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  })
 }
 
 /** `dscode/plugin` and `dscode/testing`, with their types. */
@@ -37,9 +45,10 @@ async function buildSdk(): Promise<void> {
 }
 
 /** The web page: its script, its styles, and the files in public/ as they are. */
-async function buildPage(): Promise<void> {
+async function buildPage(): Promise<{ metafile: Metafile }> {
   const outdir = join(dist, 'web')
-  await build({
+  await cp(join(packageRoot, 'plugins/web/page/public'), outdir, { recursive: true })
+  return build({
     ...shared,
     entryPoints: ['plugins/web/page/main.tsx', 'plugins/web/page/styles/main.css'],
     outdir,
@@ -50,11 +59,11 @@ async function buildPage(): Promise<void> {
     splitting: true,
     minify: true,
   })
-  await cp(join(packageRoot, 'plugins/web/page/public'), outdir, { recursive: true })
 }
 
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
-const [{ manifest }] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildSdk(), buildPage()])
-await writeFile(join(dist, 'bundle.json'), JSON.stringify(manifest))
+const [chunks, entries, page] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
+writeLicences([chunks.metafile, entries.metafile, page.metafile])
+await writeFile(join(dist, 'bundle.json'), JSON.stringify(chunks.manifest))
 await warmCodeCache()

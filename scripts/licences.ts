@@ -7,7 +7,7 @@ const PACKAGE_FOLDER = /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)\//
 const LICENCE_FILE = /^(licen[cs]e|copying|notice)/i
 
 /** The bundles hold copies of libraries, whose licences must travel with them. */
-export async function writeLicences(metafiles: Metafile[]): Promise<void> {
+export function writeLicences(metafiles: Metafile[]): void {
   const inputs = metafiles.flatMap(({ inputs }) => Object.keys(inputs))
   const folders = new Set(inputs.flatMap(input => PACKAGE_FOLDER.exec(input)?.[1] ?? []))
   const notices = new Set([...folders].map(folder => noticeOf(resolve(packageRoot, folder))))

@@ -1,6 +1,6 @@
 // Installs and builds, if that is still to be done. It runs before any package is there, so it is plain JavaScript.
 import { spawnSync } from 'node:child_process'
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { requireSupportedNode } from '../bin/node-version.cjs'
@@ -8,7 +8,7 @@ import { requireSupportedNode } from '../bin/node-version.cjs'
 requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'scripts/build.ts', 'package.json']
+const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'scripts', 'package.json']
 
 function changedAt(path) {
   if (!existsSync(path)) return 0
@@ -27,5 +27,7 @@ function npm(...args) {
   if (status !== 0) process.exit(status || 1)
 }
 
-if (isStale('node_modules/.package-lock.json', ['package-lock.json'])) npm('ci', '--include=dev')
+// Worktrees may share one node_modules through a link, and `npm ci` would empty it for all of them.
+const isShared = lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()
+if (!isShared && isStale('node_modules/.package-lock.json', ['package-lock.json'])) npm('ci', '--include=dev')
 if (isStale('dist/bundle.json', SOURCES)) npm('run', '--silent', 'build')
