@@ -15,8 +15,9 @@ export async function makeRoom(parts: Parts, turn: Turn): Promise<void> {
   const tries = fruitlessTries.get(turn) ?? 0
   const outcome = tries < MAX_TRIES ? await attempt(parts, turn, 'threshold') : 'given up'
   const { used, limit = Infinity } = parts.gauge(turn.session)
-  if (outcome === 'done' || outcome === 'failed')
+  if (outcome === 'done' || outcome === 'failed') {
     fruitlessTries.set(turn, used < limit * parts.threshold ? 0 : tries + 1)
+  }
   if (outcome !== 'given up' || used <= limit) return
   const problem = `The conversation is over its context limit of ${withCommas(limit)} tokens.`
   turn.end({ reason: 'blocked', message: explain(parts, turn, problem) })

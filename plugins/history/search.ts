@@ -38,9 +38,10 @@ async function catchUp(store: Store): Promise<void> {
     WHERE parent_id IS NULL AND position > coalesce(indexed_to, 0)`
   const ids = store.sql<string>(behind).pluck().all()
   function* indexAll(): Generator<void> {
-    for (const id of ids)
+    for (const id of ids) {
       do yield
       while (indexMore(store, id))
+    }
   }
   if (ids.length > 0) await inSlices(store, indexAll())
 }

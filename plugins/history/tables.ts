@@ -39,8 +39,9 @@ export function titleOf(store: Store, id: string): string | undefined {
 }
 
 export function titleFromPrompt(store: Store, id: string, prompt: string): void {
-  if (!titleOf(store, id))
+  if (!titleOf(store, id)) {
     set(store, id, 'title', oneLine(plainText(prompt.trimStart().slice(0, 1000)), FIRST_TITLE_LENGTH))
+  }
 }
 
 export function set(

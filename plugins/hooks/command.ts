@@ -52,7 +52,7 @@ export async function runCommand({ processes, host }: Parts, request: Request): 
   if (exit.code === null) throw new Error(`it was ended by ${exit.signal}`)
   await within(DRAIN_MS, Promise.allSettled([finished(running.stdout), finished(running.stderr)]))
   if (exit.code === 0 && stdout.bytes > MAX_OUTPUT_BYTES) throw new Error('it printed more than 1 MB')
-  return { code: exit.code, stdout: textOf(stdout.chunks), stderr: textOf(stderr.chunks) }
+  return { code: exit.code, stdout: decoded(stdout.chunks), stderr: decoded(stderr.chunks) }
 }
 
 function collect(stream: Readable): { chunks: Buffer[]; bytes: number } {
@@ -64,6 +64,6 @@ function collect(stream: Readable): { chunks: Buffer[]; bytes: number } {
   return collected
 }
 
-function textOf(chunks: Buffer[]): string {
+function decoded(chunks: Buffer[]): string {
   return new TextDecoder().decode(Buffer.concat(chunks)).trim()
 }

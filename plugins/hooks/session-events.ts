@@ -25,8 +25,9 @@ export function tapSessionEvents(parts: Parts, runner: Runner): void {
 
   // Early, while the session's sandbox still stands.
   agent.hooks.close.tapPromise({ name: 'hooks', stage: -1 }, async session => {
-    if (!session.parent)
+    if (!session.parent) {
       await runner.fire({ event: 'SessionEnd', session, names: ['other'], input: { reason: 'other' } })
+    }
   })
 
   for (const [event, hook] of [

@@ -6,14 +6,13 @@ import type { Reply } from './reply.ts'
 import { merge, type Runner } from './runner.ts'
 import { changedArguments, type HookedCall, subjectsOf } from './subjects.ts'
 
-type Subject = HookedCall & { id?: string; signal: AbortSignal }
+type FiredCall = HookedCall & { id?: string; signal: AbortSignal }
+type Fire = (event: HookEvent, call: FiredCall, more?: (input: object) => object) => Promise<Reply>
 
 /** PreToolUse, PermissionRequest, PostToolUse and PostToolUseFailure. */
-export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner): void {
-  /** What hooks said of a call whose arguments they changed. They see the new call too, but do not change it again. */
-  const replaced = new Map<string, Reply>()
-
-  async function fire(event: HookEvent, call: Subject, more: (input: object) => object = () => ({})): Promise<Reply> {
+export function tapToolEvents(parts: Parts, runner: Runner): void {
+  const { tools, agent } = parts
+  async function fire(event: HookEvent, call: FiredCall, more: (input: object) => object = () => ({})): Promise<Reply> {
     const { session, signal, id: callId } = call
     const replies: Reply[] = []
     for (const { names, aliases, input } of subjectsOf(call)) {
@@ -22,12 +21,22 @@ export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner
       replies.push({ ...reply, updatedInput: reply.updatedInput && changedArguments(call, input, reply.updatedInput) })
     }
     const reply = merge(replies)
-    if (reply.stop)
+    if (reply.stop) {
       agent.turn(session)?.end({ reason: 'blocked', message: `A ${event} hook stopped the turn: ${reply.stop}` })
+    }
     return reply
   }
 
-  async function before(call: Call): Promise<Objection | Replacement | undefined> {
+  if (runner.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', guard(runner, fire))
+  if (runner.has('PostToolUse', 'PostToolUseFailure')) tools.hooks.result.tapPromise('hooks', feedBack(runner, fire))
+  if (runner.has('PermissionRequest')) tapQuestions(parts, fire)
+}
+
+function guard(runner: Runner, fire: Fire): (call: Call) => Promise<Objection | Replacement | undefined> {
+  /** What hooks said of a call whose arguments they changed. They see the new call too, but do not change it again. */
+  const replaced = new Map<string, Reply>()
+
+  return async call => {
     const { session, id, parent } = call
     const key = `${session.id} ${parent}`
     const first = replaced.get(key)
@@ -46,8 +55,10 @@ export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner
     const ask = reply.ask ?? first?.ask
     return ask ? { decision: 'ask', reason: `A hook asks: ${ask}` } : undefined
   }
+}
 
-  async function after(result: CallResult, call: Call): Promise<CallResult> {
+function feedBack(runner: Runner, fire: Fire): (result: CallResult, call: Call) => Promise<CallResult> {
+  return async (result, call) => {
     if (call.signal.aborted) return result
     const event = result.ok ? 'PostToolUse' : 'PostToolUseFailure'
     const { block, context } = await fire(event, call, input => outcomeFields(result, input))
@@ -55,17 +66,17 @@ export function tapToolEvents({ tools, approvals, agent }: Parts, runner: Runner
     // The result of a nested call goes to a script, and the model might never see it.
     if (call.parent) runner.tell({ session: call.session, event }, feedback)
     if (call.parent || !feedback) return result
-    const [first, ...rest] = result.content
-    const note = `[A ${event} hook says: ${feedback}]`
-    const content =
-      first?.type === 'text' ? [{ ...first, text: `${first.text.trimEnd()}\n${note}` }, ...rest] : undefined
-    return { ...result, content: content ?? [{ type: 'text', text: note }, ...result.content] }
+    return { ...result, content: withNote(result.content, `[A ${event} hook says: ${feedback}]`) }
   }
+}
 
-  if (runner.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', before)
-  if (runner.has('PostToolUse', 'PostToolUseFailure')) tools.hooks.result.tapPromise('hooks', after)
-  if (!runner.has('PermissionRequest')) return
+function withNote(content: CallResult['content'], note: string): CallResult['content'] {
+  const [first, ...rest] = content
+  if (first?.type !== 'text') return [{ type: 'text', text: note }, ...content]
+  return [{ ...first, text: `${first.text.trimEnd()}\n${note}` }, ...rest]
+}
 
+function tapQuestions({ tools, approvals }: Parts, fire: Fire): void {
   /** A question carries the very action that its call was described by. */
   const calls = new WeakMap<Call['action'], Call>()
   tools.hooks.guard.tap('hooks', call => void calls.set(call.action, call))

@@ -7,6 +7,7 @@ import type { Parts } from './parts.ts'
 import { theirName } from './subjects.ts'
 
 const TYPES = ['user', 'assistant', 'tool.result'] as const
+type Spoken = SessionEvent<(typeof TYPES)[number]>
 
 /** Sessions live in a database, but hooks expect a file of JSON lines as Claude Code keeps one. */
 export class Transcripts {
@@ -25,7 +26,7 @@ export class Transcripts {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
     if (after === undefined) writeFileSync(file, '', { mode: 0o600 })
     for (const event of session.events({ after, types: TYPES })) {
-      const message = messageOf(event)
+      const message = asMessage(event)
       if (!message) continue
       const timestamp = new Date(event.time).toISOString()
       const line = { type: message.role, sessionId: session.id, cwd: session.cwd, timestamp, message }
@@ -36,10 +37,7 @@ export class Transcripts {
   }
 }
 
-function messageOf({
-  type,
-  data,
-}: SessionEvent<(typeof TYPES)[number]>): { role: string; content: unknown } | undefined {
+function asMessage({ type, data }: Spoken): { role: string; content: unknown } | undefined {
   if (type === 'user') return { role: 'user', content: textOf(data.content) }
   if (type === 'assistant') return { role: 'assistant', content: data.content.flatMap(blocksOf) }
   if (data.parent) return undefined

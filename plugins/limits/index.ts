@@ -2,16 +2,11 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { codeOf, DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { withChanges } from '../../lib/records.ts'
-import type { Agent, Proposal, Turn } from '../agent/api.ts'
-import type { Sessions } from '../sessions/api.ts'
-import type { Tools } from '../tools/api.ts'
+import type { Agent, Proposal } from '../agent/api.ts'
 import type { Limits } from './api.ts'
 import { Budget } from './budget.ts'
 import { Ledger } from './ledger.ts'
-import { Repeats } from './repeats.ts'
-
-const REMIND_AT = 3
-const STOP_AT = 8
+import { watchForRepeats } from './repeat-watch.ts'
 
 export default definePlugin({
   needs: ['store', 'sessions', 'models'],
@@ -57,19 +52,7 @@ export default definePlugin({
       budget.requirePrice(choice, { maxCost: settings.maxCost ?? defaults.maxCost, session: proposal.parent })
     })
 
-    agent.hooks.step.tap('limits', turn => {
-      const maxSteps = budget.maxSteps(turn.session)
-      if (turn.steps < maxSteps) return
-      const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
-      turn.end({ reason: 'blocked', message })
-    })
-
-    agent.hooks.failure.tap('limits', (error, turn) => {
-      if (codeOf(error) !== 'LIMIT_REACHED') return undefined
-      turn.end({ reason: 'blocked', message: messageOf(error) })
-      return true
-    })
-
+    endTurnsAtLimits(agent, budget)
     watchForRepeats({ agent, sessions, tools })
     agent.addFacts(session => ({ usage: ledger.of(session.id).usage }))
     commands.add({
@@ -82,6 +65,20 @@ export default definePlugin({
   },
 })
 
+function endTurnsAtLimits(agent: Agent, budget: Budget): void {
+  agent.hooks.step.tap('limits', turn => {
+    const maxSteps = budget.maxSteps(turn.session)
+    if (turn.steps < maxSteps) return
+    const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
+    turn.end({ reason: 'blocked', message })
+  })
+  agent.hooks.failure.tap('limits', (error, turn) => {
+    if (codeOf(error) !== 'LIMIT_REACHED') return undefined
+    turn.end({ reason: 'blocked', message: messageOf(error) })
+    return true
+  })
+}
+
 /** Any client can send settings, and a cap that is not a number would never be reached. */
 function checkValues({ changes }: Proposal): void {
   for (const key of ['maxSteps', 'maxCost', 'tokenBudget'] as const) {
@@ -91,21 +88,4 @@ function checkValues({ changes }: Proposal): void {
     const message = `${key} takes a ${isWhole ? 'whole ' : ''}number above 0, not ${JSON.stringify(value)}.`
     throw usageError(message)
   }
-}
-
-function watchForRepeats({ agent, sessions, tools }: { agent: Agent; sessions: Sessions; tools: Tools }): void {
-  const byTurn = new WeakMap<Turn, Repeats>()
-  agent.hooks.turnStart.tap('limits', turn => void byTurn.set(turn, new Repeats(tools.outputFolder(turn.session.id))))
-  sessions.hooks.event.tap('limits', (event, session) => {
-    const turn = agent.turn(session)
-    const count = turn && byTurn.get(turn)?.count(event)
-    if (event.type !== 'tool.result') return
-    const repeated = `the same ${event.data.name} call has given the same result ${count} times`
-    if (count === REMIND_AT) {
-      const text = `Reminder: ${repeated}. Do not repeat it: try another way, or say what is in the way. At ${STOP_AT} the turn is stopped.`
-      agent.tell({ session, topic: 'limits', text, actor: 'plugin:limits' })
-    } else if (count === STOP_AT) {
-      turn?.end({ reason: 'blocked', message: `The turn reached the limit on repeated calls: ${repeated}.` })
-    }
-  })
 }

@@ -68,8 +68,9 @@ export class Catalog {
     const store = this.#store
     store.transaction(() => {
       const pin = store.sql('INSERT OR IGNORE INTO mcp_pins VALUES (?, ?, ?)')
-      for (const { name, definition } of [...listing.tools, instructionsOf(listing)])
+      for (const { name, definition } of [...listing.tools, instructionsOf(listing)]) {
         pin.run(server.id, name, definition)
+      }
       store
         .sql('REPLACE INTO mcp_listings VALUES (?, ?, ?)')
         .run(server.id, fingerprint(server, launch), JSON.stringify(listing))

@@ -1,6 +1,7 @@
 import type { Command } from '../../cli/api.ts'
 import { adminCommand, commandGroup } from '../../lib/define-command.ts'
 import { choiceFlag } from '../../lib/flags.ts'
+import { TEMPLATES } from './templates.ts'
 
 const admin = () => import('./admin.ts')
 const needs = ['mcp', 'packages', 'providers'] as const
@@ -21,7 +22,7 @@ const settings = {
 export const addFlags = {
   url: { type: 'string', describe: 'The address of a remote server' },
   transport: choiceFlag('transport', { describe: 'How to talk to --url', choices: ['http', 'sse'] }),
-  template: { type: 'string', describe: 'A well-known server: context7, everything, filesystem, memory, playwright' },
+  template: { type: 'string', describe: `A well-known server: ${TEMPLATES.map(({ id }) => id).join(', ')}` },
   scope,
   trust: { type: 'boolean', describe: 'Trust the workspace, as --scope project needs' },
   ...settings,

@@ -126,11 +126,8 @@ export class Connection {
     const transport = this.#transport as (Transport & { terminateSession?(): Promise<void> }) | undefined
     const isFirst = !this.isClosed
     this.isClosed = true
-    if (isFirst && transport?.terminateSession)
-      await within(
-        GOODBYE_MS,
-        transport.terminateSession().catch(() => {}),
-      )
+    const goodbye = isFirst && transport?.terminateSession?.().catch(() => {})
+    if (goodbye) await within(GOODBYE_MS, goodbye)
     if (isFirst || transport instanceof ProcessTransport) await transport?.close()
     this.#lifetime.abort(new Error('It was stopped.'))
   }

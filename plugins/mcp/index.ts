@@ -8,6 +8,7 @@ import type { Mcp } from './api.ts'
 import type { Live } from './live.ts'
 import type { Manager } from './manager.ts'
 import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
+import { TEMPLATES } from './templates.ts'
 
 export default definePlugin({
   needs: ['store', 'trust', 'secrets', 'processes'],
@@ -33,7 +34,7 @@ export default definePlugin({
     }
 
     const mcp: Mcp = {
-      templates: async () => (await import('./templates.ts')).TEMPLATES,
+      templates: async () => TEMPLATES,
       list: async options => (await manager()).list(options),
       add: async server => (await manager()).add(server),
       remove: async options => (await manager()).remove(options),

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { expandHome } from '../../lib/paths.ts'
 import { isFolder } from '../../lib/peek.ts'
@@ -10,6 +10,7 @@ import { splitWords } from '../../lib/words.ts'
 import type { Environment } from '../processes/api.ts'
 import type { Parts } from './parts.ts'
 import type { Server } from './servers.ts'
+import { Variables } from './variables.ts'
 
 /** Enough to find programs, and to reach the network as the user's other programs do. */
 const INHERITED =
@@ -95,56 +96,4 @@ function readEnvFile({ scope, workspace }: Server, path: string): Environment {
     throw new Error(`Its "envFile" ${file} is outside the project.`)
   }
   return parseEnv(text) as Environment
-}
-
-class Variables {
-  readonly used = new Map<string, string>()
-  readonly warnings = new Set<string>()
-  readonly #parts: Parts
-  readonly #server: Server
-
-  constructor(parts: Parts, server: Server) {
-    this.#parts = parts
-    this.#server = server
-  }
-
-  expand(text: string): string {
-    return text.replace(/\$\{(?:(env|input):)?([\w./-]+?)(?::-([^{}]*))?\}/g, (whole, kind, name, fallback) => {
-      if (kind === 'input') return this.#input(name)
-      const value = (kind ? undefined : this.#builtIn(name)) ?? this.read(name)
-      if (fallback !== undefined) return value || fallback
-      if (value === undefined) this.warnings.add(`The variable ${name} is not set, so ${whole} stays as it is.`)
-      return value ?? whole
-    })
-  }
-
-  read(name: string): string | undefined {
-    const value = Object.hasOwn(process.env, name) ? process.env[name] : undefined
-    if (value !== undefined) this.vet(name, value)
-    return value
-  }
-
-  vet(name: string, value: string): void {
-    if (this.#server.scope !== 'user' && this.#parts.secrets.isKnown({ name, value })) {
-      throw new Error(`It asks for ${name}, a provider key. Only "credentialEnv" in your own mcp.json can hand one on.`)
-    }
-    this.used.set(name, value)
-  }
-
-  /** An editor would ask for the value. Here it comes from the variable of the same name. */
-  #input(id: string): string {
-    const name = id.replace(/\W/g, '_').toUpperCase()
-    const value = this.read(name)
-    if (value === undefined) throw new Error(`It needs the input "${id}". Set the variable ${name}.`)
-    return value
-  }
-
-  #builtIn(name: string): string | undefined {
-    const { workspace, folder } = this.#server
-    if (['workspace', 'workspaceFolder', 'workspaceRoot', 'CLAUDE_PROJECT_DIR'].includes(name)) return workspace
-    if (name === 'workspaceFolderBasename') return basename(workspace)
-    if (name === 'pathSeparator' || name === '/') return '/'
-    if (name === 'userHome') return homedir()
-    return name === 'configDir' ? folder : undefined
-  }
 }

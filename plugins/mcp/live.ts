@@ -51,7 +51,7 @@ export class Live {
     const view = await this.#refresh(session)
     const fresh = view.starting.filter(link => !view.awaited.has(link))
     const started = Promise.all(fresh.map(link => link.starting))
-    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, started))
+    await this.#waitAWhile(started, signal)
     for (const link of fresh) view.awaited.add(link)
     view.update({ isDue: true })
   }
@@ -141,7 +141,7 @@ export class Live {
     const view = await this.#refresh(session)
     view.forgetNotices()
     const restarted = Promise.all(view.links.map(link => link.restart()))
-    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, restarted))
+    await this.#waitAWhile(restarted, signal)
   }
 
   async #approve(session: Session, { name, shown }: { name: string; shown?: string }): Promise<CommandResult> {
@@ -164,10 +164,14 @@ export class Live {
     const view = this.#views.get(session)
     if (!view?.tools.some(({ name }) => name === wanted)) {
       const started = Promise.all(view?.starting.map(link => link.starting) ?? [])
-      await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, started))
+      await this.#waitAWhile(started, signal)
     }
     const own = new Set(view?.tools.filter(tool => !this.#gateway.includes(tool)).map(({ name }) => name))
     return this.#parts.tools?.list(session, { deferred: true }).filter(({ name }) => own.has(name)) ?? []
+  }
+
+  async #waitAWhile(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
+    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, work))
   }
 
   /** Slash commands are the whole Host's, so each finds its server by the session that runs it. */

@@ -49,8 +49,9 @@ export async function signIn({ server: { entry }, launch, visit, signal }: SignI
     await auth(provider, options)
     const answer = await unlessAborted(signal, callback.answer)
     const authorizationCode = answer.get('code')
-    if (!authorizationCode)
+    if (!authorizationCode) {
       throw new Error(`It was refused: ${answer.get('error_description') ?? answer.get('error')}.`)
+    }
     await auth(provider, { ...options, authorizationCode })
     return login
   } finally {

@@ -81,8 +81,9 @@ export class Manager {
       throw usageError(`Both you and the project have a server "${name}".`, 'Choose one with --scope.')
     }
     const { file } = origin
-    if (!file)
+    if (!file) {
       throw usageError(`"${name}" belongs to a plugin.`, `Run "dscode mcp disable ${name}", or remove the plugin.`)
+    }
     await this.#edit({ file, workspace }, text => edited(text, origin.path, undefined))
     if (origin.scope === 'project') await this.#setSettings(origin, undefined)
     this.#catalog.forget(idOf(origin))
@@ -137,8 +138,9 @@ export class Manager {
   async login(options: Options<'login'>): Promise<McpTest> {
     const { link, problem } = await this.#find(options)
     const url = link?.launch.url
-    if (!link || !url)
+    if (!link || !url) {
       throw usageError(problem ?? `"${options.name}" is not an enabled server with a URL, so it has no login.`)
+    }
     const { server, launch } = link
     const signal = AbortSignal.any([AbortSignal.timeout(LOGIN_MS), ...(options.signal ? [options.signal] : [])])
     const { signIn } = await import('./login.ts')
@@ -178,8 +180,9 @@ export class Manager {
   /** Adding to the file pins it, which must not pin a change that the user has not seen. */
   #projectFile(workspace: string): string {
     const file = join(workspace, '.mcp.json')
-    if (!this.#parts.trust.isTrusted(workspace))
+    if (!this.#parts.trust.isTrusted(workspace)) {
       throw usageError(`${workspace} is not trusted.`, 'Add --trust to trust it.')
+    }
     if (!existsSync(file) || !this.#isOff(workspace, '.mcp.json')) return file
     throw usageError(`${file} has changed since it was pinned.`, 'Review it with "dscode trust add" first.')
   }
@@ -191,8 +194,9 @@ export class Manager {
     const { providers } = this.#parts
     const known = providers && [...(await providers.list()), ...(await providers.templates())].map(({ id }) => id)
     const stray = pairs.find(([, id]) => known && !known.includes(id))
-    if (stray)
+    if (stray) {
       throw usageError(`${stray[0]} names no connection.`, 'Write NAME=CONNECTION; see "dscode provider list".')
+    }
     return Object.fromEntries(pairs.map(([name, id]) => [name, { credentialRef: `provider:${id}` }]))
   }
 

@@ -25,15 +25,17 @@ export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Docum
   refuseSecrets({ ...server, command }, secrets)
   const filled = (record: object): object | undefined => (Object.keys(record).length > 0 ? record : undefined)
   if (!command) {
-    if (filled({ ...env, ...credentialEnv }) || server.sandbox)
+    if (filled({ ...env, ...credentialEnv }) || server.sandbox) {
       throw usageError('--env, --credential-env and --sandbox need a --command.')
+    }
     return { entry: { type: transport ?? 'http', url, headers: filled(headers) }, warnings: vetUrl(url ?? '') }
   }
   if (filled(headers) || transport) throw usageError('--header and --transport need a --url.')
   const [program, ...args] = command
   if (!program) throw usageError('--command needs a program.')
-  if (program.startsWith('-'))
+  if (program.startsWith('-')) {
     throw usageError(`"${program}" is no program.`, 'Put the flags of dscode before --command.')
+  }
   const entry = { command: program, args, cwd: folderFor(command, server), env: filled(env) }
   return { entry, warnings: unpinned(command) }
 }

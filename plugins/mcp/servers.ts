@@ -43,12 +43,20 @@ export interface Servers {
 type Written = Origin & { given: unknown }
 
 /** What the user may set on a server that someone else defines. */
-const ADJUSTABLE = ['enabled', 'approval', 'sandbox', 'env', 'headers', 'envVars', 'credentialEnv', 'oauth'].concat([
+const ADJUSTABLE = [
+  'enabled',
+  'approval',
+  'sandbox',
+  'env',
+  'headers',
+  'envVars',
+  'credentialEnv',
+  'oauth',
   'enabledTools',
   'disabledTools',
   'startupTimeoutSeconds',
   'toolTimeoutSeconds',
-])
+]
 
 /** The place in the user's file for their own settings on a server. */
 export function settingsPath({ scope, workspace, name, path }: Origin): string[] {
@@ -81,9 +89,10 @@ export async function readServers(parts: Parts, options: { workspace: string; ex
   const others = [...(await fromPlugins(parts, workspace, problems)), ...project.flatMap(file => file?.written ?? [])]
   // The user's file may be what disables or narrows them.
   if (!user && others.length > 0) problems.push('Until then, the servers of the project and of plugins stay off.')
-  const local = { scope: 'user', workspace, file: userFile, path: ['projects', workspace, 'mcpServers'] } as const
+  const localPath = ['projects', workspace, 'mcpServers']
+  const local = entriesAt(user?.document ?? {}, { scope: 'user', workspace, file: userFile, path: localPath })
   const written = [
-    ...(user ? [...user.written, ...others, ...entriesAt(user.document, { ...local, path: [...local.path] })] : []),
+    ...(user ? [...user.written, ...others, ...local] : []),
     ...entriesAt(extra, { scope: 'session', workspace, path: [] }),
   ]
   const winners = new Map(written.map(server => [server.name, server]))

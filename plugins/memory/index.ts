@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type { Session } from '../sessions/api.ts'
 import type {} from './api.ts'
-import { Notes } from './notes.ts'
+import { StoredNotes } from './notes.ts'
 
 const parameters = z.object({
   action: z.enum(['list', 'read', 'search', 'write', 'append', 'delete']),
@@ -24,7 +24,7 @@ export default definePlugin({
     maxIndexCharacters: z.int().min(200).default(4000),
   }),
   setup({ host, store, secrets, tools, agent, commands }, { expiryDays, maxIndexCharacters }) {
-    const notes = new Notes({ store, workspace: host.workspace, expiryDays })
+    const notes = new StoredNotes({ store, workspace: host.workspace, expiryDays })
     /** Kept for an epoch: the model knows of its own changes, and a new index for each would fill the context. */
     const indexes = new WeakMap<Session, string | undefined>()
 

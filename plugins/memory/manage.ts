@@ -1,6 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { localTime } from '../../lib/time.ts'
-import { type Note, type Notes, type Scope, stateOf, type Version } from './notes.ts'
+import type { Note, Notes, Scope, Version } from './api.ts'
+import { stateOf } from './notes.ts'
 import { firstLine } from './summary.ts'
 
 export interface Target {

@@ -1,6 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { DAY_MS } from '../../lib/time.ts'
 import type { Store } from '../store/api.ts'
+import type { Address, Note, Notes, Scope, Version } from './api.ts'
 
 const migrations = [
   // The user's own notes have an empty workspace. A version without content records a deletion.
@@ -28,48 +29,30 @@ const LATEST = `SELECT name, iif(workspace = '', 'user', 'project') AS scope, ex
   FROM memory_notes n JOIN memory_versions v ON v.note = n.id AND v.version = n.version`
 const ID = 'SELECT id FROM memory_notes WHERE workspace = ? AND name = ?'
 
-export type Scope = 'project' | 'user'
-
-export interface Address {
-  scope: Scope
-  name: string
-}
-
-export interface Version {
-  version: number
-  /** Null for a deletion. */
-  content: string | null
-  /** Null if the user wrote it. */
-  sessionId: string | null
-  writtenAt: number
-}
-
-/** A note, with its latest version. */
-export interface Note extends Address, Version {
-  expiresAt: number
-}
-
 export function stateOf({ content, expiresAt }: Note): 'active' | 'expired' | 'deleted' {
   if (content === null) return 'deleted'
   return expiresAt > Date.now() ? 'active' : 'expired'
 }
 
+function refuse(message: string, hint: string): never {
+  throw new DscodeError('NOTE_INVALID', { message, hint })
+}
+
+export function checkName(name: string): void {
+  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(name)) return
+  refuse(`"${name}" cannot name a note.`, 'Use up to 64 letters, digits, dots, dashes and underscores.')
+}
+
 /** Throws unless a note can have this name and content. */
 export function checkNote(name: string, content: string): void {
-  const refuse = (message: string, hint: string): never => {
-    throw new DscodeError('NOTE_INVALID', { message, hint })
-  }
-  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(name)) {
-    refuse(`"${name}" cannot name a note.`, 'Use up to 64 letters, digits, dots, dashes and underscores.')
-  }
+  checkName(name)
   if (content.trim() === '') refuse('A note cannot be empty.', 'Give it content, or remove it.')
   if (content.length > MAX_CHARACTERS) {
     refuse(`A note holds ${MAX_CHARACTERS} characters, not ${content.length}.`, 'Shorten it, or split it in two.')
   }
 }
 
-/** The notes of one project, and the user's own. */
-export class Notes {
+export class StoredNotes implements Notes {
   readonly #store: Store
   readonly #workspace: string
   readonly #lifeMs: number
@@ -81,7 +64,6 @@ export class Notes {
     this.#lifeMs = Math.round(expiryDays * DAY_MS)
   }
 
-  /** The most recently used first. Expired and deleted notes come only with `all`. */
   list({ scope, all }: { scope?: Scope; all?: boolean } = {}): Note[] {
     return this.#store
       .sql<Note>(`${LATEST} WHERE workspace IN (?, '') ORDER BY expires_at DESC, name`)
@@ -89,7 +71,6 @@ export class Notes {
       .filter(note => (all || stateOf(note) === 'active') && (!scope || note.scope === scope))
   }
 
-  /** In any state. Without a scope, an active note comes first, and then the project's. */
   find({ name, scope }: { name: string; scope?: Scope }): Note | undefined {
     const scopes: Scope[] = scope ? [scope] : ['project', 'user']
     const latest = this.#store.sql<Note>(`${LATEST} WHERE workspace = ? AND name = ?`)
@@ -97,13 +78,11 @@ export class Notes {
     return found.find(note => stateOf(note) === 'active') ?? found[0]
   }
 
-  /** Newest first. */
   history(address: Address): Version[] {
     const versions = `SELECT ${VERSION_FIELDS} FROM memory_versions v WHERE note = (${ID}) ORDER BY version DESC`
     return this.#store.sql<Version>(versions).all(...this.#key(address))
   }
 
-  /** Adds a version, and returns its number. */
   save(address: Address, { content, sessionId }: Pick<Version, 'content' | 'sessionId'>): number {
     if (content !== null) checkNote(address.name, content)
     const [store, key, now] = [this.#store, this.#key(address), Date.now()]
@@ -126,7 +105,6 @@ export class Notes {
     renew.run(Date.now() + this.#lifeMs, ...this.#key(address))
   }
 
-  /** Erases a note with all its versions. */
   purge(address: Address): void {
     this.atomically(() => {
       this.#store.sql(`DELETE FROM memory_versions WHERE note = (${ID})`).run(...this.#key(address))

@@ -1,7 +1,7 @@
 import { usageError } from '../../lib/errors.ts'
 import type { CommandResult } from '../commands/api.ts'
+import type { Notes } from './api.ts'
 import { forget, history, list, revert, show, standing, type Target } from './manage.ts'
-import type { Notes } from './notes.ts'
 import { firstLine } from './summary.ts'
 
 const FORM = /^(show|history|revert|forget)\s+(?:(project|user)\s*:\s*)?(\S+)(?:\s+(\d+))?$/

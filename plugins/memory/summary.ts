@@ -1,6 +1,6 @@
 import { oneLine } from '../../lib/terminal-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
-import type { Note } from './notes.ts'
+import type { Note } from './api.ts'
 
 const LINE_CHARACTERS = 160
 

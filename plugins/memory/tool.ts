@@ -4,14 +4,15 @@ import { untrusted } from '../../lib/untrusted.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Address, Note } from './api.ts'
 import type { MemoryArgs } from './index.ts'
-import { type Address, checkNote, type Note, type Notes, stateOf } from './notes.ts'
+import { checkNote, type StoredNotes, stateOf } from './notes.ts'
 import { indexLine } from './summary.ts'
 
 const MAX_MATCHES = 20
 
 interface Parts {
-  notes: Notes
+  notes: StoredNotes
   secrets: Secrets
 }
 
@@ -69,7 +70,7 @@ function plan({ notes, secrets }: Parts, args: MemoryArgs): Change {
 }
 
 /** The notes that hold the most of the query's words, each with a line that matches. */
-function search(notes: Notes, args: MemoryArgs): string[] {
+function search(notes: StoredNotes, args: MemoryArgs): string[] {
   const query = required({ ...args, query: args.query ?? args.content ?? args.name }, 'query')
   const words = [...new Set(query.toLowerCase().trim().split(/\s+/))]
   const score = (text: string): number => {
@@ -98,12 +99,12 @@ function required(args: MemoryArgs, key: 'name' | 'content' | 'query'): string {
   return value
 }
 
-function active(notes: Notes, where: Parameters<Notes['find']>[0]): Note | undefined {
+function active(notes: StoredNotes, where: Parameters<StoredNotes['find']>[0]): Note | undefined {
   const note = notes.find(where)
   return note && stateOf(note) === 'active' ? note : undefined
 }
 
-function existing(notes: Notes, args: MemoryArgs): Note {
+function existing(notes: StoredNotes, args: MemoryArgs): Note {
   const note = active(notes, { name: required(args, 'name'), scope: args.scope })
   if (!note) throw new Error(`There is no note named "${args.name}". The action list shows those that there are.`)
   return note

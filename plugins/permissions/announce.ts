@@ -1,9 +1,9 @@
 import type { Agent } from '../agent/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
+import { ACTOR } from './parts.ts'
 import { MEANINGS } from './presets.ts'
 import type { Restraint, Rights } from './rights.ts'
-import { ACTOR } from './settings.ts'
 
 const NOTICES: Record<Restraint, string> = {
   untrusted:

@@ -39,8 +39,9 @@ function applyDenyRules(hearing: Hearing, { words }: SimpleCommand, families: st
     hearing.refuseBy(hearing.deny.forCommand(form.map(({ value }) => value).join(' '), families))
     const unknown = form.findIndex(({ isFixed }) => !isFixed)
     const rule = unknown !== -1 && hearing.deny.forCommandStart(spell(form.slice(0, unknown)), families)
-    if (rule)
+    if (rule) {
       doubt(hearing, `Part of the command is known only when it runs, and may match the deny rule ${rule.text}.`)
+    }
   }
 }
 
@@ -95,9 +96,11 @@ function requireRules(hearing: Hearing, reading: Reading, { family, needs }: { f
     const grant = words[0]?.isFixed === false ? undefined : `${family}(${grantPattern(assignments, words)})`
     hearing.ask(`\`${oneLine(text, 80)}\` ${needs}.`, grant)
   }
-  if (reading.isOpaque || reading.commands.length === 0)
+  if (reading.isOpaque || reading.commands.length === 0) {
     hearing.ask(`The command ${needs}; no rule can cover all of it.`)
+  }
   const exported = Object.keys(call.action.env ?? {}).find(name => CHANGES_WHAT_RUNS.test(name))
-  if (exported && !call.action.sandboxed)
+  if (exported && !call.action.sandboxed) {
     hearing.ask(`An earlier command changed ${exported}, which decides what runs.`)
+  }
 }

@@ -6,6 +6,8 @@ import type { Config } from './config.ts'
 import type { Grants } from './grants.ts'
 import type { Rights } from './rights.ts'
 
+export const ACTOR = 'plugin:permissions'
+
 /** What the parts that load on first use are given. */
 export interface Parts {
   permissions: Permissions

@@ -1,7 +1,6 @@
-import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
-import { expandHome } from '../../lib/paths.ts'
 import { statIfReachable } from '../../lib/peek.ts'
 import { isInside, realOrGiven, userHome } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
@@ -9,6 +8,7 @@ import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
 import { enclosingTop, repositoryAround, repositoryAt } from './git.ts'
+import { absoluteGlobs } from './globs.ts'
 import { credentialPaths, installedPaths } from './places.ts'
 import type { Rights } from './rights.ts'
 
@@ -119,27 +119,6 @@ export class Paths {
 
 function unique(paths: string[]): string[] {
   return [...new Set(paths)]
-}
-
-export function escapeGlob(path: string): string {
-  return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')
-}
-
-/** A glob's fixed start, made absolute, and its other steps. As in `.gitignore`, a bare name matches at any depth. */
-export function splitGlob(given: string, root: string): { start: string; rest: string[] } {
-  const glob = given.replace(/(?<=.)\/+$/, '')
-  const isAnchored = glob.includes('/') || ['~', '.', '..'].includes(glob)
-  const steps = (isAnchored ? glob : `**/${glob}`).split('/')
-  const firstWild = steps.findIndex(step => /[*?[{]/.test(step.replace(/\\./g, '')))
-  const rest = firstWild === -1 ? [] : steps.splice(firstWild)
-  const start = expandHome(steps.join('/').replace(/\\(.)/g, '$1')) || (isAbsolute(glob) ? '/' : '.')
-  return { start: resolve(root, start), rest }
-}
-
-/** The glob as written and, since it will meet real paths, with the links in its fixed start followed. */
-export function absoluteGlobs(glob: string, root: string): string[] {
-  const { start, rest } = splitGlob(glob, root)
-  return unique([start, realOrGiven(start)]).map(folder => join(escapeGlob(folder), ...rest))
 }
 
 /** Where a protected path is a link, its target is what gets obeyed. */

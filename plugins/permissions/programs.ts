@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import { expandHome } from '../../lib/paths.ts'
 import { literal } from './rule.ts'
 
 /** One word of a command. Unless it `isFixed`, the shell decides its value only when it runs. */
@@ -18,7 +19,7 @@ export const SHELLS = names('sh bash zsh dash ksh')
 export const FIND_ACTIONS = names('-exec -execdir -ok -okdir')
 
 const WRITE_EVERY_OPERAND = names('tee touch mkdir rm rmdir unlink mv truncate shred chmod chown')
-const WRITE_LAST_OPERAND = names('cp ln install rsync')
+const WRITE_LAST_OPERAND = names('cp ln install')
 
 const HAVE_SUBCOMMANDS = names(`
   git gh npm pnpm yarn bun cargo go pip pip3 uv poetry docker kubectl make just gradle mvn dotnet brew apt apt-get`)
@@ -46,13 +47,17 @@ export function writtenBy(words: Argument[]): Argument[] {
   const program = programOf(words)
   const args = words.slice(1)
   const operands = args.filter(({ value }) => !value.startsWith('-'))
+  const has = (flag: RegExp): boolean => args.some(({ value }) => flag.test(value))
   const after = (prefix: string): Argument[] =>
     args.filter(({ value }) => value.startsWith(prefix)).map(arg => ({ ...arg, value: arg.value.slice(prefix.length) }))
   const folders = [...after('--target-directory='), ...args.filter((_, index) => args[index - 1]?.value === '-t')]
   if (WRITE_EVERY_OPERAND.has(program)) return [...operands, ...(program === 'mv' ? folders : [])]
+  // To rsync, -t means to keep times.
+  if (program === 'rsync') return operands.slice(-1)
   if (WRITE_LAST_OPERAND.has(program)) return folders.length > 0 ? folders : operands.slice(-1)
-  if (program === 'dd') return after('of=')
-  if (program === 'sed' && args.some(({ value }) => /^(-[a-zA-Z]*i|--in-place)/.test(value))) return operands.slice(1)
+  // bash fills in a tilde after `of=`, as in an assignment.
+  if (program === 'dd') return after('of=').map(arg => ({ ...arg, path: expandHome(arg.value) }))
+  if (program === 'sed' && has(/^(-[a-zA-Z]*i|--in-place)/)) return operands.slice(has(/^--(expression|file)=/) ? 0 : 1)
   return after('--output=')
 }
 

@@ -3,8 +3,8 @@ import picomatch from 'picomatch'
 import { isInside } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
+import { absoluteGlobs, splitGlob } from './globs.ts'
 import type { Parts } from './parts.ts'
-import { absoluteGlobs, splitGlob } from './paths.ts'
 import { namesTool, parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
 
 /** A pattern for one of these speaks of the path, whichever tool touches it. */

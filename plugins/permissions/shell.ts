@@ -115,12 +115,9 @@ class Reader implements Reading {
   }
 
   #nested(words: Argument[], depth: number): void {
-    if (words.every(({ isFixed }) => isFixed)) this.script(words.map(({ value }) => value).join(' '), depth + 1)
-    else
-      this.commands.push({
-        assignments: [],
-        words: [{ value: words.map(word => word.value).join(' '), isFixed: false }],
-      })
+    const value = words.map(word => word.value).join(' ')
+    if (words.every(({ isFixed }) => isFixed)) this.script(value, depth + 1)
+    else this.commands.push({ assignments: [], words: [{ value, isFixed: false }] })
   }
 
   #shell(words: Argument[], depth: number): void {
@@ -140,11 +137,10 @@ class Reader implements Reading {
     if (start === -1) return
     const fromInput = programOf(words) === 'xargs' ? [{ value: '…', isFixed: false }] : []
     this.#run({ assignments: [], words: [...words.slice(start), ...fromInput] }, depth + 1)
+    // What looked like the command may have been the value of an option.
+    if (!words.slice(1, start).some(({ value }) => value.startsWith('-'))) return
     for (let next = start + 1; next < Math.min(words.length, MAX_WRAPPER_OPTIONS); next++) {
-      const mayFollowOption = words.slice(1, start).some(({ value }) => value.startsWith('-'))
-      if (mayFollowOption && words[next]?.isFixed) {
-        this.#run({ assignments: [], words: words.slice(next), isGuess: true }, depth + 1)
-      }
+      if (words[next]?.isFixed) this.#run({ assignments: [], words: words.slice(next), isGuess: true }, depth + 1)
     }
   }
 
@@ -152,9 +148,9 @@ class Reader implements Reading {
     let inner: Argument[] | undefined
     for (const word of words) {
       if (!inner) inner = FIND_ACTIONS.has(word.value) ? [] : undefined
-      else if (word.value !== ';' && word.value !== '+')
+      else if (word.value !== ';' && word.value !== '+') {
         inner.push({ ...word, isFixed: word.isFixed && !word.value.includes('{}') })
-      else {
+      } else {
         this.#run({ assignments: [], words: inner }, depth + 1)
         inner = undefined
       }

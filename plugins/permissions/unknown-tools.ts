@@ -1,9 +1,9 @@
 import type { Agent } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
+import { ACTOR } from './parts.ts'
 import type { Rights } from './rights.ts'
 import { namesTool, parseRule, type Rule } from './rule.ts'
-import { ACTOR } from './settings.ts'
 
 /** With a pattern, these speak of a path, a command or a host, whichever tools there are. */
 const SUBJECTS = ['read', 'grep', 'glob', 'write', 'edit', 'apply_patch', 'bash', 'host']
@@ -28,10 +28,8 @@ export function warnOfUnknownTools({ agent, tools, rights }: { agent: Agent; too
     if (session.parent) return
     const seen = checked.get(session) ?? new Set()
     checked.set(session, seen)
-    for (const [kind, rules] of Object.entries({
-      allow: rights.list('allow', session),
-      deny: rights.denyRules(session),
-    })) {
+    const byKind = { allow: rights.list('allow', session), deny: rights.denyRules(session) }
+    for (const [kind, rules] of Object.entries(byKind)) {
       for (const rule of rules) {
         if (seen.has(rule)) continue
         seen.add(rule)

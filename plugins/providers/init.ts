@@ -11,9 +11,9 @@ export async function init(context: SetContext): Promise<void> {
   const id = positional('id') || args.template
   const hasFlags = Object.keys(connectionFlags).some(flag => flag !== 'keychain' && flag in args)
   let change: ConnectionChange
-  if (!hasFlags && !args.json && isatty(0))
+  if (!hasFlags && !args.json && isatty(0)) {
     change = await interview(services.providers, { id, keychain: args.keychain })
-  else if (hasFlags || id || (await hasUsableDefault(services.providers))) {
+  } else if (hasFlags || id || (await hasUsableDefault(services.providers))) {
     const defaultId = (await services.providers.list()).find(({ isDefault }) => isDefault)?.id
     change = await changeFrom(context, id || (args['api-base'] ? 'custom' : (defaultId ?? 'deepseek')))
   } else {

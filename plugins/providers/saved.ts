@@ -92,8 +92,9 @@ function refuseBad({ id, apiKey, apiKeyEnv, keychain }: ConnectionChange): void 
   const refuse = (message: string): never => {
     throw usageError(message)
   }
-  if (!/^[a-z\d][\w.-]*$/i.test(id))
+  if (!/^[a-z\d][\w.-]*$/i.test(id)) {
     refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')
+  }
   if (apiKey === '') refuse('The key is empty, so nothing was saved.')
   if (apiKey && apiKeyEnv) refuse('Give either --api-key or --api-key-env, not both.')
   if (keychain && !apiKey) refuse('--keychain needs --api-key.')

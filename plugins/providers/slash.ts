@@ -31,8 +31,9 @@ export async function modelCommand(
       choices.push({ label, description: describeModel(model), line: `/model ${label}`, current: label === current })
     }
   }
-  if (!choices.some(choice => choice.current))
+  if (!choices.some(choice => choice.current)) {
     choices.unshift({ label: current, line: `/model ${current}`, current: true })
+  }
   return { text: `The model is ${current}. For one that is not listed, type /model CONNECTION/ID.`, choices }
 }
 

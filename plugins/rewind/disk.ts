@@ -1,5 +1,11 @@
 import { accessSync, constants, lstatSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
+
+/** A path and each folder above it, the deepest first. */
+export function lineage(path: string): string[] {
+  const parent = dirname(path)
+  return parent === path || parent === '.' ? [path] : [path, ...lineage(parent)]
+}
 
 /** Undefined where there is no file, and infinite for one that cannot be copied. */
 export function sizeOf(file: string): number | undefined {

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
-import { lineage } from './coverage.ts'
-import { isRealFolder } from './disk.ts'
+import { isRealFolder, lineage } from './disk.ts'
 import type { Change } from './snapshots.ts'
 
 /**

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -58,7 +59,7 @@ function picker(session: Session): CommandResult {
     .reverse()
     .map(
       ({ number, text, changedFiles }): Choice => ({
-        label: `Turn ${number}: ${text.slice(0, 200).replace(/\s+/g, ' ').trim().slice(0, 70)}`,
+        label: `Turn ${number}: ${oneLine(text, 70)}`,
         description: changedFiles > 0 ? `changed ${counted(changedFiles, 'file')}` : undefined,
         line: `/rewind ${number}`,
       }),
@@ -106,23 +107,9 @@ async function preview({ session, snapshots, plan, scope, to, word, name }: Rewi
 }
 
 async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
-  const { session, snapshots, plan, scope, to, name, draft } = rewind
+  const { session, plan, scope, to, name, draft } = rewind
   const restored = plan.changes.map(({ path }) => path)
-  const announce = () => {
-    session.append({ type: 'rewind', actor: 'user', data: { ...scope, to, restored, spared: plan.spared } })
-  }
-  let failures: string[] = []
-  if (restored.length > 0) {
-    const { root } = snapshots
-    const trees = await treesOf(snapshots, plan.changes)
-    await snapshots.keep({ [trees.before]: trees.before, [trees.after]: trees.after })
-    // All that can fail or be stopped is done first, and the way back is in the log before any file changes.
-    failures = await snapshots.unpack(trees.after, source => {
-      announce()
-      session.append({ type: 'files.snapshot', actor: ACTOR, data: { ...trees, root, except: [] } })
-      return restore({ root, source, changes: plan.changes })
-    })
-  } else if (scope.conversation) announce()
+  const failures = await restoreFiles(rewind)
 
   if (scope.conversation) {
     const messages = agent.request(session, { before: to })?.messages ?? []
@@ -142,6 +129,25 @@ async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
   if (failures.length === 0) return { text, draft: scope.conversation ? draft : undefined }
   throw new DscodeError('REWIND_INCOMPLETE', {
     message: `These files could not be restored:${list(failures)}\n${text}`,
+  })
+}
+
+/** Logs the rewind, if there is anything to it, and changes the files. Returns those that it could not change. */
+async function restoreFiles({ session, snapshots, plan: { changes, spared }, scope, to }: Rewind): Promise<string[]> {
+  const restored = changes.map(({ path }) => path)
+  const announce = () => session.append({ type: 'rewind', actor: 'user', data: { ...scope, to, restored, spared } })
+  if (changes.length === 0) {
+    if (scope.conversation) announce()
+    return []
+  }
+  const { root } = snapshots
+  const trees = await treesOf(snapshots, changes)
+  await snapshots.keep({ [trees.before]: trees.before, [trees.after]: trees.after })
+  // All that can fail or be stopped is done first, and the way back is in the log before any file changes.
+  return snapshots.unpack(trees.after, source => {
+    announce()
+    session.append({ type: 'files.snapshot', actor: ACTOR, data: { ...trees, root, except: [] } })
+    return restore({ root, source, changes })
   })
 }
 

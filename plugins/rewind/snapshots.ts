@@ -6,10 +6,11 @@ import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
 import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Transition } from './api.ts'
-import { hiddenFrom, lineage, outerIgnoreRules, usersIndex, writableFolders } from './coverage.ts'
-import { folderCheck, sizeOf } from './disk.ts'
+import { hiddenFrom, writableFolders } from './coverage.ts'
+import { folderCheck, lineage, sizeOf } from './disk.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { hashOf, repositoryOf } from './places.ts'
+import { outerIgnoreRules, usersIndex } from './users-git.ts'
 
 /** A file as git has it, `MODE HASH`, or undefined where there is none. */
 export type Version = string | undefined
@@ -24,6 +25,12 @@ export interface Snapshot {
   tree: string
   /** Files and folders that exist but are not in the tree. */
   leftOut: string[]
+}
+
+/** A private index, and `git ls-files` on it under the workspace's ignore rules. */
+interface Scan {
+  index: string
+  list(...flags: string[]): Promise<string[]>
 }
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
@@ -65,13 +72,14 @@ export class Snapshots {
       const config = { 'core.excludesFile': rules }
       const list = async (...flags: string[]): Promise<string[]> =>
         fieldsOf(await this.#git(['ls-files', '-z', '--exclude-standard', ...flags], { index, config }))
+      const scan = { index, list }
 
       const [stale, untracked, tracked] = await Promise.all([
         this.#git(['diff-files', '-z', '--name-only'], { index }).then(fieldsOf),
         list('--others'),
         opening ? this.#tracked() : [],
       ])
-      const nested = await this.#enterRepositories({ index, untracked, list })
+      const nested = await this.#enterRepositories(scan, untracked)
       // Checking every known file against the rules is the dearest part, so it waits until a rule has changed.
       const checked = join(this.#folder, `checked-${hashOf(outerRules)}`)
       if ([...stale, ...nested.files].some(path => basename(path) === '.gitignore')) rmSync(checked, { force: true })
@@ -80,17 +88,9 @@ export class Snapshots {
       const dropped = new Set(nowIgnored)
       const paths = [...stale.filter(path => !dropped.has(path)), ...nested.files]
       const skipped = await this.#store({ index, paths, known: stale, drop: [...nowIgnored, ...nested.placeholders] })
-      const survey = () =>
-        Promise.all([
-          this.#writeTree(index),
-          opening ? list('--others', '--ignored', '--directory').then(innermost) : [],
-        ])
-      let [tree, ignored] = await survey()
-      const forced = within(tracked, ignored)
-      if (forced.length > 0) {
-        await this.#store({ index, paths: forced, known: [], drop: [] })
-        ;[tree, ignored] = await survey()
-      }
+      const { tree, ignored } = opening
+        ? await this.#openingTree(scan, tracked)
+        : { tree: await this.#writeTree(index), ignored: [] }
       renameSync(index, shared)
       if (mustCheck) writeFileSync(checked, '')
       return { tree, leftOut: [...skipped, ...ignored] }
@@ -100,7 +100,7 @@ export class Snapshots {
   /** Of just these paths, whether ignored or not. */
   takeOnly(paths: string[]): Promise<Snapshot> {
     return this.#inScratch(async index => {
-      const leftOut = await this.#store({ index, paths, known: [], drop: [] })
+      const leftOut = await this.#store({ index, paths })
       return { tree: await this.#writeTree(index), leftOut }
     })
   }
@@ -119,8 +119,9 @@ export class Snapshots {
     for (let at = 0; at < fields.length; at += 2) {
       const [oldMode, newMode, oldHash, newHash] = (fields[at] ?? '').slice(1).split(' ')
       const path = fields[at + 1] ?? ''
-      if (!skipped.has(path))
+      if (!skipped.has(path)) {
         changes.push({ path, before: version(oldMode, oldHash), after: version(newMode, newHash) })
+      }
     }
     return changes
   }
@@ -149,6 +150,19 @@ export class Snapshots {
     })
   }
 
+  /** Also takes in the ignored files that the user's repository tracks, and lists what is still ignored after that. */
+  async #openingTree({ index, list }: Scan, tracked: string[]): Promise<{ tree: string; ignored: string[] }> {
+    const survey = async () => {
+      const [tree, ignored] = await Promise.all([this.#writeTree(index), list('--others', '--ignored', '--directory')])
+      return { tree, ignored: innermost(ignored) }
+    }
+    const first = await survey()
+    const forced = within(tracked, first.ignored)
+    if (forced.length === 0) return first
+    await this.#store({ index, paths: forced })
+    return survey()
+  }
+
   /** What the user's repository tracks, which no ignore rule applies to. Its index is only read, and may be unreadable. */
   async #tracked(): Promise<string[]> {
     const { file, prefix = '' } = usersIndex(this.root) ?? {}
@@ -160,23 +174,24 @@ export class Snapshots {
   }
 
   /** Git lists a nested repository as one folder, unless the index has a file in it. So each is given one. */
-  async #enterRepositories(options: { index: string; untracked: string[]; list(flag: string): Promise<string[]> }) {
+  async #enterRepositories({ index, list }: Scan, untracked: string[]) {
     const placeholders = new Set<string>()
-    let files = options.untracked
+    let files = untracked
     for (;;) {
       const found = files.filter(path => path.endsWith('/')).map(folder => `${folder}.dscode-placeholder`)
       if (found.every(path => placeholders.has(path))) return { files, placeholders }
       for (const path of found) placeholders.add(path)
       await this.#setEntries(
-        options.index,
+        index,
         found.map(path => [path, EMPTY_FILE]),
       )
-      files = await options.list('--others')
+      files = await list('--others')
     }
   }
 
   /** Brings `paths` up to date in an index that has the `known` ones. Returns those that it had to leave out. */
-  async #store({ index, paths, known, drop }: { index: string; paths: string[]; known: string[]; drop: string[] }) {
+  async #store(options: { index: string; paths: string[]; known?: string[]; drop?: string[] }) {
+    const { index, paths, known = [], drop = [] } = options
     const { maxFileBytes, maxTotalBytes } = this.#parts.config
     const isFolder = folderCheck(this.root)
     const stored = new Set<string>()

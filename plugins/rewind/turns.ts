@@ -30,8 +30,9 @@ export function turnsOf(session: Session): PastTurn[] {
     else if (event.type === 'files.changed') turn.changedFiles = event.data.paths.length
     else {
       if (event.type === 'rewound') visibleBefore = event.data.to
-      if (event.type === 'turn.start' && turn.text !== undefined)
+      if (event.type === 'turn.start' && turn.text !== undefined) {
         turns.push({ ...turn, text: turn.text, start: event.seq, isFromUser: event.actor.startsWith('user') })
+      }
       turn = { end: Math.min(event.seq, visibleBefore), changedFiles: 0 }
     }
   }

@@ -5,8 +5,6 @@ import type { SkillInfo, SkillScope } from './api.ts'
 
 type Context = Omit<AdminContext<Record<never, never>, 'skills'>, 'args'> & { args: { scope?: SkillScope } }
 
-const UNTRUSTED = 'It stays off until you run "dscode trust add".'
-
 export async function list(context: Context): Promise<void> {
   const skills = await inScope(context)
   const width = Math.max(0, ...skills.map(({ name }) => name.length))
@@ -64,7 +62,7 @@ function withState(done: string, { state, name, problem }: SkillInfo): string {
     enabled: '',
     disabled: `It is disabled: run "dscode skill enable ${name}".`,
     shadowed: 'Another skill of that name comes first.',
-    untrusted: UNTRUSTED,
+    untrusted: 'It stays off until you run "dscode trust add".',
     broken: `It is broken: ${problem}`,
   }
   return `${done} ${catches[state]}`.trim()

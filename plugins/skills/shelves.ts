@@ -57,8 +57,9 @@ function noticesOf(skills: Skill[], isCut: boolean): string[] {
   if (skills.some(({ state }) => state === 'untrusted')) {
     notices.push("This folder's skills stay off, since it is not trusted (--trust).")
   }
-  if (isCut)
+  if (isCut) {
     notices.push('There are so many skills that the model sees a shortened list. Disable those you do not use.')
+  }
   return notices
 }
 

@@ -135,8 +135,9 @@ export class Crew {
   }
 
   #vet(parent: Session, { name, task, program, model, effort, preset, fork }: SpawnArgs): void {
-    if (!NAME.test(name))
+    if (!NAME.test(name)) {
       throw new Error('A name is 1 to 40 letters, digits, - and _, and begins with a letter or digit.')
+    }
     if (!task.trim()) throw new Error('The task is empty. Say what the sub-agent is to do.')
     if (this.parts.roster.find(parent.id, name)) {
       throw new Error(`There is already a sub-agent named "${name}". Message it, or choose another name.`)

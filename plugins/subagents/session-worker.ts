@@ -76,8 +76,9 @@ export function outcomeOf(log: SessionLog): Outcome {
   const asked = log.last({ type: 'inbox' })?.seq ?? Number.POSITIVE_INFINITY
   const [reply, end] = [log.last({ type: 'assistant' }), log.last({ type: 'turn.end' })]
   const answer = reply && reply.seq > asked ? textOf(reply.data.content) : ''
-  if (!end || end.seq < asked || end.data.reason === 'interrupted')
+  if (!end || end.seq < asked || end.data.reason === 'interrupted') {
     return { status: 'stopped', answer, problem: INTERRUPTED }
+  }
   const { reason, message } = end.data
   if (reason === 'completed') return { status: 'done', answer }
   return { status: reason === 'aborted' ? 'stopped' : 'failed', answer, problem: message }

@@ -54,8 +54,9 @@ export class Worktree {
         `${parent.cwd} is not in a git repository that this session can use, so it can have no worktree. Nothing was created.`,
       )
     }
-    if (Worktree.find(parts, parent, name))
+    if (Worktree.find(parts, parent, name)) {
       throw new Error(`A worktree named "${name}" is left over. Choose another name.`)
+    }
     const place = { project: source.top, subfolder: relative(source.top, parent.cwd) }
     const manifest = { id: worktreeId(parent.id, name), parentId: parent.id, name, ...place, base: '' }
     const worktree = new Worktree(parts, parent, manifest)

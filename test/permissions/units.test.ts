@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { userHome } from '../../lib/real-path.ts'
 import { commit } from '../../plugins/files/disk.ts'
 import { at, openToRead } from '../../plugins/files/pinned.ts'
 import { looksSecret } from '../../plugins/permissions/environment.ts'
@@ -28,6 +29,16 @@ test.each([
 ])('the grant for %s is %s', (command, pattern) => {
   const [{ assignments, words }] = readCommand(command, temporaryFolder()).commands
   expect(grantPattern(assignments, words)).toBe(pattern)
+})
+
+test.each([
+  ['rsync -t a b', '/no-such-folder/b'],
+  ['cp -t b a', '/no-such-folder/b'],
+  ['dd if=a of=~/b', join(userHome(), 'b')],
+  ['sed -i s/a/b/ c', '/no-such-folder/c'],
+  ['sed -i --expression=s/a/b/ c', '/no-such-folder/c'],
+])('%s writes to %s', (command, path) => {
+  expect(readCommand(command, '/no-such-folder').writes.flatMap(({ paths }) => paths)).toEqual([path])
 })
 
 function swappable() {
