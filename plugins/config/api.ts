@@ -9,22 +9,6 @@ export interface ConfigKey {
 /** An undefined value removes the key. Any other replaces it whole. */
 export type ConfigChange = ConfigKey & { value: unknown }
 
-/** A row's own fields, apart from its config. */
-export interface RowFields {
-  /** The module. A relative path starts from dscode's home. */
-  name?: string
-  disabled?: boolean
-  optional?: boolean
-}
-
-export interface SavedRow extends RowFields {
-  id: string
-  name: string
-  config: Record<string, unknown>
-  /** The user's overlay inserts it; otherwise the manifest does. */
-  inserted: boolean
-}
-
 /**
  * Edits the user's overlay: atomically, under a lock, keeping comments. Hosts that are running see no change.
  * A change that a built-in row's schema refuses throws, and nothing is written. No third-party code is ever run.
@@ -40,11 +24,6 @@ export interface UserConfig {
   set(change: ConfigChange): Promise<void>
   /** All or none. */
   setAll(changes: readonly ConfigChange[]): Promise<void>
-  /** The manifest's rows and the user's, as saved. */
-  rows(): Promise<SavedRow[]>
-  insertRow(row: RowFields & { id: string; name: string; config?: Record<string, unknown> }): Promise<void>
-  /** Null removes a field from the overlay. */
-  changeRow(change: { id: string } & { [Field in keyof RowFields]?: RowFields[Field] | null }): Promise<void>
   /** Removes all that the overlay says of a row, so a built-in one returns to its defaults. */
   removeRow(options: { id: string }): Promise<void>
 }

@@ -30,10 +30,6 @@ export class OverlayDocument {
     this.#drop(entries.filter(entry => entry.items.length === 1))
   }
 
-  insert(row: object): void {
-    this.#append({ insert: [row] })
-  }
-
   removeRow(id: string): void {
     this.#drop(this.#entriesOf(id))
   }

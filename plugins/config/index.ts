@@ -16,9 +16,6 @@ export default definePlugin({
       get: async key => (await saved()).get(key),
       set: change => config.setAll([change]),
       setAll: async changes => (await saved()).setAll(config.hooks.change.call([...changes])),
-      rows: async () => (await saved()).rows(),
-      insertRow: async row => (await saved()).insertRow(row),
-      changeRow: async change => (await saved()).changeRow(change),
       removeRow: async ({ id }) => (await saved()).removeRow(id),
     }
     return { config }

@@ -1,4 +1,4 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { ConfigKey } from './api.ts'
 
 const STEP = '(?:"[^"]+"|[^."=\\s]+)'
@@ -17,5 +17,5 @@ export function parseKey(text: string, { allowRow = false } = {}): ConfigKey {
   const [row, ...path] = steps.map(step => step.replaceAll('"', ''))
   if (row && (allowRow || path.length > 0)) return { row, path }
   const hint = 'Write ROW.KEY, as in: dscode config set models.effort max.'
-  throw new DscodeError('USAGE', { message: `"${text.replace(/=.*/s, '=…')}" names no key.`, hint })
+  throw usageError(`"${text.replace(/=.*/s, '=…')}" names no key.`, hint)
 }

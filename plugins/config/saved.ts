@@ -9,10 +9,8 @@ import { updateFile } from '../../lib/update-file.ts'
 import { addedLayer } from '../../rows/added-layer.ts'
 import { builtInRows, insertedIds } from '../../rows/layers.ts'
 import { importBuiltIn } from '../../rows/modules.ts'
-import type { ConfigChange, SavedRow, UserConfig } from './api.ts'
+import type { ConfigChange, ConfigKey } from './api.ts'
 import { OverlayDocument } from './document.ts'
-
-type Argument<Method extends 'get' | 'insertRow' | 'changeRow'> = Parameters<UserConfig[Method]>[0]
 
 const BUILT_IN = 'dscode:'
 
@@ -26,7 +24,7 @@ export class SavedConfig {
     this.#file = file
   }
 
-  async get({ row: id, path, defaults }: Argument<'get'>): Promise<unknown> {
+  async get({ row: id, path, defaults }: ConfigKey & { defaults?: boolean }): Promise<unknown> {
     const row = rowIn(await this.#compose(), id)
     const schema = defaults ? await schemaOf(row) : undefined
     if (!schema) return valueAt(row.config, path)
@@ -37,12 +35,6 @@ export class SavedConfig {
     throw refusal(row, schema, [{ path: [key], message: 'unknown key' }])
   }
 
-  async rows(): Promise<SavedRow[]> {
-    return (await this.#compose()).map(({ id, name, config, disabled, optional, entries }) => {
-      return { id, name, config, disabled, optional, inserted: entries[0]?.source === this.#file }
-    })
-  }
-
   setAll(changes: readonly ConfigChange[]): Promise<void> {
     return this.#edit(
       changes.map(({ row }) => row),
@@ -50,22 +42,6 @@ export class SavedConfig {
         for (const { row, path, value } of changes) document.set(row, ['config', ...path], value)
       },
     )
-  }
-
-  async insertRow({ id, name, disabled, optional, config }: Argument<'insertRow'>): Promise<void> {
-    if ((await this.#compose()).some(row => row.id === id)) {
-      const hint = 'Choose another id, or remove that row first.'
-      throw new DscodeError('ROW_DUPLICATE', { message: `There is already a row with the id "${id}".`, hint })
-    }
-    await this.#edit([], document => document.insert({ id, name, disabled, optional, config }))
-  }
-
-  changeRow({ id, name, disabled, optional }: Argument<'changeRow'>): Promise<void> {
-    return this.#edit([id], document => {
-      for (const [field, value] of Object.entries({ name, disabled, optional })) {
-        if (value !== undefined) document.set(id, [field], value ?? undefined)
-      }
-    })
   }
 
   removeRow(id: string): Promise<void> {

@@ -42,7 +42,7 @@ export interface Origin {
 export interface Hook extends Origin {
   event: HookEvent
   matcher: string
-  /** The matcher as a list of exact names, or as a pattern. Absent if it matches everything. */
+  /** The matcher as a list of names in lower case, or as a pattern. Absent if it matches everything. */
   filter?: string[] | RegExp
   condition?: Condition
   command: string
@@ -66,18 +66,9 @@ export function readHooks(table: unknown, origin: Origin, warn: (text: string) =
 
   function readGroup(event: HookEvent, raw: unknown, where: string): Hook[] {
     const { matcher, hooks } = group.parse(raw)
-    const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher?.trim() ?? '') }
+    const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher ?? '') }
     return hooks.flatMap((raw, index) =>
-      attempt(`${where}.hooks[${index}]`, () => {
-        const { command, args, timeout, async = false, onFailure, if: rule } = handler.parse(raw)
-        const condition = rule ? parseCondition(rule) : undefined
-        const seconds = Math.min(
-          timeout ?? SECONDS[event],
-          event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS,
-        )
-        const failureBlocks = event === 'PreToolUse' || onFailure === 'block'
-        return [{ ...shared, condition, command, args, seconds, isAsync: async, failureBlocks }]
-      }),
+      attempt(`${where}.hooks[${index}]`, () => [{ ...shared, ...readHandler(event, raw) }]),
     )
   }
 
@@ -96,15 +87,34 @@ export function readHooks(table: unknown, origin: Origin, warn: (text: string) =
   })
 }
 
-function filterOf(matcher: string): Hook['filter'] {
-  if (matcher === '' || matcher === '*') return undefined
-  return /^[\w\s|,-]+$/.test(matcher) ? matcher.split(/[|,]/).map(name => name.trim()) : new RegExp(matcher)
+function readHandler(event: HookEvent, raw: unknown): Omit<Hook, keyof Origin | 'event' | 'matcher'> {
+  const { command, args, timeout, async: isAsync = false, onFailure, if: rule } = handler.parse(raw)
+  const longest = event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS
+  return {
+    command,
+    args,
+    isAsync,
+    condition: rule ? parseCondition(rule) : undefined,
+    seconds: Math.min(timeout ?? SECONDS[event], longest),
+    failureBlocks: event === 'PreToolUse' || onFailure === 'block',
+  }
 }
 
-/** The first name that a hook matches. An alias must be named exactly, so that `^(?!Bash$)` does not match `bash`. */
+function filterOf(typed: string): Hook['filter'] {
+  // Full-width letters and commas would make a pattern that matches nothing.
+  const matcher = typed.normalize('NFKC').trim()
+  if (matcher === '' || matcher === '*') return undefined
+  if (/^\w+\(.*(?:\s|:\*).*\)$/.test(matcher)) {
+    throw new Error(`a matcher only names tools, so put ${matcher} in the hook's "if"`)
+  }
+  if (!/^[\w\s|,-]+$/.test(matcher)) return new RegExp(matcher)
+  return matcher.split(/[|,]/).map(name => name.trim().toLowerCase())
+}
+
+/** The first name that a hook matches. An alias counts only in a list, so that `^(?!Bash$)` does not match `bash`. */
 export function matchedName({ filter }: Hook, names: string[], aliases: string[] = []): string | undefined {
   if (!filter) return names[0]
-  if (Array.isArray(filter)) return [...names, ...aliases].find(name => filter.includes(name))
+  if (Array.isArray(filter)) return [...names, ...aliases].find(name => filter.includes(name.toLowerCase()))
   return names.find(name => filter.test(name))
 }
 

@@ -1,5 +1,6 @@
 import { basename, isAbsolute, relative, resolve } from 'node:path'
 import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
+import { isLoopback } from '../../lib/loopback.ts'
 import { isFile } from '../../lib/peek.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { NewMcpServer } from './api.ts'
@@ -49,9 +50,9 @@ function commandOf(id: string): string[] {
 function vetUrl(text: string): string[] {
   if (VARIABLE.test(text)) return []
   try {
-    const { protocol, hostname } = parseUrl(text)
-    const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
-    return protocol === 'http:' && !isLocal ? [`Traffic to ${hostname} is not encrypted. Prefer https.`] : []
+    const url = parseUrl(text)
+    const isOpen = url.protocol === 'http:' && !isLoopback(url)
+    return isOpen ? [`Traffic to ${url.hostname} is not encrypted. Prefer https.`] : []
   } catch (error) {
     throw usageError(messageOf(error))
   }

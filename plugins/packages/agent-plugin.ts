@@ -1,7 +1,9 @@
 // The Agent Plugins 1.0 format: plugin.json, skills/ and mcp.json.
+
 import { join } from 'node:path'
 import * as z from 'zod'
 import { DscodeError } from '../../lib/errors.ts'
+import { isLoopback } from '../../lib/loopback.ts'
 import { isRecord } from '../../lib/records.ts'
 import { type Contents, eachServer, fill, inside, type Place, part, type Server, skillsIn } from './contents.ts'
 import { readObject } from './json-file.ts'
@@ -79,9 +81,8 @@ function localServer({ type, command, args, env, cwd }: z.infer<typeof localSche
 
 function isSafeUrl(address: string): boolean {
   if (!URL.canParse(address) || address.includes('#')) return false
-  const { protocol, hostname, username, password } = new URL(address)
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
-  return !username && !password && (protocol === 'https:' || (protocol === 'http:' && isLoopback))
+  const url = new URL(address)
+  return !url.username && !url.password && (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)))
 }
 
 function valid<T>(schema: z.ZodType<T>, value: unknown, prefix = ''): T {

@@ -3,17 +3,7 @@ import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
-import {
-  type Contents,
-  eachServer,
-  fill,
-  inside,
-  type Place,
-  part,
-  type Server,
-  skillsIn,
-  textOrNothing,
-} from './contents.ts'
+import { asText, type Contents, eachServer, fill, inside, type Place, part, type Server, skillsIn } from './contents.ts'
 import { readObject } from './json-file.ts'
 
 export const CLAUDE_MANIFEST = '.claude-plugin/plugin.json'
@@ -28,7 +18,7 @@ export function readClaudePlugin(place: Place): Contents {
   const { root } = place
   const file = inside(root, manifestOf(root) ?? CLAUDE_MANIFEST)
   const manifest = readObject(file) ?? { name: basename(root) }
-  const name = textOrNothing(manifest.name)
+  const name = asText(manifest.name)
   if (!name) throw new DscodeError('PLUGIN_INVALID', { message: `${file} has no "name".`, hint: 'Add one.' })
   const warnings: string[] = []
   const lone = existsSync(join(root, 'SKILL.md')) ? ['.'] : []
@@ -50,8 +40,8 @@ export function readClaudePlugin(place: Place): Contents {
   return {
     kind: 'claude',
     name,
-    version: textOrNothing(manifest.version),
-    description: textOrNothing(manifest.description),
+    version: asText(manifest.version),
+    description: asText(manifest.description),
     skillFolders: [...new Set(skillFolders)],
     mcpServers: Object.fromEntries(servers),
     warnings,

@@ -72,6 +72,6 @@ export function fill(text: string, values: Record<string, string>): string {
   return text.replace(/\$\{(\w+)\}/g, (whole, name) => (Object.hasOwn(values, name) ? String(values[name]) : whole))
 }
 
-export function textOrNothing(value: unknown): string | undefined {
+export function asText(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { existsSync, realpathSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { sha256 } from '../../lib/hash.ts'
 import { HashedFiles } from '../../lib/hashed-files.ts'
 import { addImports } from '../../lib/module-imports.ts'
 import { packageRoot } from '../../lib/package-root.ts'
@@ -54,7 +54,7 @@ export function fingerprint(home: string, { path, install }: Added, { entry }: C
   const main = entry && files.addFile(entry)
   if (main && !install) addImports(files, [main])
   const lines = files.all.map(file => `${file.hash} ${JSON.stringify(file.path)}`)
-  return createHash('sha256').update(lines.sort().join('\n')).digest('hex')
+  return sha256(lines.sort().join('\n'))
 }
 
 /** What to tell the user at a start about a plugin that they expect to be on. */

@@ -44,8 +44,9 @@ async function fromNpm(spec: string, folder: string): Promise<Installed> {
 /** Cloned here and not by npm, which would build it, and would refuse a repository without package.json. */
 async function fromGit(spec: string, folder: string): Promise<Installed> {
   const [url = '', ref] = spec.split('#')
-  if (ref?.startsWith('-'))
+  if (ref?.startsWith('-')) {
     throw new DscodeError('PLUGIN_SOURCE', { message: `"${ref}" is not a branch, tag or commit.` })
+  }
   const root = join(folder, 'clone', basename(url, '.git').replace(/^\.+|.*:/g, '') || 'plugin')
   const git = (args: string[], cwd = root): Promise<string> =>
     run('git', ['-c', 'core.hooksPath=/dev/null', '-c', 'protocol.ext.allow=never', ...args], cwd)

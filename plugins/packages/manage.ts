@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import type { HostService } from '../../host/api.ts'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { builtInIds, userLayer } from '../../rows/layers.ts'
 import { type Added, changeRegistry, findAdded, readRegistry } from '../../rows/registry.ts'
 import type { UserConfig } from '../config/api.ts'
@@ -36,8 +36,7 @@ export class Manager {
 
   add({ source, dev, id: wantedId }: Options<'add'>): Promise<PackageInfo> {
     const parsed = parseSource(source)
-    if (dev && parsed.from !== 'local')
-      throw new DscodeError('USAGE', { message: '--dev is for a local file or folder.' })
+    if (dev && parsed.from !== 'local') throw usageError('--dev is for a local file or folder.')
     return this.#obtain(parsed, async obtained => {
       const unnamed = { id: 'new', source, enabled: true, ...obtained }
       const contents = await contentsOf(this.#home, unnamed)

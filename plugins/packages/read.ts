@@ -5,7 +5,7 @@ import { isRecord } from '../../lib/records.ts'
 import { locate } from '../../rows/third-party.ts'
 import type { PackageInfo } from './api.ts'
 import { CLAUDE_MANIFEST, manifestOf, readClaudePlugin } from './claude.ts'
-import { type Contents, type Place, textOrNothing } from './contents.ts'
+import { asText, type Contents, type Place } from './contents.ts'
 import { readObject } from './json-file.ts'
 
 const MARKETPLACE = '.claude-plugin/marketplace.json'
@@ -24,7 +24,7 @@ export function kindOf(root: string): PackageInfo['kind'] {
 
 function marketplaceError(root: string): DscodeError {
   const listed = [readObject(join(root, MARKETPLACE))?.plugins].flat().filter(isRecord)
-  const folders = listed.flatMap(({ source }) => textOrNothing(source) ?? []).slice(0, 5)
+  const folders = listed.flatMap(({ source }) => asText(source) ?? []).slice(0, 5)
   const hint = `Add the folder of one plugin from a local copy${folders.length > 0 ? `, such as ${folders.join(', ')}` : ''}.`
   return new DscodeError('PLUGIN_INVALID', { message: 'That is a marketplace of plugins, and not a plugin.', hint })
 }
@@ -42,9 +42,9 @@ function readCodePlugin(root: string): Contents {
   const fileName = stem === 'index' ? basename(dirname(root)) : stem
   return {
     kind: 'dscode',
-    name: textOrNothing(manifest.name) ?? (isFile ? fileName : basename(root)),
-    version: textOrNothing(manifest.version),
-    description: textOrNothing(manifest.description),
+    name: asText(manifest.name) ?? (isFile ? fileName : basename(root)),
+    version: asText(manifest.version),
+    description: asText(manifest.description),
     entry: entryOf(root),
     skillFolders: [],
     mcpServers: {},

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { DscodeError } from '../../lib/errors.ts'
+import { expandHome } from '../../lib/paths.ts'
 
 export type Source = { from: 'local' | 'npm' | 'git'; spec: string }
 
@@ -18,9 +18,10 @@ export function parseSource(given: string): Source {
     throw new DscodeError('PLUGIN_SOURCE', { message: 'That URL holds credentials, which would be stored.', hint })
   }
   if (/^https?:\/\//.test(text) && TARBALL.test(text)) return { from: 'npm', spec: text }
-  if (GIT.test(text) || isRepositoryUrl(text))
+  if (GIT.test(text) || isRepositoryUrl(text)) {
     return { from: 'git', spec: text.replace(/^git\+/, '').replace(/^github:/, 'https://github.com/') }
-  const path = text.startsWith('file://') ? fileURLToPath(text) : resolve(text.replace(/^~(?=\/)/, homedir()))
+  }
+  const path = text.startsWith('file://') ? fileURLToPath(text) : resolve(expandHome(text))
   if (text && existsSync(path)) return { from: TARBALL.test(path) ? 'npm' : 'local', spec: path }
   const name = text.replace(/^npm:/, '')
   // A mistyped file name must not fetch a stranger's package.

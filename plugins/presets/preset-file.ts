@@ -31,7 +31,10 @@ export function nameOfFile(file: string): string {
 export function readPreset(file: string): PresetFile {
   const invalid = (cause: string, hint: string): Error =>
     new DscodeError('PRESET_INVALID', { message: `${file}: ${cause}.`, hint })
-  const matter = new FrontMatter({ text: readPromptFile(file), file })
+  const saved = readPromptFile(file)
+  // It would hide a later preset of its name, and lift that one's limits on tools.
+  if (!saved.trim()) throw invalid('it is empty', 'Write a persona, or delete it.')
+  const matter = new FrontMatter({ text: saved, file })
   const text = matter.body
   const promptMode = matter.text('prompt-mode').toLowerCase() || 'append'
   if (promptMode !== 'append' && promptMode !== 'replace') {
@@ -43,11 +46,8 @@ export function readPreset(file: string): PresetFile {
   const allowed = matter.list('tools') ?? matter.list('allowed-tools')
   const denied = matter.list('disallowed-tools') ?? []
   const patterned = [...(allowed ?? []), ...denied].filter(entry => entry.includes('('))
-  const deniedTools = [...denied.flatMap(ownNames), ...(matter.flag('allow-spawn') === false ? SUB_AGENTS : [])]
-  const tools = allowed?.flatMap(ownNames)
-  if (PATCH_DOES.every(name => tools?.includes(name))) tools?.push('apply_patch')
-  if (tools?.some(name => name.startsWith('mcp__'))) tools.push(...MCP_GATEWAY)
-  if (PATCH_DOES.some(name => deniedTools.includes(name))) deniedTools.push('apply_patch')
+  const tools = allowed && toolsAllowed(allowed)
+  const deniedTools = toolsDenied(matter.flag('allow-spawn') === false ? [...denied, 'spawn_agent'] : denied)
   return {
     name: matter.text('name') || nameOfFile(file),
     description: matter.text('description'),
@@ -57,6 +57,17 @@ export function readPreset(file: string): PresetFile {
     ),
     persona: { text, promptMode, tools, deniedTools },
   }
+}
+
+function toolsAllowed(entries: string[]): string[] {
+  const tools = entries.flatMap(ownNames)
+  if (PATCH_DOES.every(name => tools.includes(name))) tools.push('apply_patch')
+  return tools.some(name => name.startsWith('mcp__')) ? [...tools, ...MCP_GATEWAY] : tools
+}
+
+function toolsDenied(entries: string[]): string[] {
+  const tools = entries.flatMap(ownNames)
+  return PATCH_DOES.some(name => tools.includes(name)) ? [...tools, 'apply_patch'] : tools
 }
 
 function ownNames(entry: string): string[] {

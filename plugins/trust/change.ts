@@ -1,24 +1,17 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
+import type { HashedFile } from '../../lib/hashed-files.ts'
 import type { PinChange } from './api.ts'
-import type { Supplied } from './supplied.ts'
 
 const DIFF_MS = 2000
 
-export function describeChange({ path, bytes, hash }: Supplied, pinned: string | undefined): PinChange {
+export function describeChange({ path, bytes, hash }: HashedFile, pinned: string | undefined): PinChange {
   const summary = (why: string): string => `+++ ${path}\n(${why}: ${bytes.length} bytes, SHA-256 ${hash})\n`
   if (pinned === undefined && /(^|\/)node_modules\//.test(path)) return { path, hash, diff: summary('from a package') }
   // One NUL in a comment must not hide a script from the reader.
   if (bytes.includes(0) && !/\.([cm]?[jt]sx?|sh|py)$/.test(path)) return { path, hash, diff: summary('not text') }
   const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY }
   const from = pinned === undefined ? '/dev/null' : path
-  const diff = createTwoFilesPatch(
-    from,
-    path,
-    pinned ?? '',
-    new TextDecoder().decode(bytes),
-    undefined,
-    undefined,
-    options,
-  )
+  const text = new TextDecoder().decode(bytes)
+  const diff = createTwoFilesPatch(from, path, pinned ?? '', text, undefined, undefined, options)
   return { path, hash, diff: diff ?? summary('too different to compare, so read it yourself') }
 }

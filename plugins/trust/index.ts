@@ -1,10 +1,11 @@
 import { join } from 'node:path'
 import { definePlugin } from '../../host/plugin.ts'
+import { type HashedFile, hashedFile } from '../../lib/hashed-files.ts'
 import { noConfig } from '../../lib/schema.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Trust } from './api.ts'
 import { Pins } from './pins.ts'
-import { CONFIG_FILES, OVERLAY, type Supplied, SuppliedFiles, supplied } from './supplied.ts'
+import { CONFIG_FILES, OVERLAY, SuppliedFiles } from './supplied.ts'
 
 export default definePlugin({
   needs: ['store'],
@@ -15,7 +16,7 @@ export default definePlugin({
     let isForWorkOnly = false
     const mayLoadCode = (workspace = host.workspace): boolean => !isForWorkOnly && pins.isRecorded(workspace)
 
-    async function survey(workspace: string): Promise<Supplied[]> {
+    async function survey(workspace: string): Promise<HashedFile[]> {
       return (await import('./survey.ts')).survey({ workspace, home: host.home, watched: pins.watched(workspace) })
     }
 
@@ -88,7 +89,7 @@ export default definePlugin({
         store.transaction(() => {
           const wasPinned = before === undefined || before.replace(/^\ufeff/, '') === pins.textOf(workspace, path)
           if (!wasPinned || !pins.isRecorded(workspace)) return false
-          pins.accept(workspace, [supplied(path, Buffer.from(after))])
+          pins.accept(workspace, [hashedFile(path, Buffer.from(after))])
           return true
         }),
     }

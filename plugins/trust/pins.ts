@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import type { HashedFile } from '../../lib/hashed-files.ts'
 import type { Store } from '../store/api.ts'
-import type { Supplied } from './supplied.ts'
 
 const migrations = [
   // A pin without a hash is a file that a plugin asked for and the user has yet to confirm.
@@ -39,7 +39,7 @@ export class Pins {
   }
 
   /** Records the workspace, if it is new, and pins the files. */
-  accept(workspace: string, files: Supplied[]): void {
+  accept(workspace: string, files: HashedFile[]): void {
     const pin = this.#store.sql(
       `INSERT INTO trust_pins (workspace, path, hash, text) VALUES (?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET hash = excluded.hash, text = excluded.text`,
@@ -59,7 +59,7 @@ export class Pins {
     })
   }
 
-  unpinned(workspace: string, files: Supplied[]): Supplied[] {
+  unpinned(workspace: string, files: HashedFile[]): HashedFile[] {
     const matches = this.#store.sql('SELECT 1 FROM trust_pins WHERE workspace = ? AND path = ? AND hash = ?')
     return files.filter(({ path, hash }) => matches.get(workspace, path, hash) === undefined)
   }

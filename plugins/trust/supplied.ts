@@ -1,7 +1,5 @@
 import { type HashedFile, HashedFiles } from '../../lib/hashed-files.ts'
 
-export { hashedFile as supplied } from '../../lib/hashed-files.ts'
-
 export const OVERLAY = '.dscode/config.yml'
 
 /** The hook and MCP config that a project may hold, each with the folder in which its scripts usually lie. */
@@ -15,15 +13,13 @@ export const CONFIG_FILES = new Map<string, string | undefined>([
   ['.deepcode/hooks.json', '.deepcode/hooks'],
 ])
 
-export type Supplied = HashedFile
-
 /** Gathers the files that a project supplies. */
 export class SuppliedFiles extends HashedFiles {
   constructor(workspace: string) {
     super({ root: workspace, subject: "the project's plugins and hooks", wayOut: 'pass --no-project-code' })
   }
 
-  addConfig(path: string): Supplied | undefined {
+  addConfig(path: string): HashedFile | undefined {
     const file = this.addFile(path)
     const scripts = file && CONFIG_FILES.get(file.path)
     if (scripts) this.addFolder(scripts)

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseOverlay } from '../../host/overlay.ts'
-import { CONFIG_FILES, OVERLAY, type Supplied, SuppliedFiles } from './supplied.ts'
+import type { HashedFile } from '../../lib/hashed-files.ts'
+import { CONFIG_FILES, OVERLAY, SuppliedFiles } from './supplied.ts'
 
 /** Everything that runs code in a workspace. `watched` names config files beyond the usual ones. */
-export async function survey(options: { workspace: string; home: string; watched: string[] }): Promise<Supplied[]> {
+export async function survey(options: { workspace: string; home: string; watched: string[] }): Promise<HashedFile[]> {
   const { workspace, home, watched } = options
   const files = new SuppliedFiles(workspace)
   // In the user's home folder, what lies in .dscode is their own.

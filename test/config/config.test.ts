@@ -31,22 +31,16 @@ test('a key that several entries set ends up in one, and a shared value is not t
   expect(parseKey('models.m."gpt-4.1".images').path).toEqual(['m', 'gpt-4.1', 'images'])
 })
 
-test("the user's rows can be inserted, changed and removed, at once, through a linked file", async () => {
+test('changes made at once all reach a linked file, and a row can be removed', async () => {
   const home = temporaryFolder()
-  writeFileSync(join(home, 'real.yml'), '')
+  const rows = ['a', 'b', 'c'].map(id => ({ id, name: `./${id}.mjs` }))
+  writeFileSync(join(home, 'real.yml'), JSON.stringify([{ insert: rows }]))
   symlinkSync('real.yml', join(home, 'config.yml'))
   const { config } = await plugin.setup({ host: { home } })
-  await Promise.all(['a', 'b', 'c'].map(id => config.insertRow({ id, name: `./${id}.mjs` })))
-  await config.changeRow({ id: 'a', disabled: true })
-  await config.set({ row: 'b', path: ['any'], value: 1 })
+  await Promise.all(rows.map(({ id }) => config.set({ row: id, path: ['any'], value: 1 })))
   await config.removeRow({ id: 'c' })
-  const rows = (await config.rows()).filter(row => row.inserted).sort((a, b) => a.id.localeCompare(b.id))
-  expect(rows).toMatchObject([
-    { id: 'a', disabled: true },
-    { id: 'b', config: { any: 1 } },
-  ])
-  await expect(config.insertRow({ id: 'shell', name: 'x' })).rejects.toThrow('already a row')
-  await expect(config.changeRow({ id: 'trust', optional: true })).rejects.toThrow('policy row')
+  const insert = rows.slice(0, 2).map(row => ({ ...row, config: { any: 1 } }))
+  expect(parse(readFileSync(config.file, 'utf8'))).toEqual([{ insert }])
   expect(lstatSync(config.file).isSymbolicLink()).toBe(true)
 })
 

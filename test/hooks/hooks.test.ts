@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
+import { matchedName, readHooks } from '../../plugins/hooks/definition.ts'
 import { NO_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
@@ -13,7 +14,8 @@ const specific = (hookSpecificOutput: object) => prints({ hookSpecificOutput })
 const RECORD = 'cat /dev/stdin >> "$CLAUDE_PROJECT_DIR/seen.jsonl"'
 const USER_FILE = '../dscode-home/hooks.json'
 const USER_CONFIG = { '../dscode-home/config.yml': JSON.stringify([NO_SNAPSHOTS]) }
-const withUserHooks = (hooks: object, files = {}) => project({ ...USER_CONFIG, [USER_FILE]: JSON.stringify({ hooks }), ...files })
+const withUserHooks = (hooks: object, files = {}) =>
+  project({ ...USER_CONFIG, [USER_FILE]: JSON.stringify({ hooks }), ...files })
 const seen = here => here.read('seen.jsonl').trim().split('\n').map(JSON.parse)
 const outputs = run => run.toolResults.map(({ output }) => output.trimEnd())
 
@@ -261,4 +263,13 @@ test.each([
   ['Read', { command: 'ls' }, false],
 ])('the condition %s on %j is %s', (rule, input, expected) => {
   expect(holds(parseCondition(rule), [input.command ? 'Bash' : 'Write'], input)).toBe(expected)
+})
+
+test('a matcher names a tool however it is typed, and a rule in its place is refused aloud', () => {
+  const warnings = []
+  const matchers = ['BASH', ' Ｂａｓｈ，Edit', 'Bash(Output)?', 'Edit', 'Bash(git push *)', 'Bash(rm:*)']
+  const table = { PreToolUse: matchers.map(matcher => on(matcher, 'true')) }
+  const hooks = readHooks(table, { source: 'hooks.json', confined: false }, text => warnings.push(text))
+  expect(hooks.map(hook => matchedName(hook, ['Bash'], ['bash']))).toEqual(['Bash', 'Bash', 'Bash', undefined])
+  expect(warnings).toEqual(Array(2).fill(expect.stringContaining(`in the hook's "if"`)))
 })

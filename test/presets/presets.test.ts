@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { readPreset } from '../../plugins/presets/preset-file.ts'
 import { cast, manage, requestsOf, spawn } from '../subagents/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -87,4 +88,9 @@ test('Task brings both sub-agent tools, and a real sub-agent keeps within both p
     { hook_event_name: 'SubagentStop', last_assistant_message: 'Seen.' },
   ])
   expect(run.notices.join()).toContain('.cursorrules is not read')
+})
+
+test('an empty file is no preset', () => {
+  const file = project().write('code-reader.md', '\r\n')
+  expect(() => readPreset(file)).toThrow('it is empty')
 })

@@ -11,8 +11,9 @@ const OVERLAY = '.dscode/config.yml'
 
 export const project: Check = async ({ host: { home, workspace }, start }) => {
   const trust = await start('trust')
-  if (!trust.isTrusted(workspace))
+  if (!trust.isTrusted(workspace)) {
     return [{ status: 'ok', message: `${workspace} is not trusted, so it is read-only.` }]
+  }
   const changed = (await trust.changes(workspace)).map(({ path }) => path)
   const file = join(workspace, OVERLAY)
   const isUsed = !changed.includes(OVERLAY) && file !== join(home, 'config.yml')
