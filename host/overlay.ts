@@ -70,7 +70,8 @@ export async function parseOverlay({ file, text: saved }: { file: string; text: 
 function itemsOf(document: Document, file: string, lines: LineCounter): unknown[] {
   const [fault] = [...document.errors, ...document.warnings]
   if (fault) {
-    const message = `${file}:${lines.linePos(fault.pos[0]).line}: ${fault.message}.`
+    const problem = fault.code === 'MULTIPLE_DOCS' ? '"---" starts a second document' : fault.message
+    const message = `${file}:${lines.linePos(fault.pos[0]).line}: ${problem}.`
     throw new DscodeError('OVERLAY_SYNTAX', { message, hint: 'An overlay is plain YAML or JSON; correct that line.' })
   }
   let items: unknown

@@ -18,13 +18,14 @@ export class Scope {
     if (!isRecord(service)) return service
     const hooks = isRecord(service.hooks) && Object.entries(service.hooks)
     const watchedHooks = hooks && Object.fromEntries(hooks.map(([name, hook]) => [name, this.#watch(hook)]))
-    return new Proxy(service, {
-      get: (target, key) => {
-        const member: unknown = Reflect.get(target, key)
+    // A proxy may not stand in for the members of a frozen target.
+    return new Proxy(Object.isFrozen(service) ? { ...service } : service, {
+      get: (_, key) => {
+        const member: unknown = Reflect.get(service, key)
         if (key === 'hooks' && watchedHooks) return watchedHooks
         if (typeof member !== 'function') return member
-        if (!/^add([A-Z]|$)/.test(String(key))) return member.bind(target)
-        return (...args: unknown[]) => this.#remember(member.apply(target, args))
+        if (!/^add([A-Z]|$)/.test(String(key))) return member.bind(service)
+        return (...args: unknown[]) => this.#remember(member.apply(service, args))
       },
     })
   }

@@ -13,7 +13,7 @@ const reportFailedStart: FrontEnd['reportFailedStart'] = ({ argv, exit, stdout }
 export const execCommand = frontEnd({
   usage: 'exec [options] [prompt]',
   describe: 'Do one task without questions, and print the answer',
-  examples: ['dscode exec --trust --approve-all "fix the failing test"', 'git diff | dscode exec "review this"'],
+  examples: ['dscode exec --trust "fix the failing test"', 'git diff | dscode exec "review this"'],
   overlay: 'exec.yml',
   opensSession: true,
   reservesStdout: true,
@@ -26,7 +26,7 @@ export const loopCommand = frontEnd({
   usage: 'loop [options] [goal]',
   describe: 'Work turn after turn until a goal is met',
   examples: [
-    'dscode loop --trust --approve-all "make the tests pass" --test-cmd "npm test" --max-turns 20',
+    'dscode loop --trust "make the tests pass" --test-cmd "npm test" --max-turns 20',
     'dscode loop --resume 3f2a --token-budget 2000000',
   ],
   overlay: 'exec.yml',

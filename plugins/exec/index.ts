@@ -1,6 +1,8 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { execConfig } from './config.ts'
 import { EXIT_CODES } from './outcome.ts'
+import { Report } from './report.ts'
 import { Run } from './run.ts'
 
 export default definePlugin({
@@ -8,12 +10,18 @@ export default definePlugin({
   uses: ['goals'],
   config: execConfig,
   setup(context, config) {
-    const { agent, sessions, host, onDispose } = context
-    const run = new Run(context, config)
-    agent.hooks.close.tap('exec', session => run.noteGoal(session))
-    sessions.hooks.event.tap('exec', (event, session) => run.countChild(event, session))
+    const { agent, sessions, goals, host, onDispose } = context
+    const report = new Report(host.stdout, config)
+    // As the session closes, so that the result also shows a goal that stopping has paused.
+    agent.hooks.close.tap('exec', session => {
+      if (session.id === report.sessionId) report.goal = goals?.get(session)
+    })
+    sessions.hooks.event.tap('exec', (event, session) => {
+      const isChildUsage = event.type === 'usage' && session.parent && rootOf(session).id === report.sessionId
+      if (isChildUsage) report.tally.add(event)
+    })
     // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
-    host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => run.report(exit)))
+    host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => report.end(exit)))
     host.hooks.ready.tapPromise({ name: 'exec', stage: 1 }, async () => {
       const { timeoutSeconds } = config
       if (timeoutSeconds) {
@@ -27,9 +35,9 @@ export default definePlugin({
         process.once('disconnect', () => host.exit(orphaned))
       }
       try {
-        host.exit(await run.perform())
+        host.exit(await new Run(context, config, report).perform())
       } finally {
-        run.pause()
+        report.pause()
       }
     })
   },

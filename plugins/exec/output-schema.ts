@@ -1,6 +1,6 @@
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { parseJsonObject } from '../../lib/json-object.ts'
 import { compileJsonSchema } from '../../lib/json-schema.ts'
-import { isRecord } from '../../lib/records.ts'
 import { check, describeProblems, type JsonSchema, type Schema } from '../../lib/schema.ts'
 import { readText } from '../../lib/text-file.ts'
 
@@ -13,14 +13,13 @@ export class OutputSchema {
 
   constructor(file: string) {
     const text = readText(file)
+    this.#source = parseJsonObject(text, file)
     try {
-      const source: unknown = JSON.parse(text)
-      if (!isRecord(source)) throw new Error('it must be an object')
-      this.#source = source
-      this.#schema = compileJsonSchema(source)
+      if (text.trim() === '') throw new Error('it is empty')
+      this.#schema = compileJsonSchema(this.#source)
     } catch (cause) {
       const message = `${file} is not a valid JSON Schema: ${messageOf(cause)}.`
-      throw new DscodeError('SCHEMA_INVALID', { message, hint: 'Correct it; it must be plain JSON.', cause })
+      throw new DscodeError('SCHEMA_INVALID', { message, hint: 'Correct it.', cause })
     }
   }
 
@@ -34,7 +33,7 @@ export class OutputSchema {
 
   /** The JSON text, out of any code fence, or what is wrong with it. */
   async judge(answer: string): Promise<{ json: string; problem?: undefined } | { problem: string }> {
-    const json = (/^```\w*\n(.*)```$/s.exec(answer.trim())?.[1] ?? answer).trim()
+    const json = (/^```\w*\s*\n(.*)```$/s.exec(answer.trim())?.[1] ?? answer).trim()
     let value: unknown
     try {
       value = JSON.parse(json)

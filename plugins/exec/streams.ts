@@ -5,6 +5,7 @@ import { plainText } from '../../lib/terminal-text.ts'
 export class Streams {
   readonly #stdout: HostService['stdout']
   #pending = ''
+  #nextFlush: NodeJS.Immediate | undefined
   #isMidLine = false
 
   constructor(stdout: HostService['stdout']) {
@@ -14,7 +15,7 @@ export class Streams {
   /** A pipe gets the exact text, and a terminal nothing that it would obey. */
   out(text: string): void {
     if (text === '') return
-    if (this.#pending === '') setImmediate(() => this.flush())
+    this.#nextFlush ??= setImmediate(() => this.flush())
     this.#pending += text
     this.#isMidLine = !text.endsWith('\n')
   }
@@ -30,7 +31,10 @@ export class Streams {
   }
 
   flush(): void {
-    if (this.#pending !== '') this.#stdout.write(this.#stdout.isTerminal ? plainText(this.#pending) : this.#pending)
-    this.#pending = ''
+    this.#nextFlush = undefined
+    // A delta may end between the two halves of an emoji.
+    const text = this.#pending.replace(/\p{Cs}$/u, '')
+    this.#pending = this.#pending.slice(text.length)
+    if (text !== '') this.#stdout.write(this.#stdout.isTerminal ? plainText(text) : text)
   }
 }

@@ -5,7 +5,7 @@ import type { EditArgs, Implementation, PatchArgs, WriteArgs } from './index.ts'
 import { textsOf } from './lines.ts'
 import { applyChunks } from './patch-chunks.ts'
 import { type Operation, parsePatch } from './patch-parser.ts'
-import { locate, locateEntry, requireAllowed, statIfPresent, type Target } from './paths.ts'
+import { locateEntry, locateFile, requireAllowed, statIfPresent, type Target } from './paths.ts'
 import { Plan } from './plan.ts'
 import { replaceText } from './replace.ts'
 import { recordSeen } from './seen.ts'
@@ -63,8 +63,7 @@ function previewOf(intent: Intent, plan: Plan): string | undefined {
 }
 
 export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
-  if (path.endsWith('/')) throw refusal(`${path} names a folder.`, 'Name a file; its folders are made as needed.')
-  const target = locate(cwd, path)
+  const target = locateFile(cwd, path)
   function carryOut(plan: Plan): string {
     plan.write(target, content)
     return `Wrote ${target.name}.`
@@ -73,7 +72,7 @@ export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
 })
 
 export const edit = changeTool<EditArgs>((args, cwd) => {
-  const target = locate(cwd, args.path)
+  const target = locateFile(cwd, args.path)
   function carryOut(plan: Plan): string {
     let report = `Edited ${target.name}.`
     if (args.old_string === '') {
@@ -124,8 +123,8 @@ function requireNoReusedLink(operations: Operation[], cwd: string): void {
 
 function intentOfOperation(operation: Operation, cwd: string): Intent {
   const removesSource = operation.type === 'delete' || (operation.type === 'update' && operation.moveTo !== undefined)
-  const source = (removesSource ? locateEntry : locate)(cwd, operation.path)
-  const destination = operation.type === 'update' && operation.moveTo ? locate(cwd, operation.moveTo) : source
+  const source = (removesSource ? locateEntry : locateFile)(cwd, operation.path)
+  const destination = operation.type === 'update' && operation.moveTo ? locateFile(cwd, operation.moveTo) : source
   function carryOut(plan: Plan): string {
     if (operation.type === 'add') {
       plan.write(source, operation.content)

@@ -15,6 +15,15 @@ export function withLf(text: string): string {
   return text.replaceAll('\r\n', '\n')
 }
 
+/** Whether lines end as on the classic Mac OS, and as some spreadsheets still save them. */
+export function endsLinesWithCr(text: string): boolean {
+  return !text.includes('\n') && /\r./s.test(text)
+}
+
+export function withCr(text: string): string {
+  return text.replace(/\r?\n/g, '\r')
+}
+
 /** One line of a change, as the model gave it: kept, removed or added. Its ending, if it has one, is LF. */
 export interface Step {
   sign: ' ' | '-' | '+'

@@ -17,6 +17,12 @@ export function locate(cwd: string, given: string): Target {
   return { name: nameOf(cwd, path), path }
 }
 
+/** Like `locate`, for a file that may be created. The real path has lost the slash that marks a folder. */
+export function locateFile(cwd: string, given: string): Target {
+  if (given.endsWith('/')) throw refusal(`${given} names a folder.`, 'Name a file; its folders are made as needed.')
+  return locate(cwd, given)
+}
+
 /** Like `locate`, but a symbolic link stands for itself. */
 export function locateEntry(cwd: string, given: string): Target {
   const path = realEntry(absolute(cwd, given))
@@ -35,8 +41,11 @@ export function nameOf(cwd: string, path: string): string {
 
 /** A link may have been pointed elsewhere while the call waited for its approval. */
 export function requireAllowed(targets: Target[], allowed: string[] = []): void {
-  if (targets.every(({ path }) => allowed.includes(path))) return
-  throw refusal('A path leads somewhere else than when this call was allowed.', 'Check its links, then call again.')
+  if (!targets.every(({ path }) => allowed.includes(path))) throw redirected()
+}
+
+export function redirected(): Error {
+  return refusal('A path leads somewhere else than when this call was allowed.', 'Check its links, then call again.')
 }
 
 export function statIfPresent(path: string): Stats | undefined {

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readlinkSync, realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { refusal } from './wording.ts'
+import { redirected } from './paths.ts'
 
 // A command left running can swap a folder for a link at any moment, so a path that was judged may lead elsewhere by
 // the time it is used. Linux can say where a descriptor leads, and start a path from one. Elsewhere the path is checked
@@ -11,8 +11,7 @@ const IS_LINUX = process.platform === 'linux'
 const O_PATH = 0o10000000
 
 function requireSame(path: string, found: string): void {
-  if (found.toLowerCase() === path.toLowerCase()) return
-  throw refusal('A path leads somewhere else than when this call was allowed.', 'Check its links, then call again.')
+  if (found.toLowerCase() !== path.toLowerCase()) throw redirected()
 }
 
 /** Runs `work` on a name for the real folder `folder` that no link can redirect meanwhile. */

@@ -4,6 +4,7 @@ import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
 import type { Change } from './disk.ts'
 import { binaryRefusal, type Decoded, decode, encode, requireEncodable } from './encoding.ts'
+import { endsLinesWithCr, withCr } from './lines.ts'
 import { missing, requireRegular, statIfPresent, type Target } from './paths.ts'
 import { openToRead } from './pinned.ts'
 import { hashOf, lastSeen } from './seen.ts'
@@ -84,7 +85,8 @@ export class Plan {
     const isStale = draft.knowledge === 'stale'
     try {
       requireEncodable(given, file.encoding)
-      draft.after = encode({ ...file, text: change(file, { exactOnly: isStale }) })
+      const text = change(file, { exactOnly: isStale })
+      draft.after = encode({ ...file, text: endsLinesWithCr(file.text) ? withCr(text) : text })
     } catch (error) {
       throw refusal(
         `Cannot change ${target.name}${isStale ? ', which has changed since you read it' : ''}:`,

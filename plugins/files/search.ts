@@ -22,6 +22,8 @@ interface Scope {
 interface Query extends Scope {
   options: string[]
   includeIgnored?: boolean
+  /** The pattern holds a line break, which can never match. */
+  spansLines?: boolean
   limit?: number
 }
 
@@ -48,7 +50,8 @@ export const grep: Implementation<GrepArgs> = {
       ...(args.files_only ? ['--files-with-matches'] : [...LINE_OPTIONS, `--context=${args.context ?? 0}`]),
     ]
     const scope = scopeOf(context.cwd, args.path, args.glob)
-    const query = { ...scope, options, includeIgnored: args.include_ignored, limit: args.limit }
+    const spansLines = (args.literal ? /\n/ : /\n|\\n/).test(args.pattern)
+    const query = { ...scope, options, spansLines, includeIgnored: args.include_ignored, limit: args.limit }
     return args.files_only ? findFiles(query, context) : findLines(query, context)
   },
 }
@@ -157,6 +160,7 @@ function resultOf(
   const notes: string[] = []
   if (rows.length === 0 && !isTimedOut) {
     notes.push(query.includeIgnored ? 'No matches.' : 'No matches. Set include_ignored to search ignored files too.')
+    if (query.spansLines) notes.push('A match cannot span lines: search for one line, and set context.')
   }
   if (cut) notes.push(`[${cut}. Narrow the pattern or the path, or raise limit.]`)
   if (isTimedOut) notes.push('[The search ran out of time, so this is incomplete. Narrow the path.]')

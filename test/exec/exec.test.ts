@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { OutputSchema } from '../../plugins/exec/output-schema.ts'
+import { Streams } from '../../plugins/exec/streams.ts'
 import { API_KEY, calls, project, says } from '../support/project.ts'
 
 const SUM = {
@@ -63,6 +65,16 @@ describe('output', () => {
     expect((await run('--transcript', 'verbose')).stderr).toMatch(/Hmm\.[\s\S]*→ read[\s\S]*a - b/)
   })
 
+  test('an emoji that is split between two deltas is written whole', () => {
+    const written = []
+    const streams = new Streams({ isTerminal: false, write: text => written.push(text) })
+    for (const delta of ['a\ud83d', '\ude00']) {
+      streams.out(delta)
+      streams.flush()
+    }
+    expect(written).toEqual(['a', '😀'])
+  })
+
   test('a slow reader gets all of a long answer', async () => {
     const text = 'x'.repeat(300_000)
     const p = project()
@@ -74,19 +86,18 @@ describe('output', () => {
     expect((await finished).result.text).toBe(text)
   })
 
-  test("a plugin's printing goes to stderr, and its timer does not keep the process alive", async () => {
+  test("a plugin's printing goes to stderr, the model's control sequences do not, and a timer holds nothing up", async () => {
     const p = project()
     const noisy = `console.log('at load')
       export default { setup({ onDispose }) { setInterval(() => {}, 50); onDispose(() => process.stdout.write('at stop\\n')) } }`
-    const run = await p.turn([says('ok')], p.plugin('noisy', noisy))
-    expect(run.result.reason).toBe('completed')
-    expect(run.stderr).toMatch(/at load[\s\S]*at stop\nsession \S+\n$/)
-  })
-
-  test('control sequences from the model never reach stderr', async () => {
-    const run = await project().turn([calls('read', { path: 'a\u001b]0;title\u0007\u009b2J\rb' }), says('ok')])
+    const run = await p.turn(
+      [calls('read', { path: 'a\u001b]0;title\u0007\u009b2J\rb' }), says('ok')],
+      p.plugin('noisy', noisy),
+    )
     expect(run.stderr).toContain('→ read a')
     expect(run.stderr).not.toMatch(/[^\P{Cc}\n]/u)
+    expect(run.result.reason).toBe('completed')
+    expect(run.stderr).toMatch(/at load[\s\S]*at stop\nsession \S+\n$/)
   })
 })
 
@@ -101,19 +112,15 @@ describe('endings', () => {
     expect(run).toMatchObject({ code: 124, result: { reason: 'timeout' } })
   })
 
-  test.each([
-    ['SIGINT', 130],
-    ['SIGTERM', 143],
-    ['SIGHUP', 129],
-  ] as const)('%s exits %i, and the interrupted message is kept', async (signal, code) => {
+  test('a signal keeps the interrupted message', async () => {
     const p = project()
     const { child, output, finished } = await p.start(['exec', '--json', 'go'], {
       script: { text: 'So far', end: 'stall' },
     })
     await expect.poll(() => output.stdout).toContain('So far')
-    child.kill(signal)
+    child.kill('SIGINT')
     const run = await finished
-    expect(run).toMatchObject({ code, result: { reason: 'aborted', text: 'So far' } })
+    expect(run).toMatchObject({ code: 130, result: { reason: 'aborted', text: 'So far' } })
     expect(p.events(run.result.sessionId).at(-1)).toMatchObject({ type: 'turn.end', data: { reason: 'aborted' } })
   })
 
@@ -166,7 +173,10 @@ describe('--output-schema', () => {
     project({ 's.json': text }).run(['exec', '--output-schema', 's.json', 'count'], { script })
 
   test('only the corrected answer is printed', async () => {
-    const done = await run([says('Three.'), says('{"n":"3"}'), says('```json\n{"n": 3}\n```')], `\ufeff${schema}`)
+    const done = await run(
+      [says('Three.'), says('{"n":"3"}'), says('```json\n{"n": 3}\n```')],
+      `\ufeff// Counts.\r\n${schema}`,
+    )
     expect(done).toMatchObject({ code: 0, stdout: '{"n": 3}\n' })
     expect(done.model.requests[2].messages.at(-1).content).toContain('n: must be integer')
   })
@@ -181,5 +191,13 @@ describe('--output-schema', () => {
     const failed = await run([], '{"type":"objekt"}')
     expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining('not a valid JSON Schema') })
     expect(failed.model.requests).toEqual([])
+  })
+
+  test.each([
+    [' \n', /it is empty/],
+    ['{\n"type": “object”}', /s.json:2: .*straight double quotes/],
+    ['{"type": "string",\n"type": "number"}', /s.json:2: .*given twice/],
+  ])('the file %j is refused with its cause', (text, message) => {
+    expect(() => new OutputSchema(project().write('s.json', text))).toThrow(message)
   })
 })

@@ -14,9 +14,10 @@ const detailsOf = (p, run) =>
     .filter(event => event.type === 'tool.result')
     .map(event => event.data.details)
 
-test('CRLF, tabs and loosely matched neighbours keep their bytes, and the diff shows the real ones', async () => {
+test('CRLF, CR, tabs and loosely matched neighbours keep their bytes, and the diff shows the real ones', async () => {
   const p = project({
     'crlf.txt': 'one\r\ntwo\r\nthree\r\nlast\n',
+    'mac.csv': 'a\rb\r',
     'main.go': 'func f() {\n\tif x {\n\t\treturn 1\n\t}\n}\n',
     'notes.md': '“far”  \nsay “hi” \nold\nend – \n',
   })
@@ -25,10 +26,13 @@ test('CRLF, tabs and loosely matched neighbours keep their bytes, and the diff s
       edit('crlf.txt', 'one\ntwo', '1\n1.5\n2'),
       edit('main.go', '    if x {\n        return 1', '    if x {\n        log()\n        return 2'),
       edit('notes.md', 'say "hi"\nold', 'say "hi"\nnew'),
+      edit('mac.csv', 'a', '1\n2'),
+      patch('*** Update File: mac.csv', '+c'),
     ),
     done,
   ])
-  expect(outcomesOf(run)).toEqual(['ok', 'ok', 'ok'])
+  expect(outcomesOf(run)).toEqual(Array(5).fill('ok'))
+  expect(p.read('mac.csv')).toBe('1\r2\rb\rc\r')
   expect(p.read('crlf.txt')).toBe('1\r\n1.5\r\n2\r\nthree\r\nlast\n')
   expect(p.read('main.go')).toBe('func f() {\n\tif x {\n\t\tlog()\n\t\treturn 2\n\t}\n}\n')
   expect(p.read('notes.md')).toBe('“far”  \nsay “hi” \nnew\nend – \n')
@@ -139,11 +143,13 @@ test('a patch changes all of its files or none, even when a late write fails', a
   const calls = reply(
     patch(...start, '*** Update File: a', '-absent', '+x'),
     patch(...start, '*** Add File: new/file/below', '+x'),
+    patch(...start, '*** Add File: folder/'),
   )
   const outcomes = outcomesOf(await p.turn([calls, done]))
   expect(outcomes).toEqual([
     matching(/No file was changed.*Chunk 1/),
     matching(/new\/file\/below.*No file was changed/),
+    matching(/folder\/ names a folder/),
   ])
   expect(fs.readdirSync(p.cwd).sort()).toEqual(['a', 'b'])
   expect(['a', 'b'].map(p.read)).toEqual(['a\n', 'b\n'])

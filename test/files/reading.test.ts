@@ -83,6 +83,7 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
     grep('--flag(', { literal: true }),
     grep('e', { path: 'src/d e.ts', limit: 1 }),
     grep('absent'),
+    grep('before\\nneedle'),
     grep('('),
   )
   const env = { RIPGREP_CONFIG_PATH: p.write('../ripgreprc', '--invert-match\n') }
@@ -99,6 +100,7 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
     'src/d e.ts:3:--flag(',
     matching(/^src\/d e.ts:1:before\n\[Only 1 match shown/),
     matching(/^No matches/),
+    matching(/cannot span lines/),
     matching(/unclosed group.*literal/s),
   ])
 })

@@ -52,6 +52,15 @@ test('a plugin sees only the services that it names', async () => {
   expect(Object.keys(context).sort()).toEqual(['a', 'host', 'onDispose', 'row'])
 })
 
+test('a frozen service can be used', async () => {
+  let answer: unknown
+  await boot({
+    a: { provides: ['a'], setup: () => ({ a: Object.freeze({ ask: () => 42 }) }) },
+    user: { needs: ['a'], setup: ({ a }) => (answer = a.ask()) },
+  })
+  expect(answer).toBe(42)
+})
+
 const setup = () => {}
 const provider = (name, needs = []) => ({ provides: [name], needs, setup: () => ({ [name]: {} }) })
 

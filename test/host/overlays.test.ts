@@ -36,6 +36,7 @@ describe('composition', () => {
     ['- insert:\n    - id: c', /^patch.yml:2: insert.0.name/],
     ['- id: guard\n  optional: true', /^patch.yml:2: "guard" is a policy row/],
     ['- id: guard\n  policy: false', /^patch.yml:2: policy: unknown key/],
+    ['- id: a\n---\n- id: a', /^patch.yml:2: "---" starts a second document/],
     ['id: a', /^patch.yml:1: an overlay is a list/],
     ['- id: a\n  id: a', /^patch.yml:2: Map keys must be unique/],
     ['- id: a\n  config: { n: !!js/function "x" }', /^patch.yml:2: Unresolved tag/],

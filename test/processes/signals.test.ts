@@ -18,19 +18,19 @@ const SCRIPT = [
 
 const lastEnding = here => JSON.parse(here.query("SELECT data FROM events WHERE type = 'turn.end'").at(-1).data)
 
-test.for([
-  ['SIGINT', 130],
-  ['SIGTERM', 143],
-  ['SIGHUP', 129],
-] as const)('%s ends every process, saves the session and exits %i', async ([signal, code], context) => {
+test('SIGINT, SIGTERM and SIGHUP each end every process, save the session and give their exit code', async context => {
   requireProgram(context, 'perl')
-  const here = project()
-  const { child, finished } = await here.start(EXEC, { script: SCRIPT })
-  const pids = await recordedPids(here.cwd, 7)
-  child.kill(signal)
-  const run = await finished
-  expect([run.code, run.result.reason, lastEnding(here).reason]).toEqual([code, 'aborted', 'aborted'])
-  expect(pids.filter(isAlive)).toEqual([])
+  async function interrupt([signal, code]) {
+    const here = project()
+    const { child, finished } = await here.start(EXEC, { script: SCRIPT })
+    const pids = await recordedPids(here.cwd, 7)
+    child.kill(signal)
+    const run = await finished
+    expect([run.code, run.result.reason, lastEnding(here).reason], signal).toEqual([code, 'aborted', 'aborted'])
+    expect(pids.filter(isAlive), signal).toEqual([])
+  }
+  // Together, since each mostly waits out the grace of a child that ignores SIGTERM.
+  await Promise.all(Object.entries({ SIGINT: 130, SIGTERM: 143, SIGHUP: 129 }).map(interrupt))
 })
 
 test('no process outlives a Host that got SIGKILL', async context => {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
 
-test('each resume repeats the previous request byte for byte, and keeps its model and effort', async () => {
+test('each resume repeats the last request byte for byte, keeps its model and effort, and extends the chain', async () => {
   const p = project({ 'a.txt': 'one' })
   const flags = ['--model', 'deepseek/deepseek-v4-pro', '--effort', 'max']
   const first = await p.turn([{ reasoning: 'Read it.', ...calls('read', { path: 'a.txt' }) }, says('One.')], flags)
@@ -21,6 +21,13 @@ test('each resume repeats the previous request byte for byte, and keeps its mode
     expect(JSON.stringify(rest)).toBe(JSON.stringify(restBefore))
     expect(JSON.stringify(messages.slice(0, before.length))).toBe(JSON.stringify(before))
     expect(messages).toHaveLength(before.length + 2)
+  }
+
+  const rows = p.query('SELECT * FROM events WHERE session_id = ? ORDER BY seq', sessionId)
+  expect(rows.map(row => row.type)).toEqual(expect.arrayContaining(['epoch', 'user', 'tool.call', 'turn.end']))
+  for (const [index, { seq, time, actor, type, data, hash }] of rows.entries()) {
+    const header = JSON.stringify([rows[index - 1]?.hash ?? sessionId, index + 1, time, actor, type])
+    expect([seq, hash]).toEqual([index + 1, createHash('sha256').update(header).update(data).digest('hex')])
   }
 })
 
@@ -39,7 +46,7 @@ test('a resumed session works in its stored workspace, and --cwd overrides that 
   const p = project()
   const elsewhere = join(p.root, 'elsewhere')
   mkdirSync(elsewhere)
-  const resume = ['--resume', (await p.turn([says('Hi.')])).result.sessionId]
+  const resume = ['--sandbox', 'external', '--resume', (await p.turn([says('Hi.')])).result.sessionId]
   const script = [calls('bash', { command: 'pwd' }), says('Done.')]
 
   const moved = await p.turn(script, [...resume, '--workspace', elsewhere])
@@ -49,12 +56,15 @@ test('a resumed session works in its stored workspace, and --cwd overrides that 
   expect(stored.notices).toContainEqual(expect.stringContaining(`works in ${p.cwd}`))
 })
 
-test('after SIGKILL the open call is marked interrupted and not run again', async () => {
+test('a session is refused while its owner lives, and after SIGKILL its open call is not run again', async () => {
   const p = project()
   const commands = ['echo 1 >> ran.txt', 'echo 2 >> ran.txt; sleep 60', 'echo 3 >> ran.txt']
   const script = [{ calls: commands.map(command => ({ name: 'bash', arguments: { command } })) }]
   const { child, finished } = await p.start(['exec', '--trust', '--approve-all', 'go'], { script })
   await expect.poll(() => p.exists('ran.txt') && p.read('ran.txt')).toBe('1\n2\n')
+  const second = await p.turn([says('No.')], ['--continue'])
+  expect(second).toMatchObject({ code: 3, result: { reason: 'blocked', error: expect.stringContaining('in use') } })
+  expect(second.model.requests).toEqual([])
   child.kill('SIGKILL')
   await finished
 
@@ -85,43 +95,21 @@ test('a torn write at the end of the journal loses only itself', async () => {
   expect(answers.map(({ content }) => content)).toEqual(['Kept.', 'After.'])
 })
 
-test('a session that another process owns is refused before any request', async () => {
+test("a newer version of one plugin's tables, or of the whole file, is refused untouched", async () => {
   const p = project()
-  const owner = await p.start(['exec', '--trust', 'go'], { script: { end: 'stall' } })
-  await expect.poll(() => owner.model.requests.length).toBe(1)
-  const second = await p.turn([says('No.')], ['--continue'])
-  expect(second).toMatchObject({ code: 3, result: { reason: 'blocked', error: expect.stringContaining('in use') } })
-  expect(second.model.requests).toEqual([])
-})
-
-test('every event is chained to the one before', async () => {
-  const p = project()
-  const { sessionId } = (await p.turn([calls('glob', { pattern: '*' }), says('Done.')])).result
-  const rows = p.query('SELECT * FROM events WHERE session_id = ? ORDER BY seq', sessionId)
-  expect(rows.map(row => row.type)).toEqual(expect.arrayContaining(['epoch', 'user', 'tool.call', 'turn.end']))
-  for (const [index, { seq, time, actor, type, data, hash }] of rows.entries()) {
-    const header = JSON.stringify([rows[index - 1]?.hash ?? sessionId, index + 1, time, actor, type])
-    expect([seq, hash]).toEqual([
-      index + 1,
-      createHash('sha256')
-        .update(header + data)
-        .digest('hex'),
-    ])
-  }
-})
-
-test.each([
-  ['a newer file', 'PRAGMA user_version = 99'],
-  ["a newer version of one plugin's tables", "UPDATE migrations SET version = 99 WHERE owner = 'sessions'"],
-])('%s is refused untouched', async (_, change) => {
-  const p = project()
-  await p.turn([says('Hi.')])
-  p.query(change)
   const file = join(p.home, 'state.sqlite3')
-  const before = p.bytes(file)
-  const run = await p.turn([says('Hi.')])
-  expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('newer version') })
-  expect(p.bytes(file).equals(before)).toBe(true)
+  await p.run(['session', 'list'])
+  const newerTables = ["UPDATE migrations SET version = version + 99 WHERE owner = 'sessions'"]
+  const newerFile = [
+    "UPDATE migrations SET version = version - 99 WHERE owner = 'sessions'",
+    'PRAGMA user_version = 99',
+  ]
+  for (const changes of [newerTables, newerFile]) {
+    for (const change of changes) p.query(change)
+    const before = p.bytes(file)
+    expect(await p.turn([])).toMatchObject({ code: 1, stderr: expect.stringContaining('newer version') })
+    expect(p.bytes(file).equals(before)).toBe(true)
+  }
 })
 
 test('a damaged database is named and never overwritten', async () => {

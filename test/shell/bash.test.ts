@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import shell from '../../plugins/shell/index.ts'
 import { isAlive, recordedPids } from '../support/pids.ts'
 import { requireProgram } from '../support/programs.ts'
 import { API_KEY, calls, project, says } from '../support/project.ts'
@@ -88,7 +89,7 @@ test('a vanished directory falls back to the root, and a resumed model hears tha
     here.cwd,
   ])
   expect(logged('tool.call')[1].action.cwd).toBe(here.cwd)
-  const resumed = await runAll(here, ['pwd'], ['--resume', run.result.sessionId])
+  const resumed = await runAll(here, ['pwd'], ['--sandbox', 'external', '--resume', run.result.sessionId])
   expect(resumed.outputs).toEqual([here.cwd])
   expect(JSON.stringify(resumed.run.model.requests[0].messages)).toContain('The shell has restarted')
 })
@@ -116,29 +117,24 @@ test('an escalated command leaves the launcher, keeps the directory, and neither
   expect([inside.sandboxed, inside.env]).toEqual([true, { A: '1' }])
 })
 
-test('a background child does not hold the call open, and goes on running', async context => {
+test('no background child, editor, pager or prompt holds a call open, and the child goes on running', async context => {
   requireProgram(context, 'perl')
-  const { outputs } = await runAll(project(), [
-    'sleep 300 & echo up',
-    `perl -MPOSIX -e 'setsid; sleep 300' & echo up`,
-    '(until [ -e go ]; do echo tick; sleep 0.01; done; seq 200000 && touch printed) & echo up',
-    'touch go; until [ -e printed ]; do sleep 0.01; done; echo alive',
-  ])
-  expect(outputs).toEqual(['up', 'up', expect.stringContaining('up'), 'alive'])
-})
-
-test('an editor, a pager or a prompt never waits', async context => {
   requireProgram(context, 'git')
   const here = project()
   here.git('init')
   here.git('commit', '--allow-empty', '-m', 'First')
   const steps = [
+    'sleep 300 & echo up',
+    `perl -MPOSIX -e 'setsid; sleep 300' & echo up`,
+    '(until [ -e go ]; do echo tick; sleep 0.01; done; seq 200000 && touch printed) & echo up',
+    'touch go; until [ -e printed ]; do sleep 0.01; done; echo alive',
     'git -c user.name=T -c user.email=t@example.com commit --allow-empty',
     'git -p log --format=%s',
     'read -r',
   ]
   const { outputs } = await runAll(here, steps, [], { env: { EDITOR: 'vi', GIT_EDITOR: 'vi', GIT_PAGER: 'sleep 300' } })
-  expect(outputs).toEqual([expect.stringContaining('empty commit message'), 'First', '[exit code 1]'])
+  expect(outputs.slice(0, 4)).toEqual(['up', 'up', expect.stringContaining('up'), 'alive'])
+  expect(outputs.slice(4)).toEqual([expect.stringContaining('empty commit message'), 'First', '[exit code 1]'])
 })
 
 test('a timeout ends only its own command, and has a default and a limit', async () => {
@@ -148,12 +144,11 @@ test('a timeout ends only its own command, and has a default and a limit', async
     'sleep 300 & echo $! >> pids; echo begun; wait',
     bash('ps -o stat= -p "$(cat earlier)"; ps -o stat= -p "$(cat pids)" | grep -v Z', { timeout: 30 }),
   ]
-  const { outputs, logged } = await runAll(here, steps, here.patch([{ id: 'shell', config: { timeoutSeconds: 2 } }]))
-  expect(outputs[1]).toMatch(/^begun\n\[timed out after 2 s/)
+  const { outputs, logged } = await runAll(here, steps, here.patch([{ id: 'shell', config: { timeoutSeconds: 1 } }]))
+  expect(outputs[1]).toMatch(/^begun\n\[timed out after 1 s/)
   expect(outputs[2]).toMatch(/^ *S\S* *\n\[exit code 1\]$/)
   expect(logged('tool.result')[1]).toMatchObject({ ok: false, details: { exitCode: 124 } })
-  const refused = await here.turn([], here.patch([{ id: 'shell', config: { timeoutSeconds: 1801 } }]))
-  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('1800')])
+  expect(() => shell.config.parse({ timeoutSeconds: 1801 })).toThrow('1800')
 })
 
 test('jobs can be started, read, listed and stopped', async () => {

@@ -5,7 +5,16 @@ import { expect, onTestFinished } from 'vitest'
 
 /** A zombie counts as dead: in a container, nobody may be there to collect it. */
 export function isAlive(pid: number) {
+  if (process.platform === 'linux') return /^State:\s+[^ZX\s]/m.test(statusOf(pid))
   return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim())
+}
+
+function statusOf(pid: number) {
+  try {
+    return readFileSync(`/proc/${pid}/status`, 'utf8')
+  } catch {
+    return ''
+  }
 }
 
 function tryReadlink(path: string) {

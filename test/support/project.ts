@@ -19,6 +19,8 @@ export interface RunOptions {
   cwd?: string
   /** Written to stdin, which is then closed. Null leaves the pipe open. By default there is no stdin. */
   stdin?: string | Buffer | null
+  /** A shell's redirections, such as `>/dev/full`. */
+  redirect?: string
 }
 
 export function temporaryFolder() {
@@ -50,7 +52,9 @@ export function project(files: Record<string, string | Buffer> = {}) {
 
   async function start(args: string[], options: RunOptions = {}) {
     const model = await startModel(options.script ?? [])
-    const child = spawn(process.execPath, [BIN, ...args], {
+    const shell = options.redirect ? ['sh', '-c', `exec "$@" ${options.redirect}`, 'sh'] : []
+    const [program, ...rest] = [...shell, process.execPath, BIN, ...args]
+    const child = spawn(program, rest, {
       cwd: options.cwd ?? cwd,
       env: { ...env, DEEPSEEK_BASE_URL: model.url, ...options.env },
       stdio: [options.stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],

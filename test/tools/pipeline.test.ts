@@ -39,18 +39,6 @@ test('a guard cannot allow, its denial wins over a question, and its failure den
   expect(outputs(run)).toEqual(['Denied: Never.', 'Denied: A permission check failed: boom', 'ran'])
 })
 
-test('reads in one reply overlap, a change waits for them, and results keep the order of the calls', async () => {
-  const p = project()
-  const body = `let release, finished = 0
-    const released = new Promise(resolve => { release = resolve })
-    tool('waits', 'read', async () => { await released; await new Promise(r => setTimeout(r, 30)); return 'read ' + ++finished })
-    tool('releases', 'read', () => { release(); return 'read ' + ++finished })
-    tool('changes', 'session', () => 'after ' + finished)`
-  const run = await p.turn([together('waits', 'releases', 'changes'), says('Done.')], p.plugin('mine', plugin(body)))
-  const results = run.model.requests[1].messages.filter(({ role }) => role === 'tool')
-  expect(results.map(({ content }) => content)).toEqual(['read 2', 'read 1', 'after 2'])
-})
-
 test('bad calls and failing tools become results that tell the model what to do', async () => {
   const p = project({ 'a.txt': 'text' })
   const body = `tool('throws', 'read', () => { throw new Error('boom') })
@@ -76,13 +64,21 @@ test('bad calls and failing tools become results that tell the model what to do'
   ])
 })
 
-test("any tool's long output is cut to head and tail, and read pages the rest", async () => {
+test('reads overlap, a change waits for them, results keep their order, and a long one is cut and can be paged', async () => {
   const p = project()
-  const body = `tool('long', 'read', () => Array.from({ length: 50000 }, (_, n) => 'line ' + (n + 1)).join('\\n'))`
+  const body = `let release, finished = 0
+    const released = new Promise(resolve => { release = resolve })
+    tool('waits', 'read', async () => { await released; await new Promise(r => setTimeout(r, 30)); return 'read ' + ++finished })
+    tool('releases', 'read', () => { release(); return 'read ' + ++finished })
+    tool('changes', 'session', () => 'after ' + finished)
+    tool('long', 'read', () => Array.from({ length: 50000 }, (_, n) => 'line ' + (n + 1)).join('\\n'))`
   const page = ({ request }) =>
     calls('read', { path: /in (\S+\.txt)/.exec(request.messages.at(-1).content)[1], offset: 25_000, limit: 1 })
-  const run = await p.turn([calls('long'), page, says('Done.')], p.plugin('mine', plugin(body)))
-  const [bounded, paged] = outputs(run)
+  const script = [together('waits', 'releases', 'changes', 'long'), page, says('Done.')]
+  const run = await p.turn(script, p.plugin('mine', plugin(body)))
+  const results = run.model.requests[2].messages.filter(({ role }) => role === 'tool').map(({ content }) => content)
+  expect(results.slice(0, 3)).toEqual(['read 2', 'read 1', 'after 2'])
+  const [bounded, paged] = results.slice(3)
   expect(bounded).toMatch(/^line 1\n[\s\S]*characters omitted[\s\S]*line 50000$/)
   expect(bounded.length).toBeLessThan(33_000)
   expect(paged).toContain('line 25000')
