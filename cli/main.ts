@@ -44,7 +44,7 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
       const hasFrontEnd = state.command?.usage !== 'run' || host.rowsThatBegin.some(id => host.moduleFiles.has(id))
       whenDrained = hasFrontEnd ? { code: 0 } : { code: 1, error: NO_FRONT_END }
     },
-    error => host.exit({ code: exitCodeOf(error), error }),
+    error => host.exit({ code: exitCodeOf(error), error: host.blame(error) }),
   )
   const exit = await host.exitRequested
   state.isStopping = true
@@ -83,7 +83,7 @@ function exitOnSignalsAndFaults(host: Host): void {
       process.on(signal, () => {})
     })
   }
-  process.on('uncaughtException', error => host.exit({ code: 1, error }))
+  process.on('uncaughtException', error => host.exit({ code: 1, error: host.blame(error) }))
   process.stdout.on('error', () => host.exit({ code: 128 + constants.signals.SIGPIPE }))
   process.stderr.on('error', () => {})
 }

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url'
 import { AsyncSeriesHook, SyncHook } from 'tapable'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { isRecord } from '../lib/records.ts'
@@ -59,7 +60,7 @@ export class Host implements HostService {
 
   warn(text: string): void {
     this.warnings.push(text)
-    this.hooks.warning.call(text)
+    callEach(this.hooks.warning, text, () => {})
   }
 
   service<Name extends ServiceName>(name: Name): Services[Name] {
@@ -91,7 +92,17 @@ export class Host implements HostService {
     const deadline = Date.now() + STOP_TOTAL_MS
     await this.#windUp('Work in progress', deadline, () => this.hooks.stopping.promise(exit))
     for (const { id, scope } of this.#scopes.splice(0).reverse()) await this.#dispose(id, scope, deadline)
-    this.hooks.stopped.call(exit)
+    callEach(this.hooks.stopped, exit, error => this.warn(messageOf(this.blame(error))))
+  }
+
+  /** Names the third-party plugin in whose module an error that nobody caught was made, if there is one. */
+  blame(error: unknown): unknown {
+    if (!(error instanceof Error) || error instanceof DscodeError) return error
+    const isInStack = (file: string): boolean => [file, pathToFileURL(file).href].some(name => error.stack?.includes(name))
+    const [id, file] = [...this.moduleFiles].find(([, file]) => isInStack(file)) ?? []
+    if (!id) return error
+    const message = `Plugin "${id}" (${file}) failed: ${error.message.replace(/\.$/, '')}.`
+    return new DscodeError('PLUGIN_FAILED', { message, hint: 'Mend it, or disable it.', cause: error })
   }
 
   #load(row: Row): Promise<Loaded> {
@@ -176,6 +187,17 @@ export class Host implements HostService {
       if ((await within(allowed, Promise.resolve(work()))) === TIMED_OUT) this.warn(`${what} did not stop in time.`)
     } catch (error) {
       this.warn(`${what} failed while stopping: ${messageOf(error)}`)
+    }
+  }
+}
+
+/** Unlike `call`, goes on after a listener that throws, so that a front end still gets its last words. */
+function callEach<Value>(hook: SyncHook<[Value]>, value: Value, onError: (error: unknown) => void): void {
+  for (const { fn } of hook.taps) {
+    try {
+      fn(value)
+    } catch (error) {
+      onError(error)
     }
   }
 }

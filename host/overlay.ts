@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { stripComments } from 'jsonc-parser'
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
 import * as z from 'zod'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { isRecord } from '../lib/records.ts'
@@ -68,17 +68,25 @@ export async function parseOverlay({ file, text: saved }: { file: string; text: 
 }
 
 function itemsOf(document: Document, file: string, lines: LineCounter): unknown[] {
-  const [fault] = [...document.errors, ...document.warnings]
-  if (fault) {
-    const problem = fault.code === 'MULTIPLE_DOCS' ? '"---" starts a second document' : fault.message
-    const message = `${file}:${lines.linePos(fault.pos[0]).line}: ${problem}.`
+  const refuse = (offset: number, problem: string): never => {
+    const message = `${file}:${lines.linePos(offset).line}: ${problem}.`
     throw new DscodeError('OVERLAY_SYNTAX', { message, hint: 'An overlay is plain YAML or JSON; correct that line.' })
   }
+  const [fault] = [...document.errors, ...document.warnings]
+  if (fault) refuse(fault.pos[0], fault.code === 'MULTIPLE_DOCS' ? '"---" starts a second document' : fault.message)
+  visit(document, {
+    Alias(_, alias, ancestors) {
+      const target = alias.resolve(document)
+      const at = alias.range?.[0] ?? 0
+      if (!target) refuse(at, `*${alias.source} names no anchor; put quotes around a value that starts with "*"`)
+      else if (ancestors.includes(target)) refuse(at, `*${alias.source} is part of the value that it stands for`)
+    },
+  })
   let items: unknown
   try {
     items = document.toJS() ?? []
   } catch (cause) {
-    const hint = 'Put quotes around a value that starts with "*".'
+    const hint = 'Write its values out, with fewer aliases.'
     throw new DscodeError('OVERLAY_SYNTAX', { message: `${file}: ${messageOf(cause)}.`, hint, cause })
   }
   if (Array.isArray(items)) return items

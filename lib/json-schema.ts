@@ -4,10 +4,20 @@ import { Ajv2020 } from 'ajv/dist/2020.js'
 import formats from 'ajv-formats'
 import type { JsonSchema, Schema } from './schema.ts'
 
+/** Schemas from other languages escape freely, as in `\-` or `\_`, which JavaScript's Unicode mode refuses. */
+function toRegExp(pattern: string, flags: string): RegExp {
+  try {
+    return new RegExp(pattern, flags)
+  } catch {
+    return new RegExp(pattern)
+  }
+}
+const regExp = Object.assign(toRegExp, { code: 'toRegExp' })
+
 /** Throws if the schema itself is invalid. Import this module on first use: ajv is slow to load. */
-export function compileJsonSchema({ $schema: dialect, ...schema }: JsonSchema): Schema {
+export function compileJsonSchema({ $schema: dialect, $async: _, ...schema }: JsonSchema): Schema {
   const Validator = /draft-0\d/.test(String(dialect)) ? Ajv : /2019-09/.test(String(dialect)) ? Ajv2019 : Ajv2020
-  const ajv = new Validator({ strict: false, allErrors: true, logger: false })
+  const ajv = new Validator({ strict: false, allErrors: true, logger: false, code: { regExp } })
   formats.default(ajv)
   const isValid = ajv.compile(schema)
   return { '~standard': { validate: value => (isValid(value) ? { value } : { issues: toIssues(isValid.errors) }) } }

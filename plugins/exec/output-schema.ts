@@ -1,6 +1,7 @@
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
 import { compileJsonSchema } from '../../lib/json-schema.ts'
+import { isRecord } from '../../lib/records.ts'
 import { check, describeProblems, type JsonSchema, type Schema } from '../../lib/schema.ts'
 import { readText } from '../../lib/text-file.ts'
 
@@ -16,10 +17,14 @@ export class OutputSchema {
     this.#source = parseJsonObject(text, file)
     try {
       if (text.trim() === '') throw new Error('it is empty')
+      // As a schema it would allow anything.
+      const wrapper = ['schema', 'json_schema'].find(key => isRecord(this.#source[key]))
+      if (wrapper) throw new Error(`it is wrapped as in an API request; keep only what "${wrapper}" holds`)
       this.#schema = compileJsonSchema(this.#source)
     } catch (cause) {
-      const message = `${file} is not a valid JSON Schema: ${messageOf(cause)}.`
-      throw new DscodeError('SCHEMA_INVALID', { message, hint: 'Correct it.', cause })
+      const problems = [...new Set(messageOf(cause).replace('schema is invalid: ', '').split(', '))].join(', ')
+      const hint = 'Correct it; "$schema" may name draft-07, 2019-09 or 2020-12, the default.'
+      throw new DscodeError('SCHEMA_INVALID', { message: `${file} is not a valid JSON Schema: ${problems}.`, hint, cause })
     }
   }
 

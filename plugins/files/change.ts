@@ -43,10 +43,10 @@ function changeTool<Args>(intentOf: (args: Args, cwd: string) => Intent): Implem
       context.signal.throwIfAborted()
       commit(changes)
       for (const file of plan.seen) recordSeen(context.session, file)
-      const { text, added, removed } = diffOf(changes)
+      const { text, summary } = diffOf(changes)
       return {
         output: changes.length > 0 ? [report, ...plan.notes].join('\n') : 'Nothing changed: the content is already so.',
-        details: { summary: `+${added} -${removed}`, diff: text, changedFiles: changes.map(change => change.path) },
+        details: { summary, diff: text, changedFiles: changes.map(change => change.path) },
       }
     },
   }

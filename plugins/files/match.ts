@@ -9,6 +9,10 @@ const KEYS: ((line: string) => string)[] = [
   line => foldPunctuation(line).trim(),
 ]
 
+/** A longer file gets only exact matches, and no hint: each looser way is one more copy of all its lines. */
+export const MAX_LOOSE_LINES = 200_000
+export const COPY_EXACTLY = 'Read the file, and copy the text exactly, without the line numbers.'
+
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 300
 
@@ -29,7 +33,7 @@ export class LineFinder {
 
   constructor(lines: string[], { exactOnly }: { exactOnly: boolean }) {
     this.#lines = lines
-    this.#exactOnly = exactOnly
+    this.#exactOnly = exactOnly || lines.length > MAX_LOOSE_LINES
   }
 
   /** The first indexes, from `from` on, at which `wanted` starts under the strictest comparison that finds it. */
@@ -45,8 +49,8 @@ export class LineFinder {
 
 /** What to try after a failed match: the part of the file most like `wanted`, with its real whitespace. */
 export function nearestHint(lines: string[], wanted: string[]): string {
-  const at = nearest(lines, wanted)
-  if (at === undefined) return 'Read the file, and copy the text exactly, without the line numbers.'
+  const at = lines.length > MAX_LOOSE_LINES ? undefined : nearest(lines, wanted)
+  if (at === undefined) return COPY_EXACTLY
   const shown = lines
     .slice(at, at + Math.min(wanted.length, SHOWN_LINES))
     .map((line, index) => `${at + index + 1}\t${JSON.stringify(withoutEnding(line).slice(0, SHOWN_CHARACTERS))}`)

@@ -2,8 +2,8 @@ import { diffArrays } from 'diff'
 import type { Decoded } from './encoding.ts'
 import { fitIndentation } from './indent.ts'
 import type { EditArgs } from './index.ts'
-import { applySteps, endingOf, type Step, splitLines, textsOf, withFinalNewline, withLf } from './lines.ts'
-import { LineFinder, nearestHint } from './match.ts'
+import { applySteps, countNewlines, endingOf, type Step, splitLines, textsOf, withFinalNewline, withLf } from './lines.ts'
+import { COPY_EXACTLY, LineFinder, MAX_LOOSE_LINES, nearestHint } from './match.ts'
 import { occurrences } from './occurrences.ts'
 import { refusal } from './wording.ts'
 
@@ -20,6 +20,7 @@ interface Limits {
 }
 
 const MATCHES_NAMED = 5
+const MAX_REPLACED = 100_000
 
 /** The `edit` tool's change to a text. Line endings never decide a match. */
 export function replaceText(file: Decoded, edit: Omit<EditArgs, 'path'>, { exactOnly, maxLength }: Limits): Replaced {
@@ -29,12 +30,14 @@ export function replaceText(file: Decoded, edit: Omit<EditArgs, 'path'>, { exact
   }
   const flat = withLf(file.text)
   // Overlapping matches are as ambiguous as separate ones.
-  const starts = occurrences(flat, before, edit.replace_all ? { overlapping: false } : { most: MATCHES_NAMED })
+  const search = edit.replace_all ? { most: MAX_REPLACED + 1, overlapping: false } : { most: MATCHES_NAMED }
+  const starts = occurrences(flat, before, search)
   if (starts.length === 0) {
     const text = replaceLoosely(file.text, { before, after, exactOnly: exactOnly || edit.replace_all === true })
     return { text, count: 1, isLoose: true }
   }
-  if (starts.length > 1 && !edit.replace_all) throw ambiguous(starts.map(at => flat.slice(0, at).split('\n').length))
+  if (starts.length > 1 && !edit.replace_all) throw ambiguous(starts.map(at => countNewlines(flat.slice(0, at)) + 1))
+  if (starts.length > MAX_REPLACED) throw refusal(`old_string matches over ${MAX_REPLACED} times.`, 'Use a shell command.')
   if (flat.length + starts.length * (after.length - before.length) > maxLength) {
     throw refusal('The result would be too large for this tool.', 'Use a shell command.')
   }
@@ -89,6 +92,7 @@ function realIndexer(text: string): (flatIndex: number) => number {
 }
 
 function replaceLoosely(text: string, edit: { before: string; after: string; exactOnly: boolean }): string {
+  if (countNewlines(text) > MAX_LOOSE_LINES) throw refusal('old_string was not found.', COPY_EXACTLY)
   // The match is of whole lines, so the model's last line takes in the rest of the file's.
   const tail = edit.before.endsWith('\n') ? '' : '\n'
   const steps = stepsBetween(edit.before + tail, edit.after + tail)

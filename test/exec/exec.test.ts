@@ -151,13 +151,14 @@ describe('endings', () => {
     expect(run.stdout + run.stderr).not.toContain(API_KEY)
   })
 
-  test("a plugin's stray exception ends the run with a result and no stack trace", async () => {
+  test("a plugin's stray exception is named, and ends the run with a result and no stack trace", async () => {
     const p = project()
-    const stray = `export default { needs: ['agent'], setup({ agent }) {
+    const stray = `export default { needs: ['agent'], setup({ agent, host }) {
+      for (const hook of ['warning', 'stopped']) host.hooks[hook].tap('stray', () => { throw new Error('again') })
       agent.hooks.step.tap('stray', () => void setTimeout(() => { throw new Error('stray') }))
     } }`
     const run = await p.turn({ end: 'stall' }, p.plugin('stray', stray))
-    expect(run).toMatchObject({ code: 1, result: { reason: 'error', error: expect.stringContaining('stray') } })
+    expect(run).toMatchObject({ code: 1, result: { reason: 'error', error: expect.stringMatching(/^Plugin "stray".*: stray/) } })
     expect(run.stderr).not.toMatch(/^\s+at /m)
   })
 })
@@ -181,6 +182,15 @@ describe('--output-schema', () => {
     expect(done.model.requests[2].messages.at(-1).content).toContain('n: must be integer')
   })
 
+  test.each([
+    [{ $async: true, type: 'string' }, '"a"', '1'],
+    [{ pattern: '^a\\-\\_$' }, '"a-_"', '"b"'],
+    [{ pattern: '^\\p{L}$' }, '"é"', '"1"'],
+  ])('%j takes %s and not %s', async (source, good, bad) => {
+    const schema = new OutputSchema(project().write('s.json', JSON.stringify(source)))
+    expect([await schema.judge(good), await schema.judge(bad)]).toEqual([{ json: good }, { problem: expect.any(String) }])
+  })
+
   test('correction is bounded', async () => {
     const failed = await run(says('No.'))
     expect(failed).toMatchObject({ code: 1, stdout: '' })
@@ -195,6 +205,7 @@ describe('--output-schema', () => {
 
   test.each([
     [' \n', /it is empty/],
+    ['{"name": "x", "schema": {}}', /keep only what "schema" holds/],
     ['{\n"type": “object”}', /s.json:2: .*straight double quotes/],
     ['{"type": "string",\n"type": "number"}', /s.json:2: .*given twice/],
   ])('the file %j is refused with its cause', (text, message) => {

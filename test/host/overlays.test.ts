@@ -40,7 +40,8 @@ describe('composition', () => {
     ['id: a', /^patch.yml:1: an overlay is a list/],
     ['- id: a\n  id: a', /^patch.yml:2: Map keys must be unique/],
     ['- id: a\n  config: { n: !!js/function "x" }', /^patch.yml:2: Unresolved tag/],
-    ['- id: a\n  config: { glob: *.ts }', /^patch.yml.*quotes/],
+    ['- id: a\n  config: { glob: *.ts }', /^patch.yml:2: .*quotes/],
+    ['- id: a\n  config: &x { n: *x }', /^patch.yml:2: \*x is part of the value/],
   ])('%j is refused with its place and the fix', async (text, message) => {
     await expect(composed(text)).rejects.toThrow(message)
   })
