@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path'
 import { inspect } from 'node:util'
 import type { Exit } from '../host/api.ts'
 import { Host } from '../host/host.ts'
-import { exitCodeOf, messageOf } from '../lib/errors.ts'
+import { codeOf, exitCodeOf, messageOf } from '../lib/errors.ts'
 import { type Importer, moduleLoader } from '../rows/modules.ts'
 import type { Command } from './api.ts'
 import { launch } from './launch.ts'
@@ -59,7 +59,12 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   if (!state.isReady && exit.code !== 0 && state.command?.kind === 'front-end') {
     state.command.reportFailedStart?.({ argv, exit, stdout })
   }
-  await drain()
+  const failure = await drain()
+  // An answer that a full disk has cut short must not pass for a whole one.
+  if (failure && codeOf(failure) !== 'EPIPE' && !stdout.isTerminal) {
+    printProblem(`Cannot write the output (${failure.message}).`)
+    process.exit(1)
+  }
   process.exit(exit.code)
 }
 

@@ -28,7 +28,7 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
   const progress: Progress = { path: [], raw: new Map() }
   refuseMistypedCommand(argv)
   const { own, rest } = splitRest(argv)
-  const parser = yargs(own)
+  const parser = yargs(own.map(maskHelp))
     .scriptName('dscode')
     .locale('en')
     .version(manifest.version)
@@ -51,8 +51,32 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
   addCommands(parser, commands, progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
   parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
-  if (progress.invocation) Object.assign(progress.invocation.args, rest)
-  return progress.invocation
+  const { invocation } = progress
+  if (!invocation) return undefined
+  refuseSwitchValue(own, invocation.args, progress.path)
+  const args = Object.fromEntries(Object.entries(invocation.args).map(([name, value]) => [name, unmask(value)]))
+  return { ...invocation, args: { ...args, ...rest }, words: unmask(invocation.words) }
+}
+
+/** No argument can hold a NUL. */
+const MASKED_HELP = '\0help'
+
+/** yargs takes a last word "help" for --help, even that of the prompt in: dscode exec I need help */
+function maskHelp(word: string, at: number, argv: string[]): string {
+  const asksForHelp = at === 0 || (at === 1 && commands.some(command => nameOf(command) === argv[0]))
+  return word === 'help' && !asksForHelp && !argv[at - 1]?.startsWith('-') ? MASKED_HELP : word
+}
+
+function unmask<Value>(value: Value): Value {
+  return (Array.isArray(value) ? value.map(unmask) : value === MASKED_HELP ? 'help' : value) as Value
+}
+
+/** yargs would read --json=1 or --approve-all=yes as false. */
+function refuseSwitchValue(argv: string[], args: Invocation['args'], path: Command[]): void {
+  for (const word of argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv) {
+    const [, name = ''] = /^--([\w-]+)=(?!(true|false)$)/.exec(word) ?? []
+    if (typeof args[name] === 'boolean') throw usageError(`--${name} takes no value, or else true or false`, path)
+  }
 }
 
 /** Sets aside the words that belong to a command's `restFlag`, since yargs would read flags among them. */

@@ -5,8 +5,14 @@ import { plainText } from '../lib/terminal-text.ts'
 
 const writeToStdout = process.stdout.write.bind(process.stdout)
 
+let writeFailure: Error | undefined
+
 export const stdout: HostService['stdout'] = {
-  write: text => void writeToStdout(text),
+  write(text) {
+    writeToStdout(text, error => {
+      writeFailure ??= error ?? undefined
+    })
+  },
   isTerminal: process.stdout.isTTY === true,
 }
 
@@ -19,12 +25,13 @@ export function printProblem(text: string): void {
   process.stderr.write(`dscode: ${plainText(text)}\n`)
 }
 
-/** Writes to a pipe are asynchronous, and exiting would cut them short. */
-export async function drain(): Promise<void> {
+/** Writes to a pipe are asynchronous, and exiting would cut them short. Returns the first failure of stdout. */
+export async function drain(): Promise<Error | undefined> {
   await Promise.all([
     new Promise(resolve => writeToStdout('', resolve)),
     new Promise(resolve => process.stderr.write('', resolve)),
   ])
+  return writeFailure
 }
 
 /** Node restores each terminal's modes as it exits, and aborts if the terminal has been closed meanwhile. */

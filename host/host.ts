@@ -98,7 +98,8 @@ export class Host implements HostService {
   /** Names the third-party plugin in whose module an error that nobody caught was made, if there is one. */
   blame(error: unknown): unknown {
     if (!(error instanceof Error) || error instanceof DscodeError) return error
-    const isInStack = (file: string): boolean => [file, pathToFileURL(file).href].some(name => error.stack?.includes(name))
+    const isInStack = (file: string): boolean =>
+      [file, pathToFileURL(file).href].some(name => error.stack?.includes(name))
     const [id, file] = [...this.moduleFiles].find(([, file]) => isInStack(file)) ?? []
     if (!id) return error
     const message = `Plugin "${id}" (${file}) failed: ${error.message.replace(/\.$/, '')}.`

@@ -24,7 +24,11 @@ export class OutputSchema {
     } catch (cause) {
       const problems = [...new Set(messageOf(cause).replace('schema is invalid: ', '').split(', '))].join(', ')
       const hint = 'Correct it; "$schema" may name draft-07, 2019-09 or 2020-12, the default.'
-      throw new DscodeError('SCHEMA_INVALID', { message: `${file} is not a valid JSON Schema: ${problems}.`, hint, cause })
+      throw new DscodeError('SCHEMA_INVALID', {
+        message: `${file} is not a valid JSON Schema: ${problems}.`,
+        hint,
+        cause,
+      })
     }
   }
 

@@ -2,7 +2,16 @@ import { diffArrays } from 'diff'
 import type { Decoded } from './encoding.ts'
 import { fitIndentation } from './indent.ts'
 import type { EditArgs } from './index.ts'
-import { applySteps, countNewlines, endingOf, type Step, splitLines, textsOf, withFinalNewline, withLf } from './lines.ts'
+import {
+  applySteps,
+  countNewlines,
+  endingOf,
+  type Step,
+  splitLines,
+  textsOf,
+  withFinalNewline,
+  withLf,
+} from './lines.ts'
 import { COPY_EXACTLY, LineFinder, MAX_LOOSE_LINES, nearestHint } from './match.ts'
 import { occurrences } from './occurrences.ts'
 import { refusal } from './wording.ts'
@@ -37,7 +46,8 @@ export function replaceText(file: Decoded, edit: Omit<EditArgs, 'path'>, { exact
     return { text, count: 1, isLoose: true }
   }
   if (starts.length > 1 && !edit.replace_all) throw ambiguous(starts.map(at => countNewlines(flat.slice(0, at)) + 1))
-  if (starts.length > MAX_REPLACED) throw refusal(`old_string matches over ${MAX_REPLACED} times.`, 'Use a shell command.')
+  if (starts.length > MAX_REPLACED)
+    throw refusal(`old_string matches over ${MAX_REPLACED} times.`, 'Use a shell command.')
   if (flat.length + starts.length * (after.length - before.length) > maxLength) {
     throw refusal('The result would be too large for this tool.', 'Use a shell command.')
   }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { OutputSchema } from '../../plugins/exec/output-schema.ts'
 import { Streams } from '../../plugins/exec/streams.ts'
@@ -18,11 +18,11 @@ test('a coding turn reads, edits, runs the test and answers', async () => {
     calls('bash', { command: 'node sum.test.mjs && echo PASSED' }),
     says('Fixed.'),
   ]
-  const run = await p.run(['exec', '--trust', '--approve-all', 'fix the', 'failing test'], { script })
+  const run = await p.run(['exec', '--trust', '--approve-all', 'fix the test with', 'your', 'help'], { script })
   expect(run).toMatchObject({ code: 0, stdout: 'Looking.\nFixed.\n' })
   expect(run.stderr).toMatch(/→ bash node sum.test.mjs\n.*✗.*\n→ read sum.mjs\n[\s\S]*\nsession [\da-f-]{36}\n$/)
   expect(p.read('sum.mjs')).toContain('a + b')
-  expect(run.model.requests[0].messages.at(-1).content).toBe('fix the failing test')
+  expect(run.model.requests[0].messages.at(-1).content).toBe('fix the test with your help')
   expect(run.model.requests.at(-1).messages.at(-1).content).toContain('PASSED')
   expect(statSync(p.home).mode & 0o777).toBe(0o700)
   expect(p.exists('.dscode')).toBe(false)
@@ -107,6 +107,11 @@ describe('endings', () => {
     expect(run).toMatchObject({ code: 2, result: { reason: 'max-tokens', text: 'Half an' } })
   })
 
+  test.runIf(existsSync('/dev/full'))('an answer that cannot be written exits 1', async () => {
+    const run = await project().run(['exec', 'go'], { script: [says('ok')], redirect: '>/dev/full' })
+    expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('Cannot write the output (ENOSPC') })
+  })
+
   test('--timeout exits 124', async () => {
     const run = await project().turn({ end: 'stall' }, ['--timeout', '0.5'])
     expect(run).toMatchObject({ code: 124, result: { reason: 'timeout' } })
@@ -126,6 +131,7 @@ describe('endings', () => {
 
   test.each([
     ['a wrong flag', ['--aprove-all'], {}, /aprove-all.*--help/],
+    ['a switch with a value', ['--quiet=1'], {}, /--quiet takes no value/],
     ['a wrong effort', ['--effort', 'extreme'], {}, /--effort takes one of off, low/],
     ['a wrong timeout', ['--timeout', 'soon'], {}, /--timeout takes a number/],
     ['an empty id', ['--resume', ''], {}, /--resume needs a value/],
@@ -158,7 +164,10 @@ describe('endings', () => {
       agent.hooks.step.tap('stray', () => void setTimeout(() => { throw new Error('stray') }))
     } }`
     const run = await p.turn({ end: 'stall' }, p.plugin('stray', stray))
-    expect(run).toMatchObject({ code: 1, result: { reason: 'error', error: expect.stringMatching(/^Plugin "stray".*: stray/) } })
+    expect(run).toMatchObject({
+      code: 1,
+      result: { reason: 'error', error: expect.stringMatching(/^Plugin "stray".*: stray/) },
+    })
     expect(run.stderr).not.toMatch(/^\s+at /m)
   })
 })
@@ -188,7 +197,10 @@ describe('--output-schema', () => {
     [{ pattern: '^\\p{L}$' }, '"é"', '"1"'],
   ])('%j takes %s and not %s', async (source, good, bad) => {
     const schema = new OutputSchema(project().write('s.json', JSON.stringify(source)))
-    expect([await schema.judge(good), await schema.judge(bad)]).toEqual([{ json: good }, { problem: expect.any(String) }])
+    expect([await schema.judge(good), await schema.judge(bad)]).toEqual([
+      { json: good },
+      { problem: expect.any(String) },
+    ])
   })
 
   test('correction is bounded', async () => {

@@ -96,8 +96,15 @@ describe('the diff', () => {
   test('is small for a small change to a huge file, and still true when the shortest would take too long', () => {
     const numbered = word => Array.from({ length: 30_000 }, (_, n) => `${word} ${n}\n`).join('')
     const small = diff(numbered('a'), numbered('a').replace('a 20000\n', 'b\n'))
-    expect(small).toMatchObject({ added: 1, removed: 1, text: expect.stringContaining('@@ -19998,7 +19998,7 @@') })
+    expect(small).toMatchObject({ summary: '+1 -1', text: expect.stringContaining('@@ -19998,7 +19998,7 @@') })
     const [before, after] = ['a', 'b'].map(word => `top\n${numbered(word)}end`)
     expect(applied(before, after)).toBe(after)
+  })
+
+  test('is left out where it would span too many lines or characters', () => {
+    const [lines, line] = ['\n'.repeat(200_001), 'x'.repeat(2 ** 20)]
+    const leftOut = { text: 'Files a/a and b/a differ over too much to show\n', summary: 'too large for a diff' }
+    expect([diff(`a${lines}a`, `b${lines}b`), diff(`${line}a`, `${line}b`)]).toEqual([leftOut, leftOut])
+    expect(diff(`${lines}a`, `${lines}b`).summary).toBe('+1 -1')
   })
 })

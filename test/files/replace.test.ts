@@ -108,6 +108,12 @@ describe('a refused edit says what to try next', () => {
     expect(() => edit(content, before, after)).toThrow(message)
   })
 
+  test('a huge file gets no loose match, and no endless replace_all', () => {
+    const huge = `${'x\n'.repeat(200_000)}\ta\n`
+    expect(() => edit(huge, '  a', '  b')).toThrow(/not found/)
+    expect(() => edit(huge, 'x', 'y', { replace_all: true })).toThrow(/over 100000 times/)
+  })
+
   test('replace_all, and a file that changed, need the exact text', () => {
     expect(() => edit('\ta\n', '  a', '  b', { replace_all: true })).toThrow(/not found/)
     expect(() => edit('\ta\n', '  a', '  b', { exactOnly: true })).toThrow(/not found/)
