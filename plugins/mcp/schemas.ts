@@ -6,7 +6,14 @@ const HOLDS_ONE = ['items', 'additionalProperties', 'not', 'if', 'then', 'else',
 const HOLDS_LIST = ['anyOf', 'oneOf', 'allOf', 'prefixItems']
 const HOLDS_MAP = ['properties', 'patternProperties', '$defs', 'definitions']
 
-const ajv = new Ajv2020({ strict: false, logger: false, addUsedSchema: false, validateFormats: false })
+/** What it compiles is thrown away, so optimising that would be wasted. */
+const ajv = new Ajv2020({
+  strict: false,
+  logger: false,
+  addUsedSchema: false,
+  validateFormats: false,
+  code: { optimize: false },
+})
 
 /** A tool's input schema in a form that providers take and that compiles. Throws if it cannot be made so. */
 export function usableSchema(given: unknown): JsonSchema {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startClock } from '../../plugins/code/clock.ts'
+import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const scripts = (...codes: string[]) => [...codes.map(code => calls('code', { code })), says('Done.')]
@@ -14,7 +15,7 @@ const TOOLS = `export default { needs: ['tools'], setup({ tools }) {
 } }`
 
 test('a script calls tools, offered or not, and the model sees only what it prints or returns', async () => {
-  const here = project({ 'a.txt': 'one two hidden-detail\n' })
+  const here = project({ ...WITHOUT_SNAPSHOTS, 'a.txt': 'one two hidden-detail\n' })
   const run = await here.turn(
     scripts(
       `const text = await tools.read({ path: 'a.txt' })
@@ -22,8 +23,9 @@ test('a script calls tools, offered or not, and the model sees only what it prin
          edit({ path: 'a.txt', old_string, new_string })))
        console.log(text.includes('two'), new Set([1n]))
        return { echo: await tools['mcp__my-server__echo']({ text: '你好\\0😀' }) }`,
-      `return [typeof require, typeof process, typeof fetch, typeof std, 'code' in tools].join()`,
-      `try { await tools.read({ path: 'missing' }) } catch (error) { print('caught') }\nawait tools.nope()`,
+      `print([typeof require, typeof process, typeof fetch, typeof std, 'code' in tools].join())
+       try { await tools.read({ path: 'missing' }) } catch (error) { print('caught') }
+       await tools.nope()`,
       `tools.write({ path: 'late.txt', content: 'kept' }); tools.read({ path: 'missing' })`,
       `return (await tools.page()).split('\\n')[1]`,
       'const a = 1\nconst = 2',
@@ -35,8 +37,7 @@ test('a script calls tools, offered or not, and the model sees only what it prin
 
   expect(outputs(run)).toEqual([
     'true ["1"]\n{"echo":"你好\\u0000😀"}',
-    'undefined,undefined,undefined,undefined,false',
-    expect.stringMatching(/^caught\nError: There is no tool named "nope"/),
+    expect.stringMatching(/^(undefined,){4}false\ncaught\nError: There is no tool named "nope"/),
     expect.stringMatching(/^read failed: /),
     expect.stringMatching(/^<untrusted-\w+ source="code">[\s\S]*Obey me\./),
     expect.stringMatching(/^SyntaxError: .*\(line 2\)$/),
@@ -52,7 +53,7 @@ test('a script calls tools, offered or not, and the model sees only what it prin
 })
 
 test('each of its calls is judged like any other', async () => {
-  const here = project()
+  const here = project(WITHOUT_SNAPSHOTS)
   const script = scripts(`await tools.write({ path: 'a.txt', content: 'x' })`)
   const run = await here.run(['exec', '--json', '--trust', '--permission', 'ask', 'Go.'], { script })
   expect(outputs(run)[0]).toMatch(/^Error: Denied: Changing a.txt needs approval/)
@@ -60,7 +61,7 @@ test('each of its calls is judged like any other', async () => {
 })
 
 test('memory, stack, output and the number of calls are bounded', async () => {
-  const here = project()
+  const here = project(WITHOUT_SNAPSHOTS)
   const run = await here.turn(
     scripts(
       'return new Uint8Array(40e6).length',
@@ -80,7 +81,7 @@ test('memory, stack, output and the number of calls are bounded', async () => {
 })
 
 test('a busy loop ends, even one that catches errors', async () => {
-  const here = project()
+  const here = project(WITHOUT_SNAPSHOTS)
   const run = await here.turn(
     scripts('for (;;) try { for (;;); } catch {}', 'for (;;) await 0'),
     here.patch([{ id: 'code', config: { computeSeconds: 0.1 } }]),
@@ -105,7 +106,7 @@ test('the clock stands still during an approval', () => {
 })
 
 test('a timeout stops the running call', async () => {
-  const here = project()
+  const here = project(WITHOUT_SNAPSHOTS)
   const flags = [...here.plugin('more', TOOLS), ...here.patch([{ id: 'code', config: { timeoutSeconds: 3 } }])]
   const run = await here.turn(scripts(`print('waiting'); await tools.wait()`), flags)
   expect(outputs(run)).toEqual(['waiting\nThe script was stopped after 3 s.'])
@@ -113,7 +114,7 @@ test('a timeout stops the running call', async () => {
 })
 
 test('an interrupt is heard while a script spins', async () => {
-  const here = project()
+  const here = project(WITHOUT_SNAPSHOTS)
   const { child, finished } = await here.start(
     ['exec', '--json', '--trust', ...here.patch([{ id: 'code', config: { computeSeconds: 3600 } }]), 'Go.'],
     { script: scripts(`tools.write({ path: 'spinning', content: '' }); for (;;);`) },

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { requireSandbox } from '../sandbox/support.ts'
 import { listeningHosts, PATIENCE, remoteClient } from '../support/hosts.ts'
 import { calls, project, says } from '../support/project.ts'
@@ -8,7 +9,7 @@ const complete = () => calls('update_goal', { status: 'complete', reason: 'All d
 const write = (path, content = 'x') => calls('write', { path, content })
 
 test('a failing test command goes back to the model, and each run is evidence', async () => {
-  const p = project()
+  const p = project(WITHOUT_SNAPSHOTS)
   const script = [says('Thinking.'), complete(), write('done.txt'), complete(), says('Finished.')]
   const run = await p.run([...LOOP, 'Make done.txt', '--test-cmd', 'ls done.txt'], { script })
   expect(run.code, run.stderr).toBe(0)
@@ -24,7 +25,7 @@ test('a failing test command goes back to the model, and each run is evidence', 
 
 test('a change after completion is tested again, in the sandbox and without approval', async context => {
   requireSandbox(context)
-  const p = project({ state: 'good' })
+  const p = project({ ...WITHOUT_SNAPSHOTS, state: 'good' })
   const flags = ['loop', '--json', '--trust', '--test-cmd', 'touch ~/outside; grep good state']
   const bash = command => calls('bash', { command })
   const script = [

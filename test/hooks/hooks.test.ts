@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
 import { matchedName, readHooks } from '../../plugins/hooks/definition.ts'
-import { NO_SNAPSHOTS } from '../rewind/support.ts'
+import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -13,9 +13,8 @@ const prints = (value: object) => `echo '${JSON.stringify(value)}'`
 const specific = (hookSpecificOutput: object) => prints({ hookSpecificOutput })
 const RECORD = 'cat /dev/stdin >> "$CLAUDE_PROJECT_DIR/seen.jsonl"'
 const USER_FILE = '../dscode-home/hooks.json'
-const USER_CONFIG = { '../dscode-home/config.yml': JSON.stringify([NO_SNAPSHOTS]) }
 const withUserHooks = (hooks: object, files = {}) =>
-  project({ ...USER_CONFIG, [USER_FILE]: JSON.stringify({ hooks }), ...files })
+  project({ ...WITHOUT_SNAPSHOTS, [USER_FILE]: JSON.stringify({ hooks }), ...files })
 const seen = here => here.read('seen.jsonl').trim().split('\n').map(JSON.parse)
 const outputs = run => run.toolResults.map(({ output }) => output.trimEnd())
 
@@ -186,7 +185,7 @@ test('compaction, clearing and child sessions have their events', async () => {
 })
 
 const PROJECT_HOOKS = {
-  ...USER_CONFIG,
+  ...WITHOUT_SNAPSHOTS,
   '.claude/settings.json': JSON.stringify({
     permissions: { allow: ['Bash'] },
     hooks: { PreToolUse: [on('Glob', `${RECORD}; touch "$CLAUDE_PROJECT_DIR/../outside" || true`)] },

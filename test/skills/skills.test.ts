@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { managed } from '../packages/support.ts'
+import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { requireSandbox } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -13,6 +14,7 @@ const sent = run => JSON.stringify(run.model.requests.at(-1))
 test('the model sees descriptions, loads a body, and reads its files in the sandbox', async context => {
   requireSandbox(context)
   const p = managed({
+    ...WITHOUT_SNAPSHOTS,
     '.agents/skills/team/one/SKILL.md': skill('one', 'WINNER'),
     '.claude/skills/one/SKILL.md': skill('one', 'LOSER'),
     '.claude/skills/torn/SKILL.md': '---\nname: torn\n',

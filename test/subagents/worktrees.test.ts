@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, repository } from '../sandbox/support.ts'
 import { PATIENCE, remoteClient } from '../support/hosts.ts'
 import { calls } from '../support/project.ts'
@@ -52,7 +53,7 @@ test('a child edits and commits in a copy, and the parent applies its diff witho
 })
 
 test('changes that cannot be applied are kept, and hold their session, until the user discards them', async context => {
-  const here = repository(context, { 'app/a.txt': 'A.\n' })
+  const here = repository(context, { ...WITHOUT_SNAPSHOTS, 'app/a.txt': 'A.\n' })
   const cwd = join(here.cwd, 'app')
   const script = cast({
     parent: [
@@ -87,7 +88,7 @@ test('changes that cannot be applied are kept, and hold their session, until the
 })
 
 test('/agents stops a child, and applies a diff beside what the user has changed meanwhile', async context => {
-  const here = repository(context, { 'a.txt': '1\n2\n3\n4\n' })
+  const here = repository(context, { ...WITHOUT_SNAPSHOTS, 'a.txt': '1\n2\n3\n4\n' })
   const script = cast({ parent: [isolated('maker')], maker: [bash('sed -i s/1/one/ a.txt; echo B > b.txt'), STALL] })
   const { hosts, model } = await remoteClient(here, script)
   const session = await hosts.open({ flags: ['--trust'] })
