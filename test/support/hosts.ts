@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, onTestFinished, vi } from 'vitest'
+import { onTestFinished, vi } from 'vitest'
 import { Host } from '../../host/host.ts'
 import hosts from '../../plugins/hosts/index.ts'
 import sessions from '../../plugins/sessions/index.ts'
 import store from '../../plugins/store/index.ts'
 import type { ScriptStep } from '../../sdk/scripted-model.ts'
+import { allEnd } from './pids.ts'
 import { type project, startModel } from './project.ts'
 
 type Project = ReturnType<typeof project>
@@ -30,8 +31,10 @@ export function isRunning(pid: number) {
 /** Ends, when the test does, the detached Hosts that it has left in its temporary home. */
 export function endHostsAfterTest(place: Project) {
   onTestFinished(async () => {
-    for (const pid of listeningHosts(place).filter(isRunning)) process.kill(pid, 'SIGTERM')
-    await expect.poll(() => listeningHosts(place).filter(isRunning), PATIENCE).toEqual([])
+    const pids = listeningHosts(place).filter(isRunning)
+    for (const pid of pids) process.kill(pid, 'SIGTERM')
+    // A Host still writes to the home after it has closed its socket.
+    await allEnd(pids)
   })
 }
 

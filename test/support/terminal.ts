@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { join } from 'node:path'
 import type { Writable } from 'node:stream'
 import xterm from '@xterm/headless'
@@ -12,10 +12,18 @@ export interface TerminalOptions {
 
 const RELAY = join(import.meta.dirname, 'pty-relay.py')
 
+let python: string | undefined
+
+/** `python3` may be a version manager's script, which takes longer to start than the interpreter does. */
+function interpreter() {
+  python ??= execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim()
+  return python
+}
+
 /** A command in a real pseudo-terminal, whose screen a terminal emulator keeps. It needs python3. */
 export function openTerminal(command: readonly string[], { cwd, env, columns = 80, rows = 24 }: TerminalOptions) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, scrollback: 5000 })
-  const relay = spawn('python3', [RELAY, String(columns), String(rows), ...command], {
+  const relay = spawn(interpreter(), ['-IS', RELAY, String(columns), String(rows), ...command], {
     cwd,
     env: { TERM: 'xterm-256color', ...env },
     stdio: ['pipe', 'pipe', 'inherit', 'pipe'],
@@ -42,7 +50,8 @@ export function openTerminal(command: readonly string[], { cwd, env, columns = 8
   function until(check: (screen: string) => boolean, wanted = String(check), timeoutMs = 30_000) {
     return new Promise<void>((resolve, reject) => {
       const look = () => {
-        if (!check(text())) return
+        // A frame can arrive in pieces, and half of one lacks rows that are about to come back.
+        if (emulator.modes.synchronizedOutputMode || !check(text())) return
         clearTimeout(timer)
         watching.dispose()
         resolve()

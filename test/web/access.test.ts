@@ -2,10 +2,10 @@ import { chmodSync } from 'node:fs'
 import { request } from 'node:http'
 import { dirname } from 'node:path'
 import { expect, test } from 'vitest'
+import { endHostsAfterTest } from '../support/hosts.ts'
 import { requireProgram } from '../support/programs.ts'
 import { calls, project, says, startModel } from '../support/project.ts'
-import { startService } from '../support/service.ts'
-import { newLink } from './support.ts'
+import { newLink } from '../support/service.ts'
 
 /** `fetch` would not let a test set Host. */
 function ask(url: string, { body, ...headers }: Record<string, string> = {}) {
@@ -28,8 +28,7 @@ async function signIn(url: string) {
 
 test('a link signs one browser in, and every route checks who asks', async () => {
   const place = project()
-  await startService(place)
-  const { url, port } = await newLink(place, '--port', '0')
+  const { url, port } = await newLink(place)
   const origin = `http://127.0.0.1:${port}`
   const { setCookie, cookie, key } = await signIn(url)
   expect(setCookie).toMatch(/; HttpOnly; SameSite=Strict/)
@@ -68,7 +67,7 @@ test('a link signs one browser in, and every route checks who asks', async () =>
   expect((await api('project.list')).status).toBe(200)
 
   expect((await place.run(['web', '--stop'])).stdout).toContain('signed out')
-  await newLink(place, '--port', String(port))
+  await newLink(place, ['--port', String(port)])
   expect((await api('project.list')).status).toBe(401)
 })
 
@@ -80,22 +79,18 @@ test('the command starts the service and opens a link, which expires', async () 
     `#!/bin/sh\necho "$1" > ${place.cwd}/opened\n`,
   )
   chmodSync(opener, 0o755)
-  try {
-    const { stdout } = await place.run(['web'], { env: { PATH: `${dirname(opener)}:${process.env.PATH}` } })
-    const url = stdout.trim().split('\n').at(-1) ?? ''
-    await expect.poll(() => place.exists('opened') && place.read('opened')).toBe(`${url}\n`)
-    expect((await ask(url)).status).toBe(401)
-  } finally {
-    await place.run(['service', 'stop'])
-  }
+  endHostsAfterTest(place)
+  const { stdout } = await place.run(['web'], { env: { PATH: `${dirname(opener)}:${process.env.PATH}` } })
+  const url = stdout.trim().split('\n').at(-1) ?? ''
+  await expect.poll(() => place.exists('opened') && place.read('opened')).toBe(`${url}\n`)
+  expect((await ask(url)).status).toBe(401)
 })
 
 test('a sandboxed command cannot reach the page, even with a good link', async context => {
   requireProgram(context, 'bwrap', ['--ro-bind', '/', '/', '--unshare-all', 'true'])
   requireProgram(context, 'curl')
   const place = project()
-  await startService(place)
-  const { url } = await newLink(place, '--port', '0')
+  const { url } = await newLink(place)
   const visit = (flags: string) => `curl -s -m 5 -o /dev/null -w '[%{http_code}]' ${flags} '${url}'`
   const command = `${visit('--noproxy "*"')}; ${visit('--noproxy ""')}`
   const run = await place.run(['exec', '--json', '--trust', 'Go.'], {
