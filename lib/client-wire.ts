@@ -1,6 +1,7 @@
 // What a Host and its clients say over the socket: one JSON object a line.
 import type { Socket } from 'node:net'
 import type { LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
+import { codeOf, exitCodeOf, messageOf } from './errors.ts'
 
 /** Raised whenever the two ends could misread each other. The `open` request and the error reply never change shape. */
 export const PROTOCOL = 1
@@ -28,6 +29,10 @@ export interface WireReply {
   result?: unknown
   error?: WireError
   event?: SessionEvent | LiveEvent
+}
+
+export function toWireError(error: unknown): WireError {
+  return { code: codeOf(error) ?? 'FAILED', message: messageOf(error), exitCode: exitCodeOf(error) }
 }
 
 export function writeMessage(socket: Socket, message: WireRequest | WireReply): void {

@@ -1,3 +1,6 @@
+import { once } from 'node:events'
+import { chmodSync } from 'node:fs'
+import type { Server } from 'node:net'
 import { basename, dirname, join } from 'node:path'
 
 /** The longest address that both Linux and macOS take. */
@@ -17,4 +20,11 @@ export function withSocketAddress<T>(path: string, use: (address: string) => T):
   } finally {
     process.chdir(cwd)
   }
+}
+
+/** Listens on a socket that only its owner can reach. */
+export async function listenPrivately(server: Server, path: string): Promise<void> {
+  withSocketAddress(path, address => server.listen({ path: address, exclusive: true }))
+  await once(server, 'listening')
+  chmodSync(path, 0o600)
 }

@@ -1,12 +1,11 @@
-import { once } from 'node:events'
-import { chmodSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import * as z from 'zod'
 import type { PluginContext } from '../../host/api.ts'
-import { readMessages, type WireRequest, writeMessage } from '../../lib/client-wire.ts'
-import { codeOf, DscodeError, exitCodeOf, messageOf } from '../../lib/errors.ts'
+import { readMessages, toWireError, type WireRequest, writeMessage } from '../../lib/client-wire.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Registry } from '../../lib/registry.ts'
-import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
+import { hostSocketPath, listenPrivately } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
 import type { Service } from './api.ts'
 import { takeClaim } from './claim.ts'
@@ -55,11 +54,7 @@ async function listen({ host, store, methods, onDispose }: Parts): Promise<void>
     server.close()
     rmSync(path, { force: true })
   })
-  await once(
-    withSocketAddress(path, address => server.listen({ path: address, exclusive: true })),
-    'listening',
-  )
-  chmodSync(path, 0o600)
+  await listenPrivately(server, path)
 }
 
 async function answer(socket: Socket, { id, method, params }: WireRequest, methods: Registry<Method>): Promise<void> {
@@ -71,9 +66,6 @@ async function answer(socket: Socket, { id, method, params }: WireRequest, metho
     }
     writeMessage(socket, { id, result: await run(params) })
   } catch (error) {
-    writeMessage(socket, {
-      id,
-      error: { code: codeOf(error) ?? 'FAILED', message: messageOf(error), exitCode: exitCodeOf(error) },
-    })
+    writeMessage(socket, { id, error: toWireError(error) })
   }
 }

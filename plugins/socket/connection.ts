@@ -4,11 +4,12 @@ import {
   FAREWELL,
   PROTOCOL,
   readMessages,
+  toWireError,
   type WireError,
   type WireRequest,
   writeMessage,
 } from '../../lib/client-wire.ts'
-import { codeOf, DscodeError, exitCodeOf, messageOf } from '../../lib/errors.ts'
+import { DscodeError } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { SessionClient } from '../agent/api.ts'
 import type { Sessions } from '../sessions/api.ts'
@@ -69,7 +70,7 @@ export class Connection {
       const result = await (this.#session ? this.#perform(this.#session, request) : this.#open(request))
       writeMessage(socket, { id: request.id, result })
     } catch (cause) {
-      const error = { code: codeOf(cause) ?? 'FAILED', message: messageOf(cause), exitCode: exitCodeOf(cause) }
+      const error = toWireError(cause)
       writeMessage(socket, { id: request.id, error: this.#session ? error : { ...error, warnings: host.warnings } })
     }
   }

@@ -1,12 +1,11 @@
-import { once } from 'node:events'
-import { chmodSync, readdirSync, rmSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import { basename, dirname, join } from 'node:path'
 import * as z from 'zod'
 import type { Exit } from '../../host/api.ts'
 import { definePlugin } from '../../host/plugin.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
-import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
+import { hostSocketPath, listenPrivately } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
 import type { Visitors } from './visitors.ts'
 
@@ -34,11 +33,7 @@ export default definePlugin({
     })
 
     async function listen(): Promise<void> {
-      await once(
-        withSocketAddress(path, address => server.listen({ path: address, exclusive: true })),
-        'listening',
-      )
-      chmodSync(path, 0o600)
+      await listenPrivately(server, path)
       if (!detached) return void server.unref()
       await visitors()
       host.stdout.write(`${store.hostId}\n`)
