@@ -7,8 +7,9 @@ import { EFFORTS, PROFILE_NAMES } from './profiles.ts'
 const flags = {
   profile: choiceFlag('profile', { describe: 'The route, by default the first', choices: PROFILE_NAMES }),
   effort: choiceFlag('effort', { describe: 'How hard to think, by default high', choices: EFFORTS }),
-  // An alias, so that --trust means this folder too. yargs lists no such alias, so an example shows it.
-  cd: { type: 'string', alias: 'cwd' },
+  // --cd is another name for the common --cwd, so that --trust means this folder too. The help lists it there.
+  cd: { type: 'string' },
+  cwd: { type: 'string', alias: 'cd' },
   'task-id': { type: 'string', describe: 'Name the task, within its project' },
   resume: { type: 'boolean', describe: 'Continue the named task; takes no value' },
   status: { type: 'boolean', describe: "Report on the named task, or list the project's, and ask no model" },
@@ -21,7 +22,7 @@ const flags = {
   'pass-env': { type: 'string', array: true, describe: 'Pass a variable on to Codex (repeatable)' },
   configure: { type: 'boolean', describe: 'Write the model catalog and the profiles, and have Codex check them' },
   'install-skill': { type: 'boolean', describe: 'Install the skill that teaches another agent to delegate' },
-  'skills-dir': { type: 'string', describe: 'Where to install it, if not ~/.codex/skills' },
+  'skills-dir': { type: 'string', describe: 'Where to install it, if not $CODEX_HOME/skills or ~/.codex/skills' },
 } as const
 
 /** What the command line asks for. */

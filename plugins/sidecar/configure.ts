@@ -1,8 +1,10 @@
+import { columns } from '../../lib/columns.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { codexEnvironment, runCodex } from './codex.ts'
-import { codexHome, writeCodexHome } from './codex-home.ts'
+import { codexHome, TOKEN_VARIABLE, writeCodexHome } from './codex-home.ts'
 import type { Parts } from './parts.ts'
-import { PROFILE_NAMES, PROFILES } from './profiles.ts'
+import { DEFAULTS, PROFILE_NAMES, PROFILES } from './profiles.ts'
+import { shellWord } from './wording.ts'
 
 const CHECK_MS = 60_000
 
@@ -17,9 +19,15 @@ export async function configure(parts: Parts): Promise<{ codexHome: string; file
     const hint = 'Check that "codex --version" is a recent one.'
     throw new DscodeError('CODEX_CONFIG', { message: `Codex refuses the profile ${name}. ${fault}`, hint })
   }
-  const lines = Object.entries(PROFILES).map(
-    ([name, { model, strictTools }]) => `  ${name.padEnd(18)}${model}${strictTools ? ', strict schemas' : ''}`,
-  )
-  const text = [`Codex accepts the model catalog and these profiles, in ${folder}:`, ...lines].join('\n')
+  const profiles = Object.entries(PROFILES).map(([name, { model, strictTools }]) => [
+    `  ${name}`,
+    strictTools ? `${model}, strict schemas` : model,
+  ])
+  const text = [
+    `Codex accepts the model catalog and these profiles, in ${folder}:`,
+    columns(profiles),
+    'Your own Codex home is unchanged. To use one in Codex itself, start "dscode bridge" and run:',
+    `  CODEX_HOME=${shellWord(folder)} ${TOKEN_VARIABLE}=$(dscode bridge token) codex -p ${DEFAULTS.profile}`,
+  ].join('\n')
   return { codexHome: folder, files, text }
 }

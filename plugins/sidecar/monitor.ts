@@ -65,11 +65,16 @@ export class Monitor {
     this.#show('Type a follow-up, or /exit to leave.')
     for (let line = await this.#ask(); line !== '/exit'; line = await this.#ask()) {
       if (/^\/\w*$/.test(line)) this.#show('The only command is /exit.')
-      else if (line) await this.#run({ name, resume: true, prompt: line }).catch(error => this.#show(messageOf(error)))
+      else if (line) await this.#followUp(name, line)
     }
     const { state } = this.#parts.tasks.get(name)
     this.#show(`The task is ${state}. Return to it with "dscode sidecar --task-id ${name} --attach".`)
     return 0
+  }
+
+  async #followUp(name: string, prompt: string): Promise<void> {
+    const resume = this.#parts.tasks.get(name).threadId !== undefined
+    await this.#run({ name, resume, prompt }).catch(error => this.#show(messageOf(error)))
   }
 
   /** The terminal is raw only at the prompt, so that Ctrl-C during a turn stops it. */

@@ -5,6 +5,7 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { replaceFile } from '../../lib/update-file.ts'
+import { shellWord } from './wording.ts'
 
 const NAME = 'deepseek-codex-subagent'
 const ENTRY = 'scripts/codex-deepseek-subagent'
@@ -50,8 +51,6 @@ check the work, and what to report. For a long task, pass \`-\` and write the ta
   or \`--pass-env\` unless they ask for it.
 - Do not edit the same files while it runs. Its answer is a claim: read the diff and run the checks before you rely on it.
 `
-
-const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`
 
 function script(): string {
   return `#!/bin/sh

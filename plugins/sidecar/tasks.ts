@@ -1,6 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
 import type { Store } from '../store/api.ts'
 import type { Effort, ProfileName } from './profiles.ts'
+import { howToGoOn } from './wording.ts'
 
 const migrations = [
   `CREATE TABLE sidecar_tasks (
@@ -70,14 +71,17 @@ export class Tasks {
   }
 
   /** What a new turn would continue. Throws if there may be no such turn. */
-  before({ name, resume }: { name: string; resume: boolean }): Task | undefined {
+  continuedBy({ name, resume }: { name: string; resume: boolean }): Task | undefined {
     const task = resume ? this.get(name) : this.#find(name)
     if (task?.state === 'running') {
       const hint = `Wait for it, or watch it with "dscode sidecar --task-id ${name} --attach".`
       throw new DscodeError('TASK_RUNNING', { message: `The task "${name}" is running.`, hint, exitCode: 3 })
     }
-    if (resume) return task
-    if (!task?.threadId) return undefined
+    if (task && resume && !task.threadId) {
+      const message = `The task "${name}" ended before Codex had read it, so there is nothing to continue.`
+      throw new DscodeError('TASK_NOT_BEGUN', { message, hint: `${howToGoOn(task)}.` })
+    }
+    if (resume || !task?.threadId) return task
     const hint = 'Add --resume to continue it, or choose another name.'
     throw new DscodeError('TASK_EXISTS', { message: `This project already has a task "${name}".`, hint })
   }

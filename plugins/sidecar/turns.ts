@@ -9,6 +9,7 @@ import { type CodexEvent, describeEvent, parseEvent } from './events.ts'
 import type { Parts } from './parts.ts'
 import { DEFAULTS, PROFILES } from './profiles.ts'
 import type { Task, Tasks } from './tasks.ts'
+import { howToGoOn } from './wording.ts'
 
 const READY_MS = 15_000
 const EXIT_CODES = { idle: 0, failed: 1, running: 3, 'timed-out': 3, interrupted: 130 }
@@ -40,7 +41,8 @@ export class Turns {
   /** Throws if the turn cannot begin. Otherwise the task tells how it ended. */
   async run(turn: Turn): Promise<Task> {
     const [parts, tasks] = [this.#parts, this.#tasks]
-    tasks.before(turn)
+    // Checked again as the task is claimed. This spares a refused turn the start of a bridge.
+    tasks.continuedBy(turn)
     const env = await codexEnvironment(parts)
     const bridge = await this.#readyBridge()
     writeCodexHome(parts)
@@ -50,7 +52,7 @@ export class Turns {
       return claimed
     })
     turn.onRoute(task)
-    tasks.addOutput(task.name, `> ${turn.prompt}`)
+    tasks.addOutput(task.name, parts.secrets.mask(`> ${turn.prompt}`))
     await this.#work(task, turn.prompt, env)
     // A stopping Host leaves the record as it is, and with its owner gone that reads as interrupted.
     if (!this.#stopping.signal.aborted) tasks.save(task)
@@ -75,7 +77,7 @@ export class Turns {
 
   #plan(turn: Turn, bridge: string): Task {
     const { host, trust, config } = this.#parts
-    const before = this.#tasks.before(turn)
+    const before = this.#tasks.continuedBy(turn)
     const profile = config.order.profile ?? before?.profile ?? DEFAULTS.profile
     return {
       name: turn.name,
@@ -107,7 +109,7 @@ export class Turns {
     if (ending?.type === 'turn.completed') task.state = 'idle'
     else if (timeout.aborted) {
       task.state = 'timed-out'
-      task.error = `It was stopped after ${timeoutSeconds} s. Continue it with --resume, or raise --timeout.`
+      task.error = `It was stopped after ${timeoutSeconds} s. ${howToGoOn(task)}, or raise --timeout.`
     } else {
       task.state = this.#stopping.signal.aborted ? 'interrupted' : 'failed'
       task.error = ending?.error?.message ?? fault ?? 'Codex ended before the turn did.'

@@ -1,3 +1,4 @@
+import { columns } from '../../lib/columns.ts'
 import type { Task } from './tasks.ts'
 
 const ACCESS = {
@@ -23,9 +24,15 @@ export function routeOf(task: Task): string {
   })
 }
 
+/** Until Codex has begun a conversation, nothing holds what was asked. */
+export function howToGoOn({ threadId }: Task): string {
+  return threadId ? 'Continue it with --resume' : 'Give the task again, without --resume'
+}
+
 /** The answer, or else why there is none. */
-export function outcome({ name, state, answer = '', error = '' }: Task): string {
-  if (state === 'interrupted') return `The task "${name}" was interrupted. Continue it with --resume.`
+export function outcome(task: Task): string {
+  const { name, state, answer = '', error = '' } = task
+  if (state === 'interrupted') return `The task "${name}" was interrupted. ${howToGoOn(task)}.`
   if (state === 'running') return ''
   return state === 'idle' ? answer : `The task "${name}" did not finish. ${error}`
 }
@@ -36,9 +43,13 @@ export function report(task: Task): string {
 }
 
 export function listing(tasks: Task[]): string {
-  const width = Math.max(...tasks.map(({ name }) => name.length))
-  const lines = tasks.map(({ name, state, profile, updatedAt }) =>
-    [name.padEnd(width), state.padEnd(11), profile.padEnd(16), new Date(updatedAt).toISOString()].join('  '),
-  )
-  return lines.join('\n') || 'This project has no tasks.'
+  const rows = tasks.map(({ name, state, profile, updatedAt }) => [
+    name,
+    state,
+    profile,
+    new Date(updatedAt).toISOString(),
+  ])
+  return columns(rows) || 'This project has no tasks.'
 }
+
+export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`

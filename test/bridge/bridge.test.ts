@@ -186,15 +186,18 @@ test('a request must be local, authorised, bounded and well formed, and leaving 
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('it is in use') })
 })
 
-test('the service runs the bridge once it is enabled, and the daily limit binds it', async () => {
+test('the service runs the bridge once it is enabled, with a plugin’s adapter, and the daily limit binds it', async () => {
   const place = project()
   const rows = [
     { id: 'bridge', disabled: false, config: { port: 0 } },
     { id: 'web', disabled: true },
+    { id: 'models', config: { connections: { deepseek: { adapter: 'echo' } } } },
     { id: 'limits', config: { dailyCost: 0.000001 } },
   ]
   place.write(`${place.home}/config.yml`, JSON.stringify(rows))
-  const service = await place.start(['service', 'run'], { script: says('OK') })
+  const adapter = `export default { needs: ['models'], setup({ models }) { models.addAdapter({ name: 'echo', ask: async () => (
+    { content: [{ type: 'text', text: 'OK' }], finish: 'stop', usage: { inputTokens: 100, outputTokens: 10 } }) }) } }`
+  await place.start(['service', 'run', ...place.plugin('echo', adapter)])
   const { url } = await vi.waitFor(() => {
     const [row] = place.query('SELECT url FROM bridges')
     expect(row).toBeDefined()
@@ -203,5 +206,4 @@ test('the service runs the bridge once it is enabled, and the daily limit binds 
   const client = new OpenAI({ baseURL: url, apiKey: place.read(`${place.home}/credentials-bridge`).trim() })
   expect((await client.responses.create({ input: 'Hi' })).output_text).toBe('OK')
   await expect(client.responses.create({ input: 'Hi' })).rejects.toThrow('daily cost limit')
-  expect(service.model.requests).toHaveLength(1)
 })

@@ -55,6 +55,8 @@ test(
     ])
     const { requests, rejections } = first.model
     expect(rejections).toEqual([])
+    // Nobody can answer a question, and the skills that come with Codex are for OpenAI's own services.
+    expect(JSON.stringify(requests[0])).not.toMatch(/request_user_input|imagegen/)
     expect(lastText(requests[1])).toContain('PASSED=yes')
     const token = place.read(`${place.home}/credentials-bridge`).trim()
     for (const secret of [API_KEY, STORED_KEY, token, 'WITHHELD'])
@@ -151,7 +153,8 @@ test('a Codex that is missing or hangs, and a key under another name, each get a
   const place = project()
   const hangs = JSON.stringify([process.execPath, '-e', 'setInterval(() => {}, 1000)', '--'])
   for (const [args, code, words] of [
-    [['--set', 'sidecar.command=["no-such-codex"]', 'Go'], 1, 'npm install -g @openai/codex'],
+    [['--set', 'sidecar.command=["no-such-codex"]', '--task-id', 'lost', 'Go'], 1, 'npm install -g @openai/codex'],
+    [['--task-id', 'lost', '--resume'], 1, 'Give the task again'],
     [['--set', `sidecar.command=${hangs}`, '--timeout', '0.2', 'Go'], 3, 'raise --timeout'],
     [['--pass-env', 'COPY', 'Go'], 1, "holds a provider's key"],
     [['--resume', 'work'], 1, 'takes no value'],
@@ -168,9 +171,8 @@ test("the installed skill's script runs the sidecar, and an edited skill is kept
   await place.run(['sidecar', '--install-skill'])
   expect(place.read(`${folder}/SKILL.md`)).toMatch(/^---\nname: deepseek-codex-subagent\n/)
   expect(place.read(`${folder}/SKILL.md.previous`)).toBe('Mine')
-  const output = execFileSync(`${folder}/scripts/codex-deepseek-subagent`, ['--status'], {
-    cwd: place.cwd,
-    env: place.env,
-  })
-  expect(String(output)).toBe('This project has no tasks.\n')
+  const script = flag =>
+    String(execFileSync(`${folder}/scripts/codex-deepseek-subagent`, [flag], { cwd: place.cwd, env: place.env }))
+  expect(script('--status')).toBe('This project has no tasks.\n')
+  expect(script('--help')).toMatch(/--cd,.*The folder to work in/)
 })
