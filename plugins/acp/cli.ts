@@ -1,6 +1,5 @@
 import type { Command } from '../../cli/api.ts'
 import { frontEnd } from '../../lib/define-command.ts'
-import { DscodeError } from '../../lib/errors.ts'
 
 export const acpCommands: Command[] = [
   frontEnd({
@@ -10,14 +9,12 @@ export const acpCommands: Command[] = [
     flags: { login: { type: 'boolean', describe: 'Run "dscode init" instead; editors add this to set up a key' } },
     overlay: 'acp.yml',
     opensSession: true,
+    // The editor chooses the session.
+    resumes: false,
     reservesStdout: true,
     alone: { rows: ['acp'] },
-    rows({ args, session: { sessionId, settings, overrides }, hostFlags }) {
-      if (sessionId) {
-        const hint = "Leave out --resume and --continue, and open it from the editor's history."
-        throw new DscodeError('USAGE', { message: 'The editor chooses the session.', hint })
-      }
-      return { acp: { login: args.login, launch: { settings, overrides, hostFlags } } }
-    },
+    rows: ({ args, session: { settings, overrides }, hostFlags }) => ({
+      acp: { login: args.login, launch: { settings, overrides, hostFlags } },
+    }),
   }),
 ]

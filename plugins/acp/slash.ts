@@ -6,11 +6,6 @@ import { choiceQuestion } from './questions.ts'
 /** More than this do not fit as buttons, so they are listed as commands to type. */
 const MOST_BUTTONS = 8
 
-/** A message that begins with a path, such as /etc/hosts, is no command. */
-export function isCommand(text: string): boolean {
-  return /^\/[\w:-]+(\s|$)/.test(text)
-}
-
 interface Context {
   session: SessionClient
   editor: Editor

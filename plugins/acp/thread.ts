@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type * as acp from '@agentclientprotocol/sdk'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { isCommandLine } from '../../lib/slash-line.ts'
 import type { Ending } from '../agent/api.ts'
 import type { Preset } from '../permissions/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
@@ -11,7 +12,7 @@ import { ignoreLostHost, Link } from './link.ts'
 import type { Parts } from './parts.ts'
 import { MODE, readPickers } from './pickers.ts'
 import { FULL_ACCESS_QUESTION } from './questions.ts'
-import { isCommand, runCommand } from './slash.ts'
+import { runCommand } from './slash.ts'
 import { Status } from './status.ts'
 import { askTrust, isTrusted, isTrustSettled } from './trust.ts'
 
@@ -138,7 +139,7 @@ export class Thread {
     const session = await this.#link.session()
     const { position, working } = await session.snapshot()
     signal.throwIfAborted()
-    if (isCommand(text)) {
+    if (isCommandLine(text)) {
       await runCommand(text, { session, editor: this.#editor, signal })
       // A command does not wait for work that it did not start.
       if (working) return undefined

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Exit } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
+import { isCommandLine } from '../../lib/slash-line.ts'
 import { within } from '../../lib/time.ts'
 import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
@@ -15,7 +17,6 @@ import { Screen } from './screen.ts'
 import type { TuiServices } from './services.ts'
 import { dim } from './terminal/style.ts'
 
-const COMMAND_LINE = /^\/[^\s/]+(\s|$)/
 const HISTORY = { sessions: 5, promptsEach: 20 }
 
 /** Joins the screen to one session at a time. */
@@ -58,7 +59,7 @@ export class App {
     for (const ending of ['end', 'error']) process.stdin.on(ending, () => host.exit({ code: 129 }))
     this.screen.start()
     // Keys that were typed during the start are shown before anything else is loaded.
-    await new Promise(resolve => setTimeout(resolve, 10))
+    await sleep(10)
     if (prompt) this.#submit({ text: first, typed: first })
     else if (first) this.screen.composer.restore(`${first} `)
     await this.link.session()
@@ -125,7 +126,7 @@ export class App {
       async () => {
         // What is typed while a session opens is meant for that session.
         await this.#moving
-        await (COMMAND_LINE.test(line) ? runCommand(this, line, submission.typed) : this.send(submission, 'steer'))
+        await (isCommandLine(line) ? runCommand(this, line, submission.typed) : this.send(submission, 'steer'))
       },
       () => this.screen.composer.restore(text),
     )
@@ -146,9 +147,9 @@ export class App {
     this.screen.redraw()
   }
 
-  /** While the Host starts. */
+  /** Loaded while the Host starts, and after a pause, so that it delays neither that nor the first frame. */
   async #loadMarkdown(): Promise<void> {
-    await new Promise(resolve => setTimeout(resolve, 30))
+    await sleep(30)
     this.screen.view.markdown = (await import('./views/markdown.ts')).markdownRows
     this.screen.view.invalidate()
   }

@@ -1,6 +1,8 @@
 import type { Composer } from './composer/composer.ts'
 import { type Component, matchesKey } from './terminal/kit.ts'
-import { ChoicePanel, type Panel, type Question, TextPanel, type TextQuestion } from './views/panel.ts'
+import { ChoicePanel, type Question } from './views/choice-panel.ts'
+import type { Panel } from './views/panel.ts'
+import { TextPanel, type TextQuestion } from './views/text-panel.ts'
 
 /** How long the keyboard must have been still, with a question in view, before a key can answer it. */
 const PAUSE_MS = 500
@@ -42,7 +44,10 @@ export class Dock implements Component {
   offerKey(key: string): boolean {
     const { panel } = this
     if (!panel) return false
-    if (!panel.isGuarded) return panel.handleKey(key) || true
+    if (!panel.isGuarded) {
+      panel.handleKey(key)
+      return true
+    }
     if (matchesKey(key, 'pageUp') || matchesKey(key, 'pageDown')) return panel.handleKey(key)
     if (this.#isReady() && panel.handleKey(key)) return true
     if (matchesKey(key, 'tab') && !this.#parts.composer.isShowingAutocomplete()) {
@@ -70,11 +75,8 @@ export class Dock implements Component {
     composer.focused = !panel || !this.#isReady()
     if (!panel) return composer.render(width)
     const draft = panel.isGuarded && !composer.isEmpty ? composer.render(width) : []
-    const notReady = this.#isReady()
-      ? undefined
-      : draft.length > 0 && !this.#isEngaged
-        ? 'tab to answer; keys go to your message'
-        : ''
+    const whyNot = draft.length > 0 && !this.#isEngaged ? 'tab to answer; keys go to your message' : ''
+    const notReady = this.#isReady() ? undefined : whyNot
     return [...panel.render({ width, height: height() - draft.length }, notReady), ...draft]
   }
 

@@ -4,8 +4,8 @@ import type { App } from './app.ts'
 import { ensureConnection } from './first-connection.ts'
 import { bold } from './terminal/style.ts'
 import { clean, wrap } from './terminal/text.ts'
+import type { Option } from './views/choice-panel.ts'
 import { diffRows, exact } from './views/diff.ts'
-import type { Option } from './views/panel.ts'
 
 const SAVED_PRESET = { row: 'permissions', path: ['preset'] }
 const PRESETS: Option<Preset>[] = [

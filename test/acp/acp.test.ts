@@ -14,7 +14,7 @@ test('a first session: trust, streaming, a diff to approve, a plan, commands and
     'a b.txt': 'one\ntwo\n',
     '.dscode/config.yml': '- insert: [{ id: hello, name: ./hello.mjs }]\n',
     '.dscode/hello.mjs': `export default { needs: ['commands'], setup({ commands }) {
-      commands.add({ name: 'hello', description: 'Greets', run: () => 'from the project' }) } }`,
+      commands.add({ name: 'grüße.de', description: 'Greets', run: () => 'from the project' }) } }`,
   })
   const file = join(place.cwd, 'a b.txt')
   const script = [
@@ -62,11 +62,12 @@ test('a first session: trust, streaming, a diff to approve, a plan, commands and
   expect([zed.said('agent_thought_chunk'), zed.said('user_message_chunk')]).toEqual(['Hmm.', ''])
 
   expect(zed.of('available_commands_update').at(-1).availableCommands).toContainEqual({
-    name: 'hello',
+    name: 'grüße.de',
     description: 'Greets',
   })
   zed.answers.push('high')
-  for (const line of ['/hello', '/diff', '/nope', '/effort']) expect(await zed.prompt(sessionId, line)).toBe('end_turn')
+  for (const line of ['/grüße.de', '/diff', '/nope', '/effort'])
+    expect(await zed.prompt(sessionId, line)).toBe('end_turn')
   expect(zed.said()).toMatch(/from the project.*```diff.*\+二.*no command `\/nope`.*effort is now high/s)
   await zed.prompt(sessionId, '/etc/hosts is a path')
   const { sessions } = await zed.agent.request('session/list', { cwd: place.cwd })
@@ -82,7 +83,7 @@ test('a first session: trust, streaming, a diff to approve, a plan, commands and
   expect(zed.said()).toMatch(/All done\..*Second answer\./s)
   expect(zed.updates).toContainEqual(edited)
   zed.answers.push('Yes, use them as shown')
-  await zed.prompt(sessionId, '/hello')
+  await zed.prompt(sessionId, '/grüße.de')
   expect(JSON.stringify(zed.questions.at(-1).toolCall)).toContain('changed since')
   expect(zed.said()).toContain('changed since')
 
@@ -137,14 +138,21 @@ test('no key, bad requests, and modes that need a yes', SLOW, async () => {
 test("cancelling, a Host that dies, the editor's MCP server, and an editor that leaves", SLOW, async () => {
   const place = project()
   const write = calls('write', { path: 'late.txt', content: 'late' })
-  const getEnv = ({ request }) => calls(request.tools.find(tool => /get.env/.test(tool.function.name)).function.name)
+  const getEnv = ({ request }) => calls(request.tools.find(tool => /_env$/.test(tool.function.name)).function.name)
   const script = [{ text: 'Thinking', end: 'stall' }, write, write, getEnv, says('Got it.'), write, says('Finished.')]
   const args = ['--trust', '--cwd', place.cwd, '--permission', 'ask']
   const zed = await editor(place, { script, args })
-  const server = join(ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js')
+  const server = join(ROOT, 'test/mcp/server.mjs')
   const env = [{ name: 'GREETING', value: 'from-the-editor' }]
   const { sessionId } = await zed.open({
-    mcpServers: [{ name: 'My Tools', command: process.execPath, args: [server], env }],
+    mcpServers: [
+      {
+        name: 'My Tools',
+        command: process.execPath,
+        args: [server, place.write('../spec.json', '{"tools":[{"name":"env"}]}')],
+        env,
+      },
+    ],
   })
 
   const streaming = zed.prompt(sessionId, 'One.')

@@ -5,7 +5,7 @@ import type { ScriptStep } from '../../sdk/scripted-model.ts'
 import { calls, project, ROOT, says } from '../support/project.ts'
 import { completes } from '../support/service.ts'
 import { desk } from '../tui/support.ts'
-import { openPage, textOf } from './support.ts'
+import { openPage, textOf, WIDE } from './support.ts'
 
 const SLOW = { timeout: 180_000 }
 const PNG = Buffer.from(
@@ -35,6 +35,9 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   // Pickers, the first by keyboard alone.
   await button(/^Access: workspace-write/).press('Enter')
   await dialog.waitFor()
+  await page.setViewportSize({ width: 400, height: 600 })
+  await expect.poll(() => dialog.boundingBox()).toSatisfy(({ x, width }) => x + width <= 400)
+  await page.setViewportSize(WIDE)
   await page.keyboard.press('ArrowUp')
   await page.keyboard.press('Enter')
   await button('Access: ask').waitFor()
@@ -136,11 +139,12 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   steps.push({ text: 'Pursuing', end: 'stall' }, completes, completes)
   await click('Goal, plan and usage')
   await click('Set a goal')
-  await submit({ 'What must be true at the end': 'All is well' })
+  await submit({ 'What must be true at the end': 'All is well', 'Test command': 'touch tested' })
   await textOf(transcript).toContain('Pursuing')
   await click('Stop')
   await click('Resume')
   await textOf(page.getByRole('region', { name: 'Goal', exact: true })).toContain('complete')
+  expect(place.exists('tested')).toBe(true)
 
   const list = page.getByRole('navigation', { name: 'Sessions' })
   const act = (name: string) => click('Session actions').then(() => pick(name))

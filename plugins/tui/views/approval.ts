@@ -2,8 +2,8 @@ import type { Snapshot } from '../../agent/api.ts'
 import type { Action, Answer, Approval } from '../../approvals/api.ts'
 import { accent, bold, dim, red, type Style } from '../terminal/style.ts'
 import { wrap, wrapExactly } from '../terminal/text.ts'
+import type { Option, Question } from './choice-panel.ts'
 import { diffRows, exact } from './diff.ts'
-import type { Option, Question } from './panel.ts'
 
 const ONCE: Option<Answer> = { label: 'Yes, once', key: 'y', value: { decision: 'allow', scope: 'once' } }
 const LASTING: Option<Answer>[] = [

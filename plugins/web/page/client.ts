@@ -9,6 +9,9 @@ export type Output<Name extends keyof Methods> = Methods[Name] extends Method<un
 /** The server sends a line every ten seconds, so a stream that is silent for this long is dead. */
 const SILENCE_MS = 30_000
 
+/** Tells this page from others that show the same session. */
+export const tab = crypto.randomUUID()
+
 export const connection = signal<'online' | 'offline' | 'signed-out'>('online')
 
 /** The server has understood the request, and said no. */
@@ -23,14 +26,13 @@ export function finishSignIn(): string | undefined {
   return given.get('folder') || undefined
 }
 
-async function post(name: string, input: unknown, signal?: AbortSignal): Promise<Response> {
+async function post(name: string, input: unknown, options: RequestInit = {}): Promise<Response> {
   const headers = { 'content-type': 'application/json', 'x-dscode-key': localStorage.getItem('key') ?? '' }
-  const response = await fetch(`/api/${name}`, { method: 'POST', headers, body: JSON.stringify(input), signal }).catch(
-    cause => {
-      if (!signal?.aborted) connection.value = 'offline'
-      throw new Error('dscode cannot be reached. Run "dscode web" to start it.', { cause })
-    },
-  )
+  const request = { method: 'POST', headers, body: JSON.stringify(input), ...options }
+  const response = await fetch(`/api/${name}`, request).catch(cause => {
+    if (!options.signal?.aborted) connection.value = 'offline'
+    throw new Error('dscode cannot be reached. Run "dscode web" to start it.', { cause })
+  })
   connection.value = response.status === 401 ? 'signed-out' : 'online'
   if (response.ok) return response
   const { error } = await response.json()
@@ -41,12 +43,16 @@ export async function call<Name extends keyof Methods>(name: Name, input: Input<
   return (await (await post(name, input)).json()).result
 }
 
+export function reportTabClosed(): void {
+  post('tab.close', { tab }, { keepalive: true }).catch(() => {})
+}
+
 /** Settles when the stream ends. */
 export async function watch(
   request: { id: string; after: number | undefined },
   { onUpdate, signal }: { onUpdate(update: Update): void; signal: AbortSignal },
 ): Promise<void> {
-  const { body } = await post('session.watch', request, signal)
+  const { body } = await post('session.watch', request, { signal })
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader()
   for (let rest = ''; reader; ) {
     const watchdog = setTimeout(() => reader.cancel(), SILENCE_MS)

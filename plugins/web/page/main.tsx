@@ -1,7 +1,7 @@
 import { effect } from '@preact/signals'
 import { render } from 'preact'
 import { App } from './app.tsx'
-import { finishSignIn } from './client.ts'
+import { finishSignIn, reportTabClosed } from './client.ts'
 import { lastWorkspace, refreshProjects, startFolder, theme } from './state.ts'
 
 const LIST_POLL_MS = 2500
@@ -15,5 +15,6 @@ effect(() => {
 // It reads the filter, so it runs again whenever that changes.
 effect(() => void refreshProjects())
 setInterval(refreshProjects, LIST_POLL_MS)
+addEventListener('pagehide', reportTabClosed)
 
 render(<App />, document.body)

@@ -4,10 +4,12 @@ import type { Parts } from './parts.ts'
 
 /** A page renews it while it shows the session. Browsers run a hidden tab's timers only once a minute. */
 const LEASE_MS = 90_000
+/** What is left of it once the last tab has gone, since that may be a reload. */
+const RELOAD_MS = 5000
 
 interface Lease {
   session: Promise<RemoteSession>
-  timer: NodeJS.Timeout
+  timer?: NodeJS.Timeout
 }
 
 /**
@@ -19,6 +21,8 @@ export class Connections {
   readonly events = new EventEmitter<{ opened: [string]; leave: [string] }>().setMaxListeners(0)
   readonly #parts: Parts
   readonly #leases = new Map<string, Lease>()
+  /** The session that each tab last said it shows. */
+  readonly #tabs = new Map<string, { id: string; until: number }>()
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -34,12 +38,20 @@ export class Connections {
   /** Starts the session's Host, if none runs it. */
   open(idOrPrefix: string): Promise<RemoteSession> {
     const { id } = this.#parts.sessions.find(idOrPrefix)
-    this.renew(id)
+    this.#releaseIn(LEASE_MS, id)
     return this.#leases.get(id)?.session ?? this.#hold(id, this.#parts.hosts.open({ sessionId: id, approver: true }))
   }
 
-  renew(id: string): void {
-    this.#leases.get(id)?.timer.refresh()
+  keep({ id, tab }: { id: string; tab: string }): void {
+    this.#tabs.set(tab, { id, until: Date.now() + LEASE_MS })
+    this.#releaseIn(LEASE_MS, id)
+  }
+
+  /** A Host that no tab needs any more must not keep its session from `exec --resume` and other commands. */
+  closeTab(closed: string): void {
+    for (const [tab, { until }] of this.#tabs) if (tab === closed || until < Date.now()) this.#tabs.delete(tab)
+    const shown = new Set([...this.#tabs.values()].map(({ id }) => id))
+    for (const id of this.#leases.keys()) if (!shown.has(id)) this.#releaseIn(RELOAD_MS, id)
   }
 
   async release(id: string): Promise<void> {
@@ -53,9 +65,16 @@ export class Connections {
     await Promise.all([...this.#leases.keys()].map(id => this.release(id)))
   }
 
+  #releaseIn(ms: number, id: string): void {
+    const lease = this.#leases.get(id)
+    clearTimeout(lease?.timer)
+    if (lease) lease.timer = setTimeout(() => this.release(id), ms)
+  }
+
   #hold(id: string, opening: Promise<RemoteSession>): Promise<RemoteSession> {
-    const lease = { session: opening, timer: setTimeout(() => this.release(id), LEASE_MS) }
+    const lease = { session: opening }
     this.#leases.set(id, lease)
+    this.#releaseIn(LEASE_MS, id)
     opening
       .then(session => {
         this.events.emit('opened', id)

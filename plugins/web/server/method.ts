@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { DscodeError } from '../../../lib/errors.ts'
-import { describeProblems } from '../../../lib/schema.ts'
+import { check, describeProblems } from '../../../lib/schema.ts'
 
 /** Something that the page can ask for. The page takes its types from these. */
 export interface Method<Input, Output> {
@@ -14,12 +14,11 @@ export function method<Shape extends z.ZodRawShape, Output>(
   run: (input: z.output<z.ZodObject<Shape, z.core.$strict>>) => Output,
 ): Method<z.input<z.ZodObject<Shape, z.core.$strict>>, Awaited<Output>> {
   const schema = z.strictObject(shape)
-  return { call: async (input): Promise<Awaited<Output>> => await run(parse(schema, input)) }
+  return { call: async (input): Promise<Awaited<Output>> => await run(await parse(schema, input)) }
 }
 
-export function parse<Output>(schema: z.ZodType<Output>, input: unknown): Output {
-  const { data, error } = schema.safeParse(input)
-  if (!error) return data
-  const problems = error.issues.map(({ path, message }) => ({ path: path.map(String), message }))
-  throw new DscodeError('USAGE', { message: describeProblems(problems) })
+export async function parse<Output>(schema: z.ZodType<Output>, input: unknown): Promise<Output> {
+  const checked = await check(schema, input)
+  if (checked.problems) throw new DscodeError('USAGE', { message: describeProblems(checked.problems) })
+  return checked.value
 }

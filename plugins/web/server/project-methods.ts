@@ -7,7 +7,7 @@ import { realFolder } from '../../../lib/folder.ts'
 import { method } from './method.ts'
 import type { Parts } from './parts.ts'
 
-export const shownChanges = z.array(z.object({ path: z.string(), diff: z.string(), hash: z.string() }))
+const shownChanges = z.array(z.object({ path: z.string(), diff: z.string(), hash: z.string() }))
 
 /** A path as a user types it. The service has no current folder that a relative one could mean. */
 export function fullPath(typed: string): string {

@@ -33,7 +33,8 @@ export function sessionMethods(parts: Parts, connections: Connections) {
 
   return {
     'session.create': method({ workspace: z.string() }, ({ workspace }) => connections.create(workspaceOf(workspace))),
-    'session.keep': method({ id }, ({ id }) => connections.renew(id)),
+    'session.keep': method({ id, tab: id }, shown => connections.keep(shown)),
+    'tab.close': method({ tab: id }, ({ tab }) => connections.closeTab(tab)),
     'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(parts, id, before)),
     'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
     'session.archive': method({ id, archived: z.boolean() }, options => history.archive(options)),

@@ -29,7 +29,7 @@ interface Around {
 /** Streams a session to a page: from its log while it is closed, and from its Host whenever one runs it. */
 export async function watch(around: Around, input: unknown): Promise<void> {
   const { parts, response } = around
-  const { id, after } = parse(request, input)
+  const { id, after } = await parse(request, input)
   const session = await parts.history.get(id)
   const position = after ?? parts.sessions.find(session.id).position
   const page = after === undefined ? pageBefore(parts, session.id, position + 1) : undefined

@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks'
 import { call } from '../client.ts'
 import type { Conversation } from './conversation.ts'
 
-const LAST_WORD = /^\/[\w:-]*$|(?<=^|\s)\$[\w:-]*$/
+const LAST_WORD = /^\/[^\s/]*$|(?<=^|\s)\$[\w:-]*$/
 
 interface Word {
   word: string

@@ -1,6 +1,7 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
+import { isCommandLine } from '../../../../lib/slash-line.ts'
 import { describeMessage } from '../../../../lib/transcript.ts'
 import type { InboxMessage } from '../../../agent/api.ts'
 import { call } from '../client.ts'
@@ -13,7 +14,6 @@ import { Pickers } from './pickers.tsx'
 
 /** The limit for an image. Text has a lower one, which the server checks. */
 const MAX_FILE_BYTES = 3_750_000
-const COMMAND = /^\/[\w:-]+(\s|$)/
 
 interface Upload {
   name: string
@@ -54,7 +54,7 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
     conversation.setDraft('')
     input.current?.focus()
     const line = typed.replace(/^!/, '/run ')
-    const work = COMMAND.test(line) ? runCommand(conversation, line.trim()) : send(typed.trim(), mode)
+    const work = isCommandLine(line) ? runCommand(conversation, line.trim()) : send(typed.trim(), mode)
     work.catch(() => conversation.restoreDraft(typed))
     void attempt(() => work)
   }

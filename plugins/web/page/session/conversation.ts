@@ -4,7 +4,7 @@ import type { Snapshot } from '../../../agent/api.ts'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { LiveEvent, SessionEvent } from '../../../sessions/api.ts'
 import type { EventPage, Update } from '../../api.ts'
-import { call, Refusal, watch } from '../client.ts'
+import { call, Refusal, tab, watch } from '../client.ts'
 import { lastWorkspace, refreshProjects } from '../state.ts'
 
 const RETRY_MS = 700
@@ -48,10 +48,7 @@ export class Conversation {
       following = new AbortController()
       if (!document.hidden) void this.#follow(following.signal)
     }
-    const keep = setInterval(
-      () => call('session.keep', { id: this.session.value?.id ?? this.id }).catch(() => {}),
-      KEEP_MS,
-    )
+    const keep = setInterval(() => this.#keepHost(), KEEP_MS)
     document.addEventListener('visibilitychange', restart)
     restart()
     return () => {
@@ -96,6 +93,10 @@ export class Conversation {
     if (before === this.#earliest) this.#prepend(page)
   }
 
+  #keepHost(): void {
+    call('session.keep', { id: this.session.value?.id ?? this.id, tab }).catch(() => {})
+  }
+
   async #follow(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       try {
@@ -113,6 +114,7 @@ export class Conversation {
   #take(update: Update): void {
     if (update.type === 'start') {
       this.session.value = update.session
+      this.#keepHost()
       if (!update.session.parentId) lastWorkspace.value = update.session.workspace
       this.#position = update.position
       for (const event of update.page?.events ?? []) this.#trackTurn(event)

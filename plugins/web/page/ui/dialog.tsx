@@ -41,8 +41,12 @@ export function Dialog({ title, anchor, isWide, dismiss, children }: Props): Com
   useLayoutEffect(() => {
     const dialog = element.current
     dialog?.showModal()
-    if (dialog && anchor) placeBeside(dialog, anchor.getBoundingClientRect())
+    const place = (): void => void (dialog && anchor && placeBeside(dialog, anchor.getBoundingClientRect()))
+    place()
     dialog?.querySelector<HTMLElement>('[data-first]')?.focus()
+    // The page behind a menu takes no input, so a narrower window must not leave the menu out of sight.
+    addEventListener('resize', place)
+    return () => removeEventListener('resize', place)
   }, [anchor])
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: Esc closes a dialog by itself
@@ -63,7 +67,8 @@ function placeBeside({ style, offsetWidth }: HTMLElement, anchor: DOMRect): void
   const margin = 8
   const isAbove = anchor.top > innerHeight / 2
   style.left = `${Math.max(margin, Math.min(anchor.left, innerWidth - offsetWidth - margin))}px`
-  style[isAbove ? 'bottom' : 'top'] = `${(isAbove ? innerHeight - anchor.top : anchor.bottom) + 4}px`
+  style.top = isAbove ? '' : `${anchor.bottom + 4}px`
+  style.bottom = isAbove ? `${innerHeight - anchor.top + 4}px` : ''
   style.maxHeight = `${Math.min(480, (isAbove ? anchor.top : innerHeight - anchor.bottom) - 2 * margin)}px`
 }
 
