@@ -1,5 +1,5 @@
 import { Registry } from '../../lib/registry.ts'
-import type { Message, Models } from '../models/api.ts'
+import type { Message, Models, ToolSchema } from '../models/api.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { ContextSource, PromptSection } from './api.ts'
@@ -53,6 +53,20 @@ export class Prompt {
     if (!epoch) return 'start'
     const { connection, model, effort } = this.#models.resolve({ wanted: {}, current: session.settings })
     if (epoch.connection !== connection || epoch.model !== model || epoch.effort !== effort) return 'model'
-    return JSON.stringify(epoch.tools) === JSON.stringify(this.#tools.list(session)) ? undefined : 'tools'
+    return areSame(epoch.tools, this.#tools.list(session)) ? undefined : 'tools'
   }
+}
+
+/** Every step compares the tools, so each is serialised only once. */
+const serialised = new WeakMap<ToolSchema, string>()
+
+function jsonOf(tool: ToolSchema): string {
+  const json = serialised.get(tool) ?? JSON.stringify(tool)
+  serialised.set(tool, json)
+  return json
+}
+
+function areSame(logged: readonly ToolSchema[], live: readonly ToolSchema[]): boolean {
+  const expected = logged.map(jsonOf)
+  return live.length === expected.length && live.every((tool, index) => jsonOf(tool) === expected[index])
 }

@@ -1,5 +1,6 @@
 import { relative } from 'node:path'
 import { textOf } from '../../lib/content.ts'
+import { isFolder } from '../../lib/peek.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Secrets } from '../secrets/api.ts'
@@ -54,7 +55,7 @@ export class Briefing {
   /** Tells the model the instructions of the folders that were just touched, unless the conversation has them. */
   async sendTouched(): Promise<void> {
     const session = this.#session
-    const folders = [...this.#touched].sort()
+    const folders = [...this.#touched].filter(isFolder).sort()
     this.#touched.clear()
     for (const folder of folders) {
       const reader = this.#reader(this.#standingFiles)

@@ -1,3 +1,4 @@
+import { textOf } from '../../lib/content.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
 import { failure } from './failures.ts'
@@ -21,6 +22,7 @@ export async function attempt(
     controller.abort(failure(`the reply stalled, with no progress for ${idleSeconds} s`, { retryable: true }))
   }, idleSeconds * 1000)
   let streamed: string | undefined
+  let hasShownText = false
 
   function onProgress(): void {
     if (signal.aborted) return
@@ -32,6 +34,7 @@ export async function attempt(
     if (signal.aborted || (delta.type !== 'discard' && !delta.text)) return
     onProgress()
     streamed = delta.type === 'discard' ? '' : streamed + delta.text
+    if (delta.type !== 'reasoning') hasShownText = delta.type === 'text'
     ask.onDelta?.(delta)
   }
 
@@ -39,8 +42,10 @@ export async function attempt(
   try {
     const reply = await unlessAborted(signal, adapter.ask({ ...target, signal, onDelta, onProgress }))
     signal.throwIfAborted()
-    if (Array.isArray(reply?.content)) return { reply }
-    throw new Error(`the adapter ${adapter.name} returned no list of content`)
+    if (!Array.isArray(reply?.content)) throw new Error(`the adapter ${adapter.name} returned no list of content`)
+    // Front ends show deltas, and an adapter need not stream.
+    if (!hasShownText) onDelta({ type: 'text', text: textOf(reply.content) })
+    return { reply }
   } catch (error) {
     return { thrown: signal.aborted ? signal.reason : error, streamed }
   } finally {

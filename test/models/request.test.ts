@@ -101,3 +101,8 @@ test('DeepSeek costs half outside weekday peak hours', () => {
   const { offPeak } = connections().entry('deepseek')
   expect(times.map(time => priceFactor(offPeak, new Date(`2026-12-${time}Z`)))).toEqual([0.5, 1, 0.5, 1, 0.5, 0.5])
 })
+
+test('text that only looks like the escape of half a pair is kept', async () => {
+  const { messages } = await body({ messages: [user('\\ud83d \\\ude00 😀')] })
+  expect(messages.at(-1).content).toBe('\\ud83d \\\ufffd 😀')
+})

@@ -133,6 +133,13 @@ test('a plugin’s adapter gets retries, the idle limit, ids and metering with n
   expect(events).toHaveLength(1)
 })
 
+test('the text of an adapter that does not stream is still shown, once', async () => {
+  const { models, ask, deltas } = await service([], { local: { adapter: 'mine' } })
+  models.addAdapter({ name: 'mine', ask: async () => ({ content: [{ type: 'text', text: 'Whole' }], finish: 'stop' }) })
+  await ask()
+  expect(deltas).toEqual([{ type: 'text', text: 'Whole' }])
+})
+
 test('a hook can refuse a request, and an abort ends a stream or a wait', async () => {
   let closed = false
   const stalls = ({ response }) => {

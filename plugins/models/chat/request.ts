@@ -109,7 +109,6 @@ function assistantMessage(parts: ReplyPart[], options: ChatOptions): object {
 
 /** Half of a surrogate pair, left by cutting text, would become an escape that strict JSON parsers refuse. */
 function encode(value: object): Buffer {
-  const wellFormed = (_key: string, item: unknown): unknown =>
-    typeof item === 'string' ? item.replace(/\p{Surrogate}/gu, '\ufffd') : item
-  return Buffer.from(JSON.stringify(value, wellFormed))
+  // An escaped backslash is matched too, so that the text after it is not taken for an escape.
+  return Buffer.from(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd'))
 }
