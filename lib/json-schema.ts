@@ -14,10 +14,14 @@ function toRegExp(pattern: string, flags: string): RegExp {
 }
 const regExp = Object.assign(toRegExp, { code: 'toRegExp' })
 
-/** Throws if the schema itself is invalid. Import this module on first use: ajv is slow to load. */
-export function compileJsonSchema({ $schema: dialect, $async: _, ...schema }: JsonSchema): Schema {
+/**
+ * Throws if the schema cannot be compiled. `validateSchema` also finds its subtler faults, which takes ten times as long.
+ * Import this module on first use: ajv is slow to load.
+ */
+export function compileJsonSchema(source: JsonSchema, { validateSchema = true } = {}): Schema {
+  const { $schema: dialect, $async: _, ...schema } = source
   const Validator = /draft-0\d/.test(String(dialect)) ? Ajv : /2019-09/.test(String(dialect)) ? Ajv2019 : Ajv2020
-  const ajv = new Validator({ strict: false, allErrors: true, logger: false, code: { regExp } })
+  const ajv = new Validator({ strict: false, allErrors: true, logger: false, validateSchema, code: { regExp } })
   formats.default(ajv)
   const isValid = ajv.compile(schema)
   return { '~standard': { validate: value => (isValid(value) ? { value } : { issues: toIssues(isValid.errors) }) } }

@@ -39,9 +39,13 @@ export function titleOf(store: Store, id: string): string | undefined {
 }
 
 export function titleFromPrompt(store: Store, id: string, prompt: string): void {
-  if (!titleOf(store, id)) {
-    set(store, id, 'title', oneLine(plainText(prompt.trimStart().slice(0, 1000)), FIRST_TITLE_LENGTH))
-  }
+  if (titleOf(store, id)) return
+  // Later paragraphs are often attachments.
+  const [opening = ''] = prompt
+    .trimStart()
+    .slice(0, 1000)
+    .split(/\n\s*\n/)
+  set(store, id, 'title', oneLine(plainText(opening), FIRST_TITLE_LENGTH))
 }
 
 export function set(

@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { codeOf, DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { withChanges } from '../../lib/records.ts'
+import { counted } from '../../lib/words.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { Limits } from './api.ts'
 import { Budget } from './budget.ts'
@@ -69,7 +70,7 @@ function endTurnsAtLimits(agent: Agent, budget: Budget): void {
   agent.hooks.step.tap('limits', turn => {
     const maxSteps = budget.maxSteps(turn.session)
     if (turn.steps < maxSteps) return
-    const message = `The turn reached its limit of ${maxSteps} steps. Send a message to go on, or raise --max-steps.`
+    const message = `The turn reached its limit of ${counted(maxSteps, 'step')}. Send a message to go on, or raise --max-steps.`
     turn.end({ reason: 'blocked', message })
   })
   agent.hooks.failure.tap('limits', (error, turn) => {

@@ -1,4 +1,5 @@
 import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici'
+import { proxySetting } from '../../lib/address.ts'
 import { failure } from './failures.ts'
 import type { Incoming, Outgoing } from './http.ts'
 
@@ -30,7 +31,7 @@ function createDispatcher(): Dispatcher {
 }
 
 function proxyIn(variable: string): string {
-  const value = (process.env[variable.toLowerCase()] || process.env[variable] || '').trim()
+  const value = proxySetting(variable)
   const url = value && !value.includes('://') ? `http://${value}` : value
   if (!url || (/^https?:/i.test(url) && URL.canParse(url))) return url
   throw failure(`${variable} must be an http:// or https:// URL`, { retryable: false })

@@ -29,7 +29,9 @@ export class RegisteredTool {
   }
 
   async validate(args: Record<string, unknown>): Promise<unknown> {
-    this.#validator ??= (await import('../../lib/json-schema.ts')).compileJsonSchema(this.schema.parameters)
+    this.#validator ??= (await import('../../lib/json-schema.ts')).compileJsonSchema(this.schema.parameters, {
+      validateSchema: false,
+    })
     const checked = await check(this.#validator, args)
     if (!checked.problems) return checked.value
     // Models often write null for an argument that they mean to leave out.

@@ -5,7 +5,7 @@ import { noConfig } from '../../lib/schema.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Trust } from './api.ts'
 import { Pins } from './pins.ts'
-import { CONFIG_FILES, OVERLAY, SuppliedFiles } from './supplied.ts'
+import { CONFIG_FILES, isUsersOwn, OVERLAY, SuppliedFiles } from './supplied.ts'
 
 export default definePlugin({
   needs: ['store'],
@@ -70,7 +70,7 @@ export default definePlugin({
       },
 
       projectCode({ path, workspace = host.workspace }) {
-        if (!mayLoadCode(workspace)) return undefined
+        if (!mayLoadCode(workspace) || isUsersOwn(path, { workspace, home: host.home })) return undefined
         const files = new SuppliedFiles(workspace)
         const file = files.addConfig(path)
         if (!file) return undefined

@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { type HashedFile, HashedFiles } from '../../lib/hashed-files.ts'
+import { realOrGiven } from '../../lib/real-path.ts'
 
 export const OVERLAY = '.dscode/config.yml'
 
@@ -25,4 +27,9 @@ export class SuppliedFiles extends HashedFiles {
     if (scripts) this.addFolder(scripts)
     return file
   }
+}
+
+/** In the user's home folder, what lies in .dscode is their own config and no project's. */
+export function isUsersOwn(path: string, { workspace, home }: { workspace: string; home: string }): boolean {
+  return path.startsWith('.dscode/') && join(workspace, '.dscode') === realOrGiven(home)
 }

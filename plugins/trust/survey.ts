@@ -1,16 +1,13 @@
-import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseOverlay } from '../../host/overlay.ts'
 import type { HashedFile } from '../../lib/hashed-files.ts'
-import { CONFIG_FILES, OVERLAY, SuppliedFiles } from './supplied.ts'
+import { CONFIG_FILES, isUsersOwn, OVERLAY, SuppliedFiles } from './supplied.ts'
 
 /** Everything that runs code in a workspace. `watched` names config files beyond the usual ones. */
 export async function survey(options: { workspace: string; home: string; watched: string[] }): Promise<HashedFile[]> {
   const { workspace, home, watched } = options
   const files = new SuppliedFiles(workspace)
-  // In the user's home folder, what lies in .dscode is their own.
-  const isOwn = (path: string): boolean =>
-    path.startsWith('.dscode/') && existsSync(home) && join(workspace, '.dscode') === realpathSync(home)
+  const isOwn = (path: string): boolean => isUsersOwn(path, { workspace, home })
   const overlay = isOwn(OVERLAY) ? undefined : files.addFile(OVERLAY)
   if (overlay) {
     const text = new TextDecoder().decode(overlay.bytes)

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseOverlay } from '../../host/overlay.ts'
 import { survey } from '../../plugins/trust/survey.ts'
@@ -165,4 +166,14 @@ test.each([
   const mine = `export default { provides: ['trust'], setup: () => ({ trust: {} }) }`
   const run = await project({ '.dscode/config.yml': overlay, '.dscode/mine.mjs': mine }).turn([])
   expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining(problem) })
+})
+
+test('in the home folder, the user’s own files are not taken for a project’s', async () => {
+  const p = project({ '.dscode/mcp.json': '{"mcpServers":{}}', '.dscode/config.yml': '[]' })
+  const run = await p.run(['exec', '--trust', 'Hi'], {
+    script: says('Hi.'),
+    env: { DSCODE_HOME: join(p.cwd, '.dscode') },
+  })
+  expect(run.code).toBe(0)
+  expect(run.stderr).not.toContain('stays off')
 })
