@@ -5,6 +5,12 @@ import { createRequire } from 'node:module'
 // Each further ES module would add 3 ms to a start.
 const require = createRequire(import.meta.url)
 require('./node-version.cjs').requireSupportedNode()
+try {
+  process.cwd()
+} catch {
+  console.error('dscode: The current folder no longer exists. Change to one that does.')
+  process.exit(1)
+}
 const { loadBundle } = require('./bundle.cjs')
 
 // import() throws inside a cached script, so the bundle borrows this one.

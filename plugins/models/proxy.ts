@@ -1,5 +1,6 @@
 import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici'
 import { proxySetting } from '../../lib/address.ts'
+import { messageOf } from '../../lib/errors.ts'
 import { failure } from './failures.ts'
 import type { Incoming, Outgoing } from './http.ts'
 
@@ -15,7 +16,15 @@ export function sendByProxy(url: URL, { method, ...outgoing }: Outgoing): Promis
     dispatcher,
     headersTimeout: 0,
     bodyTimeout: 0,
-  })
+  }).catch(explainRefusal)
+}
+
+/** undici reports a refused tunnel as an abort, which the SDKs would call a timeout. */
+function explainRefusal(error: unknown): never {
+  const status = /^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1]
+  if (!status) throw error
+  const message = `the proxy answered HTTP ${status}; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY`
+  throw failure(message, { retryable: Number(status) >= 500 })
 }
 
 function createDispatcher(): Dispatcher {

@@ -108,8 +108,13 @@ describe('endings', () => {
   })
 
   test.runIf(existsSync('/dev/full'))('an answer that cannot be written exits 1', async () => {
-    const run = await project().run(['exec', 'go'], { script: [says('ok')], redirect: '>/dev/full' })
+    const run = await project().run(['exec', 'go'], { script: [says('ok')], before: 'exec >/dev/full' })
     expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('Cannot write the output (ENOSPC') })
+  })
+
+  test('a current folder that was deleted gets one line', async () => {
+    const run = await project().run(['exec', 'go'], { before: 'rmdir "$PWD"' })
+    expect(run).toMatchObject({ code: 1, stderr: expect.stringMatching(/^.*folder no longer exists.*\n$/) })
   })
 
   test('--timeout exits 124', async () => {

@@ -22,7 +22,7 @@ test('stdin alone is the prompt, and the user hears of bytes that are not UTF-8'
 })
 
 test('both are told of an empty input with "-", such as the write-only one that nohup gives', async () => {
-  const run = await project().run(['exec', '--quiet', 'review', '-'], { script, redirect: '0>/dev/null' })
+  const run = await project().run(['exec', '--quiet', 'review', '-'], { script, before: 'exec 0>/dev/null' })
   expect(run.stderr).toContain('it was empty')
   expect(promptOf(run)).toContain('it was empty')
 })

@@ -47,4 +47,6 @@ test('HTTPS works directly and through HTTPS_PROXY, and NO_PROXY is honoured', a
   expect(tunnels).toEqual([`localhost:${port}`])
   expect((await exec({ NODE_EXTRA_CA_CERTS: undefined })).stderr).toMatch(/^.*set NODE_EXTRA_CA_CERTS.*\n$/)
   expect((await exec({ HTTPS_PROXY: `socks5://${HTTPS_PROXY}` })).stderr).toMatch(/^.*HTTPS_PROXY must be.*\n$/)
+  const refusing = await listen(createServer().on('connect', (_, socket) => socket.end('HTTP/1.1 407 No\r\n\r\n')))
+  expect((await exec({ HTTPS_PROXY: `127.0.0.1:${refusing}` })).stderr).toMatch(/^.*proxy answered HTTP 407.*\n$/)
 })

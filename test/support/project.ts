@@ -19,8 +19,8 @@ export interface RunOptions {
   cwd?: string
   /** Written to stdin, which is then closed. Null leaves the pipe open. By default there is no stdin. */
   stdin?: string | Buffer | null
-  /** A shell's redirections, such as `>/dev/full`. */
-  redirect?: string
+  /** Run first by a shell that then becomes the command, such as `exec >/dev/full`. */
+  before?: string
 }
 
 export function temporaryFolder() {
@@ -52,7 +52,7 @@ export function project(files: Record<string, string | Buffer> = {}) {
 
   async function start(args: string[], options: RunOptions = {}) {
     const model = await startModel(options.script ?? [])
-    const shell = options.redirect ? ['sh', '-c', `exec "$@" ${options.redirect}`, 'sh'] : []
+    const shell = options.before ? ['sh', '-c', `${options.before}; exec "$@"`, 'sh'] : []
     const [program, ...rest] = [...shell, process.execPath, BIN, ...args]
     const child = spawn(program, rest, {
       cwd: options.cwd ?? cwd,
