@@ -18,8 +18,8 @@ export function withoutEnding(line: string): string {
 }
 
 export function withLf(text: string): string {
-  // With a string as the pattern, millions of lines take ten times the time and memory.
-  return text.replace(/\r\n/g, '\n')
+  // On millions of lines, `replaceAll` takes several times the time and memory.
+  return text.split('\r\n').join('\n')
 }
 
 /** Whether lines end as on the classic Mac OS, and as some spreadsheets still save them. */

@@ -55,14 +55,15 @@ describe('output', () => {
 
   test('--quiet and --transcript set the detail for people', async () => {
     const p = project(SUM)
-    const run = (...flags) => p.run(['exec', '--trust', ...flags, 'go'], { script })
-    const quiet = await run('--quiet')
+    const run = flag => p.run(['exec', '--trust', flag, 'go'], { script })
+    const [quiet, summary, verbose] = await Promise.all(
+      ['--quiet', '--transcript=summary', '--transcript=verbose'].map(run),
+    )
     expect(quiet.stdout).toBe('First.\nDone.\n')
     expect(quiet.stderr).not.toMatch(/→|session /)
-    const summary = await run('--transcript', 'summary')
     expect(summary.stdout).toBe('Done.\n')
     expect(summary.stderr).not.toContain('→')
-    expect((await run('--transcript', 'verbose')).stderr).toMatch(/Hmm\.[\s\S]*→ read[\s\S]*a - b/)
+    expect(verbose.stderr).toMatch(/Hmm\.[\s\S]*→ read[\s\S]*a - b/)
   })
 
   test('an emoji that is split between two deltas is written whole', () => {

@@ -70,10 +70,9 @@ test('a launcher gets only the sandbox requests of sessions that it confines', a
   expect(await processes.isSandboxed(session)).toBe(false)
 })
 
-test.for(['signal', 'session', 'kill'])(
-  'what an exited process left behind ends by its %s, alone',
-  async (how, context) => {
-    requireProgram(context, 'perl')
+test('what an exited process left behind ends by its signal, its session or a kill, alone', async context => {
+  requireProgram(context, 'perl')
+  async function endBy(how) {
     const { bash, cwd, dispose } = setUp()
     const other = temporaryFolder()
     await bash('echo $$ >> pids; exec sleep 300', { cwd: other })
@@ -92,8 +91,9 @@ test.for(['signal', 'session', 'kill'])(
     expect(bystanders.filter(isAlive)).toEqual(bystanders)
     await dispose()
     expect(bystanders.filter(isAlive)).toEqual([])
-  },
-)
+  }
+  await Promise.all(['signal', 'session', 'kill'].map(endBy))
+})
 
 test("members are found in macOS's process listing by group, mark and descent", () => {
   const table = parsePs(

@@ -18,7 +18,7 @@ const SCRIPT = [
 
 const lastEnding = here => JSON.parse(here.query("SELECT data FROM events WHERE type = 'turn.end'").at(-1).data)
 
-test('SIGINT, SIGTERM and SIGHUP each end every process, save the session and give their exit code', async context => {
+test('every signal ends every process, and all but SIGKILL save the session and give their exit code', async context => {
   requireProgram(context, 'perl')
   async function interrupt([signal, code]) {
     const here = project()
@@ -29,18 +29,16 @@ test('SIGINT, SIGTERM and SIGHUP each end every process, save the session and gi
     expect([run.code, run.result.reason, lastEnding(here).reason], signal).toEqual([code, 'aborted', 'aborted'])
     expect(pids.filter(isAlive), signal).toEqual([])
   }
+  async function kill() {
+    const here = project()
+    const { child } = await here.start(EXEC, { script: SCRIPT })
+    const pids = await recordedPids(here.cwd, 7)
+    expect(pids.filter(isAlive)).toEqual(pids)
+    child.kill('SIGKILL')
+    await allEnd(pids)
+  }
   // Together, since each mostly waits out the grace of a child that ignores SIGTERM.
-  await Promise.all(Object.entries({ SIGINT: 130, SIGTERM: 143, SIGHUP: 129 }).map(interrupt))
-})
-
-test('no process outlives a Host that got SIGKILL', async context => {
-  requireProgram(context, 'perl')
-  const here = project()
-  const { child } = await here.start(EXEC, { script: SCRIPT })
-  const pids = await recordedPids(here.cwd, 7)
-  expect(pids.filter(isAlive)).toEqual(pids)
-  child.kill('SIGKILL')
-  await allEnd(pids)
+  await Promise.all([...Object.entries({ SIGINT: 130, SIGTERM: 143, SIGHUP: 129 }).map(interrupt), kill()])
 })
 
 test('processes live on between calls, and end with a run that completes', async context => {

@@ -17,11 +17,10 @@ test('an approval that nobody can answer is denied at once, at any depth, and th
     tool('outer', 'read', async (_, { call }) => (await call({ name: 'vague', arguments: {} })).content[0].text)`
   const args = ['exec', '--json', '--trust', ...p.plugin('mine', plugin(body)), 'go']
   const script = [calls('outer'), calls('read', { path: '.' }), calls('vague'), says('Gave up.')]
-  const denied = await p.run(args, { script })
+  const [denied, allowed] = await Promise.all([args, [...args, '--approve-all']].map(all => p.run(all, { script })))
   expect(denied).toMatchObject({ code: 0, result: { denied: [{ name: 'vague' }, { name: 'vague' }] } })
   expect(denied.stderr).toContain('--approve-all')
 
-  const allowed = await p.run([...args, '--approve-all'], { script })
   expect(outputs(allowed).filter(output => output === 'ran')).toHaveLength(3)
   const types = p.events(allowed.result.sessionId).map(({ type }) => type)
   expect(types.join()).toContain('tool.call,tool.call,approval.asked,approval.answered,tool.result,tool.result')
@@ -93,26 +92,19 @@ test('at most 64 MB is saved, and a cut never splits a character', () => {
   expect(statSync(/first 64 MB are in (\S+)/.exec(text)[1]).size).toBe(MAX_SAVED_BYTES)
 })
 
-test('a tool that ignores its signal cannot hold up a stop', async () => {
+test('a tool that ignores its signal cannot hold up a stop, and one that can never finish is an error', async () => {
   const p = project()
-  const flags = p.plugin(
-    'mine',
-    plugin(
-      `tool('stuck', 'read', () => { console.log('running'); return new Promise(done => setTimeout(done, 1e6)) })`,
-    ),
-  )
-  const { child, output, finished } = await p.start(['exec', '--json', ...flags, 'go'], { script: [calls('stuck')] })
-  await expect.poll(() => output.stderr).toContain('running')
-  child.kill('SIGINT')
-  const run = await finished
-  expect(run).toMatchObject({ code: 130, toolResults: [{ ok: false, output: expect.stringContaining('Interrupted') }] })
-})
-
-test('a tool that can never finish is an error, and not a success', async () => {
-  const p = project()
-  const run = await p.turn(
-    [calls('stuck')],
-    p.plugin('mine', plugin(`tool('stuck', 'read', () => new Promise(() => {}))`)),
-  )
-  expect(run).toMatchObject({ code: 1, result: { error: expect.stringContaining('can never happen') } })
+  const body = `tool('deaf', 'read', () => { console.log('running'); return new Promise(done => setTimeout(done, 1e6)) })
+    tool('stuck', 'read', () => new Promise(() => {}))`
+  const args = ['exec', '--json', ...p.plugin('mine', plugin(body)), 'go']
+  const stuck = await p.start(args, { script: [calls('stuck')] })
+  const deaf = await p.start(args, { script: [calls('deaf')] })
+  await expect.poll(() => deaf.output.stderr).toContain('running')
+  deaf.child.kill('SIGINT')
+  const interrupted = { ok: false, output: expect.stringContaining('Interrupted') }
+  expect(await deaf.finished).toMatchObject({ code: 130, toolResults: [interrupted] })
+  expect(await stuck.finished).toMatchObject({
+    code: 1,
+    result: { error: expect.stringContaining('can never happen') },
+  })
 })
