@@ -10,7 +10,7 @@ const PRUNE_MS = 1000
  */
 export class Tracker {
   /** Its name is this Host's own, so a dscode run by another keeps the outer one's mark. */
-  readonly variable = `DSCODE_OWNER_${process.pid}_${Date.now().toString(36).toUpperCase()}`
+  readonly variable = `DSCODE_OWNER_${process.pid}_${process.hrtime.bigint().toString(36).toUpperCase()}`
   readonly #watchdog = new Watchdog(this.variable)
   /** The process groups that still have members, by id. */
   readonly #groups = new Map<string, number>()
