@@ -1,4 +1,5 @@
 import type { ToolCallContent } from '@agentclientprotocol/sdk'
+import { MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import { oneLine, visibleText } from '../../lib/terminal-text.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { Choice } from '../commands/api.ts'
@@ -52,11 +53,9 @@ export function callTitle(tool: string, subject = ''): string {
 }
 
 export function trustQuestion(workspace: string): Question<boolean> {
-  const meaning =
-    'Trust lets the agent change files here, and loads the config, plugins, hooks and MCP servers that the project brings. Those run code as you.'
   return {
     title: 'Trust this folder?',
-    content: [exactly([workspace]), textContent(meaning)],
+    content: [exactly([workspace]), textContent(MEANING_OF_TRUST)],
     options: noOrYes('No, only read it', 'Yes, trust it'),
   }
 }

@@ -1,3 +1,4 @@
+import { keepsProjectCodeOff, MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import type { OpenOptions } from '../agent/api.ts'
 import type { Preset } from '../permissions/api.ts'
 import type { App } from './app.ts'
@@ -24,10 +25,11 @@ export async function prepareWorkspace(app: App, options: OpenOptions & { cwd: s
   const { trust } = app.services
   const { cwd, sessionId, settings, overrides } = options
   const isConnectionChosen = sessionId || settings?.connection || settings?.model?.includes('/')
-  // A --patch or --set may define connections that only the Host will know.
-  if (!isConnectionChosen && !app.launch.hostFlags.some(flag => /^--(patch|set)/.test(flag)))
-    await ensureConnection(app)
-  if (!trust || app.prepared.has(cwd)) return
+  const { hostFlags } = app.launch
+  const mayDefineConnections = hostFlags.some(flag => /^--(patch|set)/.test(flag))
+  if (!isConnectionChosen && !mayDefineConnections) await ensureConnection(app)
+  // --no-project-code trusts any folder for work and loads none of its code, whatever the answer would be.
+  if (!trust || app.prepared.has(cwd) || keepsProjectCodeOff(hostFlags)) return
   app.prepared.add(cwd)
   if (trust.isTrusted(cwd)) return confirmChanges(app, cwd)
   if (!(await askTrust(app, cwd))) return
@@ -36,15 +38,13 @@ export async function prepareWorkspace(app: App, options: OpenOptions & { cwd: s
 }
 
 async function askTrust(app: App, workspace: string): Promise<boolean> {
-  const text =
-    'Trust lets the agent change files here, and loads the config, plugins, hooks and MCP servers that the project brings. Those run code as you.'
   const answer = await app.screen.dock.choose({
     title: 'Trust this folder?',
     isGuarded: true,
     escape: 'leave',
     body: width => [
       ...wrap(exact(workspace), { width, lead: '  ', style: bold }),
-      ...wrap(text, { width, lead: '  ' }),
+      ...wrap(MEANING_OF_TRUST, { width, lead: '  ' }),
     ],
     options: [
       { label: 'Yes, trust it', key: 'y', value: true },
@@ -66,8 +66,7 @@ async function askPreset({ services: { config }, screen }: App): Promise<void> {
   if (value) await config.set({ ...SAVED_PRESET, value })
 }
 
-async function confirmChanges({ services: { trust }, screen, launch }: App, workspace: string): Promise<void> {
-  if (launch.hostFlags.some(flag => /^--(no-project-code|project-code=false)/.test(flag))) return
+async function confirmChanges({ services: { trust }, screen }: App, workspace: string): Promise<void> {
   const changes = (await trust?.changes?.(workspace)) ?? []
   if (changes.length === 0) return
   const text = `Changed since you trusted this folder, and able to run code as you: ${changes.map(({ path }) => path).join(', ')}`

@@ -12,13 +12,10 @@ const MOST_LISTED = 2000
 const STATES = { working: 'working', waiting: 'needs approval', open: '', closed: '' }
 
 export async function startNew(app: App, title: string): Promise<void> {
-  const {
-    sessionId,
-    settings: present,
-    cwd,
-  } = app.link.conversation.snapshot ?? (await (await app.link.session()).snapshot())
+  const { link } = app
+  const { sessionId, settings, cwd } = link.conversation.snapshot ?? (await (await link.session()).snapshot())
   const changed = changedSettings(app.services.sessions.log(sessionId))
-  const { connection, model, effort, context } = present
+  const { connection, model, effort, context } = settings
   if (changed.has('model') || changed.has('connection')) Object.assign(app.carried, { connection, model })
   if (changed.has('effort')) app.carried.effort = effort
   if (changed.has('context')) app.carried.context = context

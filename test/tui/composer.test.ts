@@ -124,3 +124,12 @@ test('a message steers a turn, /queue waits for its end, and Esc stops the comma
   expect(model.requests).toHaveLength(3)
   expect(JSON.stringify(model.requests)).not.toContain('Mistake')
 })
+
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
+
+test('--image goes with the first message, and --no-project-code leaves nothing to ask about trust', async context => {
+  const { open, model, write } = await desk(context, [says('A dot.')])
+  write('my shot.png', Buffer.from(PNG, 'base64'))
+  await open(['--no-project-code', '--image', 'my shot.png', 'What is this?']).shows('A dot.')
+  expect(JSON.stringify(model.requests[0])).toContain(`data:image/png;base64,${PNG}`)
+})
