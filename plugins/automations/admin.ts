@@ -92,12 +92,8 @@ export async function runs({ services, positional, args, print }: Context<Paging
   print({ json: page, text: runTable(page) })
 }
 
-export async function run({
-  services,
-  positional,
-  args,
-  print,
-}: Context<{ 'request-id'?: string; event?: string }>): Promise<number> {
+export async function run(context: Context<{ 'request-id'?: string; event?: string }>): Promise<number> {
+  const { services, positional, args, print } = context
   const event = args.event && (await readEvent(args.event))
   const run = await services.automations.run({ id: positional('id'), requestId: args['request-id'], event })
   print({ json: { run }, text: describeRun(run) })

@@ -15,19 +15,26 @@ export async function cautions(
   try {
     const choice = models.resolve({ wanted: { model, connection, effort: effort as Effort | undefined } })
     const { id, key, keyVariable } = (await models.directory()).describe(choice.connection)
-    if (key === 'environment' && keyVariable)
+    if (key === 'environment' && keyVariable) {
       fixes.set(keyVariable, `Store the key with "dscode provider set ${id} --api-key".`)
+    }
   } catch (error) {
     found.push(`${patches ? 'Unless its patches see to this, its' : 'Its'} runs will fail: ${messageOf(error)}`)
   }
+  return [...found, ...(await serviceCautions(service, fixes))]
+}
+
+/** `fixes` names each variable that runs need, with what to do if the service lacks it. */
+async function serviceCautions(service: Service, fixes: Map<string, string>): Promise<string[]> {
+  const names = [...fixes.keys()]
   try {
-    const missing = await service.call({ name: 'service.missingVariables', parameters: [...fixes.keys()] })
-    for (const name of missing as string[]) found.push(`The service cannot see ${name}. ${fixes.get(name)}`)
+    const missing = (await service.call({ name: 'service.missingVariables', parameters: names })) as string[]
+    return missing.map(name => `The service cannot see ${name}. ${fixes.get(name)}`)
   } catch (error) {
     if (codeOf(error) !== 'SERVICE_DOWN') throw error
-    found.push('The service is not running, so this schedule will not fire. Run "dscode service start".')
-    for (const name of fixes.keys())
-      found.push(`The service will see ${name} only if it is started from a shell that has it.`)
+    return [
+      'The service is not running, so this schedule will not fire. Run "dscode service start".',
+      ...names.map(name => `The service will see ${name} only if it is started from a shell that has it.`),
+    ]
   }
-  return found
 }

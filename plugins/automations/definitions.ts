@@ -45,8 +45,9 @@ export async function update(parts: Parts, id: string, changes: Changes): Promis
         'UPDATE automations SET name = ?, workspace = ?, prompt = ?, schedule = ?, options = ?, updated_at = ? WHERE id = ?',
       )
       .run(name, workspace, prompt, JSON.stringify(schedule), JSON.stringify(options), now(), current.id)
-    if (current.status === 'enabled' && !isDeepStrictEqual(schedule, before.schedule))
+    if (current.status === 'enabled' && !isDeepStrictEqual(schedule, before.schedule)) {
       plan(parts, { id: current.id, schedule })
+    }
     return findAutomation(store, current.id)
   })
   // Someone else changed it meanwhile, and their change must not be lost.
@@ -77,8 +78,9 @@ export function retire(parts: Parts, id: string): Automation {
     const sessions = store.sql<string>(
       'SELECT session_id FROM automation_runs WHERE automation_id = ? AND session_id NOT NULL',
     )
-    for (const session of sessions.pluck().all(automation.id))
+    for (const session of sessions.pluck().all(automation.id)) {
       history?.release({ id: session, key: holdKey(automation.id) })
+    }
     return automation
   })
 }

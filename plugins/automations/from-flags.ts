@@ -31,8 +31,9 @@ export function scheduleFrom(args: Given, current: Schedule): Schedule {
     if (current.kind === kind) return current
     throw usage('--schedule interval needs --interval-seconds.')
   }
-  if (current.kind === kind)
+  if (current.kind === kind) {
     return { kind, expression: expression ?? current.expression, timezone: timezone ?? current.timezone }
+  }
   if (expression) return { kind, expression, timezone }
   throw usage('--schedule cron needs --cron.')
 }

@@ -36,7 +36,8 @@ export default definePlugin({
     }
     context.service?.hooks.serve.tapPromise('automations', async () => {
       await loaded()
-      ;(await import('./scheduler.ts')).keepTicking(parts)
+      const { keepTicking } = await import('./scheduler.ts')
+      keepTicking(parts)
     })
     context.host.hooks.stopping.tapPromise('automations', async () => {
       stopping.abort()

@@ -36,8 +36,9 @@ function budgetSpent(budget: number): string {
 }
 
 function obstacle({ trust }: Parts, { workspace }: Automation): string | undefined {
-  if (!existsSync(workspace))
+  if (!existsSync(workspace)) {
     return `There is no folder at ${workspace}. Name its new place with "automation update --workspace".`
+  }
   if (!trust.isTrusted(workspace)) return `${workspace} is no longer trusted. Run "dscode trust add" there.`
   return undefined
 }

@@ -74,8 +74,9 @@ class Conversation {
     this.#reply = []
     // Some providers want their signed thinking first, though it reaches the client after the text.
     const rank = ({ type }: ReplyPart): number => (type === 'text' || type === 'call' ? 1 : 0)
-    if (content.length > 0)
+    if (content.length > 0) {
       this.#messages.push({ role: 'assistant', content: content.sort((a, b) => rank(a) - rank(b)) })
+    }
     for (const { id, name } of calls) {
       const result: Result = { role: 'tool', callId: id, name, ok: true, content: [note('The call gave no result.')] }
       this.#unanswered.set(id, result)
@@ -90,8 +91,9 @@ function partsOf(content: Content): InputPart[] {
     const text = part.text ?? part.refusal
     if (typeof text === 'string') return note(text)
     const [head, mediaType] = /^data:(image\/[\w.+-]+);base64,/.exec(part.image_url ?? '') ?? []
-    if (head && mediaType && part.image_url)
+    if (head && mediaType && part.image_url) {
       return { type: 'image', mediaType, data: part.image_url.slice(head.length) }
+    }
     return note(`[An attachment (${part.type}) was left out, because only text and inline images can be sent.]`)
   })
 }

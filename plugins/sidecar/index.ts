@@ -15,8 +15,8 @@ export default definePlugin({
   }),
   setup(context, config) {
     context.host.hooks.ready.tapPromise('sidecar', async () => {
-      const { obey } = await import('./obey.ts')
-      context.host.exit({ code: await obey({ ...context, config }) })
+      const { runCommand } = await import('./command.ts')
+      context.host.exit({ code: await runCommand({ ...context, config }) })
     })
   },
 })

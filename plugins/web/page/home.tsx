@@ -2,12 +2,12 @@ import type { ComponentChild } from 'preact'
 import { call } from './client.ts'
 import { folderName, shortPath } from './format.ts'
 import { addProject, newSession, settleTrust } from './projects.tsx'
-import { useLoaded } from './settings/page.tsx'
 import { SessionState } from './sidebar.tsx'
 import { type Project, projects, startFolder } from './state.ts'
 import { Button } from './ui/button.tsx'
 import { Icon } from './ui/icon.tsx'
 import { TopBar } from './ui/top-bar.tsx'
+import { useLoaded } from './use-loaded.ts'
 
 const RECENT = 3
 

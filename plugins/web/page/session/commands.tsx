@@ -17,8 +17,9 @@ export async function askCommand(conversation: Conversation, line: string): Prom
   conversation.command.value ??= running
   try {
     const { result, snapshot } = await call('session.command', { id: conversation.id, line })
-    if (snapshot && snapshot.position >= (conversation.snapshot.value?.position ?? 0))
+    if (snapshot && snapshot.position >= (conversation.snapshot.value?.position ?? 0)) {
       conversation.snapshot.value = snapshot
+    }
     if (result) return result
     throw new Error(
       `There is no command ${line.split(/\s/, 1)}. Type / to see them all, or put a space first to send a message.`,

@@ -36,8 +36,9 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   const conversation = useMemo(() => new Conversation(id), [id])
   useLayoutEffect(() => conversation.start(), [conversation])
   const panelChoice = useSignal<boolean>()
-  if (conversation.failure.value)
+  if (conversation.failure.value) {
     return <Missing reason={conversation.failure.value} draft={conversation.draft.value} />
+  }
 
   const snapshot = conversation.snapshot.value
   const session = latestSummary(conversation)

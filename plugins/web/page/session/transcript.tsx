@@ -30,11 +30,8 @@ export function TranscriptView({ conversation }: { conversation: Conversation })
     await conversation.loadEarlier().finally(() => (isLoading.current = false))
   }
 
-  function onScroll({
-    currentTarget: { scrollTop, scrollHeight, clientHeight },
-  }: {
-    currentTarget: HTMLElement
-  }): void {
+  function onScroll(event: { currentTarget: HTMLElement }): void {
+    const { scrollTop, scrollHeight, clientHeight } = event.currentTarget
     // Growing content also moves the end away, so only a move upwards lets go of it.
     if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) isAtEnd.value = true
     else if (scrollTop < lastTop.current) isAtEnd.value = false
@@ -44,8 +41,9 @@ export function TranscriptView({ conversation }: { conversation: Conversation })
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => isAtEnd.peek() && toEnd())
-    for (const element of [scroller.current, scroller.current?.firstElementChild])
+    for (const element of [scroller.current, scroller.current?.firstElementChild]) {
       if (element) observer.observe(element)
+    }
     return () => observer.disconnect()
   }, [])
 

@@ -72,12 +72,8 @@ export function editAutomation(automation?: Automation): Promise<unknown> {
   })
 }
 
-function scheduleOf({
-  kind,
-  expression,
-  timezone,
-  minutes,
-}: Record<'kind' | 'expression' | 'timezone' | 'minutes', string>): Schedule {
+function scheduleOf(typed: Record<'kind' | 'expression' | 'timezone' | 'minutes', string>): Schedule {
+  const { kind, expression, timezone, minutes } = typed
   if (kind === 'cron') return { kind, expression, timezone: timezone || undefined }
   if (kind !== 'interval') return { kind: 'manual' }
   if (!(Number(minutes) >= 1)) throw new Error(`The minutes between runs must be a number from 1 up, not "${minutes}".`)

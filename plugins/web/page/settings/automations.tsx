@@ -6,8 +6,9 @@ import { count, duration, folderName, moment, plural } from '../format.ts'
 import { go } from '../state.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button, Switch } from '../ui/button.tsx'
+import { useLoaded } from '../use-loaded.ts'
 import { editAutomation } from './automation-form.ts'
-import { ListPage, Row, removal, useLoaded } from './page.tsx'
+import { ListPage, Row, removal } from './page.tsx'
 
 const everyMs = 2000
 

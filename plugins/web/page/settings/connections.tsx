@@ -4,7 +4,8 @@ import { call } from '../client.ts'
 import { notify } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
-import { ListPage, Row, removal, useLoaded } from './page.tsx'
+import { useLoaded } from '../use-loaded.ts'
+import { ListPage, Row, removal } from './page.tsx'
 
 const KEYS: Record<ConnectionSummary['key'], string> = {
   stored: 'key stored',

@@ -8,7 +8,8 @@ import { Button, Switch } from '../ui/button.tsx'
 import { confirm } from '../ui/dialog.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { showForm } from '../ui/form.tsx'
-import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace, useLoaded } from './page.tsx'
+import { useLoaded } from '../use-loaded.ts'
+import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace } from './page.tsx'
 
 const APPROVALS: Record<McpApproval, string> = {
   prompt: 'Before every call',

@@ -1,7 +1,4 @@
-import { useSignal } from '@preact/signals'
 import type { ComponentChild, ComponentChildren } from 'preact'
-import { useEffect, useRef } from 'preact/hooks'
-import { messageOf } from '../../../../lib/errors.ts'
 import { folderName, shortPath } from '../format.ts'
 import { currentProject, lastWorkspace, projects, userHome } from '../state.ts'
 import { Button } from '../ui/button.tsx'
@@ -9,40 +6,6 @@ import { confirm } from '../ui/dialog.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { type Option, showMenu } from '../ui/menu.tsx'
 import { TopBar } from '../ui/top-bar.tsx'
-
-export interface Loaded<Data> {
-  data: Data | undefined
-  problem: string | undefined
-  /** Waits for a change, and then loads again. */
-  after(change: Promise<unknown>): Promise<void>
-}
-
-/** Loads when `key` changes, and again every `everyMs`. */
-export function useLoaded<Data>(
-  load: () => Promise<Data> | undefined,
-  { key, everyMs }: { key?: unknown; everyMs?: number } = {},
-): Loaded<Data> {
-  const state = useSignal<{ data?: Data; problem?: string }>({})
-  const latest = useRef(0)
-  async function reload(): Promise<void> {
-    const turn = ++latest.current
-    const next = await Promise.resolve(load()).then(
-      data => ({ data }),
-      error => ({ data: state.value.data, problem: messageOf(error) }),
-    )
-    if (turn === latest.current) state.value = next
-  }
-  useEffect(() => {
-    void reload()
-    const timer = everyMs ? setInterval(reload, everyMs) : undefined
-    return () => clearInterval(timer)
-  }, [key])
-  return {
-    data: state.value.data,
-    problem: state.value.problem,
-    after: change => change.finally(reload).then(() => {}),
-  }
-}
 
 interface PageProps {
   title: string

@@ -5,7 +5,8 @@ import { Badge } from '../ui/badge.tsx'
 import { Button, Switch } from '../ui/button.tsx'
 import { confirm } from '../ui/dialog.tsx'
 import { showForm } from '../ui/form.tsx'
-import { ListPage, Row, removal, useLoaded } from './page.tsx'
+import { useLoaded } from '../use-loaded.ts'
+import { ListPage, Row, removal } from './page.tsx'
 
 export function Plugins(): ComponentChild {
   const { data, problem, after } = useLoaded(() => call('plugin.list', {}))

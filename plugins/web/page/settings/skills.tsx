@@ -5,7 +5,8 @@ import { Button, Switch } from '../ui/button.tsx'
 import { confirm } from '../ui/dialog.tsx'
 import { showForm } from '../ui/form.tsx'
 import { Markdown } from '../ui/markdown.tsx'
-import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace, useLoaded } from './page.tsx'
+import { useLoaded } from '../use-loaded.ts'
+import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace } from './page.tsx'
 
 export function Skills(): ComponentChild {
   const workspace = settingsWorkspace()

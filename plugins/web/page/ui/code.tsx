@@ -35,8 +35,9 @@ export function decodeEntities(text: string): string {
 
 export function CodeBlock({ text, language = '' }: { text: string; language?: string }): ComponentChild {
   // Code is readable without colours, so a failure to load them is no error.
-  if (!highlighter.value)
+  if (!highlighter.value) {
     import('./highlighter.ts').then(loaded => (highlighter.value = loaded.highlighter)).catch(() => {})
+  }
   const known = text.length <= MOST_HIGHLIGHTED && highlighter.value?.getLanguage(language)
   const markup = known ? highlighter.value?.highlight(text, { language, ignoreIllegals: true }).value : undefined
   return (

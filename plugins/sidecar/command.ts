@@ -17,7 +17,7 @@ const ACTIONS = ['configure', 'install-skill', 'status', 'attach', 'resume'] as 
 const usage = (message: string): DscodeError => new DscodeError('USAGE', { message })
 
 /** Does what the command line asks, and returns the exit code. */
-export async function obey(parts: Parts): Promise<number> {
+export async function runCommand(parts: Parts): Promise<number> {
   const { host, store, config } = parts
   const { order } = config
   const [action, name] = [actionOf(order), order['task-id']]
