@@ -29,7 +29,7 @@ function launch() {
 
 /** The real service, and a signed-in page in Chromium. A script error or a request to another origin fails the test. */
 export async function openPage(context: TestContext, place: Project, options: RunOptions = {}) {
-  if (!launching) requireProgram(context, 'chromium')
+  requireProgram(context, 'chromium')
   launching ??= launch()
   const { url, model } = await newLink(place, ['--port', '0'], options)
   const { origin } = new URL(url)
