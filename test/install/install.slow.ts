@@ -70,10 +70,14 @@ async function withPrebuiltSqlite() {
   return { ...userEnv, npm_config_better_sqlite3_local_prebuilds: folder }
 }
 
-async function installGlobally(source: string, env: NodeJS.ProcessEnv) {
+async function installGlobally(source: string) {
   const prefix = temporaryFolder()
-  await run(prefix, ['npm', 'install', '--global', '--prefix', prefix, source], env)
+  await run(prefix, ['npm', 'install', '--global', '--prefix', prefix, source], await withPrebuiltSqlite())
   return prefix
+}
+
+async function megabytesIn(folder: string) {
+  return (Number.parseInt(await run(folder, ['du', '-sk', '.']), 10) * 1024) / 1e6
 }
 
 async function expectTurn(dscode: string) {
@@ -114,9 +118,11 @@ async function expectWorkingInstallation(prefix: string) {
   for (const bundled of ['yargs', 'openai', 'pino', 'preact', 'unbash', '@earendil-works/pi-tui']) {
     expect(read('dist/THIRD-PARTY-LICENSES.txt')).toContain(`\n${bundled} `)
   }
-  const megabytes = (Number.parseInt(await run(prefix, ['du', '-sk', '.']), 10) * 1024) / 1e6
-  console.log(`Installed size: ${megabytes.toFixed(1)} MB`)
-  expect(megabytes).toBeLessThan(MAX_MEGABYTES)
+  // Compiling SQLite leaves its objects behind, so count those of the checkout too.
+  const size = await megabytesIn(prefix)
+  const compiled = size + (await megabytesIn(join(ROOT, 'node_modules/better-sqlite3/build')))
+  console.log(`Installed size: ${size.toFixed(1)} MB, or ${compiled.toFixed(1)} MB with SQLite's build folder`)
+  expect(compiled).toBeLessThan(MAX_MEGABYTES)
 }
 
 test('from the tarball of a new clone', async context => {
@@ -124,13 +130,13 @@ test('from the tarball of a new clone', async context => {
   const [clone, packed] = [await repository(), temporaryFolder()]
   await run(clone, ['npm', 'pack', '--pack-destination', packed], await withPrebuiltSqlite())
   rmSync(clone, { recursive: true })
-  await expectWorkingInstallation(await installGlobally(join(packed, `dscode-${manifest.version}.tgz`), userEnv))
+  await expectWorkingInstallation(await installGlobally(join(packed, `dscode-${manifest.version}.tgz`)))
 })
 
 test('from a git URL', async context => {
   requireProgram(context, 'bwrap')
   const clone = await repository()
-  const prefix = await installGlobally(`git+file://${clone}`, await withPrebuiltSqlite())
+  const prefix = await installGlobally(`git+file://${clone}`)
   rmSync(clone, { recursive: true })
   await expectWorkingInstallation(prefix)
 })
