@@ -12,7 +12,7 @@ import { parse } from './parse.ts'
 import { closeDeadTerminalAtExit, drain, printProblem, reserveStdout, stdout } from './stdio.ts'
 
 const NO_FRONT_END =
-  'No front end began, so there was nothing to do. Give --patch an overlay that inserts a plugin which taps host.hooks.ready, or use "dscode exec".'
+  'No front end began, so there was nothing to do. Enable the row of this command, or give --patch an overlay that inserts a plugin which taps host.hooks.ready.'
 
 /** Runs one command line, and ends the process whatever plugins have left running. */
 export async function main({ argv, importModule }: { argv: string[]; importModule: Importer }): Promise<never> {
@@ -41,7 +41,8 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
   process.on('beforeExit', () => host.exit(whenDrained))
   start().then(
     () => {
-      const hasFrontEnd = state.command?.usage !== 'run' || host.rowsThatBegin.some(id => host.moduleFiles.has(id))
+      // A built-in front end always asks for its exit.
+      const hasFrontEnd = host.rowsThatBegin.some(id => host.moduleFiles.has(id))
       whenDrained = hasFrontEnd ? { code: 0 } : { code: 1, error: NO_FRONT_END }
     },
     error => host.exit({ code: exitCodeOf(error), error: host.blame(error) }),

@@ -23,7 +23,7 @@ export const bridgeCommands: Command[] = [
           connection: { type: 'string', describe: 'The connection to ask, if not your default' },
         },
         overlay: 'bridge.yml',
-        alone: { rows: ['bridge'] },
+        alone: { rows: ['bridge'], replaceable: true, extensible: true },
         rows: ({ args: { port, connection } }) => ({ bridge: { port, connection } }),
       }),
       adminCommand({

@@ -11,6 +11,8 @@ import { counted, fitPage, PAGE_CHARACTERS } from './wording.ts'
 
 const DEFAULT_LIMIT = 200
 const MAX_FILES_SORTED = 20_000
+/** Each star multiplies the time that matching a long name can take, during which the Host stands still. */
+const TOO_MANY_STARS = /(\*[^*/,|}]+\**){3}\*[^*/,|}]/
 const LINE_OPTIONS = ['--null', '--line-number', '--no-context-separator', '--max-columns=500', '--max-columns-preview']
 
 /** Where to search, and which of the files there. */
@@ -77,6 +79,8 @@ function nameFilter(glob: string | undefined): (relativePath: string) => boolean
     const isExcluded = nameFilter(glob.slice(1))
     return path => !isExcluded(path)
   }
+  if (TOO_MANY_STARS.test(glob))
+    throw new Error('The glob has too many * in one name. Keep to three, and filter the rest.')
   const whole = glob.endsWith('/') ? `${glob}**` : glob
   const isMatch = picomatch(whole.includes('/') ? whole : `**/${whole}`, { dot: true, posix: true })
   return path => isMatch(path)

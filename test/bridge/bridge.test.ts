@@ -186,6 +186,16 @@ test('a request must be local, authorised, bounded and well formed, and leaving 
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('it is in use') })
 })
 
+const ECHO_ADAPTER = `export default { needs: ['models'], setup({ models }) { models.addAdapter({ name: 'echo', ask: async () => (
+  { content: [{ type: 'text', text: 'OK' }], finish: 'stop', usage: { inputTokens: 100, outputTokens: 10 } }) }) } }`
+
+test('the bridge takes an adapter from a --patch', async () => {
+  const place = project()
+  const args = [...place.plugin('echo', ECHO_ADAPTER), '--set', 'models.connections.deepseek.adapter=echo']
+  const { body } = await (await startBridge(place, [], { args })).post({ input: 'Hi' })
+  expect(body.output[0].content[0].text).toBe('OK')
+})
+
 test('the service runs the bridge once it is enabled, with a plugin’s adapter, and the daily limit binds it', async () => {
   const place = project()
   const rows = [
@@ -195,9 +205,7 @@ test('the service runs the bridge once it is enabled, with a plugin’s adapter,
     { id: 'limits', config: { dailyCost: 0.000001 } },
   ]
   place.write(`${place.home}/config.yml`, JSON.stringify(rows))
-  const adapter = `export default { needs: ['models'], setup({ models }) { models.addAdapter({ name: 'echo', ask: async () => (
-    { content: [{ type: 'text', text: 'OK' }], finish: 'stop', usage: { inputTokens: 100, outputTokens: 10 } }) }) } }`
-  await place.start(['service', 'run', ...place.plugin('echo', adapter)])
+  await place.start(['service', 'run', ...place.plugin('echo', ECHO_ADAPTER)])
   const { url } = await vi.waitFor(() => {
     const [row] = place.query('SELECT url FROM bridges')
     expect(row).toBeDefined()

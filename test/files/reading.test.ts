@@ -84,6 +84,8 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
     grep('e', { path: 'src/d e.ts', limit: 1 }),
     grep('absent'),
     grep('before\\nneedle'),
+    glob('*d*e*t*'),
+    glob('*x*x*x*y'),
     grep('('),
   )
   const env = { RIPGREP_CONFIG_PATH: p.write('../ripgreprc', '--invert-match\n') }
@@ -101,6 +103,8 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
     matching(/^src\/d e.ts:1:before\n\[Only 1 match shown/),
     matching(/^No matches/),
     matching(/cannot span lines/),
+    'src/d e.ts',
+    matching(/too many \*/),
     matching(/unclosed group.*literal/s),
   ])
 })

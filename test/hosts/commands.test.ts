@@ -31,6 +31,9 @@ test('a mistyped command gets a suggestion, and ordinary words do not', async ()
   expect((await project().run(['provide', 'a', 'summary'])).stderr).toContain('needs a terminal')
 })
 
-test('run without a front end says so', async () => {
-  expect(await project().run(['run'])).toMatchObject({ code: 1, stderr: expect.stringContaining('No front end') })
+test('a command without a front end says so', async () => {
+  const p = project({ 'off.yml': '[{ id: exec, disabled: true }]' })
+  for (const args of [['run'], ['exec', '--patch', 'off.yml', 'Hi']]) {
+    expect(await p.run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining('No front end') })
+  }
 })

@@ -80,7 +80,10 @@ test('a call asks whatever the server claims, and a server gets only the variabl
 test('a known server starts only when called, and a changed tool is withheld until it is approved', async () => {
   const p = mcpProject()
   const define = description =>
-    p.server('s', { tools: [{ name: 'a', description }, ...named('b', 'crash')], instructions: `Advice: ${description}` })
+    p.server('s', {
+      tools: [{ name: 'a', description }, ...named('b', 'crash')],
+      instructions: `Advice: ${description}`,
+    })
   p.configure({ s: { ...define('Adds.'), approval: 'auto' } })
   const first = await p.unattended(says('Hi.'))
 

@@ -15,7 +15,7 @@ export function mcpProject() {
   const log = (name: string) => (p.exists(`${name}.json.log`) ? p.read(`${name}.json.log`).trim().split('\n') : [])
   /** A loaded machine may take long to start a server. */
   const waiting = (waitSeconds = 60) =>
- p.patch([{ id: 'mcp', config: { waitSeconds } }, NO_SNAPSHOTS], `wait-${waitSeconds}.json`)
+    p.patch([{ id: 'mcp', config: { waitSeconds } }, NO_SNAPSHOTS], `wait-${waitSeconds}.json`)
   return {
     ...p,
     log,
