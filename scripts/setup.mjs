@@ -8,7 +8,8 @@ import { requireSupportedNode } from '../bin/node-version.cjs'
 requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'scripts', 'package.json']
+const BUILD = ['build', 'chunks', 'lazy-imports', 'lean-openai', 'licences'].map(name => `scripts/${name}.ts`)
+const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'package.json', ...BUILD]
 
 function changedAt(path) {
   if (!existsSync(path)) return 0

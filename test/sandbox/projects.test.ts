@@ -46,6 +46,10 @@ test('a Node project, with Node under ~/.nvm', async context => {
   })
   const bin = join(here.userHome, '.nvm/versions/node/current/bin')
   install(process.execPath, join(bin, 'node'))
+  // Some builds, such as conda-forge's, load their libraries from beside them.
+  for (const [file, name] of ask('ldd', process.execPath).matchAll(/\S+\/bin\/\.\.\/lib\/(\S+)/g)) {
+    install(file, join(bin, '../lib', name))
+  }
   await fixTheFailingTest(here, { path: 'sum.js', program: 'node', bin, command: 'node --test' })
 })
 
