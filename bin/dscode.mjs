@@ -1,17 +1,5 @@
 #!/usr/bin/env node
-// Old versions of Node must get as far as the version check, so this file keeps to syntax that they can parse.
+// The same command, for whatever wants an ES module. Importing the file would first have it scanned for exports.
 import { createRequire } from 'node:module'
 
-// Each further ES module would add 3 ms to a start.
-const require = createRequire(import.meta.url)
-require('./node-version.cjs').requireSupportedNode()
-try {
-  process.cwd()
-} catch {
-  console.error('dscode: The current folder no longer exists. Change to one that does.')
-  process.exit(1)
-}
-const { loadBundle } = require('./bundle.cjs')
-
-// import() throws inside a cached script, so the bundle borrows this one.
-loadBundle().main({ argv: process.argv.slice(2), importModule: specifier => import(specifier) })
+createRequire(import.meta.url)('./dscode.cjs')

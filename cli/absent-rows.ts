@@ -1,6 +1,6 @@
 import type { Entry, Layer } from '../host/overlay.ts'
 import { addedIds } from '../rows/added-layer.ts'
-import { builtInIds } from '../rows/layers.ts'
+import { builtInIds } from '../rows/built-in.ts'
 
 /**
  * Drops the entries for rows that exist, but not in this Host, such as another command's front end. An id that nothing

@@ -1,12 +1,13 @@
 import { join, resolve } from 'node:path'
-import { compose, formatRows } from '../host/compose.ts'
+import { compose } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
 import type { Layer } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
-import { builtInLayer, configOnly, flagLayer, only, patchLayer, setLayer, userLayer } from '../rows/layers.ts'
+import { builtInLayer } from '../rows/built-in.ts'
+import { configOnly, flagLayer, only, patchLayer, userLayer } from '../rows/layers.ts'
 import { withoutAbsentRows } from './absent-rows.ts'
 import { withAddedPlugins } from './added-plugins.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
@@ -27,7 +28,8 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   const allowed = (layers: Layer[]): Layer[] => (alone && !alone.replaceable ? configOnly(layers) : layers)
   const builtIn = [await builtInLayer('base.yml'), command.overlay ? await builtInLayer(command.overlay) : []]
   const below = allowed([await userLayer(host.home)])
-  const above = allowed([...(await Promise.all((args.patch ?? []).map(patchLayer))), setLayer(args.set ?? [])])
+  const assigned = args.set?.length ? (await import('../rows/assignments.ts')).setLayer(args.set) : []
+  const above = allowed([...(await Promise.all((args.patch ?? []).map(patchLayer))), assigned])
 
   const startState = (): Promise<void> => {
     const changes = args['dump-config'] ? configOnly([...below, ...above]) : [...below, ...above]
@@ -62,7 +64,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   const rows = alone
     ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
     : compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
-  if (args['dump-config']) host.stdout.write(formatRows(rows))
+  if (args['dump-config']) host.stdout.write((await import('../host/format.ts')).formatRows(rows))
   else await host.start(rows)
   const { perform } = command
   if (perform) {

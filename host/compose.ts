@@ -1,4 +1,3 @@
-import { stringify } from 'yaml'
 import { DscodeError } from '../lib/errors.ts'
 import { isRecord, mergePatch } from '../lib/records.ts'
 import type { Entry, Layer } from './overlay.ts'
@@ -57,13 +56,4 @@ export function entryThatSet(row: Row, path: string[]): Entry {
   const sets = (entry: Entry): boolean =>
     path.reduce<unknown>((value, key) => (isRecord(value) ? value[key] : undefined), entry.fields) !== undefined
   return row.entries.findLast(sets) ?? entryThatSet(row, path.slice(0, -1))
-}
-
-export function formatRows(rows: Row[]): string {
-  const shown = rows.map(({ entries, config, ...row }) => ({
-    ...row,
-    ...(Object.keys(config).length > 0 && { config }),
-    layers: [...new Set(entries.map(entry => entry.source))],
-  }))
-  return stringify(shown, { lineWidth: 0 })
 }

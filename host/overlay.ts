@@ -4,7 +4,6 @@ import { DscodeError } from '../lib/errors.ts'
 import { isRecord } from '../lib/records.ts'
 import { check, describeProblems } from '../lib/schema.ts'
 import { MAX_TIMER_SECONDS } from '../lib/time.ts'
-import { parseList } from './overlay-syntax.ts'
 
 const rowFields = {
   id: z.string().regex(/^[\w-]+$/, 'use letters, digits, "-" and "_"'),
@@ -39,8 +38,9 @@ export interface Entry {
 export type Layer = Entry[]
 
 export async function parseOverlay(source: { file: string; text: string }): Promise<Layer> {
-  const { file } = source
-  const { items, locate } = parseList(source)
+  const { file, text } = source
+  if (text === '') return []
+  const { items, locate } = (await import('./overlay-syntax.ts')).parseList(source)
   const entries: Entry[] = []
   for (const [index, item] of items.entries()) {
     const inserts = isRecord(item) && 'insert' in item

@@ -1,10 +1,11 @@
-import { parseDocument } from 'yaml'
 import { DscodeError } from './errors.ts'
 import { isRecord } from './records.ts'
 import { plainText } from './terminal-text.ts'
 
 const FENCE = /^\s*(?:-{3,}|[–—]-*)\s*$/
 const FIELD = /^["']?([\w-]+)["']?[^\S\n]*[:：]/
+/** In other text, YAML would take " #12" for a comment, and "[a]" for a list. */
+const QUOTED_OR_BLOCK = /^\s*["'|>]/
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map(word => [word, true] as const),
   ...['false', 'no', 'off', '0'].map(word => [word, false] as const),
@@ -18,8 +19,17 @@ export class FrontMatter {
   readonly body: string
   readonly #file: string
   readonly #fields = new Map<string, string[]>()
+  #yaml: typeof import('yaml') | undefined
 
-  constructor({ text, file }: { text: string; file: string }) {
+  static async read(source: { text: string; file: string }): Promise<FrontMatter> {
+    const matter = new FrontMatter(source)
+    // Every start reads the skills, and most have no need of the parser.
+    const needsParser = [...matter.#fields.values()].some(lines => QUOTED_OR_BLOCK.test(lines.join('\n')))
+    if (needsParser) matter.#yaml = await import('yaml')
+    return matter
+  }
+
+  private constructor({ text, file }: { text: string; file: string }) {
     this.#file = file
     const lines = text.trimStart().split(/\r\n?|\n/)
     const isFenced = FENCE.test(lines[0] ?? '')
@@ -35,8 +45,7 @@ export class FrontMatter {
   /** On one line. The empty string if the field is missing. */
   text(key: string): string {
     const typed = this.#typed(key)?.trim() ?? ''
-    // In plain text YAML would take " #12" for a comment, and "[a]" for a list.
-    const value = /^["'|>]/.test(typed) ? this.#parsed(key) : undefined
+    const value = QUOTED_OR_BLOCK.test(typed) ? this.#parsed(key) : undefined
     const text = typeof value === 'string' ? value : typed.replace(/^[|>][+-]?\n|(^|\s)# .*/g, '')
     return text.replace(/\s+/g, ' ').trim().normalize()
   }
@@ -72,8 +81,11 @@ export class FrontMatter {
   }
 
   #parsed(key: string): unknown {
-    const document = parseDocument(`value: ${this.#typed(key)}`, { schema: 'failsafe', prettyErrors: false })
-    const parsed: unknown = document.errors.length === 0 && document.toJS()
+    const document = this.#yaml?.parseDocument(`value: ${this.#typed(key)}`, {
+      schema: 'failsafe',
+      prettyErrors: false,
+    })
+    const parsed: unknown = document?.errors.length === 0 && document.toJS()
     return isRecord(parsed) ? parsed.value : undefined
   }
 

@@ -1,6 +1,7 @@
 import type { Entry, Layer } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
-import { builtInIds, insertedIds } from './layers.ts'
+import { builtInIds } from './built-in.ts'
+import { insertedIds } from './layers.ts'
 
 /** None of these can widen what a session may do, or choose where its requests go. */
 const HARMLESS_KEYS = [

@@ -4,6 +4,9 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { type BuildOptions, build, type Metafile } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
+import { readText } from '../lib/text-file.ts'
+import { builtInOverlays, OVERLAYS, PARSED_OVERLAYS, type ParsedOverlays } from '../rows/built-in.ts'
+import { patchLayer } from '../rows/layers.ts'
 import { buildChunks } from './chunks.ts'
 import { writeLicences } from './licences.ts'
 import { warmCodeCache } from './warm-up.ts'
@@ -61,9 +64,22 @@ async function buildPage(): Promise<{ metafile: Metafile }> {
   })
 }
 
+async function writeParsedOverlays(): Promise<void> {
+  const parsed: ParsedOverlays = {}
+  for (const name of builtInOverlays()) {
+    const file = join(OVERLAYS, name)
+    const entries = (await patchLayer(file)).map(({ inserts, fields, locate }) => {
+      return { inserts, fields, line: Number(locate().slice(file.length + 1)) }
+    })
+    parsed[name] = { text: readText(file), entries }
+  }
+  await writeFile(PARSED_OVERLAYS, JSON.stringify(parsed))
+}
+
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
 const [chunks, entries, page] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
 writeLicences([chunks.metafile, entries.metafile, page.metafile])
+await writeParsedOverlays()
 await writeFile(join(dist, 'bundle.json'), JSON.stringify(chunks.manifest))
 await warmCodeCache()

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { packageRoot } from '../lib/package-root.ts'
+import { commandFile } from '../lib/package-root.ts'
 import { calls, says, scriptedModel } from '../sdk/testing.ts'
 
 const PROMPT = 'fix the failing test'
@@ -48,7 +48,7 @@ async function runAgent(root: string, workspace: string): Promise<boolean> {
   }
   try {
     await mkdir(env.HOME)
-    const argv = [join(packageRoot, 'bin', 'dscode.mjs'), 'exec', ...FLAGS, PROMPT]
+    const argv = [commandFile, 'exec', ...FLAGS, PROMPT]
     const agent = spawn(process.execPath, argv, { cwd: workspace, env, stdio: ['ignore', 'inherit', 'inherit'] })
     const [code] = await once(agent, 'close')
     return code === 0

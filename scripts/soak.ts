@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { packageRoot } from '../lib/package-root.ts'
+import { commandFile } from '../lib/package-root.ts'
 import { withDatabase } from '../lib/sqlite.ts'
 import type { ExecRecord } from '../plugins/exec/api.ts'
 import { type ScriptedModel, type ScriptedReply, says, scriptedModel } from '../sdk/scripted-model.ts'
@@ -41,7 +41,7 @@ function step(label: string): ScriptedReply {
 
 function start(root: string, model: ScriptedModel, args: string[]): { child: ChildProcess; output: Promise<string> } {
   const env = { PATH: process.env.PATH, HOME: join(root, 'user'), DSCODE_HOME: join(root, 'home') }
-  const child = spawn(process.execPath, [join(packageRoot, 'bin/dscode.mjs'), ...args], {
+  const child = spawn(process.execPath, [commandFile, ...args], {
     cwd: join(root, 'workspace'),
     env: { ...env, DEEPSEEK_API_KEY: 'sk-scripted', DEEPSEEK_BASE_URL: model.url },
     stdio: ['ignore', 'pipe', 'ignore'],

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
-import { packageRoot } from '../lib/package-root.ts'
+import { commandFile } from '../lib/package-root.ts'
 import type { ExecRecord, ResultRecord, ToolResultRecord } from '../plugins/exec/api.ts'
 import { type ScriptStep, scriptedModel } from './scripted-model.ts'
 import type { ChatRequest } from './strict-chat.ts'
@@ -71,8 +71,7 @@ export async function testHost({ plugins = [], files = {}, env = {} }: TestHostO
 }
 
 async function runDscode(argv: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<Omit<TestRun, 'requests'>> {
-  const bin = join(packageRoot, 'bin', 'dscode.mjs')
-  const child = spawn(process.execPath, [bin, ...argv], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] })
+  const child = spawn(process.execPath, [commandFile, ...argv], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] })
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])
   const records: ExecRecord[] = stdout.split('\n').flatMap(line => (line ? [JSON.parse(line)] : []))
   const result = records.at(-1)

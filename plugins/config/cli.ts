@@ -1,7 +1,5 @@
-import { stringify } from 'yaml'
 import type { Command } from '../../cli/api.ts'
 import { adminCommand, commandGroup } from '../../lib/define-command.ts'
-import { parseValue } from '../../rows/layers.ts'
 import { parseKey } from './key.ts'
 
 const get = adminCommand({
@@ -12,6 +10,7 @@ const get = adminCommand({
   async run({ positional, services, print }) {
     const key = positional('key')
     const value = await services.config.get({ ...parseKey(key, { allowRow: true }), defaults: true })
+    const { stringify } = await import('yaml')
     const text = typeof value === 'string' ? value : stringify(value ?? '(not set)').trimEnd()
     print({ json: { key, value: value ?? null }, text })
   },
@@ -25,7 +24,7 @@ const set = adminCommand({
   needs: ['config', 'providers'],
   async run({ positional, services: { config }, print }) {
     const key = positional('key')
-    const value = parseValue(key, positional('value'))
+    const value = (await import('../../rows/assignments.ts')).parseValue(key, positional('value'))
     await config.set({ ...parseKey(key), value })
     print({ json: { key, value }, text: `Saved ${key} in ${config.file}.` })
   },

@@ -1,7 +1,8 @@
 import { compose, type Row } from '../../host/compose.ts'
 import type { Layer } from '../../host/overlay.ts'
 import { addedLayer } from '../../rows/added-layer.ts'
-import { builtInRows, insertedIds, userLayer } from '../../rows/layers.ts'
+import { builtInRows } from '../../rows/built-in.ts'
+import { insertedIds, userLayer } from '../../rows/layers.ts'
 
 /** The rows that any command would start with the user's config and added plugins, and a project's overlay. */
 export async function configuredRows(home: string, project: Layer = []): Promise<Row[]> {

@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process'
-import { join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 
 const STDERR_TAIL = 64_000
 
 /** Starts a Host that outlives this process and its terminal. Resolves to the Host's id once it listens. */
 export function spawnHost({ host, flags }: { host: HostService; flags: readonly string[] }): Promise<string> {
   // It starts in this process's folder, where relative paths in the flags mean what the user meant.
-  const child = spawn(process.execPath, [join(packageRoot, 'bin', 'dscode.mjs'), 'host', '--flags-on-stdin'], {
+  const child = spawn(process.execPath, [commandFile, 'host', '--flags-on-stdin'], {
     detached: true,
     env: { ...process.env, DSCODE_HOME: host.home },
   })

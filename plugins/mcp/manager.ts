@@ -3,7 +3,7 @@ import { join, relative } from 'node:path'
 import { text as readStream } from 'node:stream/consumers'
 import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 import { recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
@@ -228,7 +228,7 @@ export class Manager {
   async #testInWorkspace({ workspace, name }: McpServerName): Promise<McpTest> {
     const { processes, host } = this.#parts
     const { stdout, stderr } = await processes.start({
-      argv: [process.execPath, join(packageRoot, 'bin/dscode.mjs'), 'mcp', 'test', name, '--json'],
+      argv: [process.execPath, commandFile, 'mcp', 'test', name, '--json'],
       cwd: workspace,
       env: { ...(process.env as Environment), DSCODE_HOME: host.home },
       policy: 'host',

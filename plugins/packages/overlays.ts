@@ -1,5 +1,6 @@
 import type { Layer } from '../../host/overlay.ts'
-import { builtInIds, userLayer } from '../../rows/layers.ts'
+import { builtInIds } from '../../rows/built-in.ts'
+import { userLayer } from '../../rows/layers.ts'
 
 /** The ids that these layers, in order, leave disabled. */
 export function disabledBy(layers: Layer[]): string[] {

@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
-import { builtInIds } from '../../rows/layers.ts'
+import { builtInIds } from '../../rows/built-in.ts'
 import { json, projectFiles, SDK_FOLDER } from './template.ts'
 
 export async function scaffold(options: {

@@ -48,7 +48,7 @@ async function under(root: string, scope: Source['scope'], workspace: string): P
 async function load(source: Source, workspace: string): Promise<PresetInfo> {
   try {
     const projectFile = source.scope === 'project' ? await projectPath({ workspace, path: source.file }) : undefined
-    const { persona, ...about } = readPreset(source.file)
+    const { persona, ...about } = await readPreset(source.file)
     return { ...about, ...source, state: 'enabled', persona: { ...persona, projectFile } }
   } catch (error) {
     return broken(source, problemOf(error, workspace))

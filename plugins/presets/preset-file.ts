@@ -28,13 +28,13 @@ export function nameOfFile(file: string): string {
   return basename(file).replace(/\.md$/i, '').normalize()
 }
 
-export function readPreset(file: string): PresetFile {
+export async function readPreset(file: string): Promise<PresetFile> {
   const invalid = (cause: string, hint: string): Error =>
     new DscodeError('PRESET_INVALID', { message: `${file}: ${cause}.`, hint })
   const saved = readPromptFile(file)
   // It would hide a later preset of its name, and lift that one's limits on tools.
   if (!saved.trim()) throw invalid('it is empty', 'Write a persona, or delete it.')
-  const matter = new FrontMatter({ text: saved, file })
+  const matter = await FrontMatter.read({ text: saved, file })
   const text = matter.body
   const promptMode = matter.text('prompt-mode').toLowerCase() || 'append'
   if (promptMode !== 'append' && promptMode !== 'replace') {

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { ExecRecord, Reason, ResultRecord } from '../exec/api.ts'
 import type { Outcome, Runner } from './api.ts'
@@ -35,7 +35,7 @@ export async function runInProcess(home: string, request: Request): Promise<Outc
       writeFileSync(file, text)
       return file
     })
-    const child = spawn(process.execPath, [join(packageRoot, 'bin', 'dscode.mjs'), 'loop', '--flags-on-stdin'], {
+    const child = spawn(process.execPath, [commandFile, 'loop', '--flags-on-stdin'], {
       cwd: job.workspace,
       env: { ...process.env, DSCODE_HOME: home },
       // The channel carries nothing: its closing tells the run that this process has died.

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 import { within } from '../../lib/time.ts'
 import type { ServiceStatus } from './api.ts'
 import { call, type Parts } from './call.ts'
@@ -14,7 +14,7 @@ const POLL_MS = 25
 /** The command line of the service itself. */
 export function serviceCommand(patches: readonly string[]): [string, ...string[]] {
   const flags = patches.map(file => `--patch=${resolve(file)}`)
-  return [process.execPath, join(packageRoot, 'bin', 'dscode.mjs'), 'service', 'run', ...flags]
+  return [process.execPath, commandFile, 'service', 'run', ...flags]
 }
 
 export async function start(parts: Parts, patches: readonly string[]): Promise<ServiceStatus> {

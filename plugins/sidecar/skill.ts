@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { replaceFile } from '../../lib/update-file.ts'
 import { shellWord } from './wording.ts'
@@ -56,7 +56,7 @@ function script(): string {
   return `#!/bin/sh
 # An agent's PATH may lack dscode, and an upgrade may move it, so both ways are tried.
 node=${shellWord(process.execPath)}
-dscode=${shellWord(join(packageRoot, 'bin/dscode.mjs'))}
+dscode=${shellWord(commandFile)}
 if [ -x "$node" ] && [ -f "$dscode" ]; then exec "$node" "$dscode" sidecar --no-monitor "$@"; fi
 exec dscode sidecar --no-monitor "$@"
 `

@@ -101,7 +101,7 @@ async function load(source: Source, view: View): Promise<Skill | undefined> {
   const realFolder = scope === 'project' ? await projectPath({ ...view, path: folder }) : realPath(folder)
   if (scope === 'project') await projectPath({ ...view, path: file })
   if (scope === 'plugin' && !isInside(realFolder, realPath(file))) throw new Error(`${file} leads out of its folder.`)
-  const skill = readSkill({ file, folder })
+  const skill = await readSkill({ file, folder })
   const pluginFiles = skill.body.includes('CLAUDE_PLUGIN_') ? source.pluginFiles : undefined
   return { ...skill, ...placeOf(source), realFolder, pluginFiles, state: 'enabled' }
 }

@@ -24,7 +24,7 @@ export function createService(parts: Parts): Skills {
     },
 
     async import({ workspace = host.workspace, path, scope = 'project' }) {
-      const { name, folder: source } = skillAt(resolve(path))
+      const { name, folder: source } = await skillAt(resolve(path))
       const folder = join(await ownRoot(workspace, scope), name)
       copySkill(source, folder)
       const skills = await all(workspace)
@@ -70,10 +70,10 @@ async function ownRoot(workspace: string, scope: SkillScope): Promise<string> {
   return join(workspace, OWN_ROOT)
 }
 
-function skillAt(path: string): { name: string; folder: string } {
+async function skillAt(path: string): Promise<{ name: string; folder: string }> {
   const folder = realPath(/^skill\.md$/i.test(basename(path)) ? dirname(path) : path)
   const file = skillFileIn(folder)
-  if (file) return { name: readSkill({ file, folder }).name, folder }
+  if (file) return { name: (await readSkill({ file, folder })).name, folder }
   const message = existsSync(path) ? `${path} holds no SKILL.md.` : `${path} does not exist.`
   throw new DscodeError('SKILL_MISSING', { message, hint: "Give the path of one skill's folder." })
 }

@@ -35,8 +35,8 @@ export function nameOfFolder(folder: string): string {
   return words?.join('-') ?? 'skill'
 }
 
-export function readSkill({ file, folder }: { file: string; folder: string }): SkillFile {
-  const matter = new FrontMatter({ text: readPromptFile(file), file })
+export async function readSkill({ file, folder }: { file: string; folder: string }): Promise<SkillFile> {
+  const matter = await FrontMatter.read({ text: readPromptFile(file), file })
   const { body } = matter
   const given = matter.text('name')
   const summary = matter.text('description') || (body.match(/[^\s#].*/)?.[0] ?? '')

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile } from '../../lib/package-root.ts'
 import { type Command, installPeer, PEERS } from '../peers.ts'
 import type { Place } from './place.ts'
 import { chatWire, responsesWire, type Wire } from './wire.ts'
@@ -32,7 +32,7 @@ export const dscode: Contestant = {
   name: 'dscode',
   title: 'dscode',
   wire: chatWire,
-  command: () => [process.execPath, join(packageRoot, 'bin/dscode.mjs')],
+  command: () => [process.execPath, commandFile],
   execArgs: ['exec', '--trust', '--approve-all'],
   interactiveArgs: ['--trust'],
   configure: (_place, modelUrl) => ({ DEEPSEEK_API_KEY: 'sk-bench-0123456789abcdef', DEEPSEEK_BASE_URL: modelUrl }),

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import Database from 'better-sqlite3'
-import { packageRoot } from '../../lib/package-root.ts'
+import { commandFile, packageRoot } from '../../lib/package-root.ts'
 import { calls, type ScriptStep, says, scriptedModel } from '../../sdk/scripted-model.ts'
 import type { ChatMessage } from '../../sdk/strict-chat.ts'
 
@@ -16,7 +16,7 @@ async function dscode(args: string[], script: ScriptStep[] = []): Promise<{ stdo
   const env = { PATH: process.env.PATH, HOME: ROOT, DSCODE_HOME: home, DEEPSEEK_API_KEY: 'sk-scripted' }
   const options = { cwd: workspace, env: { ...env, DEEPSEEK_BASE_URL: model.url } }
   try {
-    const running = promisify(execFile)(process.execPath, [join(packageRoot, 'bin/dscode.mjs'), ...args], options)
+    const running = promisify(execFile)(process.execPath, [commandFile, ...args], options)
     running.child.stdin?.end()
     return { stdout: (await running).stdout, sent: model.requests.at(-1)?.messages ?? [] }
   } finally {

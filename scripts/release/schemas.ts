@@ -3,7 +3,7 @@ import type { LoadedPlugin } from '../../host/load.ts'
 import { change, insertion } from '../../host/overlay.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
-import { builtInRows } from '../../rows/layers.ts'
+import { builtInRows } from '../../rows/built-in.ts'
 import { importBuiltIn } from '../../rows/modules.ts'
 import { execRecord } from './event-schema.ts'
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parse, stringify } from 'yaml'
-import { compose, formatRows } from '../../host/compose.ts'
+import { compose } from '../../host/compose.ts'
+import { formatRows } from '../../host/format.ts'
 import { parseOverlay } from '../../host/overlay.ts'
 import { isRecord } from '../../lib/records.ts'
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { compose } from '../../host/compose.ts'
 import { parseOverlay } from '../../host/overlay.ts'
-import { setLayer } from '../../rows/layers.ts'
+import { setLayer } from '../../rows/assignments.ts'
 import { project } from '../support/project.ts'
 
 const BASE = `- insert:

@@ -90,7 +90,7 @@ test('Task brings both sub-agent tools, and a real sub-agent keeps within both p
   expect(run.notices.join()).toContain('.cursorrules is not read')
 })
 
-test('an empty file is no preset', () => {
+test('an empty file is no preset', async () => {
   const file = project().write('code-reader.md', '\r\n')
-  expect(() => readPreset(file)).toThrow('it is empty')
+  await expect(readPreset(file)).rejects.toThrow('it is empty')
 })

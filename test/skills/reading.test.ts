@@ -3,7 +3,7 @@ import { FrontMatter } from '../../lib/front-matter.ts'
 import { mentionsIn } from '../../plugins/skills/mentions.ts'
 import { catalogue } from '../../plugins/skills/wording.ts'
 
-const read = (text: string) => new FrontMatter({ text, file: 'SKILL.md' })
+const read = (text: string) => FrontMatter.read({ text, file: 'SKILL.md' })
 const DESCRIPTION = 'Use when: fixing #12'
 const CLEAN = `---\nname: fix\ndescription: "${DESCRIPTION}"\n---\nBody.\n\n---\nMore.\n`
 const described = (typed: string) => CLEAN.replace(`"${DESCRIPTION}"`, typed)
@@ -24,8 +24,8 @@ test.each([
   ['pasted with colour codes', CLEAN.replace('name: fix', '\x1b[1mname: fix\x1b[0m')],
   ['indented', CLEAN.replace(/^(?=name|desc)/gm, '  ')],
   ['odd neighbours', CLEAN.replace('fix\n', 'fix\nargument-hint: [a] [b]\nmetadata:\n  name: other\n')],
-])('front matter: %s', (_, text) => {
-  const matter = read(text)
+])('front matter: %s', async (_, text) => {
+  const matter = await read(text)
   expect([matter.text('name'), matter.text('description'), matter.body]).toEqual([
     'fix',
     DESCRIPTION,
@@ -33,19 +33,20 @@ test.each([
   ])
 })
 
-test('lists and flags are read in all their spellings, and a fault names its cause', () => {
+test('lists and flags are read in all their spellings, and a fault names its cause', async () => {
   for (const typed of [
     'Read, Bash(git add *)',
     'Read Bash(git add *)',
     '["Read", Bash(git add *)]',
     '\n- Read # safe\n- Bash(git add *)',
   ]) {
-    expect(read(`---\ntools: ${typed}\n---`).list('tools')).toEqual(['Read', 'Bash(git add *)'])
+    expect((await read(`---\ntools: ${typed}\n---`)).list('tools')).toEqual(['Read', 'Bash(git add *)'])
   }
-  expect(read('---\ntools: []\n---').list('tools')).toEqual([])
-  expect(read('---\nallowSpawn: No\n---').flag('allow-spawn')).toBe(false)
-  expect(() => read('---\nallow-spawn: maybe\n---').flag('allow-spawn')).toThrow('allow-spawn is "maybe"')
-  expect(() => read('---\nname: fix\nBody')).toThrow('never closed')
+  expect((await read('---\ntools: []\n---')).list('tools')).toEqual([])
+  expect((await read('---\nallowSpawn: No\n---')).flag('allow-spawn')).toBe(false)
+  const unsure = await read('---\nallow-spawn: maybe\n---')
+  expect(() => unsure.flag('allow-spawn')).toThrow('allow-spawn is "maybe"')
+  await expect(read('---\nname: fix\nBody')).rejects.toThrow('never closed')
 })
 
 test('a dollar sign names a skill only where it is meant to', () => {

@@ -9,7 +9,7 @@ import { type ScriptStep, scriptedModel } from '../../sdk/scripted-model.ts'
 export { calls, says } from '../../sdk/scripted-model.ts'
 
 export const ROOT = resolve(import.meta.dirname, '../..')
-export const BIN = join(ROOT, 'bin/dscode.mjs')
+export const BIN = join(ROOT, 'bin/dscode.cjs')
 export const API_KEY = 'sk-test-0123456789abcdef'
 
 export interface RunOptions {

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { parseOverlay } from '../../../host/overlay.ts'
-import { builtInRows } from '../../../rows/layers.ts'
+import { builtInRows } from '../../../rows/built-in.ts'
 import { confineProjectLayer } from '../../../rows/project-rules.ts'
 import type { Check, Finding } from '../check.ts'
 import { builtInName, configuredRows } from '../rows.ts'
