@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild'
 import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
-import { leanOpenAi } from './lean-openai.ts'
+import { leanOpenAi, leanYargs } from './trim-packages.ts'
 
 const MAIN = 'cli/main.ts'
 /** What nearly every run loads. Leaving a module out of this list only makes it a file of its own. */
@@ -33,7 +33,7 @@ export async function buildChunks(shared: BuildOptions, dist: string): Promise<B
     splitting: true,
     write: false,
     metafile: true,
-    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables, leanOpenAi],
+    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables, leanOpenAi, leanYargs],
   })
   const all: Chunks = new Map(outputFiles.map(({ path, text }) => [basename(path), text]))
   const atStart = startChunks(metafile)
@@ -91,5 +91,7 @@ async function asFunction({ target }: BuildOptions, module: string): Promise<str
     lineLimit: 500,
     legalComments: 'inline',
   })
-  return `(function(module,require,__moduleUrl,__filename,__dirname){"use strict";${code}\n})`
+  // esbuild leaves regular expressions as they are, and one character beyond ASCII doubles a source's size in memory.
+  const ascii = code.replace(/[^\0-\x7f]/g, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return `(function(module,require,__moduleUrl,__filename,__dirname){"use strict";${ascii}\n})`
 }

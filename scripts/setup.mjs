@@ -8,7 +8,7 @@ import { requireSupportedNode } from '../bin/node-version.cjs'
 requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const BUILD = ['build', 'chunks', 'lazy-imports', 'lean-openai', 'licences'].map(name => `scripts/${name}.ts`)
+const BUILD = ['build', 'chunks', 'lazy-imports', 'trim-packages', 'licences'].map(name => `scripts/${name}.ts`)
 const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'package.json', ...BUILD]
 
 function changedAt(path) {

@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
+import { fstatSync, statSync } from 'node:fs'
+import { devNull } from 'node:os'
 import { isatty } from 'node:tty'
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
 import type { ExecConfig } from './config.ts'
@@ -25,7 +27,10 @@ export async function readInput({ prompt, waitForStdin, goal, session }: ExecCon
   if (resumesGoal && !hasPrompt && !waitForStdin) return { text: '' }
   const room = MAX_BYTES - Buffer.byteLength(prompt)
   if (room < 0) throw tooLarge()
-  const bytes = isatty(0) && !waitForStdin ? Buffer.alloc(0) : await readStdin(room, hasPrompt && !waitForStdin)
+  const bytes =
+    isNullDevice(0) || (isatty(0) && !waitForStdin)
+      ? Buffer.alloc(0)
+      : await readStdin(room, hasPrompt && !waitForStdin)
   const piped = bytes && decode(bytes)
   if (piped?.text.trim()) {
     return { ...piped, text: hasPrompt ? `${prompt}\n\n${attachment(piped.text)}` : piped.text, isPiped: true }
@@ -38,6 +43,12 @@ export async function readInput({ prompt, waitForStdin, goal, session }: ExecCon
     return { text: `${prompt}\n\n[${SKIPPED}]`, notice: `${SKIPPED} Add "-" to wait for it, or </dev/null not to.` }
   }
   return waitForStdin ? { text: `${prompt}\n\n[${EMPTY}]`, notice: EMPTY } : { text: prompt }
+}
+
+/** What cron, CI and services give as stdin. Reading it would first load Node's file streams. */
+function isNullDevice(descriptor: number): boolean {
+  const stats = fstatSync(descriptor)
+  return stats.isCharacterDevice() && stats.rdev === statSync(devNull).rdev
 }
 
 /** A diff or a log with a few stray bytes is still worth sending. UTF-16 or an image would be paid for as noise. */

@@ -22,13 +22,28 @@ export const leanOpenAi: Plugin = {
     const filter = /[\\/]openai[\\/](client|internal[\\/]headers|internal[\\/]utils[\\/]log)\.mjs$/
     build.onLoad({ filter }, async ({ path }) => {
       let contents = await readFile(path, 'utf8')
-      for (const pattern of path.endsWith('client.mjs') ? API_WRAPPERS : []) {
-        if (!contents.match(pattern)) throw new Error(`The OpenAI client no longer has lines like ${pattern}.`)
-        contents = contents.replace(pattern, '')
-      }
+      if (path.endsWith('client.mjs')) contents = without(API_WRAPPERS, contents)
       // Its checks for a streamed request body would load Node's web streams.
       contents = contents.replaceAll('globalThis.ReadableStream', 'undefined')
       return { contents: `import { Headers } from ${JSON.stringify(LEAN_FETCH)};${contents}` }
     })
   },
+}
+
+/** A new parser would search the user's folders for a version to show, before it is told dscode's. */
+export const leanYargs: Plugin = {
+  name: 'lean-yargs',
+  setup(build) {
+    build.onLoad({ filter: /[\\/]yargs-factory\.js$/ }, async ({ path }) => ({
+      contents: without([/^ +yargs\.version\(\);$/m], await readFile(path, 'utf8')),
+    }))
+  },
+}
+
+/** Fails the build when a new version of the package has changed those lines. */
+function without(lines: RegExp[], source: string): string {
+  return lines.reduce((rest, pattern) => {
+    if (!rest.match(pattern)) throw new Error(`The package no longer has lines like ${pattern}.`)
+    return rest.replace(pattern, '')
+  }, source)
 }
