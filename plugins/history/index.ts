@@ -3,6 +3,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type { History } from './api.ts'
 import { addSlashCommands } from './slash.ts'
+import { sweep } from './sweep.ts'
 import { migrations, set, titleFromPrompt, titleOf } from './tables.ts'
 
 export default definePlugin({
@@ -36,7 +37,7 @@ export default definePlugin({
     if (commands) addSlashCommands(commands, history)
     if (agent) {
       agent.addFacts(({ id }) => ({ title: titleOf(store, id) }))
-      host.hooks.stopping.tapPromise('history', async () => (await import('./outputs.ts')).sweep(parts, outputDays))
+      host.hooks.stopping.tapPromise('history', () => sweep(parts, outputDays))
     }
     return { history }
   },

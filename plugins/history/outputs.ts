@@ -1,13 +1,6 @@
-import { constants, existsSync, readdirSync, statSync } from 'node:fs'
+import { constants, existsSync, readdirSync } from 'node:fs'
 import { cp, rm } from 'node:fs/promises'
-import { join } from 'node:path'
-import { messageOf } from '../../lib/errors.ts'
-import { DAY_MS } from '../../lib/time.ts'
-import type { Parts } from './tables.ts'
-
-const SWEEP_MS = 250
-
-const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs', id)
+import { outputsOf, type Parts } from './tables.ts'
 
 export function removeOutputs(parts: Parts, id: string): Promise<void> {
   return rm(outputsOf(parts, id), { recursive: true, force: true })
@@ -19,31 +12,4 @@ export async function copyOutputs(parts: Parts, ids: { from: string; to: string 
   if (!existsSync(from) || readdirSync(from).length === 0) return undefined
   await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE })
   return to
-}
-
-/** Removes the outputs of sessions unused for `days`. It runs once a day, and leaves for later what takes too long. */
-export async function sweep(parts: Parts, days: number): Promise<void> {
-  const { store, host } = parts
-  const today = new Date().toISOString().slice(0, 10)
-  try {
-    if (!existsSync(outputsOf(parts)) || store.sql('SELECT 1 FROM history_sweeps WHERE day = ?').get(today)) return
-    const unused = readdirSync(outputsOf(parts)).filter(id => lastUse(parts, id) < Date.now() - days * DAY_MS)
-    const deadline = Date.now() + SWEEP_MS
-    for (const id of unused) {
-      if (Date.now() > deadline) return
-      await removeOutputs(parts, id)
-    }
-    store.sql('REPLACE INTO history_sweeps VALUES (?)').run(today)
-    store.sql('DELETE FROM history_sweeps WHERE day != ?').run(today)
-  } catch (error) {
-    host.warn(`Old outputs could not be removed: ${messageOf(error)}`)
-  }
-}
-
-function lastUse(parts: Parts, id: string): number {
-  const session = parts.store
-    .sql<{ updated_at: number; owner: string | null }>('SELECT updated_at, owner FROM sessions WHERE id = ?')
-    .get(id)
-  if (!session) return statSync(outputsOf(parts, id), { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
-  return session.owner && parts.store.isHostAlive(session.owner) ? Date.now() : session.updated_at
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { oneLine, plainText } from '../../lib/terminal-text.ts'
 import type { Sessions } from '../sessions/api.ts'
@@ -66,3 +67,5 @@ export function familyOf(store: Store, id: string): string[] {
   ) SELECT id FROM family`
   return store.sql<string>(family).pluck().all(id)
 }
+
+export const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs', id)
