@@ -32,6 +32,15 @@ export class PipePool {
     return { reader, writer: openSync(`/proc/self/fd/${fifo}`, constants.O_WRONLY) }
   }
 
+  /** Has one ready for the first `open`. */
+  async prepare(): Promise<void> {
+    if (process.platform !== 'linux') return
+    await createFifo().then(
+      fifo => this.#idle.push(fifo),
+      () => {},
+    )
+  }
+
   close(): void {
     for (const fifo of this.#idle.splice(0)) closeSync(fifo)
   }

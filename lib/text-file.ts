@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { DscodeError, messageOf } from './errors.ts'
 import { isMissing } from './real-path.ts'
 
@@ -15,6 +15,8 @@ export function decodeText(bytes: Uint8Array, file: string): string {
 export function readTextIfPresent(file: string): string | undefined {
   let bytes: Buffer
   try {
+    // Most of these files are absent, and an exception costs far more than a look.
+    if (!statSync(file, { throwIfNoEntry: false })) return undefined
     bytes = readFileSync(file)
   } catch (cause) {
     if (isMissing(cause)) return undefined

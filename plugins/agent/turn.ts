@@ -32,6 +32,8 @@ export class RunningTurn implements Turn {
   readonly #conversation: Conversation
   readonly #model: Actor
   #hasBegun = false
+  /** Where the log stood when the prompt was last brought up to date. */
+  #refreshedAt = 0
 
   constructor(parts: TurnParts, state: { session: Session; conversation: Conversation; signal: AbortSignal }) {
     this.session = state.session
@@ -58,10 +60,10 @@ export class RunningTurn implements Turn {
   /** Takes the oldest message to begin with, and then every one that steers. Context goes ahead of them. */
   async takeMessages(): Promise<void> {
     const { session } = this
-    const { hooks, inbox, prompt } = this.#parts
+    const { hooks, inbox } = this.#parts
     if (this.ending) return
     this.isTakingMessages = true
-    await this.waitFor(prompt.refresh(session, this.#conversation))
+    await this.#refreshPrompt()
     const due = inbox
       .waiting(session)
       .filter(({ data }, index) => data.mode === 'steer' || (index === 0 && !this.#hasBegun))
@@ -77,9 +79,9 @@ export class RunningTurn implements Turn {
   /** Undefined if the request failed and a tap has mended the cause. */
   async ask(): Promise<Reply | undefined> {
     const { session, signal } = this
-    const { hooks, models, prompt } = this.#parts
+    const { hooks, models } = this.#parts
     // A tap on `step` may have started an epoch, which lacks the standing context.
-    await this.waitFor(prompt.refresh(session, this.#conversation))
+    if (session.position !== this.#refreshedAt) await this.#refreshPrompt()
     const logged = this.#conversation.request()
     if (!logged) throw new Error('A request needs an epoch.')
     const request = await this.waitFor(hooks.request.promise(logged, this))
@@ -101,6 +103,11 @@ export class RunningTurn implements Turn {
     const { session, signal } = this
     await this.#parts.tools.callAll(calls.map(call => ({ ...call, session, signal, actor: this.#model })))
     signal.throwIfAborted()
+  }
+
+  async #refreshPrompt(): Promise<void> {
+    await this.waitFor(this.#parts.prompt.refresh(this.session, this.#conversation))
+    this.#refreshedAt = this.session.position
   }
 
   #stream(delta: Delta): void {

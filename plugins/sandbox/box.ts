@@ -22,8 +22,8 @@ export interface BoxOptions {
   proxy: ProxyRules
 }
 
-/** A small heap keeps forking cheap. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1']
+/** Fewer threads keep forking cheap. A flag for V8 itself would void Node's cache of its own code, and cost 20 ms. */
+const NODE_FLAGS = ['--v8-pool-size=1']
 
 /** One running sandbox. */
 export class Box {

@@ -48,6 +48,10 @@ export class Boxes {
     return starting
   }
 
+  prepare(session: Session, backend: SandboxBackend): void {
+    if (!this.#forCommands.has(session)) this.#boxFor(session).prepare(backend)
+  }
+
   async startInContainer(request: Request): Promise<RunningProcess> {
     return this.#boxFor(request.session).startInContainer(request)
   }

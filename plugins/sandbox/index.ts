@@ -80,6 +80,13 @@ export default definePlugin({
       return false
     }
 
+    /** A sandbox takes as long to start as the first command takes to be judged and the workspace to be saved. */
+    async function prepare(session: Session): Promise<void> {
+      if (isExternal || permissions.preset(session) === 'danger-full-access') return
+      const { backend } = await backends.choice()
+      if (backend) (await loaded()).prepare(session, backend)
+    }
+
     const start: Launcher['start'] = async request => {
       const all = await loaded()
       if (isExternal) return all.startInContainer(request)
@@ -100,8 +107,9 @@ export default definePlugin({
       if (boxes || call.action.sandboxed) (await loaded()).beforeCall(call)
     })
     tools.hooks.result.tapPromise(FIRST, async (result, call) => boxes?.afterCall(result, call) ?? result)
-    sessions.hooks.event.tap('sandbox', ({ type }) => {
-      if (type === 'settings') followPresets()
+    sessions.hooks.event.tap('sandbox', (event, session) => {
+      if (event.type === 'settings') followPresets()
+      if (event.type === 'tool.call' && event.data.action?.sandboxed) prepare(session).catch(() => {})
     })
     // A temporary change leaves no event, and is made only after this hook.
     agent?.hooks.configure.tap('sandbox', () => void setImmediate(followPresets))

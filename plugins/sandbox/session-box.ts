@@ -85,6 +85,11 @@ export class SessionBox {
     })
   }
 
+  /** Builds the sandbox ahead of its first command. If that fails, the command tries again and reports it. */
+  prepare(backend: SandboxBackend): void {
+    this.#inTurn(() => this.#freshBox(backend, undefined)).catch(() => {})
+  }
+
   startInContainer(request: Request): Promise<RunningProcess> {
     this.check({ isEarlier: true })
     this.#follow({ mounted: false, undoes: true })

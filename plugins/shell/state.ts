@@ -32,23 +32,26 @@ export function stateFrom(report: { cwd: string; inherited: string; exported: st
   const [before, after] = [parseExports(report.inherited), parseExports(report.exported)]
   const changes = new Map<string, string | null>()
   for (const name of new Set([...before.keys(), ...after.keys()])) {
-    if (before.get(name) !== after.get(name) && !NOT_CARRIED.test(name)) changes.set(name, after.get(name) ?? null)
+    if (before.get(name) !== after.get(name) && !NOT_CARRIED.test(name))
+      changes.set(name, unquoted(after.get(name)) ?? null)
   }
-  return { cwd: fromBytes(report.cwd), previousCwd: after.get('OLDPWD'), changes }
+  return { cwd: fromBytes(report.cwd), previousCwd: unquoted(after.get('OLDPWD')), changes }
 }
 
 const DECLARATION =
-  /^(?:declare|export)(?: -\w+)? ([A-Za-z_]\w*)=(?:"([^"\\]*(?:\\.[^"\\]*)*)"|\$'([^'\\]*(?:\\.[^'\\]*)*)')$/gms
+  /^(?:declare|export)(?: -\w+)? ([A-Za-z_]\w*)=("[^"\\]*(?:\\.[^"\\]*)*"|\$'[^'\\]*(?:\\.[^'\\]*)*')$/gms
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', E: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' }
 
-/** bash prints a value as "text", or in newer versions as $'text' if it has unprintable characters. */
+/** Each variable's value as bash printed it. */
 function parseExports(listing: string): Map<string, string> {
-  const variables = new Map<string, string>()
-  for (const [, name = '', plain, escaped = ''] of listing.matchAll(DECLARATION)) {
-    const bytes = plain?.replace(/\\(["$`\\\n])/g, '$1') ?? escaped.replace(/\\([0-7]{3}|.)/gs, unescapeOne)
-    variables.set(name, fromBytes(bytes))
-  }
-  return variables
+  return new Map(Array.from(listing.matchAll(DECLARATION), ([, name = '', printed = '']) => [name, printed]))
+}
+
+/** bash prints a value as "text", or in newer versions as $'text' if it has unprintable characters. */
+function unquoted(printed: string | undefined): string | undefined {
+  if (printed === undefined) return undefined
+  if (printed.startsWith('"')) return fromBytes(printed.slice(1, -1).replace(/\\(["$`\\\n])/g, '$1'))
+  return fromBytes(printed.slice(2, -1).replace(/\\([0-7]{3}|.)/gs, unescapeOne))
 }
 
 function unescapeOne(_: string, code: string): string {

@@ -26,6 +26,7 @@ export class Children {
   readonly #groups = new Map<string, number>()
   #spare: { key: string; child: Child } | undefined
   #count = 0
+  readonly ready: Promise<void> = this.#pipes.prepare()
 
   constructor() {
     setInterval(() => this.#forgetEmptyGroups(), PRUNE_MS).unref()

@@ -22,7 +22,9 @@ const held = new Set<number>()
 const socket = new Socket({ fd: 3 })
 const channel = new Channel(socket, hear)
 /** Frames are handled in order, so that input never overtakes the start of its process. */
-let handled: Promise<unknown> = Promise.all(ports.map(Number).map(relay)).then(() => channel.send(FRAME.ready, 0))
+let handled: Promise<unknown> = Promise.all([children.ready, ...ports.map(Number).map(relay)]).then(() =>
+  channel.send(FRAME.ready, 0),
+)
 
 socket.on('close', async () => {
   await handled
