@@ -63,9 +63,9 @@ export function privateGit({ processes, gitDir, workTree, writable, signal }: Gi
       env: index ? { ...env, GIT_INDEX_FILE: index } : env,
       policy: 'host',
       stdin: input === undefined ? undefined : 'pipe',
+      input,
       signal,
     })
-    git.stdin?.end(input)
     const complaint = text(git.stderr).catch(() => '')
     let output = ''
     for await (const chunk of git.stdout.setEncoding('utf8')) {

@@ -8,6 +8,9 @@ type Target = Pick<Attempt, 'connection' | 'request' | 'info' | 'onNotice'>
 /** `streamed` is the text that a failed attempt produced. It is undefined if the model never began. */
 export type Outcome = { reply: AdapterReply } | { reply?: undefined; thrown: unknown; streamed: string | undefined }
 
+/** Made once, since the default reason captures a stack for every request. */
+const OVER = new DOMException('The attempt is over.', 'AbortError')
+
 /** Runs an adapter once, under the idle limit. It returns at once on an abort, even if the adapter ignores it. */
 export async function attempt(
   adapter: Adapter,
@@ -51,6 +54,6 @@ export async function attempt(
   } finally {
     clearTimeout(idle)
     ask.signal.removeEventListener('abort', stop)
-    controller.abort()
+    controller.abort(OVER)
   }
 }

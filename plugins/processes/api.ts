@@ -18,9 +18,11 @@ export interface ProcessRequest {
   signal?: AbortSignal
   /** Closed, unless this is `pipe`. */
   stdin?: 'pipe'
+  /** With `stdin: 'pipe'`, all that it reads. A launcher may deliver this itself, and then returns no `stdin`. */
+  input?: string
   /** Lets it open `/dev/stdout` by name, as shell scripts do. On Linux that takes a real pipe (`lib/pipe-pool.ts`). */
   reopenableStdout?: boolean
-  /** It does nothing before its input comes, so a launcher may start the next one like it ahead of time. */
+  /** It has no effect before its input comes, so a launcher may start the next one like it ahead of time. */
   waitsForStdin?: boolean
   /** Gives it a sandbox to itself, where the session's commands cannot read its variables or memory. */
   isolated?: boolean

@@ -52,7 +52,9 @@ export default definePlugin({
       async start(request) {
         const sandbox = request.policy === 'sandbox' ? await launcherFor(request.session) : undefined
         const launcher = sandbox ?? (await hostLauncher())
-        return launcher.start({ ...request, env: request.env ?? environment(request.session) })
+        const running = await launcher.start({ ...request, env: request.env ?? environment(request.session) })
+        if (request.input !== undefined) running.stdin?.end(request.input)
+        return running
       },
     }
     return { processes }

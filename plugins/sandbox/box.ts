@@ -83,9 +83,9 @@ export class Box {
   }
 
   run(request: ProcessRequest & { env: Environment }): Promise<RunningProcess> {
-    const { argv, cwd, stdin, reopenableStdout, waitsForStdin, signal } = request
+    const { argv, cwd, stdin, reopenableStdout, waitsForStdin, input, signal } = request
     const env = { ...withoutDeadEnds(request.env), ...this.#env }
-    return this.#supervisor.start({ argv, cwd, env, stdin, reopenableStdout, waitsForStdin }, signal)
+    return this.#supervisor.start({ argv, cwd, env, stdin, reopenableStdout, waitsForStdin }, { input, signal })
   }
 
   close(): Promise<void> {

@@ -57,9 +57,11 @@ const SAVE = '{ __dscode_save; } 2>/dev/null'
  * It is one line, so that bash's errors count lines from the start of the command.
  */
 const WRAPPER = [
-  `IFS= read -r -d '' __dscode_restore && IFS= read -r -d '' __dscode_command || exit`,
-  'exec 253>&2 2>&1 </dev/null',
+  'exec 253>&2 2>&1',
   `{ printf '\\0'; export -p; printf '\\0'; } >&253`,
+  // A shell that was started ahead of time waits here.
+  `IFS= read -r -d '' __dscode_restore && IFS= read -r -d '' __dscode_command || exit`,
+  'exec </dev/null',
   `__dscode_save() { builtin printf '%s\\0' "\${PWD-}"; builtin export -p; builtin printf '\\0'; } >&253`,
   'eval "$__dscode_restore"',
   `trap '${SAVE} || :' EXIT`,
@@ -85,6 +87,7 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     cwd: session.cwd,
     env: { ...processes.environment(session), ...NON_INTERACTIVE },
     stdin: 'pipe',
+    input: `${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`,
     reopenableStdout: true,
     waitsForStdin: true,
     label: command,
@@ -92,7 +95,6 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     session,
     signal,
   })
-  shell.stdin?.end(`${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`)
   let report = ''
   shell.stdout.setEncoding('utf8').on('data', onOutput)
   shell.stderr.setEncoding('latin1').on('data', (bytes: string) => {

@@ -3,7 +3,7 @@ import { type Duplex, Readable, Writable } from 'node:stream'
 import { DscodeError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import { TIMED_OUT, within } from '../../../lib/time.ts'
-import type { Environment, ProcessExit, RunningProcess } from '../../processes/api.ts'
+import type { Environment, ProcessExit, ProcessRequest, RunningProcess } from '../../processes/api.ts'
 import { Channel, type ExitMessage, FRAME, type Frame, type StartMessage } from './channel.ts'
 
 const START_MS = 30_000
@@ -62,7 +62,10 @@ export class Supervisor {
     })
   }
 
-  async start(message: StartMessage, signal: AbortSignal | undefined): Promise<RunningProcess> {
+  async start(
+    message: StartMessage,
+    { input, signal }: Pick<ProcessRequest, 'input' | 'signal'>,
+  ): Promise<RunningProcess> {
     signal?.throwIfAborted()
     if (!this.isAlive) throw new Error('The sandbox has just ended, so nothing ran. Try again.')
     const id = ++this.#count
@@ -79,6 +82,11 @@ export class Supervisor {
     this.#remotes.set(id, remote)
     this.isIdle = false
     this.#channel.send(FRAME.start, id, message)
+    // Along with the start, which spares a short command a round trip.
+    if (input !== undefined) {
+      this.#sendInput(id, Buffer.from(input))
+      this.#channel.send(FRAME.stdin, id)
+    }
     if (signal) this.#endWith(signal, id)
     const failure = await started
     if (failure !== undefined) {
@@ -87,7 +95,8 @@ export class Supervisor {
       throw new DscodeError('PROCESS_NOT_STARTED', { message: `Cannot start ${message.argv[0]}: ${why}.` })
     }
     const { stdout, stderr } = remote
-    return { stdin: message.stdin && this.#input(id), stdout, stderr, exited, kill: () => this.#kill([id]) }
+    const stdin = message.stdin && input === undefined ? this.#input(id) : undefined
+    return { stdin, stdout, stderr, exited, kill: () => this.#kill([id]) }
   }
 
   /** Settles once it and all its processes are gone. */
@@ -116,14 +125,19 @@ export class Supervisor {
     if ((await within(END_MS, answered)) === TIMED_OUT) await this.close()
   }
 
+  /** False if the sender should wait. */
+  #sendInput(id: number, bytes: Buffer): boolean {
+    let hasRoom = true
+    for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+      hasRoom = this.#channel.send(FRAME.stdin, id, bytes.subarray(at, at + PIECE_BYTES))
+    }
+    return hasRoom
+  }
+
   #input(id: number): Writable {
     return new Writable({
       write: (chunk: Buffer, _encoding, done) => {
-        let hasRoom = true
-        for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-          hasRoom = this.#channel.send(FRAME.stdin, id, chunk.subarray(at, at + PIECE_BYTES))
-        }
-        if (hasRoom) done()
+        if (this.#sendInput(id, chunk)) done()
         else this.#channel.whenDrained(done)
       },
       final: done => {
