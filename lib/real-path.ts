@@ -50,6 +50,15 @@ export function isInside(folder: string, path: string): boolean {
   )
 }
 
+/** The length of the longest of the folders that holds the path, or zero. */
+export function deepest(folders: readonly string[], path: string): number {
+  let length = 0
+  for (const folder of folders) {
+    if (folder.length > length && folder.length <= path.length && isInside(folder, path)) length = folder.length
+  }
+  return length
+}
+
 let home: string | undefined
 
 /** The real path of the user's home. */

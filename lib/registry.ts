@@ -5,6 +5,7 @@ import { DscodeError } from './errors.ts'
 export class Registry<Item> {
   readonly #items = new Map<string, Item>()
   readonly #kind: string
+  #sorted: readonly Item[] | undefined
 
   constructor(kind: string) {
     this.#kind = kind
@@ -16,8 +17,10 @@ export class Registry<Item> {
       throw new DscodeError('NAME_TAKEN', { message, hint: 'Rename one, or disable the row that adds the other.' })
     }
     this.#items.set(name, item)
+    this.#sorted = undefined
     return () => {
       if (this.#items.get(name) === item) this.#items.delete(name)
+      this.#sorted = undefined
     }
   }
 
@@ -26,7 +29,8 @@ export class Registry<Item> {
   }
 
   /** In order of name, so that nothing built from them depends on which plugin started first. */
-  sorted(): Item[] {
-    return [...this.#items].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item)
+  sorted(): readonly Item[] {
+    this.#sorted ??= [...this.#items].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item)
+    return this.#sorted
   }
 }

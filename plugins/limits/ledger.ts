@@ -24,6 +24,7 @@ export interface Spent {
 export class Ledger {
   readonly #store: Store
   readonly #sessions: Sessions
+  readonly #parents = new Map<string, string | undefined>()
 
   constructor(store: Store, sessions: Sessions) {
     store.migrate({ owner: 'limits', migrations })
@@ -51,7 +52,7 @@ export class Ledger {
 
   /** The session's id, then its parent's, and so on. */
   lineage(sessionId: string): string[] {
-    const { parentId } = this.#sessions.find(sessionId)
+    const parentId = this.#parentOf(sessionId)
     return [sessionId, ...(parentId ? this.#lineageIfStored(parentId) : [])]
   }
 
@@ -64,6 +65,12 @@ export class Ledger {
 
   today(): number {
     return this.#store.sql<number>('SELECT cost FROM spent_by_day WHERE day = ?').pluck().get(dayOf(Date.now())) ?? 0
+  }
+
+  /** A session's parent never changes, and every request asks for it. */
+  #parentOf(sessionId: string): string | undefined {
+    if (!this.#parents.has(sessionId)) this.#parents.set(sessionId, this.#sessions.find(sessionId).parentId)
+    return this.#parents.get(sessionId)
   }
 
   #lineageIfStored(sessionId: string): string[] {

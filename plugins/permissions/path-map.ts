@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path'
-import { isInside, userHome } from '../../lib/real-path.ts'
+import { deepest, isInside, userHome } from '../../lib/real-path.ts'
 import type { PathPolicy } from './api.ts'
 import { globMatcher } from './rulebook.ts'
 
@@ -47,9 +47,4 @@ export class PathMap {
     const steps = relative(root, given).toLowerCase().split(sep)
     return OBEYED_BY_GIT.test(path) || protectedNames.some(name => steps.includes(name.toLowerCase()))
   }
-}
-
-/** The length of the longest folder that holds the path, or zero. */
-function deepest(folders: string[], path: string): number {
-  return folders.reduce((length, folder) => (isInside(folder, path) ? Math.max(length, folder.length) : length), 0)
 }

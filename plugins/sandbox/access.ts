@@ -1,4 +1,4 @@
-import { isInside } from '../../lib/real-path.ts'
+import { deepest } from '../../lib/real-path.ts'
 import type { Confinement } from './api.ts'
 
 export type Access = 'hidden' | 'readable' | 'writable'
@@ -9,11 +9,9 @@ export type Rules = Pick<Confinement, Access>
  * a writable one around it, as with a `.venv` on PATH. Undefined where no rule applies.
  */
 export function accessTo(path: string, rules: Rules): Access | undefined {
-  const depthIn = (folders: string[]): number =>
-    folders.reduce((depth, folder) => (folder.length > depth && isInside(folder, path) ? folder.length : depth), 0)
-  const hidden = depthIn(rules.hidden)
-  if (depthIn(rules.writable) > hidden) return 'writable'
-  if (depthIn(rules.readable) > hidden) return 'readable'
+  const hidden = deepest(rules.hidden, path)
+  if (deepest(rules.writable, path) > hidden) return 'writable'
+  if (deepest(rules.readable, path) > hidden) return 'readable'
   return hidden > 0 ? 'hidden' : undefined
 }
 

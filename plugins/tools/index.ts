@@ -29,7 +29,8 @@ export default definePlugin({
     const sources = new Set<(session: Session) => readonly Tool[]>()
     const checked = new WeakMap<Tool, RegisteredTool>()
 
-    function toolsOf(session: Session): Map<string, RegisteredTool> {
+    /** In order of name. An added tool wins over one from a source. */
+    function toolsOf(session: Session): readonly RegisteredTool[] {
       const sourced = [...sources]
         .flatMap(source => source(session))
         .map(tool => {
@@ -37,18 +38,22 @@ export default definePlugin({
           checked.set(tool, registered)
           return registered
         })
-      return new Map([...sourced, ...registry.sorted()].map(registered => [registered.schema.name, registered]))
+      if (sourced.length === 0) return registry.sorted()
+      const byName = new Map([...sourced, ...registry.sorted()].map(registered => [registered.schema.name, registered]))
+      return [...byName.values()].sort((a, b) => (a.schema.name < b.schema.name ? -1 : 1))
     }
 
     function list(session: Session, { deferred = false } = {}): ToolSchema[] {
-      const wanted = [...toolsOf(session).values()].filter(({ tool }) => deferred || !tool.deferred)
-      const schemas = wanted.map(({ schema }) => schema).sort((a, b) => (a.name < b.name ? -1 : 1))
-      return hooks.offer.call(schemas, session)
+      const wanted = toolsOf(session).filter(({ tool }) => deferred || !tool.deferred)
+      return hooks.offer.call(
+        wanted.map(({ schema }) => schema),
+        session,
+      )
     }
 
     function find(session: Session, name: string): RegisteredTool {
       const isCallable = list(session, { deferred: true }).some(tool => tool.name === name)
-      const registered = isCallable && toolsOf(session).get(name)
+      const registered = isCallable && toolsOf(session).find(({ schema }) => schema.name === name)
       if (registered) return registered
       const offered = list(session).map(tool => tool.name)
       throw new Error(`There is no tool named "${name}". The tools are: ${offered.join(', ')}.`)
