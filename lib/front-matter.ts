@@ -19,13 +19,13 @@ export class FrontMatter {
   readonly body: string
   readonly #file: string
   readonly #fields = new Map<string, string[]>()
-  #yaml: typeof import('yaml') | undefined
+  #yaml: typeof import('./yaml.ts') | undefined
 
   static async read(source: { text: string; file: string }): Promise<FrontMatter> {
     const matter = new FrontMatter(source)
     // Every start reads the skills, and most have no need of the parser.
     const needsParser = [...matter.#fields.values()].some(lines => QUOTED_OR_BLOCK.test(lines.join('\n')))
-    if (needsParser) matter.#yaml = await import('yaml')
+    if (needsParser) matter.#yaml = await import('./yaml.ts')
     return matter
   }
 

@@ -35,6 +35,7 @@ export async function buildChunks(shared: BuildOptions, dist: string): Promise<B
     metafile: true,
     plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables, leanOpenAi, leanYargs],
   })
+  refuseCommonJsChunks(metafile)
   const all: Chunks = new Map(outputFiles.map(({ path, text }) => [basename(path), text]))
   const atStart = startChunks(metafile)
   const joined = await joinChunks(shared, new Map([...all].filter(([name]) => atStart.has(name))))
@@ -43,6 +44,14 @@ export async function buildChunks(shared: BuildOptions, dist: string): Promise<B
   await Promise.all([...files].map(async ([name, code]) => writeFile(join(dist, name), await asFunction(shared, code))))
   const [main = ''] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? []
   return { manifest: { start, main: basename(main) }, metafile }
+}
+
+/** Such a chunk has only a default export, though the types and the unbundled source give it named ones. */
+function refuseCommonJsChunks({ inputs, outputs }: Metafile): void {
+  for (const { entryPoint = '' } of Object.values(outputs)) {
+    if (inputs[entryPoint]?.format !== 'cjs') continue
+    throw new Error(`${entryPoint} is CommonJS, so import() a module that re-exports it, as lib/yaml.ts does.`)
+  }
 }
 
 /** The chunks of `START_MODULES`, and all that they import. */

@@ -10,7 +10,7 @@ const get = adminCommand({
   async run({ positional, services, print }) {
     const key = positional('key')
     const value = await services.config.get({ ...parseKey(key, { allowRow: true }), defaults: true })
-    const { stringify } = await import('yaml')
+    const { stringify } = await import('../../lib/yaml.ts')
     const text = typeof value === 'string' ? value : stringify(value ?? '(not set)').trimEnd()
     print({ json: { key, value: value ?? null }, text })
   },

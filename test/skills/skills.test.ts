@@ -15,7 +15,7 @@ test('the model sees descriptions, loads a body, and reads its files in the sand
   requireSandbox(context)
   const p = managed({
     ...WITHOUT_SNAPSHOTS,
-    '.agents/skills/team/one/SKILL.md': skill('one', 'WINNER'),
+    '.agents/skills/team/one/SKILL.md': skill('one', 'WINNER').replace('About winner', '"About \\x77inner"'),
     '.claude/skills/one/SKILL.md': skill('one', 'LOSER'),
     '.claude/skills/torn/SKILL.md': '---\nname: torn\n',
     '.deepcode/skills/deploy/SKILL.md': skill('deploy', 'DEPLOY', 'disable-model-invocation: yes\n'),
