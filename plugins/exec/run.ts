@@ -4,7 +4,7 @@ import { readImage } from '../../lib/image.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
 import type { Answer } from '../approvals/api.ts'
-import type { Goals } from '../goals/api.ts'
+import type { Goal, Goals } from '../goals/api.ts'
 import type { InputPart } from '../models/api.ts'
 import type { LiveEvent, Session, SessionEvent } from '../sessions/api.ts'
 import { describeCommandResult } from './command-result.ts'
@@ -49,10 +49,14 @@ export class Run {
     const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
     if (goals) this.#pursue(goals, { session, input, content })
     else if (!(await this.#runCommand(client, input))) this.#send(session, content, this.#authorOf(input))
+    const goalNow = (): Goal | undefined => this.#parts.goals?.get(session)
+    const wasActive = goalNow()?.status === 'active'
     await client.idle()
-    if (schema && (!goals || goals.get(session)?.status === 'complete')) await this.#enforce(schema, session)
+    if (schema && (!goals || goalNow()?.status === 'complete')) await this.#enforce(schema, session)
     const { ending } = this.#report.tally
-    return goals ? exitOfLoop(goals.get(session), ending) : exitOf(ending)
+    // `exec "/goal …"` works like `loop`, so a goal that stops short must not pass for success there either.
+    const stoppedShort = wasActive && !['active', 'complete', undefined].includes(goalNow()?.status)
+    return goals || stoppedShort ? exitOfLoop(goalNow(), ending) : exitOf(ending)
   }
 
   async #open(): Promise<{ session: Session; client: SessionClient }> {

@@ -192,3 +192,12 @@ test('a goal goes on through compaction, and again after a rewind to before it w
   expect(JSON.stringify(model.requests[4])).toMatch(/^(?!.*A summary).*Your goal:\\nPaint it red/)
   expect((await session.snapshot()).facts.goal).toMatchObject({ status: 'complete' })
 })
+
+test('a goal that exec sets exits as loop does, and only in the run that worked on it', async () => {
+  const p = project()
+  const exec = (args, script = []) => p.run(['exec', '--json', '--trust', ...args], { script })
+  const stuck = await exec(['/goal Paint it red'], [says('A'), says('B'), says('C')])
+  expect([stuck.code, stuck.result.reason, stuck.result.goal.status]).toEqual([3, 'blocked', 'blocked'])
+  expect((await exec(['--continue', '/goal'])).code).toBe(0)
+  expect((await exec(['--continue', '/goal resume'], [complete(), says('Done.')])).code).toBe(0)
+})
