@@ -12,9 +12,13 @@ import { importBuiltIn } from '../rows/modules.ts'
 import type { AdminCommand } from './api.ts'
 import type { Invocation } from './parse.ts'
 
-/** Runs no third-party code, and works even when the user's overlay is broken: it may be the means to mend it. */
+/**
+ * Unless the command `consultsPlugins`, it runs no third-party code, and works even when the user's overlay is broken: it
+ * may be the means to mend it.
+ */
 export async function runAdmin(host: Host, command: AdminCommand, { args }: Invocation): Promise<void> {
   host.workspace = realFolder(String(args.workspace ?? '.'), 'Give --workspace a folder that exists.')
+  if (command.consultsPlugins) await (await import('./user-plugins.ts')).startUserPlugins(host)
   await host.start(await rowsFor(host, command.needs))
   const services = Object.fromEntries(command.needs.map(name => [name, host.service(name)]))
   const code = await command.run({

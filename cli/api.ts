@@ -82,6 +82,8 @@ export interface AdminContext<F extends Flags, Needs extends ServiceName> {
 export interface AdminCommand<F extends Flags = Flags, Needs extends ServiceName = ServiceName> extends Described<F> {
   kind: 'admin'
   needs: readonly Needs[]
+  /** The user's own plugins start too, so that they can object. It then fails if their overlay is broken. */
+  consultsPlugins?: boolean
   /** One of its array flags, which comes last and takes every word after it, untouched. So does a bare `--`. */
   restFlag?: string
   /** Import the work lazily. A number is the exit code. */

@@ -60,6 +60,7 @@ const remove = adminCommand({
   flags: { yes: { type: 'boolean', alias: 'y', describe: 'Do not ask first' } },
   // `rewind` removes the session's snapshots.
   needs: ['history', 'rewind'],
+  consultsPlugins: true,
   run: async context => (await import('./admin.ts')).remove(context, context.args),
 })
 

@@ -67,6 +67,26 @@ test('a working session is listed as such and cannot be deleted, until its Host 
   expect(await session(p, 'delete', id, '--yes')).toEqual({ id, deleted: true })
 })
 
+test.each(['added', 'configured'])('a plugin that is %s can veto deleting, and hears of it', async how => {
+  const p = project({
+    'keeper.mjs': `import { existsSync, writeFileSync } from 'node:fs'
+      export default { needs: ['history', 'tools'], setup({ history }) {
+        history.hooks.delete.tap('keeper', ({ title }) => (existsSync('released') ? undefined : title + ' is on file'))
+        history.hooks.deleted.tap('keeper', ({ id }) => writeFileSync('gone', id))
+      } }`,
+  })
+  const { id } = await talk(p, 'The audit', [says('Done.')])
+  const rows = [{ insert: [{ id: 'keeper', name: join(p.cwd, 'keeper.mjs') }] }, { id: 'rewind', disabled: true }]
+  if (how === 'added') await p.run(['plugin', 'add', 'keeper.mjs'])
+  else p.write(join(p.home, 'config.yml'), JSON.stringify(rows))
+  const refused = await p.run(['session', 'delete', id, '--yes'])
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('The audit is on file') })
+  expect(ids(await session(p, 'list'))).toEqual([id])
+  p.write('released', '')
+  expect(await session(p, 'delete', id, '--yes')).toEqual({ id, deleted: true })
+  expect(p.read('gone')).toBe(id)
+})
+
 test('deleting needs the exact id and a yes, and leaves no trace in the home', async () => {
   const p = project({ 'kept.txt': 'mine' })
   const { id } = await talk(p, 'About zanzibarite', [calls('bash', { command: 'seq 1 100000' }), says('Done.')])
