@@ -8,14 +8,13 @@ import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
 import { builtInLayer } from '../rows/built-in.ts'
 import { configOnly, flagLayer, only, patchLayer, userLayer } from '../rows/layers.ts'
-import { withoutAbsentRows } from './absent-rows.ts'
-import { withAddedPlugins } from './added-plugins.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
 import type { FrontEnd } from './api.ts'
 import { sessionFlagGroups } from './commands.ts'
 import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import type { Invocation } from './parse.ts'
 import { applyTrustFlags, projectLayer } from './project-layer.ts'
+import { rowsOfWholeHost } from './whole-host.ts'
 
 /** They start first, since the workspace and its trust decide what the other layers are. */
 const STATE_ROWS = ['store', 'sessions', 'trust']
@@ -63,7 +62,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   const rest = [...below, project, ...above, ...flags.map(configs => flagLayer(configs ?? {}))]
   const rows = alone
     ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
-    : compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
+    : await rowsOfWholeHost(host, builtIn, rest)
   if (args['dump-config']) host.stdout.write((await import('../host/format.ts')).formatRows(rows))
   else await host.start(rows)
   const { perform } = command
