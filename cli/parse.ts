@@ -162,7 +162,9 @@ function describeCommand(parser: Argv, command: FrontEnd | AdminCommand, { path,
   for (const example of command.examples) parser.example(example, '')
   addFlags(parser, command.flags ?? {})
   if (command.kind === 'admin' || command.usage === nameOf(command)) parser.strict()
-  for (const { flags, title } of sharedFlagsOf(command))
+  // Its group has added them already, and yargs would list their aliases twice.
+  const isInherited = command.kind === 'admin' && path.length > 1
+  for (const { flags, title } of isInherited ? [] : sharedFlagsOf(command))
     addFlags(parser, flags, title ? { group: `${title}:`, raw } : {})
   if (command.kind === 'admin' || nameOf(command) === '$0') return
   const usage = [...path.slice(0, -1).map(nameOf), command.usage].join(' ')

@@ -23,6 +23,7 @@ test('the help of every command and group has an example of it', () => {
     expect(parseLine([...place.split(' ').filter(Boolean), '--help'])).toBeUndefined()
     const [, examples] = log.mock.calls.join('\n').split('\nExamples:\n')
     expect(examples ?? '', place).toContain(`dscode ${place}`)
+    expect(log.mock.calls.join('\n'), place).not.toMatch(/(--[\w-]+), \1\b/)
   }
 })
 
