@@ -104,3 +104,18 @@ test('bad flags are refused, and an ordinary run makes no tables', async () => {
   expect((await create(...patch([{ id: 'shel', disabled: true }]))).stderr).toMatch(/patch.json:1.*"shel"/)
   expect((await create(...patch([{ id: 'shell', config: { timeout: 5 } }]))).stderr).toContain('bad config for "shell"')
 })
+
+test('a schedule keeps its time zone, a run its model and limits, and runs come in pages', async () => {
+  const { automation, create } = place()
+  const schedule = ['--schedule', 'cron', '--cron', '0 9 * * *', '--timezone', 'Asia/Tokyo']
+  await create(...schedule, '--workspace', '.', '--model', 'deepseek-v4-pro', '--effort', 'max', '--max-turns', '1')
+  await automation(['disable', 'job'])
+  const enabled = (await automation(['enable', 'job'])).automation
+  expect([enabled.status, new Date(enabled.nextRunAt).getUTCHours()]).toEqual(['enabled', 0])
+  const cut = await automation(['run', 'job'], { script: [says('Not yet.')] })
+  expect([cut.code, cut.model.requests]).toMatchObject([3, [{ model: 'deepseek-v4-pro', reasoning_effort: 'max' }]])
+  const done = await automation(['run', 'job'], { script: completes })
+  const page = offset => automation(['runs', 'job', '--limit', '1', '--offset', offset])
+  expect(await page('0')).toMatchObject({ runs: [{ id: done.run.id }], hasMore: true, nextOffset: 1 })
+  expect(await page('1')).toMatchObject({ runs: [{ id: cut.run.id }], hasMore: false })
+})

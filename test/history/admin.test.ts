@@ -28,6 +28,8 @@ test('sessions are titled, listed by project, renamed, archived and shown with t
   await session(p, 'archive', other.id)
   expect(ids(await session(p, 'list', '--all'))).toEqual([first.id])
   expect(ids(await session(p, 'list', '--all', '--archived'))).toEqual([other.id])
+  await session(p, 'unarchive', other.id)
+  expect(ids(await session(p, 'list', '--all'))).toContain(other.id)
   const { usage } = first.result
   expect(usage.cost).toBeGreaterThan(0)
   expect(await session(p, 'show', first.id)).toMatchObject({

@@ -47,6 +47,17 @@ test("a project's server is pinned as it is added, and the user's word on it sta
   expect(JSON.parse(list.stdout)).toMatchObject([{ name: 'db', state: 'new', approval: 'auto', sandbox: true }])
 })
 
+test('add takes a URL with headers, a template, variables and a connection’s key', async () => {
+  const p = mcpProject()
+  const header = `Bearer \${DOCS_TOKEN}`
+  await p.run(['mcp', 'add', 'docs', '--url', 'https://example.com/mcp', '--header', `Authorization: ${header}`])
+  await p.run(['mcp', 'add', 'notes', '--template', 'memory', '--env', 'LEVEL=2', '--credential-env', 'KEY=deepseek'])
+  const { docs, notes } = JSON.parse(p.read(join(p.home, 'mcp.json'))).mcpServers
+  expect(docs).toMatchObject({ url: 'https://example.com/mcp', headers: { Authorization: header } })
+  expect(notes).toMatchObject({ env: { LEVEL: '2' }, credentialEnv: { KEY: { credentialRef: 'provider:deepseek' } } })
+  expect(notes.args.at(-1)).toMatch(/server-memory@\d+\.\d+\.\d+$/)
+})
+
 const entryFor = server => newEntry({ name: 's', workspace: '/', ...server }, { mask: text => text } as never)
 
 test.each([

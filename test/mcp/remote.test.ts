@@ -122,4 +122,6 @@ test('login signs in with PKCE, keeps the tokens private, and refreshes them', a
   expect(run.toolResults[0].output).toBe('Echo: [secret]')
   expect(state.grants).toEqual(['authorization_code', 'refresh_token'].map(grant => [grant, `${url}/mcp`]))
   expect(state.teams).not.toContain('blue')
+  await p.run(['mcp', 'logout', 's'])
+  expect((await p.run(['mcp', 'test', 's'])).stdout).toContain('dscode mcp login s')
 })

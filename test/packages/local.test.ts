@@ -35,7 +35,7 @@ test('a change, even to an import, keeps a plugin off whatever overlays say, unl
     'word.mjs': "export const word = 'old'",
   })
   await p.add('pinned.mjs')
-  await p.add('loose.mjs', { dev: true })
+  await p.run(['plugin', 'add', 'loose.mjs', '--dev'])
   p.write('word.mjs', "export const word = 'new'")
   const script = [calls('pinned', {}), calls('loose', {}), says('Done.')]
   const run = await p.turn(script, p.patch([{ id: 'pinned', disabled: false }]))

@@ -166,3 +166,20 @@ test('with --keychain the key is in the keychain alone', async context => {
   expect(output).toMatch(/key in the keychain.*"keychain".*work answers, with 2 models.*Removed work.*left: \./s)
   expect(output).not.toContain(KEY)
 })
+
+test('init by flags takes an adapter and a catalogue, and --refresh asks the server again', async () => {
+  const p = project()
+  const [server, anthropic] = [await router([]), await startAnthropic([])]
+  const run = (...args) => p.run([...args, '--json'], { env: { ...NO_KEY, MY_KEY: KEY } })
+  const at = url => ['--api-base', url, '--api-key-env', 'MY_KEY']
+  await run('init', 'mine', '--adapter', 'anthropic', '--model', 'claude-sonnet-5', ...at(anthropic.url))
+  expect(JSON.parse((await run('provider', 'list')).stdout)).toMatchObject([{ id: 'mine', isDefault: true }])
+  expect(JSON.parse((await run('provider', 'models', 'mine')).stdout)).toMatchObject([{ id: 'claude-sonnet-5' }])
+
+  await run('provider', 'set', 'other', '--adapter', 'openai_compat', '--catalog', 'openrouter', ...at(server.url))
+  expect(JSON.parse((await run('provider', 'models', 'other')).stdout)[0]).toMatchObject({ price: { input: 1000 } })
+  await run('provider', 'models', 'other')
+  expect(server.seen).toEqual(['/models'])
+  await run('provider', 'models', 'other', '--refresh')
+  expect(server.seen).toEqual(['/models', '/models'])
+})

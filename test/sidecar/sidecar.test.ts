@@ -133,6 +133,16 @@ test(
     expect(model.requests.slice(2).map(lastText)).toEqual(['Once more\nin two lines'])
     terminal.type('/exit\r')
     await terminal.shows('Return to it with')
+
+    const answering = { ...env, DEEPSEEK_BASE_URL: (await startModel([says('Only this.')])).url }
+    const plain = openTerminal([process.execPath, BIN, 'sidecar', '--no-monitor', 'Go'], {
+      cwd: place.cwd,
+      env: answering,
+    })
+    onTestFinished(plain.hangUp)
+    await plain.shows(/profile: ds-sidecar-local.*Only this\./s)
+    await plain.exited
+    expect(plain.text()).not.toContain('deepseek >')
   },
   SLOW,
 )

@@ -125,6 +125,7 @@ test('skills are imported, switched and removed, and nothing is lost', async () 
   const { keptAt } = await json('remove', 'notes')
   expect(readFileSync(join(keptAt, 'scripts/run.sh'), 'utf8')).toBe('echo hi')
   expect((await json('reload')).map(({ name }) => name)).toEqual(['theirs', 'security-review', 'skill-creator'])
+  expect((await json('list', '--scope', 'user')).map(({ name }) => name)).toEqual(['theirs'])
 })
 
 test('names are offered for completion, and a message that is not the user’s loads nothing', async () => {

@@ -133,3 +133,16 @@ test('--image goes with the first message, and --no-project-code leaves nothing 
   await open(['--no-project-code', '--image', 'my shot.png', 'What is this?']).shows('A dot.')
   expect(JSON.stringify(model.requests[0])).toContain(`data:image/png;base64,${PNG}`)
 })
+
+test('/stop ends the turn, and /help lists the commands and keys', async context => {
+  const { open, model, query } = await desk(context, { end: 'stall' })
+  const tui = open(['--trust', 'Begin'], { rows: 80 })
+  await expect.poll(() => model.requests.length).toBe(1)
+  await tui.enter('/stop')
+  await tui.idle()
+  expect(query("SELECT data ->> 'reason' AS reason FROM events WHERE type = 'turn.end'")).toEqual([
+    { reason: 'aborted' },
+  ])
+  await tui.enter('/help')
+  await tui.shows(/\/rewind.*ctrl\+o/is)
+})
