@@ -16,13 +16,15 @@ export class Scope {
   /** The service as this plugin sees it. */
   view(service: unknown): unknown {
     if (!isRecord(service)) return service
-    const hooks = isRecord(service.hooks) && Object.entries(service.hooks)
-    const watchedHooks = hooks && Object.fromEntries(hooks.map(([name, hook]) => [name, this.#watch(hook)]))
+    let watchedHooks: object | undefined
     // A proxy may not stand in for the members of a frozen target.
     return new Proxy(Object.isFrozen(service) ? { ...service } : service, {
       get: (_, key) => {
         const member: unknown = Reflect.get(service, key)
-        if (key === 'hooks' && watchedHooks) return watchedHooks
+        if (key === 'hooks' && isRecord(member)) {
+          watchedHooks ??= Object.fromEntries(Object.entries(member).map(([name, hook]) => [name, this.#watch(hook)]))
+          return watchedHooks
+        }
         if (typeof member !== 'function') return member
         if (!/^add([A-Z]|$)/.test(String(key))) return member.bind(service)
         return (...args: unknown[]) => this.#remember(member.apply(service, args))

@@ -1,4 +1,4 @@
-import { relative } from 'node:path'
+import { relative, sep } from 'node:path'
 import { isInside, userHome } from './real-path.ts'
 
 /** A path as its user would write it. */
@@ -10,4 +10,12 @@ export function shortPath(path: string, workspace: string): string {
 /** Fills in a leading `~`, as a shell would. */
 export function expandHome(path: string): string {
   return path === '~' || path.startsWith('~/') ? userHome() + path.slice(1) : path
+}
+
+/**
+ * `join` for two parts that are normal already. A start looks in dozens of places, and normalising them all makes V8 set
+ * up its optimising compiler, which takes longer than the looking.
+ */
+export function below(folder: string, name: string): string {
+  return folder.endsWith(sep) ? folder + name : folder + sep + name
 }

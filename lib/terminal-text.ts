@@ -15,12 +15,12 @@ export function visibleText(text: string): string {
 
 /** The text on one line of at most `limit` characters. */
 export function oneLine(text: string, limit: number): string {
-  const characters = [
-    ...text
-      .trimStart()
-      .slice(0, limit * 8)
-      .replace(/\s+/g, ' ')
-      .trimEnd(),
-  ]
-  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('')
+  const line = text
+    .trimStart()
+    .slice(0, limit * 8)
+    .replace(/\s+/g, ' ')
+    .trimEnd()
+  if (line.length <= limit) return line
+  const characters = [...line]
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : line
 }

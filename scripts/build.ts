@@ -4,7 +4,10 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { type BuildOptions, build, type Metafile } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
+import { entriesOf } from '../lib/prompt-file.ts'
 import { readText } from '../lib/text-file.ts'
+import { PARSED_SKILLS, type ParsedSkills, SHIPPED_SKILLS } from '../plugins/skills/shipped.ts'
+import { readSkill } from '../plugins/skills/skill-file.ts'
 import { builtInOverlays, OVERLAYS, PARSED_OVERLAYS, type ParsedOverlays } from '../rows/built-in.ts'
 import { patchLayer } from '../rows/layers.ts'
 import { buildChunks } from './chunks.ts'
@@ -76,10 +79,20 @@ async function writeParsedOverlays(): Promise<void> {
   await writeFile(PARSED_OVERLAYS, JSON.stringify(parsed))
 }
 
+async function writeParsedSkills(): Promise<void> {
+  const parsed: ParsedSkills = {}
+  for (const name of entriesOf(SHIPPED_SKILLS)) {
+    const folder = join(SHIPPED_SKILLS, name)
+    parsed[name] = await readSkill({ folder, file: join(folder, 'SKILL.md') })
+  }
+  await writeFile(PARSED_SKILLS, JSON.stringify(parsed))
+}
+
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
 const [chunks, entries, page] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
 writeLicences([chunks.metafile, entries.metafile, page.metafile])
 await writeParsedOverlays()
+await writeParsedSkills()
 await writeFile(join(dist, 'bundle.json'), JSON.stringify(chunks.manifest))
 await warmCodeCache()

@@ -9,7 +9,7 @@ requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const BUILD = ['build', 'chunks', 'lazy-imports', 'trim-packages', 'licences'].map(name => `scripts/${name}.ts`)
-const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'package.json', ...BUILD]
+const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'skills', 'package.json', ...BUILD]
 
 function changedAt(path) {
   if (!existsSync(path)) return 0

@@ -30,10 +30,14 @@ export const leanOpenAi: Plugin = {
   },
 }
 
-/** A new parser would search the user's folders for a version to show, before it is told dscode's. */
 export const leanYargs: Plugin = {
   name: 'lean-yargs',
   setup(build) {
+    // Each call of yargs' API would parse its own signature, only to warn of what the compiler has already checked.
+    build.onLoad({ filter: /[\\/]yargs[\\/]build[\\/]lib[\\/]argsert\.js$/ }, () => ({
+      contents: 'export function argsert() {}',
+    }))
+    // A new parser would search the user's folders for a version to show, before it is told dscode's.
     build.onLoad({ filter: /[\\/]yargs-factory\.js$/ }, async ({ path }) => ({
       contents: without([/^ +yargs\.version\(\);$/m], await readFile(path, 'utf8')),
     }))

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { below } from '../../lib/paths.ts'
 import { PROJECT_FILES, USER_FILE } from './places.ts'
 
 export default definePlugin({
@@ -15,7 +15,7 @@ export default definePlugin({
   }),
   async setup(context, config) {
     const { host, commands } = context
-    const files = [join(host.home, USER_FILE), ...PROJECT_FILES.map(path => join(host.workspace, path))]
+    const files = [below(host.home, USER_FILE), ...PROJECT_FILES.map(path => below(host.workspace, path))]
     const mayHaveHooks = config.hooks !== undefined || files.some(file => existsSync(file))
     const listing = mayHaveHooks ? (await import('./start.ts')).start(context, config) : ''
     commands.add({

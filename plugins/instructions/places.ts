@@ -1,5 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
+import { below } from '../../lib/paths.ts'
 import { markdownUnder } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
 
@@ -7,34 +8,34 @@ import { userHome } from '../../lib/real-path.ts'
 export const NAMES = ['AGENTS.override.md', 'AGENTS.md', 'DEEPCODE.md', 'CLAUDE.md']
 const PERSONAL = 'CLAUDE.local.md'
 const UNREAD = ['.cursorrules', '.cursor/rules']
-const USER_FOLDERS = ['.agents', '.deepcode', '.codex', '.claude', '.']
+const USER_FOLDERS = ['.agents', '.deepcode', '.codex', '.claude']
 
 /** The user's own files, best first. */
 export function userCandidates(dscodeHome: string): string[] {
   const home = userHome()
-  const folders = [dscodeHome, ...USER_FOLDERS.map(name => join(home, name))].filter(existsSync)
-  return folders.flatMap(folder => NAMES.map(name => join(folder, name))).filter(isPresent)
+  const folders = [dscodeHome, ...USER_FOLDERS.map(name => below(home, name)), home].filter(existsSync)
+  return folders.flatMap(folder => NAMES.map(name => below(folder, name))).filter(isPresent)
 }
 
 /** Groups of a folder's files, each best first. One of each group is used. */
 export function candidatesIn(folder: string): string[][] {
   const groups = [[...NAMES, '.claude/CLAUDE.md'], [PERSONAL]]
-  const [shared = [], personal = []] = groups.map(names => names.map(name => join(folder, name)).filter(isPresent))
+  const [shared = [], personal = []] = groups.map(names => names.map(name => below(folder, name)).filter(isPresent))
   return [shared, ...rulesIn(folder).map(file => [file]), personal]
 }
 
 function rulesIn(folder: string): string[] {
   try {
-    return markdownUnder(join(folder, '.claude/rules'))
+    return markdownUnder(below(folder, '.claude/rules'))
   } catch {
     // Reading the folder itself then fails, and names it.
-    return [join(folder, '.claude/rules')]
+    return [below(folder, '.claude/rules')]
   }
 }
 
 /** For a project that has instructions only in a form that is not read. */
 export function unreadNotices(cwd: string): string[] {
-  return UNREAD.filter(name => isPresent(join(cwd, name))).map(
+  return UNREAD.filter(name => isPresent(below(cwd, name))).map(
     name => `${name} is not read. Write an AGENTS.md, which can import a file with @PATH.`,
   )
 }
@@ -42,7 +43,7 @@ export function unreadNotices(cwd: string): string[] {
 /** From the git root down to the working folder. Outside a repository, only the working folder. */
 export function foldersDownTo(cwd: string): string[] {
   const folders = [cwd]
-  for (let folder = cwd; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
+  for (let folder = cwd; !existsSync(below(folder, '.git')); folder = dirname(folder)) {
     if (dirname(folder) === folder) return [cwd]
     folders.unshift(dirname(folder))
   }

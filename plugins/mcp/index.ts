@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { below } from '../../lib/paths.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Mcp } from './api.ts'
@@ -27,7 +27,7 @@ export default definePlugin({
 
     /** Undefined while there is no sign of a server, so that such a start loads nothing more. */
     async function liveIfWanted(session: Session): Promise<Live | undefined> {
-      const files = [join(host.home, USER_FILE), ...PROJECT_FILES.map(path => join(host.workspace, path))]
+      const files = [below(host.home, USER_FILE), ...PROJECT_FILES.map(path => below(host.workspace, path))]
       if (loading || session.settings.mcpServers || files.some(file => existsSync(file))) return live()
       const added = (await packages?.contributions().catch(() => [])) ?? []
       return added.some(({ mcpServers }) => Object.keys(mcpServers).length > 0) ? live() : undefined

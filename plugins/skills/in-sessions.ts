@@ -7,7 +7,7 @@ import type { Permissions } from '../permissions/api.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import { discover, namesOf } from './discover.ts'
-import { type Mentioned, mentionsIn } from './mentions.ts'
+import type { Mentioned } from './mentions.ts'
 import type { Parts } from './parts.ts'
 import { ACTOR, Shelves, usableSkill } from './shelves.ts'
 import { rendered } from './wording.ts'
@@ -84,13 +84,13 @@ function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
 
 /** The skills that the user names go ahead of the message, under one topic, so that compaction keeps the latest. */
 function loadOnRequest(shelves: Shelves, agent: Agent): void {
-  function load(session: Session, text: string, actor: Actor): void {
+  async function load(session: Session, text: string, actor: Actor): Promise<void> {
     const skills = shelves.all(session)
     const chosen = (session.settings.skills ?? []).map((name): Mentioned => ({ name }))
     if (chosen.length > 0) session.configure({ changes: { skills: null }, actor: ACTOR })
     // A sub-agent's report or a piped prompt may be anyone's words, and must not load what is for the user alone.
-    const mayName = !session.parent && /^(user|automation)\b(?!:stdin$)/.test(actor) && text.includes('$')
-    const mentioned = mayName ? mentionsIn(text, skills.flatMap(namesOf)) : []
+    const mayName = text.includes('$') && !session.parent && /^(user|automation)\b(?!:stdin$)/.test(actor)
+    const mentioned = mayName ? (await import('./mentions.ts')).mentionsIn(text, skills.flatMap(namesOf)) : []
     const wanted = new Map(
       [...chosen, ...mentioned].map(({ name, args }) => [usableSkill(skills, { id: name, by: 'user' }), args]),
     )
@@ -103,9 +103,9 @@ function loadOnRequest(shelves: Shelves, agent: Agent): void {
   }
 
   // Early, so that only the user's own words are searched, and not what other taps add to them.
-  agent.hooks.message.tap({ name: 'skills', stage: -100 }, (content, turn, actor) => {
+  agent.hooks.message.tapPromise({ name: 'skills', stage: -100 }, async (content, turn, actor) => {
     try {
-      load(turn.session, textOf(content), actor)
+      await load(turn.session, textOf(content), actor)
     } catch (error) {
       turn.end({ reason: 'error', message: messageOf(error) })
     }

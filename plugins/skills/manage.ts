@@ -6,9 +6,10 @@ import { projectPath } from '../../lib/prompt-file.ts'
 import { realPath, userHome } from '../../lib/real-path.ts'
 import type { SkillInfo, SkillScope, Skills } from './api.ts'
 import { copySkill } from './copy.ts'
-import { discover, findSkill, OWN_ROOT, type Skill } from './discover.ts'
+import { discover, findSkill, type Skill } from './discover.ts'
 import type { Parts } from './parts.ts'
 import { readSkill, skillFileIn } from './skill-file.ts'
+import { OWN_ROOT } from './sources.ts'
 import { EVERYWHERE } from './switches.ts'
 
 export function createService(parts: Parts): Skills {

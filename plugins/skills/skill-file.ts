@@ -7,7 +7,7 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { SkillInfo } from './api.ts'
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u
-/** Tried first, since Unicode classes are slow to compile and every start reads the shipped skills. */
+/** Tried first, since Unicode classes are slow to compile and every start reads the user's skills. */
 const PLAIN_NAME = /^[a-z\d][a-z\d-]*$/
 const MAX_NAME = 64
 const MAX_DESCRIPTION = 1024

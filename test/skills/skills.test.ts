@@ -54,6 +54,16 @@ test('the shipped skills add under 800 bytes, and the row can be turned off', as
   expect(sent(on).length - sent(off).length).toBeLessThan(800)
 })
 
+test.each(['security-review', 'skill-creator'])('the shipped %s is what its own file reads as', async name => {
+  const p = project()
+  const json = async (...args: string[]) => JSON.parse((await p.run(['skill', ...args, '--json'])).stdout)
+  const { scope, folder, removable, ...shipped } = await json('show', name)
+  expect([scope, removable]).toEqual(['built-in', false])
+  await json('import', folder, '--scope', 'user')
+  expect(await json('show', name)).toMatchObject({ ...shipped, scope: 'user' })
+  expect(shipped.body).toBe(readFileSync(join(folder, 'SKILL.md'), 'utf8').split('\n---\n')[1].trim())
+})
+
 test('the user loads a skill for one turn, and new skills only add to the request', async () => {
   const p = project({
     '.agents/skills/a/SKILL.md': skill('a', "ALPHA awk '{print $1}'"),

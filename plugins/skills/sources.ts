@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs'
+import { below } from '../../lib/paths.ts'
+import { entriesOf } from '../../lib/prompt-file.ts'
+import { userHome } from '../../lib/real-path.ts'
+import type { SkillInfo } from './api.ts'
+import type { Skill } from './discover.ts'
+import type { Parts } from './parts.ts'
+
+const GROUP_DEPTH = 2
+export const OWN_ROOT = '.agents/skills'
+const ROOTS = [OWN_ROOT, '.dscode/skills', '.deepcode/skills', '.claude/skills']
+
+/** A folder that may hold a skill. */
+export type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & Pick<Skill, 'pluginFiles'> & { error?: unknown }
+
+/** In order of precedence. The shipped skills follow them all. */
+export async function sources({ host, packages }: Parts, workspace: string): Promise<Source[]> {
+  const home = userHome()
+  const users = new Set([below(home, OWN_ROOT), below(host.home, 'skills'), ...ROOTS.map(root => below(home, root))])
+  const projects = workspace === home ? [] : ROOTS.map(root => below(workspace, root))
+  const contributions = (await packages?.contributions()) ?? []
+  return [
+    ...projects.flatMap(root => under(root, 'project')),
+    ...[...users].flatMap(root => under(root, 'user')),
+    ...contributions.flatMap(({ id, root, data, skillFolders }) =>
+      skillFolders.map((folder): Source => ({ folder, scope: 'plugin', plugin: id, pluginFiles: { root, data } })),
+    ),
+  ]
+}
+
+/** A folder that is no skill may hold a group of them. */
+function under(root: string, scope: Source['scope'], depth = GROUP_DEPTH): Source[] {
+  try {
+    return entriesOf(root).flatMap(name => {
+      const folder = below(root, name)
+      const isGroup = depth > 0 && name !== 'node_modules' && !existsSync(below(folder, 'SKILL.md'))
+      return [{ folder, scope }, ...(isGroup ? under(folder, scope, depth - 1) : [])]
+    })
+  } catch (error) {
+    return [{ folder: root, scope, error }]
+  }
+}
