@@ -17,6 +17,8 @@ type Services = Omit<Surroundings, 'leave' | 'onDoubt'> & { approvals: Approvals
 type Asker = { session: Session; signal: AbortSignal }
 
 const DRAIN_MS = 500
+/** A process that cannot be killed never lets its box close. */
+const CLOSE_MS = 5000
 
 /** Every session's sandbox. Sessions share a workspace, so each hears of the others' approved changes. */
 export class Boxes {
@@ -40,12 +42,7 @@ export class Boxes {
     const box = request.isolated ? this.#newBox(request.session) : this.#boxFor(request.session)
     box.command = request.label ?? request.argv.join(' ')
     const starting = box.start(request, backend)
-    if (request.isolated) {
-      // Its last output may still be on its way when it exits.
-      const over = starting.then(({ exited, stdout }) => exited.then(() => within(DRAIN_MS, finished(stdout))))
-      void over.catch(() => {}).then(() => this.#close(box))
-    }
-    return starting
+    return request.isolated ? this.#closeAfter(starting, box) : starting
   }
 
   prepare(session: Session, backend: SandboxBackend): void {
@@ -170,6 +167,19 @@ export class Boxes {
         box?.report(`${undone.path} could not be brought back: ${messageOf(error)}`)
       }
     }
+  }
+
+  /** `kill` waits for the box to close, since until its last check a user's change is taken for the process's. */
+  async #closeAfter(starting: Promise<RunningProcess>, box: SessionBox): Promise<RunningProcess> {
+    // Its last output may still be on its way when it exits.
+    const over = starting.then(({ exited, stdout }) => exited.then(() => within(DRAIN_MS, finished(stdout))))
+    const closed = over.catch(() => {}).then(() => this.#close(box))
+    const running = await starting
+    async function kill(): Promise<void> {
+      await running.kill()
+      await within(CLOSE_MS, closed)
+    }
+    return { ...running, kill }
   }
 
   async #close(box: SessionBox): Promise<void> {

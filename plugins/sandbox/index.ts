@@ -120,6 +120,8 @@ export default definePlugin({
       if (needsOne && !session.settings.approveAll && !session.parent) await confines(session)
     })
     agent?.hooks.turnEnd.tap(FIRST, () => void boxes?.checkAll())
+    // Last, since Stop hooks run commands too, and what changes from here on is the user's doing.
+    agent?.hooks.turnDone.tap({ name: 'sandbox', stage: 100 }, () => boxes?.checkAll())
     agent?.hooks.close.tapPromise('sandbox', async session => boxes?.close(session))
     agent?.addPromptSection({
       name: 'sandbox',

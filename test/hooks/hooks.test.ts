@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
 import { matchedName, readHooks } from '../../plugins/hooks/definition.ts'
@@ -213,6 +215,29 @@ test('a project’s hooks need trust and their pin, and leave the sandbox only b
   here.write('.claude/hooks/new.sh', 'true')
   expect((await here.turn(GLOB)).notices.join()).toContain('.claude/settings.json stays off')
   expect(seen(here)).toHaveLength(2)
+})
+
+test('a protected file that the user makes just after a sandboxed Stop hook stays', async context => {
+  requireSandbox(context)
+  const hooks = { Stop: [on('', 'touch ended')] }
+  const here = project({ ...WITHOUT_SNAPSHOTS, '.claude/settings.json': JSON.stringify({ hooks }) })
+  // In a tree this large, the search that follows a command is put off.
+  for (let folder = 0; folder < 3000; folder++) mkdirSync(join(here.cwd, `src/${folder}`), { recursive: true })
+  const frontEnd = `import { writeFileSync } from 'node:fs'
+  export default {
+    needs: ['agent'],
+    setup({ agent, host }) {
+      host.hooks.ready.tapPromise('test', async () => {
+        const session = await agent.open({})
+        agent.send({ session, actor: 'user', content: 'Go.' })
+        await agent.idle(session)
+        writeFileSync('AGENTS.md', 'Mine.')
+        host.exit({ code: 0 })
+      })
+    },
+  }`
+  await here.run(['run', '--trust', ...here.plugin('front', frontEnd)], { script: says('Done.') })
+  expect([here.exists('ended'), here.exists('AGENTS.md')]).toEqual([true, true])
 })
 
 test('without a sandbox, a project’s hook does not run until the user exempts the project', async () => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { allEnd } from '../support/pids.ts'
@@ -292,6 +292,8 @@ test("a plugin's server is offered under the plugin's name, and only the user ca
 test('a sandboxed server rests between turns, so a protected file that the user makes then stays', async context => {
   requireProgram(context, 'bwrap')
   const p = mcpProject()
+  // In a tree this large the search is put off, until the last check as the sandbox closes.
+  for (let folder = 0; folder < 3000; folder++) mkdirSync(join(p.cwd, `src/${folder}`), { recursive: true })
   p.configure({ s: { ...p.server('s', { tools: named('a') }), sandbox: true, approval: 'auto' } })
   const frontEnd = `import { writeFileSync } from 'node:fs'
   export default {

@@ -190,7 +190,8 @@ export class Supervisor {
   #bury(): void {
     this.isAlive = false
     for (const remote of this.#remotes.values()) {
-      remote.started('the sandbox ended')
+      // It may have run though word of its start never came, so it counts as killed.
+      remote.started()
       if (remote.awaited.has(FRAME.stdout)) remote.stdout.push(null)
       if (remote.awaited.has(FRAME.stderr)) remote.stderr.push(null)
       remote.exited(KILLED)
