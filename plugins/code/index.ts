@@ -15,12 +15,12 @@ export default definePlugin({
     maxCalls: z.int().positive().default(1000),
   }),
   setup({ tools }, limits) {
-    tools.add({
+    tools.add<{ code: string }>({
       name: 'code',
       description:
         'Run JavaScript (no imports, files or network) to chain or filter many tool calls. ' +
         "await tools.NAME(args) gives any tool's text, MCP's too, or throws. Only console.log and return come back.",
-      parameters: z.object({ code: z.string() }),
+      parameters: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
       // A script can do nothing by itself, and each of its calls is judged on its own.
       describe: ({ code }) => ({ effect: 'session', summary: oneLine(code, 200), preview: code }),
       async run({ code }, context) {

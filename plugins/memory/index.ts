@@ -1,18 +1,31 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type { Session } from '../sessions/api.ts'
-import type {} from './api.ts'
+import type { Scope } from './api.ts'
 import { StoredNotes } from './notes.ts'
 
-const parameters = z.object({
-  action: z.enum(['list', 'read', 'search', 'write', 'append', 'delete']),
-  name: z.string().optional(),
-  content: z.string().optional(),
-  query: z.string().optional(),
-  scope: z.enum(['project', 'user']).optional(),
-})
+const ACTIONS = ['list', 'read', 'search', 'write', 'append', 'delete'] as const
 
-export type MemoryArgs = z.infer<typeof parameters>
+export interface MemoryArgs {
+  action: (typeof ACTIONS)[number]
+  name?: string
+  content?: string
+  query?: string
+  scope?: Scope
+}
+
+/** Not a zod schema, which every start would build and convert for a tool that few sessions call. */
+const parameters = {
+  type: 'object',
+  properties: {
+    action: { type: 'string', enum: ACTIONS },
+    name: { type: 'string' },
+    content: { type: 'string' },
+    query: { type: 'string' },
+    scope: { type: 'string', enum: ['project', 'user'] },
+  },
+  required: ['action'],
+}
 
 export default definePlugin({
   name: 'memory',

@@ -38,7 +38,7 @@ export function describe(parts: Parts, args: MemoryArgs): Action {
 
 export function run(parts: Parts, args: MemoryArgs, session: Session): string {
   const { notes } = parts
-  if (args.action === 'list') return asData(notes.list(args).map(indexLine), 'There are no notes.')
+  if (args.action === 'list') return asData(notes.list({ scope: args.scope }).map(indexLine), 'There are no notes.')
   if (args.action === 'search') return asData(search(notes, args), 'No note matches.')
   if (args.action === 'read') {
     const note = existing(notes, args)
@@ -78,7 +78,7 @@ function search(notes: StoredNotes, args: MemoryArgs): string[] {
     return words.filter(word => lowered.includes(word)).length
   }
   const matches = notes
-    .list(args)
+    .list({ scope: args.scope })
     .map(note => ({ note, points: score(`${note.name}\n${note.content}`) }))
     .filter(({ points }) => points > 0)
     .sort((a, b) => b.points - a.points)

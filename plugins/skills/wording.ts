@@ -10,8 +10,7 @@ const SHORTER_DESCRIPTIONS = [1024, 400, 200, 100, 50, 0]
 
 /** What the model is told of its skills. With many, descriptions give way first, and then the last names. */
 export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
-  const linesAt = (length: number): string[] =>
-    skills.map(({ name, description }) => (length ? `- ${name}: ${oneLine(description, length)}` : `- ${name}`))
+  const linesAt = (length: number): string[] => skills.map(skill => lineOf(skill, length))
   const length = SHORTER_DESCRIPTIONS.find(length => Buffer.byteLength(linesAt(length).join('\n')) <= CATALOGUE_BYTES)
   let room = CATALOGUE_BYTES
   const lines = linesAt(length ?? 0).filter(line => {
@@ -20,6 +19,12 @@ export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
   })
   const text = `<skills>\nIf one fits the task, first load it with the skill tool.\n${lines.join('\n')}\n</skills>`
   return { text, isCut: length !== SHORTER_DESCRIPTIONS[0] }
+}
+
+/** A description is on one line already. */
+function lineOf({ name, description }: Skill, length: number): string {
+  if (length === 0) return `- ${name}`
+  return `- ${name}: ${description.length > length ? oneLine(description, length) : description}`
 }
 
 /** A skill as the model gets it. `args` is the user's message, without the name that opened it. */

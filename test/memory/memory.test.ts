@@ -19,7 +19,8 @@ test('notes reach later sessions as data: a project keeps its own, and the userâ
       write('gone', 'Soon deleted'),
       { action: 'delete', name: 'gone' },
       { action: 'search', query: 'DOCKER' },
-      { action: 'list' },
+      // `all` is the user's option, and shows what was deleted.
+      { action: 'list', all: true },
       { action: 'read', name: 'testing' },
       { action: 'read', name: 'gone' },
       write('../escape', 'x'),

@@ -55,16 +55,23 @@ async function reply(seat: Seat, { command, lacks }: Copy): Promise<number> {
   throw new Error(`A run without [${lacks.join(', ')}] did not send the request that it should.`)
 }
 
-async function costOf(ids: string[], seat: Seat, pairs: number): Promise<Row> {
+/** With new copies each time, since two copies of one build can differ by 2 ms. */
+async function differences(ids: string[], seat: Seat): Promise<number[]> {
   const [whole, lean] = [copyWithout([], seat), copyWithout(ids, seat)]
   for (const copy of [whole, lean]) await reply(seat, copy)
-  const differences: number[] = []
-  while (differences.length < pairs) {
+  const found: number[] = []
+  while (found.length < PAIRS_A_RUN) {
     // Each goes first in turn, so that neither gains from its place.
-    differences.push((await reply(seat, whole)) - (await reply(seat, lean)))
-    differences.push(-(await reply(seat, lean)) + (await reply(seat, whole)))
+    found.push((await reply(seat, whole)) - (await reply(seat, lean)))
+    found.push(-(await reply(seat, lean)) + (await reply(seat, whole)))
   }
-  return { label: `what ${ids.join(', ')} add`, unit: 'ms', values: { dscode: median(differences) } }
+  return found
+}
+
+async function costOf(ids: string[], seat: Seat, runs: number): Promise<Row> {
+  const all: number[] = []
+  for (let run = 0; run < runs; run++) all.push(...(await differences(ids, seat)))
+  return { label: `what ${ids.join(', ')} add`, unit: 'ms', values: { dscode: median(all) } }
 }
 
 export default {
@@ -73,7 +80,7 @@ export default {
     const dscode = contestants.find(({ name }) => name === 'dscode')
     if (!dscode) return []
     const rows: Row[] = []
-    for (const ids of GROUPS) rows.push(await costOf(ids, await seat(dscode), runs * PAIRS_A_RUN))
+    for (const ids of GROUPS) rows.push(await costOf(ids, await seat(dscode), runs))
     return rows
   },
 } satisfies Scenario
