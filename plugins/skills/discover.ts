@@ -22,7 +22,7 @@ export interface View {
 export async function discover(parts: Parts, view: View): Promise<Skill[]> {
   const found = await sources(parts, view.workspace)
   const loaded = found.length > 0 ? await (await import('./load.ts')).loadAll(found, view) : []
-  const isTrusted = parts.trust.isTrusted(view.workspace)
+  const isUntrusted = loaded.length > 0 && !parts.trust.isTrusted(view.workspace)
   const switches = parts.switches.in(view.workspace)
   const winners = new Map<string, Skill>()
   const skills: Skill[] = []
@@ -31,7 +31,7 @@ export async function discover(parts: Parts, view: View): Promise<Skill[]> {
     // One folder is often linked into the places of several agents.
     if (winner?.realFolder === skill.realFolder) continue
     skills.push(skill)
-    if (skill.scope === 'project' && !isTrusted) skill.state = 'untrusted'
+    if (skill.scope === 'project' && isUntrusted) skill.state = 'untrusted'
     if (skill.state !== 'enabled') continue
     if (!winner) winners.set(skill.name, skill)
     if (winner) skill.state = 'shadowed'
