@@ -1,10 +1,8 @@
-import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { holds, parseCondition } from '../../plugins/hooks/condition.ts'
 import { matchedName, readHooks } from '../../plugins/hooks/definition.ts'
 import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
-import { bash, requireSandbox } from '../sandbox/support.ts'
+import { bash, growTree, requireSandbox, writesAfterTurns } from '../sandbox/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const on = (matcher: string, command: string, more = {}) => ({
@@ -221,21 +219,8 @@ test('a protected file that the user makes just after a sandboxed Stop hook stay
   requireSandbox(context)
   const hooks = { Stop: [on('', 'touch ended')] }
   const here = project({ ...WITHOUT_SNAPSHOTS, '.claude/settings.json': JSON.stringify({ hooks }) })
-  // In a tree this large, the search that follows a command is put off.
-  for (let folder = 0; folder < 3000; folder++) mkdirSync(join(here.cwd, `src/${folder}`), { recursive: true })
-  const frontEnd = `import { writeFileSync } from 'node:fs'
-  export default {
-    needs: ['agent'],
-    setup({ agent, host }) {
-      host.hooks.ready.tapPromise('test', async () => {
-        const session = await agent.open({})
-        agent.send({ session, actor: 'user', content: 'Go.' })
-        await agent.idle(session)
-        writeFileSync('AGENTS.md', 'Mine.')
-        host.exit({ code: 0 })
-      })
-    },
-  }`
+  growTree(here)
+  const frontEnd = writesAfterTurns('AGENTS.md')
   await here.run(['run', '--trust', ...here.plugin('front', frontEnd)], { script: says('Done.') })
   expect([here.exists('ended'), here.exists('AGENTS.md')]).toEqual([true, true])
 })

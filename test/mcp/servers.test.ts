@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { growTree, writesAfterTurns } from '../sandbox/support.ts'
 import { allEnd } from '../support/pids.ts'
 import { requireProgram } from '../support/programs.ts'
 import { API_KEY, calls, says } from '../support/project.ts'
@@ -292,24 +293,9 @@ test("a plugin's server is offered under the plugin's name, and only the user ca
 test('a sandboxed server rests between turns, so a protected file that the user makes then stays', async context => {
   requireProgram(context, 'bwrap')
   const p = mcpProject()
-  // In a tree this large the search is put off, until the last check as the sandbox closes.
-  for (let folder = 0; folder < 3000; folder++) mkdirSync(join(p.cwd, `src/${folder}`), { recursive: true })
+  growTree(p)
   p.configure({ s: { ...p.server('s', { tools: named('a') }), sandbox: true, approval: 'auto' } })
-  const frontEnd = `import { writeFileSync } from 'node:fs'
-  export default {
-    needs: ['agent'],
-    setup({ agent, host }) {
-      host.hooks.ready.tapPromise('test', async () => {
-        const session = await agent.open({})
-        for (const file of ['AGENTS.md', 'CLAUDE.md']) {
-          agent.send({ session, actor: 'user', content: 'Go.' })
-          await agent.idle(session)
-          writeFileSync(file, 'Mine.')
-        }
-        host.exit({ code: 0 })
-      })
-    },
-  }`
+  const frontEnd = writesAfterTurns('AGENTS.md', 'CLAUDE.md')
   const script = [calls('mcp__s__a'), says('Done.'), calls('mcp__s__a'), says('Done.')]
   const run = await p.run(['run', '--trust', ...p.waiting(), ...p.plugin('front', frontEnd)], { script })
   expect(answers(run)).toEqual(['a {}', 'a {}'])

@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, type TestContext } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
 import { calls, project, says } from '../support/project.ts'
@@ -39,3 +41,25 @@ export function scripts(here) {
   let count = 0
   return (text: string) => `sh ${here.write(`scripts/${++count}.sh`, text)}`
 }
+
+/** Makes the tree so large that the search which follows a command is put off. */
+export function growTree(here) {
+  for (let folder = 0; folder < 3000; folder++) mkdirSync(join(here.cwd, `src/${folder}`), { recursive: true })
+}
+
+/** A front end that runs a turn for each file, and writes the file as the user would the moment that turn is over. */
+export const writesAfterTurns = (...files: string[]) => `import { writeFileSync } from 'node:fs'
+export default {
+  needs: ['agent'],
+  setup({ agent, host }) {
+    host.hooks.ready.tapPromise('test', async () => {
+      const session = await agent.open({})
+      for (const file of ${JSON.stringify(files)}) {
+        agent.send({ session, actor: 'user', content: 'Go.' })
+        await agent.idle(session)
+        writeFileSync(file, 'Mine.')
+      }
+      host.exit({ code: 0 })
+    })
+  },
+}`
