@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { below } from '../../lib/paths.ts'
 import { entriesOf } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
@@ -17,7 +18,8 @@ export type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & Pick<Skill
 export async function sources({ host, packages }: Parts, workspace: string): Promise<Source[]> {
   const home = userHome()
   const users = new Set([below(home, OWN_ROOT), below(host.home, 'skills'), ...ROOTS.map(root => below(home, root))])
-  const projects = workspace === home ? [] : ROOTS.map(root => below(workspace, root))
+  // A plugin may ask about a workspace whose path is not normal.
+  const projects = workspace === home ? [] : ROOTS.map(root => join(workspace, root))
   const contributions = (await packages?.contributions()) ?? []
   return [
     ...projects.flatMap(root => under(root, 'project')),

@@ -158,3 +158,16 @@ test('names are offered for completion, and a message that is not the user’s l
   expect(sent(piped)).toContain('$nope and $deploy')
   expect(sent(piped)).not.toContain('DEPLOY')
 })
+
+test('a plugin gets normal paths, however it spells the workspace', async () => {
+  const p = project({ '.agents/skills/a/SKILL.md': skill('a', 'ALPHA') })
+  const lister = `export default {
+    needs: ['skills', 'commands'],
+    setup({ skills, commands, host }) {
+      const run = async () => (await skills.list({ workspace: host.workspace + '/./' }))[0].folder
+      commands.add({ name: 'first', description: 'The first skill', run })
+    },
+  }`
+  const { stdout } = await p.run(['exec', '--trust', ...p.plugin('lister', lister), '/first'])
+  expect(stdout.trim()).toBe(join(p.cwd, '.agents/skills/a'))
+})
