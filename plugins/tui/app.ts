@@ -10,6 +10,7 @@ import { allCommands, runCommand } from './commands.ts'
 import { attachmentsOf, mentionOfImage } from './composer/attachments.ts'
 import type { Submission } from './composer/composer.ts'
 import { recentPrompts } from './composer/prompts.ts'
+import { Recall } from './composer/recall.ts'
 import type { TuiConfig } from './config.ts'
 import { handleKey } from './keys.ts'
 import { Link } from './link.ts'
@@ -30,13 +31,23 @@ export class App {
   /** The workspaces whose trust has been settled in this run. */
   readonly prepared = new Set<string>()
   readonly #approvals: Approvals
+  readonly #recall = new Recall({
+    load: () => this.#recallPrompts().catch(error => this.#report(error)),
+    deliver: key => {
+      handleKey(this, key)
+      this.screen.redraw()
+    },
+  })
   #moving: Promise<unknown> = Promise.resolve()
 
   constructor(services: TuiServices, config: TuiConfig) {
     this.services = services
     this.launch = config.launch
     this.link = this.#linkTo({ cwd: services.host.workspace, ...config.launch.session })
-    this.screen = new Screen({ conversation: () => this.link.conversation, onKey: key => handleKey(this, key) }, config)
+    this.screen = new Screen(
+      { conversation: () => this.link.conversation, onKey: key => this.#recall.push(key) },
+      config,
+    )
     this.screen.composer.onSend = submission => this.#submit(submission)
     this.screen.composer.completeFrom({
       commands: () => allCommands(this),
@@ -57,6 +68,7 @@ export class App {
     const first = [prompt, ...images.map(mentionOfImage)].join(' ').trim()
     host.hooks.stopping.tapPromise('tui', exit => this.#leave(exit))
     for (const ending of ['end', 'error']) process.stdin.on(ending, () => host.exit({ code: 129 }))
+    this.screen.composer.remember(prompt)
     this.screen.start()
     // Keys that were typed during the start are shown before anything else is loaded.
     await sleep(10)
@@ -65,14 +77,14 @@ export class App {
     await this.link.session()
     for (const text of host.warnings) this.link.note({ kind: 'notice', text })
     host.hooks.warning.tap('tui', text => this.link.note({ kind: 'notice', text }))
-    this.attempt(() => this.#recallPrompts())
+    void this.#recall.load()
   }
 
   /** Runs what a key has set off, and shows a failure in the transcript. */
   attempt(work: () => Promise<unknown>, onFailure?: () => void): void {
     work()
       .catch(error => {
-        this.link.note({ kind: 'problem', text: messageOf(error) })
+        this.#report(error)
         onFailure?.()
       })
       .finally(() => this.screen.redraw())
@@ -118,6 +130,10 @@ export class App {
     return new Promise(() => {})
   }
 
+  #report(error: unknown): void {
+    this.link.note({ kind: 'problem', text: messageOf(error) })
+  }
+
   #submit(submission: Submission): void {
     const { text } = submission
     const line = text.startsWith('!') ? `/run ${text.slice(1).trim()}` : text
@@ -157,8 +173,9 @@ export class App {
   async #recallPrompts(): Promise<void> {
     const { history, sessions } = this.services
     const { workspace, snapshot } = this.link.conversation
+    const present = snapshot?.sessionId ?? this.launch.session.sessionId
     const others = (await history?.list({ workspace, limit: HISTORY.sessions })) ?? []
-    const ids = new Set([...(snapshot ? [snapshot.sessionId] : []), ...others.map(({ id }) => id)])
+    const ids = new Set([...(present ? [present] : []), ...others.map(({ id }) => id)])
     const prompts = [...ids].flatMap(id => recentPrompts(sessions.log(id), HISTORY.promptsEach))
     this.screen.composer.recall(prompts.reverse())
   }

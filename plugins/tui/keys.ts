@@ -47,7 +47,7 @@ function interrupt(app: App): void {
   const { screen } = app
   const { composer } = screen
   if (!composer.isEmpty) {
-    composer.addToHistory(composer.getExpandedText())
+    composer.remember(composer.getExpandedText())
     composer.setText('')
   } else if (screen.isHinting(AGAIN)) app.exit()
   else {

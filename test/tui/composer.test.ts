@@ -92,6 +92,16 @@ test('the composer takes pastes, wide characters, files, history, $EDITOR and sh
   expect(sent().join()).toContain('security-review @shot.png')
 })
 
+test('Up recalls prompts from the first frame on, and the keys behind it keep their order', async context => {
+  const { open, run } = await desk(context, [])
+  await run(['exec', '--trust', 'From before'], { script: [says('Done.')] })
+  const tui = open([])
+  // In the terminal's line mode, Ctrl+C would be a signal.
+  await tui.shows('Ask anything')
+  tui.type(`a cleared draft\x03${KEYS.up}${KEYS.up}\x05, again`)
+  await tui.shows('─\n› From before, again')
+})
+
 test('a message steers a turn, /queue waits for its end, and Esc stops the command and returns the rest', async context => {
   const held = gate()
   const { open, model, sent, read } = await desk(context, [

@@ -36,7 +36,7 @@ export class Composer extends Editor {
   #completion: Completion | undefined
   #typed = ''
   #hasChosen = false
-  readonly #sent: string[] = []
+  readonly #ofThisRun: string[] = []
 
   constructor(tui: TUI) {
     super(tui, theme, { paddingX: 2, autocompleteMaxVisible: 8 })
@@ -45,8 +45,7 @@ export class Composer extends Editor {
     }
     this.onSubmit = text => {
       if (!text) return
-      this.addToHistory(text)
-      this.#sent.push(text)
+      this.remember(text)
       this.onSend({ text: fromDraft(text), typed: this.#typed })
     }
   }
@@ -69,9 +68,15 @@ export class Composer extends Editor {
     this.setAutocompleteProvider(this.#completion)
   }
 
+  /** Makes this the first text that Up brings back. */
+  remember(text: string): void {
+    this.#ofThisRun.push(text)
+    this.addToHistory(toDraft(text))
+  }
+
   /** Adds older prompts, oldest first, behind those of this run. */
   recall(prompts: string[]): void {
-    for (const prompt of [...prompts, ...this.#sent]) this.addToHistory(toDraft(prompt))
+    for (const prompt of [...prompts, ...this.#ofThisRun]) this.addToHistory(toDraft(prompt))
   }
 
   /** Puts text back, ahead of whatever has been typed since. */
