@@ -2,6 +2,10 @@ import { lstatSync, type Stats } from 'node:fs'
 import { dirname } from 'node:path'
 import { realPath } from '../../lib/real-path.ts'
 
+/** File times advance in ticks of a few milliseconds, or of whole seconds on some disks. */
+const TICK_MS = 20
+const COARSE_TICK_MS = 2000
+
 /** What is at a path, a link being itself. Undefined if nothing is, or if we may not look. */
 export function entryAt(path: string): Stats | undefined {
   try {
@@ -9,6 +13,16 @@ export function entryAt(path: string): Stats | undefined {
   } catch {
     return undefined
   }
+}
+
+/** Tells a file from one that replaced it. The number alone cannot: a file saved twice often has its old one again. */
+export function identityOf(entry: Stats): string {
+  return `${entry.ino} ${entry.birthtimeMs}`
+}
+
+/** Whether an entry that changed at this time would get another time if it changed now. */
+export function isSettled(changedAt: number): boolean {
+  return Date.now() - changedAt > (changedAt % 1000 === 0 ? COARSE_TICK_MS : TICK_MS)
 }
 
 /** Undefined for a loop of links, or one that we may not follow. */

@@ -18,12 +18,15 @@ import {
 } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { codeOf } from '../../../lib/errors.ts'
-import { entryAt } from '../entries.ts'
+import { entryAt, identityOf, isSettled } from '../entries.ts'
 import { childrenOf } from './tree-index.ts'
 
 /** What was at a protected path, kept to notice a change and to undo it. */
 export interface Copy {
   inode: number
+  /** A stored journal may lack it. */
+  bornAt?: number
+  /** While an entry has this stamp, it is as copied. */
   stamp: string
   mode: number
   link?: string
@@ -31,19 +34,32 @@ export interface Copy {
 }
 
 const MAX_COPY_BYTES = 4 * 2 ** 20
+/** The stamp of no entry, so the next check compares the contents. */
+export const UNSURE = ''
 
 /** What happens inside a folder is no change to the folder itself. */
 export function stampOf(entry: Stats): string {
-  return entry.isDirectory() ? `${entry.ino} ${entry.birthtimeMs}` : `${entry.ino} ${entry.ctimeMs} ${entry.size}`
+  return entry.isDirectory() ? identityOf(entry) : `${entry.ino} ${entry.ctimeMs} ${entry.size}`
 }
 
 export function copyOf(path: string, entry: Stats): Copy {
-  const copy = { inode: entry.ino, stamp: stampOf(entry), mode: entry.mode }
+  const copy = { inode: entry.ino, bornAt: entry.birthtimeMs, stamp: stampOf(entry), mode: entry.mode }
   try {
     if (entry.isSymbolicLink()) return { ...copy, link: readlinkSync(path) }
-    return entry.isFile() && entry.size <= MAX_COPY_BYTES ? { ...copy, bytes: readFileSync(path) } : copy
+    if (!entry.isFile() || entry.size > MAX_COPY_BYTES) return copy
+    return { ...copy, stamp: isSettled(entry.ctimeMs) ? copy.stamp : UNSURE, bytes: bytesOf(path) }
   } catch {
     return copy
+  }
+}
+
+/** A process may have put a link or a pipe in the file's place a moment ago. */
+function bytesOf(file: string): Buffer {
+  const descriptor = openSync(file, constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    return readFileSync(descriptor)
+  } finally {
+    closeSync(descriptor)
   }
 }
 
@@ -51,7 +67,12 @@ export function copyOf(path: string, entry: Stats): Copy {
 export function changedAt(path: string, before: Copy | undefined): number {
   const entry = entryAt(path)
   if (!entry) return entryAt(dirname(path))?.ctimeMs ?? 0
-  return (entry.ino !== before?.inode && entry.birthtimeMs) || entry.ctimeMs
+  return (isAnother({ inode: entry.ino, bornAt: entry.birthtimeMs }, before) && entry.birthtimeMs) || entry.ctimeMs
+}
+
+/** Whether an entry has taken the place of the one that was copied, as `identityOf` would tell. */
+export function isAnother(now: Pick<Copy, 'inode' | 'bornAt'>, before: Copy | undefined): boolean {
+  return now.inode !== before?.inode || now.bornAt !== (before.bornAt ?? now.bornAt)
 }
 
 export function canRestore(copy: Copy): boolean {
@@ -62,18 +83,28 @@ export function isSame(a: Copy, b: Copy): boolean {
   return a.mode === b.mode && a.link === b.link && (a.bytes && b.bytes ? a.bytes.equals(b.bytes) : a.bytes === b.bytes)
 }
 
-/** Whether two entries hold the same, at any depth. A link must lead to a neighbour with one of these `names`. */
-export function isTwin(path: string, original: string, names: ReadonlySet<string>): boolean {
-  const [entry, other] = [entryAt(path), entryAt(original)]
-  if (!entry || !other) return false
-  if (entry.isDirectory()) {
-    return (
-      other.isDirectory() && childrenOf(path).every(({ name }) => isTwin(join(path, name), join(original, name), names))
-    )
+/**
+ * The copies of an entry and of all that is in it, if it holds nothing that the original does not. A link must lead to a
+ * neighbour with one of these `names`.
+ */
+export function copiesOfTwin(
+  path: string,
+  original: string,
+  names: ReadonlySet<string>,
+): Map<string, Copy> | undefined {
+  const copies = new Map<string, Copy>()
+  function isTwin(inner: string): boolean {
+    const [entry, other] = [entryAt(path + inner), entryAt(original + inner)]
+    if (!entry || !other) return false
+    const [a, b] = [copyOf(path + inner, entry), copyOf(original + inner, other)]
+    copies.set(path + inner, a)
+    if (entry.isDirectory()) {
+      return other.isDirectory() && childrenOf(path + inner).every(({ name }) => isTwin(`${inner}/${name}`))
+    }
+    if (a.link !== undefined) return a.link === b.link && names.has(a.link.toLowerCase())
+    return a.bytes !== undefined && b.bytes?.equals(a.bytes) === true
   }
-  const [a, b] = [copyOf(path, entry), copyOf(original, other)]
-  if (a.link !== undefined) return a.link === b.link && names.has(a.link.toLowerCase())
-  return a.bytes !== undefined && b.bytes?.equals(a.bytes) === true
+  return isTwin('') ? copies : undefined
 }
 
 export function restore(path: string, { link, bytes, mode }: Copy): void {
@@ -86,11 +117,8 @@ export function restore(path: string, { link, bytes, mode }: Copy): void {
 export function shedMount(path: string): void {
   const entry = entryAt(path)
   if (!entry?.isFile()) return
-  const descriptor = openSync(path, constants.O_NOFOLLOW | constants.O_NONBLOCK)
-  const bytes = readFileSync(descriptor)
-  closeSync(descriptor)
   const twin = `${path}.${randomUUID()}`
-  writeFileSync(twin, bytes, { mode: entry.mode, flag: 'wx' })
+  writeFileSync(twin, bytesOf(path), { mode: entry.mode, flag: 'wx' })
   lutimesSync(twin, entry.atime, entry.mtime)
   renameSync(twin, path)
 }

@@ -4,9 +4,21 @@ import { messageOf } from '../../../lib/errors.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import type { PathPolicy } from '../../permissions/api.ts'
 import { accessTo, isVisible } from '../access.ts'
-import { ancestorsOf, entryAt, tryRealPath } from '../entries.ts'
-import { type Copy, canRestore, changedAt, copyOf, isSame, isTwin, restore, setAside, stampOf } from './copies.ts'
-import { differsOnlyInTracking, isHarmless, isHarmlessConfig, obeyedBy, smallText } from './repositories.ts'
+import { ancestorsOf, entryAt, identityOf, tryRealPath } from '../entries.ts'
+import {
+  type Copy,
+  canRestore,
+  changedAt,
+  copiesOfTwin,
+  copyOf,
+  isAnother,
+  isSame,
+  restore,
+  setAside,
+  stampOf,
+  UNSURE,
+} from './copies.ts'
+import { differsOnlyInTracking, isHarmless, isHarmlessConfig, obeyedBy } from './repositories.ts'
 import { childrenOf, TreeIndex } from './tree-index.ts'
 
 export interface GuardOptions {
@@ -74,7 +86,7 @@ export class Guard {
   readonly #loose: Set<string>
   /** Paths whose mount fell off, or that appeared, since the sandbox was built. */
   readonly #fallen = new Set<string>()
-  readonly #hiddenInodes = new Map<string, number | undefined>()
+  readonly #hiddenIdentities = new Map<string, string | undefined>()
   /** The protected paths that the latest search found. */
   #found: string[] = []
   #gitParts = new Set<string>()
@@ -161,21 +173,24 @@ export class Guard {
   check({ blame, thorough, approved = [], skips, until, onDoubt }: Check): void {
     const isSuspect = blame || this.#owesSearch
     const searches = thorough || performance.now() >= this.#nextSearchAt
-    const earlier = new Set(this.#found)
+    // Every check looks at these, so only the others can hold what a search that was put off has missed.
+    const seen = new Set([...this.#options.policy.protected, ...this.#found])
     if (searches) this.#search()
     this.#owesSearch = isSuspect && !searches
-    const fresh = new Set(this.#found.filter(path => !earlier.has(path)))
+    const fresh = new Set(this.#found.filter(path => !seen.has(path)))
     const isApproved = (path: string): boolean => approved.some(write => isInside(path, write) || isInside(write, path))
     for (const path of this.#watched()) {
       const entry = entryAt(path)
       const before = this.#baseline.get(path)
       if ((entry && stampOf(entry)) === before?.stamp || skips?.(path)) continue
+      // A process may still be writing, so it is this copy that is judged and kept, never a second reading.
       const now = entry && copyOf(path, entry)
       const isLater = until !== undefined && changedAt(path, before) > until
       const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path) && !isLater
-      if (isBlamed && !before && this.#isHarmless(path)) this.#unmounted.add(path)
-      if (isSuspect && !before && this.#isTwin(path)) this.#adopt(path)
-      if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
+      if (isBlamed && !before && now && this.#isHarmless(path, now)) this.#unmounted.add(path)
+      const twin = isSuspect && !before && now && this.#asTwin(path, now)
+      if (twin) this.#adopt(twin)
+      else if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
       else this.#accept(path, now)
     }
   }
@@ -196,9 +211,10 @@ export class Guard {
   /** A mask falls off a file that is replaced, and a new file has none. */
   checkMasks(): void {
     for (const path of [...this.#maskable, ...this.hidden]) {
-      const inode = entryAt(path)?.ino
-      if (inode !== undefined && inode !== this.#hiddenInodes.get(path)) this.revision++
-      this.#hiddenInodes.set(path, inode)
+      const entry = entryAt(path)
+      const identity = entry && identityOf(entry)
+      if (identity && identity !== this.#hiddenIdentities.get(path)) this.revision++
+      this.#hiddenIdentities.set(path, identity)
     }
   }
 
@@ -223,28 +239,32 @@ export class Guard {
     return this.#gitParts.has(path) || path.includes('/.git/')
   }
 
-  #isHarmless(path: string): boolean {
-    return this.#isGits(path) && isHarmless(path, folder => accessTo(folder, this.#options.policy) === 'writable')
+  #isHarmless(path: string, copy: Copy): boolean {
+    const isWatched = (folder: string): boolean => accessTo(folder, this.#options.policy) === 'writable'
+    return this.#isGits(path) && isHarmless(path, copy, isWatched)
   }
 
   /** A nested copy of what is already protected, as a new worktree has, says nothing new. */
-  #isTwin(path: string): boolean {
+  #asTwin(path: string, now: Copy): Map<string, Copy> | undefined {
     const name = basename(path)
     if (name === '.git' || !this.#names.has(name.toLowerCase()) || this.#options.policy.protected.includes(path))
-      return false
-    return [...this.#baseline].some(([original, { bytes }]) => {
-      if (basename(original) !== name) return false
-      if (bytes) return smallText(path) === bytes.toString()
-      return this.#isMounted(original) && !this.#fallen.has(original) && isTwin(path, original, this.#names)
-    })
+      return undefined
+    for (const [original, { bytes }] of this.#baseline) {
+      if (basename(original) !== name) continue
+      if (bytes && now.bytes?.equals(bytes)) return new Map([[path, now]])
+      if (bytes || !this.#isMounted(original) || this.#fallen.has(original)) continue
+      const copies = copiesOfTwin(path, original, this.#names)
+      if (copies) return copies
+    }
+    return undefined
   }
 
   /** Watches a command's harmless addition, which it may also remove. */
-  #adopt(path: string): void {
-    const entry = entryAt(path)
-    this.#unmounted.add(path)
-    this.#accept(path, entry && copyOf(path, entry))
-    if (entry?.isDirectory()) for (const { name } of childrenOf(path)) this.#adopt(`${path}/${name}`)
+  #adopt(copies: Map<string, Copy>): void {
+    for (const [path, copy] of copies) {
+      this.#unmounted.add(path)
+      this.#accept(path, copy)
+    }
   }
 
   #mustUndo(path: string, before: Copy | undefined, now: Copy | undefined): boolean {
@@ -258,16 +278,16 @@ export class Guard {
     const outermost = this.#options.policy.protected.find(folder => isInside(folder, path)) ?? path
     if (!now && (this.#unmounted.has(path) || !entryAt(dirname(outermost)))) return false
     if (before.link !== undefined || !this.#isMounted(path))
-      return canRestore(before) || !(now && this.#isHarmless(path))
+      return canRestore(before) || !(now && this.#isHarmless(path, now))
     // Its mount kept commands out until someone outside changed it, so undoing this would undo the user's work.
-    if (now && now.inode !== before.inode) {
+    if (now && isAnother(now, before)) {
       this.#options.report(`${path} was replaced while commands were running. Check it, unless you did that.`)
     }
     return false
   }
 
   #accept(path: string, now: Copy | undefined): void {
-    if (now && now.inode !== this.#baseline.get(path)?.inode && this.#isMounted(path)) {
+    if (now && isAnother(now, this.#baseline.get(path)) && this.#isMounted(path)) {
       // The checks watch neither a link's target nor a file too large to copy.
       if (now.bytes || entryAt(path)?.isDirectory()) this.#fallen.add(path)
       else this.revision++
@@ -295,7 +315,7 @@ export class Guard {
     } catch (error) {
       report(`${path} is protected, and a command's change to it could not be undone (${messageOf(error)}). Check it.`)
     }
-    const entry = entryAt(path)
-    this.#accept(path, entry && copyOf(path, entry))
+    // A process may have changed it again already, so the next check compares it with what it should be.
+    this.#accept(path, before && canRestore(before) ? { ...before, stamp: UNSURE } : undefined)
   }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { entryAt, tryRealPath } from '../entries.ts'
+import type { Copy } from './copies.ts'
 import { childrenOf } from './tree-index.ts'
 
 const MAX_TEXT_BYTES = 2 ** 20
@@ -20,11 +21,20 @@ const HARMLESS_KEYS: Record<string, RegExp> = {
 const TRACKING = /^(remote = [\w.-]+|rebase = true|(merge|vscode-merge-base) = [^\s\\]+)$/
 
 /** The folders that a `.git` leads to: the worktree's own, and the one that all worktrees share. */
-export function foldersOf(dotGit: string): { own: string; common: string } | undefined {
+interface Folders {
+  own: string
+  common: string
+}
+
+export function foldersOf(dotGit: string): Folders | undefined {
   if (entryAt(dotGit)?.isDirectory()) return { own: dotGit, common: dotGit }
-  const own = follow(dotGit, /^gitdir: (.*)/, dirname(dotGit)) ?? tryRealPath(dotGit)
+  return foldersNamedBy(dotGit, smallText(dotGit))
+}
+
+function foldersNamedBy(dotGit: string, text: string | undefined): Folders | undefined {
+  const own = follow(text, /^gitdir: (.*)/, dirname(dotGit)) ?? tryRealPath(dotGit)
   if (!own) return undefined
-  return { own, common: follow(join(own, 'commondir'), /^(.*)/, own) ?? own }
+  return { own, common: follow(smallText(join(own, 'commondir')), /^(.*)/, own) ?? own }
 }
 
 /** All that tells the git of this `.git`, or of another worktree, which programs to run. The paths need not exist. */
@@ -47,25 +57,27 @@ export function repositoryOfWorktree(root: string): string | undefined {
   const dotGit = join(root, '.git')
   const folders = foldersOf(dotGit)
   if (!folders || dirname(folders.own) !== join(folders.common, 'worktrees')) return undefined
-  return follow(join(folders.own, 'gitdir'), /^(.*)/, folders.own) === dotGit ? folders.common : undefined
+  const backLink = follow(smallText(join(folders.own, 'gitdir')), /^(.*)/, folders.own)
+  return backLink === dotGit ? folders.common : undefined
 }
 
-function follow(file: string, pattern: RegExp, from: string): string | undefined {
-  const target = pattern.exec(smallText(file) ?? '')?.[1]
+function follow(text: string | undefined, pattern: RegExp, from: string): string | undefined {
+  const target = pattern.exec(text ?? '')?.[1]
   return target ? tryRealPath(resolve(from, target.trimEnd())) : undefined
 }
 
 /** Whether a new part of a repository is only what git itself would make, and leads only to what is watched too. */
-export function isHarmless(path: string, isWatched: (folder: string) => boolean): boolean {
+export function isHarmless(path: string, copy: Copy, isWatched: (folder: string) => boolean): boolean {
+  const text = copy.bytes?.toString()
   switch (basename(path)) {
     case 'config':
-      return isHarmlessConfig(smallText(path))
+      return isHarmlessConfig(text)
     case 'hooks':
       return entryAt(path)?.isDirectory() === true && childrenOf(path).every(({ name }) => name.endsWith('.sample'))
     case 'commondir':
-      return basename(join(path, '../..')) === 'worktrees' && smallText(path)?.trim() === '../..'
+      return basename(join(path, '../..')) === 'worktrees' && text?.trim() === '../..'
     case '.git': {
-      const folders = smallText(path)?.startsWith('gitdir: ') ? foldersOf(path) : undefined
+      const folders = text?.startsWith('gitdir: ') ? foldersNamedBy(path, text) : undefined
       return folders !== undefined && isWatched(folders.own) && isWatched(folders.common)
     }
     default:

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync } from 'node:fs'
-import { entryAt } from '../entries.ts'
+import { entryAt, isSettled } from '../entries.ts'
 
 interface Folder {
   /** Undefined while a further change could still get the same time. */
@@ -12,10 +12,6 @@ export interface Search {
   matches(entry: { path: string; name: string }): boolean
   enters(entry: { path: string; name: string }): boolean
 }
-
-/** File times advance in ticks of a few milliseconds, or of whole seconds on some disks. */
-const TICK_MS = 20
-const COARSE_TICK_MS = 2000
 
 /** Finds entries by name, again and again. A folder is read anew only when its change time, which can't be set, moved. */
 export class TreeIndex {
@@ -44,8 +40,7 @@ export class TreeIndex {
   }
 
   #read(folder: string, changedAt: number): Folder {
-    const isSettled = Date.now() - changedAt > (changedAt % 1000 === 0 ? COARSE_TICK_MS : TICK_MS)
-    const result: Folder = { changedAt: isSettled ? changedAt : undefined, subfolders: [], matches: [] }
+    const result: Folder = { changedAt: isSettled(changedAt) ? changedAt : undefined, subfolders: [], matches: [] }
     for (const child of childrenOf(folder)) {
       const entry = { path: `${folder}/${child.name}`, name: child.name }
       if (this.#search.matches(entry)) result.matches.push(entry.path)
