@@ -15,8 +15,8 @@ function saveUntilInodeReturns(file: string, text: string) {
   }
 }
 
-/** The checks alone, without mounts. `onReport` runs at the moment that a change has been undone. */
-function guardOf(here, onReport = () => {}) {
+/** The checks alone, without a sandbox. `onReport` runs at the moment that a change has been undone. */
+function guardOf(here, onReport = _text => {}, { mounted = false, memory = undefined } = {}) {
   const policy = {
     writable: [here.cwd],
     readable: [here.cwd],
@@ -25,7 +25,7 @@ function guardOf(here, onReport = () => {}) {
     protected: [join(here.cwd, 'AGENTS.md')],
     protectedNames: ['AGENTS.md'],
   }
-  return new Guard({ policy, cwd: here.cwd, mounted: false, shelf: join(here.root, 'shelf'), report: onReport })
+  return new Guard({ policy, cwd: here.cwd, mounted, shelf: join(here.root, 'shelf'), report: onReport }, memory)
 }
 
 test.for([
@@ -70,4 +70,26 @@ test.for([
   expect(here.read('AGENTS.md')).toBe('Planted.')
   guard.check({ blame: true })
   expect(here.exists('AGENTS.md') ? here.read('AGENTS.md') : undefined).toBe(original)
+})
+
+test.for([
+  { bytes: 2 ** 20, stays: true },
+  { bytes: 2 ** 20 + 1, stays: false },
+])('a new git config of $bytes bytes counts as harmless: $stays', ({ bytes, stays }) => {
+  const here = project()
+  const guard = guardOf(here)
+  here.write('clone/.git/config', '#'.repeat(bytes))
+  guard.check({ blame: true, thorough: true })
+  expect(here.exists('clone/.git/config')).toBe(stays)
+})
+
+test('a journal without birth times still tells an edited file from a replaced one', () => {
+  const here = project({ 'AGENTS.md': 'Rules.', 'docs/AGENTS.md': 'Rules for docs.' })
+  const { memory } = guardOf(here, undefined, { mounted: true })
+  for (const copy of memory.baseline.values()) delete copy.bornAt
+  here.write('AGENTS.md', 'Edited.')
+  renameSync(here.write('docs/new', 'Replaced.'), join(here.cwd, 'docs/AGENTS.md'))
+  const reports = []
+  guardOf(here, text => reports.push(text), { mounted: true, memory }).check({ blame: true, thorough: true })
+  expect(reports).toEqual([expect.stringContaining('docs/AGENTS.md was replaced')])
 })

@@ -68,7 +68,8 @@ function follow(text: string | undefined, pattern: RegExp, from: string): string
 
 /** Whether a new part of a repository is only what git itself would make, and leads only to what is watched too. */
 export function isHarmless(path: string, copy: Copy, isWatched: (folder: string) => boolean): boolean {
-  const text = copy.bytes?.toString()
+  // As `smallText` would, since the search cannot follow a longer `.git` file to the folders that it must watch.
+  const text = copy.bytes && copy.bytes.length <= MAX_TEXT_BYTES ? copy.bytes.toString() : undefined
   switch (basename(path)) {
     case 'config':
       return isHarmlessConfig(text)
