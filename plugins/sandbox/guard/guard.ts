@@ -1,10 +1,9 @@
 import { basename, dirname } from 'node:path'
-import picomatch from 'picomatch'
 import { messageOf } from '../../../lib/errors.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import type { PathPolicy } from '../../permissions/api.ts'
-import { accessTo, isVisible } from '../access.ts'
-import { ancestorsOf, entryAt, identityOf, tryRealPath } from '../entries.ts'
+import { accessTo } from '../access.ts'
+import { ancestorsOf, entryAt, tryRealPath } from '../entries.ts'
 import {
   type Copy,
   canRestore,
@@ -18,8 +17,9 @@ import {
   stampOf,
   UNSURE,
 } from './copies.ts'
-import { differsOnlyInTracking, isHarmless, isHarmlessConfig, obeyedBy } from './repositories.ts'
-import { childrenOf, TreeIndex } from './tree-index.ts'
+import { differsOnlyInTracking, isHarmless, isHarmlessConfig } from './repositories.ts'
+import { Survey } from './survey.ts'
+import { childrenOf } from './tree-index.ts'
 
 export interface GuardOptions {
   policy: PathPolicy
@@ -59,26 +59,14 @@ export interface Undone {
   kept: string | undefined
 }
 
-/** A search of the whole tree may take this share of the time, however fast commands follow each other. */
-const SEARCH_SHARE = 1 / 20
-const CHEAP_SEARCH_MS = 0.5
-const PACKAGES = ['node_modules', 'site-packages']
-
 /** Notices what mounts cannot prevent at protected paths, and undoes what commands did there. */
 export class Guard {
   /** Goes up whenever the mounts no longer fit what is on disk, in a way that checks cannot make up for. */
   revision = 0
   /** Goes up whenever `memory` changes. */
   version = 0
-  /** What the user's `denyRead` globs match at the moment. */
-  hidden: string[] = []
   readonly #options: GuardOptions
-  readonly #index: TreeIndex
-  readonly #roots: string[]
-  readonly #names: Set<string>
-  /** The hidden paths that lie in a visible folder. */
-  readonly #maskable: string[]
-  readonly #isDenied: (path: string) => boolean
+  readonly #survey: Survey
   readonly #baseline: Map<string, Copy>
   /** Harmless parts of repositories that commands made. They get no mount, so a clone can be set up and removed. */
   readonly #unmounted: Set<string>
@@ -86,11 +74,6 @@ export class Guard {
   readonly #loose: Set<string>
   /** Paths whose mount fell off, or that appeared, since the sandbox was built. */
   readonly #fallen = new Set<string>()
-  readonly #hiddenIdentities = new Map<string, string | undefined>()
-  /** The protected paths that the latest search found. */
-  #found: string[] = []
-  #gitParts = new Set<string>()
-  #nextSearchAt = 0
   /** A command may have run since the latest search. */
   #owesSearch = false
 
@@ -98,31 +81,19 @@ export class Guard {
     this.#baseline = memory?.baseline ?? new Map()
     this.#unmounted = memory?.unmounted ?? new Set()
     this.#loose = memory?.loose ?? new Set()
-    const { policy, cwd, mounted } = options
-    const globs = mounted ? policy.hiddenGlobs : []
-    const names = new Set(['.git', ...policy.protectedNames].map(name => name.toLowerCase()))
-    const bases = globs
-      .map(glob => picomatch.scan(glob).base)
-      .filter(base => base.length > 1 && isVisible(base, policy))
     this.#options = options
-    this.#isDenied = globs.length > 0 ? picomatch(globs, { dot: true }) : () => false
-    this.#roots = [...policy.writable, ...(globs.length > 0 ? [cwd, ...bases] : [])]
-    this.#index = new TreeIndex({
-      matches: ({ path, name }) => names.has(name.toLowerCase()) || this.#isDenied(path),
-      // Packages bring instruction files of their own, and are most of many a tree.
-      enters: ({ path, name }) => !PACKAGES.includes(name) && !path.includes('/.git/') && !policy.hidden.includes(path),
-    })
-    this.#names = names
-    this.#maskable = policy.hidden.filter(path => isVisible(dirname(path), policy))
+    this.#survey = new Survey(options)
     if (!memory) this.check({ blame: false, thorough: true })
   }
 
   /** The protected paths, with those that bear a protected name. */
   get protected(): string[] {
-    const { policy } = this.#options
-    const paths = [...policy.protected, ...this.#found]
     const targets = [...this.#baseline].flatMap(([path, { link }]) => (link && tryRealPath(path)) || [])
-    return [...new Set([...paths, ...targets])].filter(path => !this.#unmounted.has(path))
+    return [...new Set([...this.#survey.protected, ...targets])].filter(path => !this.#unmounted.has(path))
+  }
+
+  get hidden(): string[] {
+    return this.#survey.hidden
   }
 
   get owesSearch(): boolean {
@@ -133,9 +104,9 @@ export class Guard {
     return { baseline: this.#baseline, unmounted: this.#unmounted, loose: this.#loose }
   }
 
-  /** The watched paths that are no longer as they were, each with its earlier copy. */
+  /** The watched paths that may no longer be as they were, each with its earlier copy. */
   changes(): Map<string, Copy | undefined> {
-    this.#search()
+    this.#survey.search()
     const changed = [...this.#watched()].filter(path => {
       const entry = entryAt(path)
       return (entry && stampOf(entry)) !== this.#baseline.get(path)?.stamp
@@ -151,7 +122,7 @@ export class Guard {
   /** Call it when a sandbox is built, with nothing running. */
   remount(): void {
     if (!this.lacksMounts) return
-    const own = new Set([...this.#options.policy.protected, ...this.#found])
+    const own = new Set(this.#survey.protected)
     for (const path of this.#baseline.keys()) if (!own.has(path) && this.#isLoose(path)) this.#baseline.delete(path)
     this.#fallen.clear()
     this.#loose.clear()
@@ -172,12 +143,12 @@ export class Guard {
 
   check({ blame, thorough, approved = [], skips, until, onDoubt }: Check): void {
     const isSuspect = blame || this.#owesSearch
-    const searches = thorough || performance.now() >= this.#nextSearchAt
+    const searches = thorough || this.#survey.isDue
     // Every check looks at these, so only the others can hold what a search that was put off has missed.
-    const seen = new Set([...this.#options.policy.protected, ...this.#found])
-    if (searches) this.#search()
+    const seen = new Set(this.#survey.protected)
+    if (searches) this.#survey.search()
     this.#owesSearch = isSuspect && !searches
-    const fresh = new Set(this.#found.filter(path => !seen.has(path)))
+    const fresh = new Set(this.#survey.protected.filter(path => !seen.has(path)))
     const isApproved = (path: string): boolean => approved.some(write => isInside(path, write) || isInside(write, path))
     for (const path of this.#watched()) {
       const entry = entryAt(path)
@@ -195,31 +166,12 @@ export class Guard {
     }
   }
 
-  #search(): void {
-    const started = performance.now()
-    const { policy } = this.#options
-    const matches = this.#index.scan(this.#roots)
-    const named = matches.filter(path => this.#names.has(basename(path).toLowerCase()))
-    this.#gitParts = new Set(named.filter(path => basename(path) === '.git').flatMap(obeyedBy))
-    const found = [...named.filter(path => basename(path) !== '.git'), ...this.#gitParts]
-    this.#found = found.filter(path => accessTo(path, policy) === 'writable')
-    this.hidden = [...this.#roots, ...matches].filter(path => this.#isDenied(path))
-    const cost = performance.now() - started
-    this.#nextSearchAt = cost < CHEAP_SEARCH_MS ? 0 : performance.now() + cost / SEARCH_SHARE
-  }
-
-  /** A mask falls off a file that is replaced, and a new file has none. */
   checkMasks(): void {
-    for (const path of [...this.#maskable, ...this.hidden]) {
-      const entry = entryAt(path)
-      const identity = entry && identityOf(entry)
-      if (identity && identity !== this.#hiddenIdentities.get(path)) this.revision++
-      this.#hiddenIdentities.set(path, identity)
-    }
+    if (this.#survey.lostMasks()) this.revision++
   }
 
   #watched(): Set<string> {
-    const paths = new Set([...this.#options.policy.protected, ...this.#found, ...this.#baseline.keys()])
+    const paths = new Set([...this.#survey.protected, ...this.#baseline.keys()])
     for (const path of paths) {
       if (this.#isMounted(path) || !entryAt(path)?.isDirectory()) continue
       for (const { name } of childrenOf(path)) paths.add(`${path}/${name}`)
@@ -235,25 +187,21 @@ export class Guard {
     return this.#loose.size > 0 && [...this.#loose].some(place => isInside(place, path))
   }
 
-  #isGits(path: string): boolean {
-    return this.#gitParts.has(path) || path.includes('/.git/')
-  }
-
   #isHarmless(path: string, copy: Copy): boolean {
     const isWatched = (folder: string): boolean => accessTo(folder, this.#options.policy) === 'writable'
-    return this.#isGits(path) && isHarmless(path, copy, isWatched)
+    return this.#survey.isGits(path) && isHarmless(path, copy, isWatched)
   }
 
   /** A nested copy of what is already protected, as a new worktree has, says nothing new. */
   #asTwin(path: string, now: Copy): Map<string, Copy> | undefined {
     const name = basename(path)
-    if (name === '.git' || !this.#names.has(name.toLowerCase()) || this.#options.policy.protected.includes(path))
+    if (name === '.git' || !this.#survey.names.has(name.toLowerCase()) || this.#options.policy.protected.includes(path))
       return undefined
     for (const [original, { bytes }] of this.#baseline) {
       if (basename(original) !== name) continue
       if (bytes && now.bytes?.equals(bytes)) return new Map([[path, now]])
       if (bytes || !this.#isMounted(original) || this.#fallen.has(original)) continue
-      const copies = copiesOfTwin(path, original, this.#names)
+      const copies = copiesOfTwin(path, original, this.#survey.names)
       if (copies) return copies
     }
     return undefined
@@ -270,7 +218,7 @@ export class Guard {
   #mustUndo(path: string, before: Copy | undefined, now: Copy | undefined): boolean {
     if (!before) return !this.#unmounted.has(path)
     if (now && isSame(before, now)) return false
-    if (now && before.bytes && this.#isGits(path) && basename(path).startsWith('config')) {
+    if (now && before.bytes && this.#survey.isGits(path) && basename(path).startsWith('config')) {
       const isAllowed = this.#loose.has(path) ? differsOnlyInTracking : isHarmlessConfig
       return !isAllowed(now.bytes?.toString(), before.bytes.toString())
     }
