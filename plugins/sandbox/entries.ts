@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { realPath } from '../../lib/real-path.ts'
 
 /** File times advance in ticks of a few milliseconds, or of whole seconds on some disks. */
-const TICK_MS = 20
+export const TICK_MS = 20
 const COARSE_TICK_MS = 2000
 
 /** What is at a path, a link being itself. Undefined if nothing is, or if we may not look. */

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path'
 import { privateGit } from '../../../lib/git.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import type { Processes } from '../../processes/api.ts'
-import { ancestorsOf, entryAt } from '../entries.ts'
+import { ancestorsOf, entryAt, TICK_MS } from '../entries.ts'
 import type { Place } from '../folders.ts'
 import { lifetimes } from './journal.ts'
 import { foldersOf, smallText } from './repositories.ts'
@@ -15,9 +15,6 @@ interface Parts {
   processes: Processes
   writable: string[]
 }
-
-/** A file's time may lag behind the clock. */
-const TICK_MS = 20
 
 /**
  * Whether an instruction file, or its absence, is as on one of the user's own branches. A command can commit any text
