@@ -4,6 +4,10 @@ const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96')
 /** Azure's platform endpoint lies in public space, but answers only from inside a machine. */
 const AZURE_PLATFORM = '168.63.129.16'
+/** Clouds hand out a machine's credentials here too, outside the link-local ranges. */
+const METADATA = [AZURE_PLATFORM, '100.100.100.200', 'fd00:ec2::254']
+/** Clash, Surge and sing-box answer every lookup from this range, and carry the connection to the name behind it. */
+const VPN_RANGE = '198.18.0.0/15'
 const LOCAL_NAME = /^[^.]*$|\.(localhost|local|internal|home\.arpa)$/
 
 /** Whether an IP address belongs to the public internet. Anything that is no address does not. */
@@ -14,6 +18,30 @@ export function isPublicAddress(text: string): boolean {
   // An IPv6-only network reaches every IPv4 host this way, so the address inside decides.
   if (address.match(NAT64)) return isPublicAddress(address.toByteArray().slice(12).join('.'))
   return address.range() === 'unicast' && address.match(GLOBAL_IPV6)
+}
+
+/** Whether an address could be a company's own server: public, private or this machine's, but never link-local. */
+export function isMirrorAddress(text: string): boolean {
+  if (isPublicAddress(text)) return true
+  if (!ipaddr.isValid(text)) return false
+  const address = ipaddr.process(text)
+  const isPrivate = ['private', 'uniqueLocal', 'carrierGradeNat', 'loopback'].includes(address.range())
+  return isPrivate && !METADATA.includes(address.toString())
+}
+
+/**
+ * Which of the addresses that DNS gave for a host may be connected to. Undefined if the host must be refused.
+ * `isMirror`: the user has allowed this host to be private.
+ */
+export function usableAddresses(
+  host: string,
+  addresses: string[],
+  { isMirror = false }: { isMirror?: boolean } = {},
+): string[] | undefined {
+  // Such a VPN may add an IPv6 answer from a private range. The IPv4 one reaches the same name.
+  const ofVpn = ipaddr.isValid(host) ? [] : addresses.filter(text => ipaddr.isValid(text) && isInRange(text, VPN_RANGE))
+  if (ofVpn.length > 0) return ofVpn
+  return addresses.every(isMirror ? isMirrorAddress : isPublicAddress) ? addresses : undefined
 }
 
 /** Whether a host from `hostOf` is private on its face, with no lookup: such an address, or a local name. */

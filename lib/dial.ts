@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net'
 import type {} from '../host/api.ts'
-import { isPrivateHost, isPublicAddress } from './address.ts'
+import { isPrivateHost, usableAddresses } from './address.ts'
 import { DscodeError } from './errors.ts'
 
 export interface Target {
@@ -32,6 +32,8 @@ export const PRIVATE_ADDRESS = 'private-address'
 
 export interface Route extends Target {
   resolve?: Resolve | undefined
+  /** The user has allowed this host to have a private address. */
+  isMirror?: boolean | undefined
   signal: AbortSignal
 }
 
@@ -40,15 +42,16 @@ export interface Route extends Target {
  * proxy takes it from here: behind one, the local DNS often knows no public name.
  */
 export async function locate(route: Route, { proxied }: { proxied: boolean }): Promise<Resolution | undefined> {
-  const { host, port, resolve } = route
+  const { host, port, resolve, isMirror } = route
   const given = await resolve?.({ host, port })
   if (given?.trusted) return given
-  if (isPrivateHost(host)) throw privateAddress(host)
+  if (!isMirror && isPrivateHost(host)) throw privateAddress(host)
   const found = given ?? { addresses: await addressesOf(host, proxied) }
-  if (!found.addresses.every(isPublicAddress)) throw privateAddress(host)
+  const addresses = usableAddresses(host, found.addresses, { isMirror })
+  if (!addresses) throw privateAddress(host)
   if (proxied) return undefined
-  if (found.addresses.length === 0) throw new DscodeError('no-address', { message: `${host} has no address.` })
-  return found
+  if (addresses.length === 0) throw new DscodeError('no-address', { message: `${host} has no address.` })
+  return { ...found, addresses }
 }
 
 async function addressesOf(host: string, mayFail: boolean): Promise<string[]> {
@@ -61,7 +64,8 @@ async function addressesOf(host: string, mayFail: boolean): Promise<string[]> {
 }
 
 function privateAddress(host: string): DscodeError {
-  return new DscodeError(PRIVATE_ADDRESS, { message: `${host} is, or leads to, a private address.` })
+  const hint = `If it is a mirror of yours, and not link-local, --allow-private-host ${host} admits it.`
+  return new DscodeError(PRIVATE_ADDRESS, { message: `${host} is, or leads to, a private address.`, hint })
 }
 
 /** Connects to the very addresses that were checked, so a second DNS answer can change nothing. */

@@ -5,7 +5,7 @@ import { isIP, type Socket } from 'node:net'
 import { unescape as percentDecode } from 'node:querystring'
 import { connect as connectTls } from 'node:tls'
 import { hostOf, isListed, portOf, proxySetting } from './address.ts'
-import { dial, locate, type Resolve, type Route, type Target } from './dial.ts'
+import { dial, locate, type Route, type Target } from './dial.ts'
 import { DscodeError } from './errors.ts'
 
 /** Opens a connection to a public host, through the user's `HTTPS_PROXY` if there is one. */
@@ -24,19 +24,17 @@ export async function openTunnel(route: Route): Promise<Socket> {
   return socket
 }
 
-export interface Outbound {
+export interface Outbound extends Omit<Route, keyof Target> {
   url: URL
   method: string
   headers: OutgoingHttpHeaders
-  resolve?: Resolve | undefined
-  signal: AbortSignal
 }
 
 /** Begins one request to a public host, on a connection of its own. The caller sends the body and ends it. */
-export async function openRequest({ url, method, resolve, signal, ...given }: Outbound): Promise<ClientRequest> {
-  const route = { host: hostOf(url), port: portOf(url), resolve, signal }
+export async function openRequest({ url, method, headers, ...rest }: Outbound): Promise<ClientRequest> {
+  const route = { ...rest, host: hostOf(url), port: portOf(url) }
   const path = url.pathname + url.search
-  const options = { method, path, signal, headers: { ...given.headers, host: url.host } }
+  const options = { method, path, signal: route.signal, headers: { ...headers, host: url.host } }
   if (url.protocol === 'https:') {
     const socket = connectTls({ socket: await openTunnel(route), ...tlsNames(route.host) })
     return httpRequest({ ...options, createConnection: () => socket })

@@ -17,6 +17,7 @@ interface Download {
   url: URL
   maxBytes: number
   resolve?: Resolve | undefined
+  isMirror: boolean
   signal: AbortSignal
 }
 
@@ -34,10 +35,10 @@ const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
 ])
 
 /** Makes one request, and follows no redirect. */
-export async function download({ url, maxBytes, resolve, signal }: Download): Promise<Page | { location: string }> {
+export async function download({ url, maxBytes, ...route }: Download): Promise<Page | { location: string }> {
   let response: IncomingMessage | undefined
   try {
-    const sent = await openRequest({ url, method: 'GET', headers: HEADERS, resolve, signal })
+    const sent = await openRequest({ url, method: 'GET', headers: HEADERS, ...route })
     response = await new Promise<IncomingMessage>((done, fail) => sent.on('response', done).on('error', fail).end())
     const { statusCode: status = 502, headers } = response
     if (REDIRECTS.includes(status) && headers.location) return { location: headers.location }
@@ -47,7 +48,7 @@ export async function download({ url, maxBytes, resolve, signal }: Download): Pr
     const text = new TextDecoder(type.params.get('charset') ?? 'utf-8').decode(body)
     return { status, isHtml: type.subtype.includes('html'), text, bytes: body.length }
   } catch (error) {
-    const message = `Cannot fetch from ${url.host}: ${(messageOf(error) || codeOf(error))?.slice(0, 200)}`
+    const message = `Cannot fetch from ${url.host}: ${(messageOf(error) || codeOf(error))?.slice(0, 400)}`
     throw new DscodeError('FETCH_FAILED', { message, cause: error })
   } finally {
     response?.destroy()

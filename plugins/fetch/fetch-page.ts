@@ -15,6 +15,8 @@ interface FetchOptions {
   timeoutSeconds: number
   maxBytes: number
   resolve?: Resolve | undefined
+  /** The hosts that may have a private address. */
+  mirrors: string[]
 }
 
 const MAX_REDIRECTS = 10
@@ -24,12 +26,13 @@ const proposed = new Set<string>()
 const keyOf = (url: URL, { session }: ToolContext): string => `${session.id} ${url.href}`
 
 export async function fetchPage(first: URL, context: ToolContext, options: FetchOptions): Promise<ToolResult> {
+  const { timeoutSeconds, mirrors, ...request } = options
   if (proposed.has(keyOf(first, context))) return { output: 'Allowed.', details: { summary: 'redirect followed' } }
   const allowedHosts = new Set([hostOf(first)])
-  const timed = timeBudget(options.timeoutSeconds, context.signal)
+  const timed = timeBudget(timeoutSeconds, context.signal)
   let url = first
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const answer = await timed(signal => download({ ...options, url, signal }))
+    const answer = await timed(signal => download({ ...request, url, isMirror: mirrors.includes(hostOf(url)), signal }))
     if (!('location' in answer)) return timed(signal => present(answer, url, signal))
     url = redirectTarget(answer.location, url)
     if (!allowedHosts.has(hostOf(url))) await askToFollow(url, context)

@@ -48,6 +48,8 @@ export interface Permissions {
   hiddenFrom(session: Session): Promise<(path: string) => boolean>
   /** Whether a sandboxed command may reach a host. One not yet granted asks, once however many connections wait. */
   allowHost(request: HostRequest): Promise<boolean>
+  /** The hosts that may have a private address, each spelled as in a URL. */
+  privateHosts?(session?: Session): string[]
   /** The protected paths that a call plainly writes. Once it is allowed, the user's yes or a rule covers them. */
   protectedWrites(call: Call): readonly string[]
   /** The names of the variables that this session's children do not get. */
@@ -61,6 +63,7 @@ declare module '../sessions/api.ts' {
     allow?: string[]
     deny?: string[]
     allowHosts?: string[]
+    allowPrivateHosts?: string[]
     /** Absolute paths. */
     addDirs?: string[]
     passEnv?: string[]

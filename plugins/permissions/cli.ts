@@ -17,6 +17,7 @@ export const permissionsFlags = sessionFlags({
     allow: list('Run unasked: TOOL or TOOL(PATTERN)'),
     deny: list('Refuse: TOOL or TOOL(PATTERN)'),
     'allow-host': list('Let commands and web_fetch reach a host'),
+    'allow-private-host': list('The same, for a host at a private address'),
     'pass-env': list('Let commands see a secret-looking variable'),
   },
   apply(args) {
@@ -30,6 +31,7 @@ export const permissionsFlags = sessionFlags({
       allow: args.allow,
       deny: args.deny,
       allowHosts: args['allow-host'],
+      allowPrivateHosts: args['allow-private-host'],
       passEnv: args['pass-env'],
     }
     // Here too, for a command that stores the flags and opens no session.

@@ -4,8 +4,8 @@ import type { HostRequest } from './api.ts'
 import type { Parts } from './parts.ts'
 import { FULL_ACCESS } from './presets.ts'
 import { review } from './reviewer.ts'
-import { literal } from './rule.ts'
-import { plainHost, rulebooks } from './rulebook.ts'
+import { literal, plainHost } from './rule.ts'
+import { rulebooks } from './rulebook.ts'
 
 interface Asked {
   /** Undefined if the question was withdrawn. */

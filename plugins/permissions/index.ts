@@ -17,6 +17,7 @@ import type { Parts } from './parts.ts'
 import { Paths } from './paths.ts'
 import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
+import { plainHost } from './rule.ts'
 import { vetSettings } from './settings.ts'
 import { watchTurns } from './turns.ts'
 import { warnOfUnknownTools } from './unknown-tools.ts'
@@ -57,6 +58,7 @@ export default definePlugin({
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
         return (await hosts).allow(request)
       },
+      privateHosts: session => rights.list('allowPrivateHosts', session).map(plainHost),
       protectedWrites: call => judgements.get(call)?.protectedWrites ?? [],
       withheld(session) {
         const isSecret = secretFilter(session)

@@ -3,8 +3,7 @@ import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import { Hearing } from './hearing.ts'
 import type { Parts } from './parts.ts'
-import { literal } from './rule.ts'
-import { plainHost } from './rulebook.ts'
+import { literal, plainHost } from './rule.ts'
 
 const DOES = { write: 'makes changes', execute: 'runs code', network: 'uses the network' }
 

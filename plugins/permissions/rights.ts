@@ -39,7 +39,7 @@ export class Rights {
   }
 
   /** A list that widens rights, so only the top session has a say in it. */
-  list(key: 'allow' | 'allowHosts' | 'addDirs' | 'passEnv', session?: Session): string[] {
+  list(key: 'allow' | 'allowHosts' | 'allowPrivateHosts' | 'addDirs' | 'passEnv', session?: Session): string[] {
     return [...this.#config[key], ...((session && rootOf(session).settings[key]) ?? [])]
   }
 

@@ -1,3 +1,4 @@
+import { domainToASCII } from 'node:url'
 import { usageError } from '../../lib/errors.ts'
 
 /** `TOOL` or `TOOL(PATTERN)`. */
@@ -12,6 +13,8 @@ export const RULE = /^\s*([\w*-]+)\s*(?:\(\s*(\S.*)\))?\s*$/s
 export const RULE_FORM = 'TOOL or TOOL(PATTERN), as in bash(git status*)'
 export const HOST = /^\s*(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)\s*$/iu
 export const HOST_FORM = 'a host name with no scheme, port or path, as in example.com or *.example.com'
+export const EXACT_HOST = /^(?!.*\*)(?!\s*(169\.254\.|\[?fe[89ab][\da-f]:))/i
+export const EXACT_HOST_FORM = 'one exact host name, with no scheme, port, path or star, and no link-local address'
 export const VARIABLE = /^[A-Za-z_]\w*$/
 export const VARIABLE_FORM = 'the name of a variable, without its value'
 
@@ -66,4 +69,9 @@ export function wildcard(pattern: string, text: string): boolean {
     position = found + piece.length
   }
   return text.length - last.length >= position && text.endsWith(last)
+}
+
+export function plainHost(host: string): string {
+  const bare = host.trim().replace(/^\[|\]$|\.$/g, '')
+  return domainToASCII(bare) || bare.toLowerCase()
 }

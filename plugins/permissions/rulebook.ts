@@ -1,11 +1,10 @@
-import { domainToASCII } from 'node:url'
 import picomatch from 'picomatch'
 import { isInside } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import { absoluteGlobs, splitGlob } from './globs.ts'
 import type { Parts } from './parts.ts'
-import { namesTool, parseRule, piecesOf, type Rule, wildcard } from './rule.ts'
+import { namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
 
 /** A pattern for one of these speaks of the path, whichever tool touches it. */
 const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'apply_patch'] }
@@ -101,7 +100,9 @@ export function rulebooks(
   { rights, grants, permissions }: Parts,
   { session, tool }: { session: Session; tool: string },
 ): { allow: Rulebook; deny: Rulebook } {
-  const hosts = rights.list('allowHosts', session).map(host => `host(${host})`)
+  const hosts = [...rights.list('allowHosts', session), ...rights.list('allowPrivateHosts', session)].map(
+    host => `host(${host})`,
+  )
   const allowed = permissions.hooks.allow.call([...rights.list('allow', session), ...hosts], session)
   const scope = { tool, root: session.cwd }
   // The model can make links where it can write, and must not stretch an allow rule with one.
@@ -121,11 +122,6 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
     { dot: true, posix: true, flags: process.platform === 'darwin' ? 'is' : 's' },
   )
   return path => isMatch(path)
-}
-
-export function plainHost(host: string): string {
-  const bare = host.trim().replace(/^\[|\]$|\.$/g, '')
-  return domainToASCII(bare) || bare.toLowerCase()
 }
 
 /** The origin is matched by itself, so that a star in it cannot reach into another site's path. */

@@ -11,7 +11,9 @@ export interface RunOptions {
   allow?: string[]
   deny?: string[]
   allowHosts?: string[]
+  allowPrivateHosts?: string[]
   allowPorts?: number[]
+  publishPorts?: number[]
   passEnv?: string[]
   sandbox?: string
   /** The text of each overlay. */

@@ -273,6 +273,7 @@ export class SessionBox {
     const session = this.#session
     return {
       resolve,
+      isMirror: host => permissions.privateHosts?.(session).includes(host) ?? false,
       allowHost: async ({ host, signal }) =>
         session !== undefined && permissions.allowHost({ session, host, command: this.command, signal }),
       onRefused: refusal => this.report(explainRefusal(refusal)),

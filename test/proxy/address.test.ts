@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { hostOf, isListed, isPrivateHost, isPublicAddress } from '../../lib/address.ts'
+import { hostOf, isListed, isPrivateHost, isPublicAddress, usableAddresses } from '../../lib/address.ts'
 
 test('only addresses of the public internet are public', () => {
   const open = ['8.8.8.8', '172.32.0.1', '2606:4700::1111', '::ffff:8.8.8.8', '64:ff9b::808:808']
@@ -30,4 +30,23 @@ test('NO_PROXY covers names, parent domains, ports and ranges', () => {
     expect(covers(list)).toBe(true)
   for (const list of ['', 'orp.test', 'corp.test:80', '10.0.0.0/8']) expect(covers(list)).toBe(false)
   expect(covers('::1/128,10.0.0.0/8', '10.2.3.4')).toBe(true)
+})
+
+test('a VPN’s range is good as the answer for a name, and never as a literal', () => {
+  expect(usableAddresses('example.com', ['198.18.0.7'])).toEqual(['198.18.0.7'])
+  expect(usableAddresses('example.com', ['fc00::7', '198.19.255.254', '10.0.0.1'])).toEqual(['198.19.255.254'])
+  for (const isMirror of [false, true]) {
+    expect(usableAddresses('198.18.0.7', ['198.18.0.7'], { isMirror })).toBeUndefined()
+  }
+  expect(isPrivateHost('198.18.0.7')).toBe(true)
+  expect(usableAddresses('example.com', ['8.8.8.8', '10.0.0.1'])).toBeUndefined()
+})
+
+test('a mirror may be private, but never link-local or where a cloud hands out credentials', () => {
+  const open = ['10.0.0.7', '172.16.0.1', '192.168.1.1', '100.64.0.1', '127.0.0.1', 'fd12::1', '8.8.8.8']
+  const closed = `169.254.169.254 169.254.0.1 fe80::1 fe80::1%eth0 ::ffff:169.254.169.254 64:ff9b::a9fe:a9fe
+    fd00:ec2::254 fd00:ec2:0::254 100.100.100.200 168.63.129.16 0.0.0.0 :: 224.0.0.1 255.255.255.255`.split(/\s+/)
+  const admits = (...addresses: string[]) => usableAddresses('npm.corp', addresses, { isMirror: true }) !== undefined
+  expect([...open, ...closed].filter(address => admits(address))).toEqual(open)
+  expect(admits('10.0.0.7', '169.254.169.254')).toBe(false)
 })

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { Socket } from 'node:net'
 import { pipeline } from 'node:stream/promises'
 import { hostOf, isPrivateHost, portOf } from '../../../lib/address.ts'
-import { PRIVATE_ADDRESS, type Resolve } from '../../../lib/dial.ts'
+import { PRIVATE_ADDRESS, type Resolve, type Route } from '../../../lib/dial.ts'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
 import { openRequest, openTunnel } from '../../../lib/outbound.ts'
 
@@ -16,6 +16,8 @@ export interface ProxyOptions {
   allowHost(request: { host: string; signal: AbortSignal }): Promise<boolean>
   onRefused(refusal: { host: string; port: number; reason: RefusalReason }): void
   resolve?: Resolve | undefined
+  /** Whether the user has allowed this host to have a private address. */
+  isMirror?(host: string): boolean
 }
 
 export interface RunningProxy {
@@ -28,7 +30,7 @@ const NOT_GRANTED = 'not-granted'
 const BAD_REQUEST = 'bad-request'
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/
 
-/** The only way out of the sandbox: an HTTP proxy to granted, public hosts. */
+/** The only way out of the sandbox: an HTTP proxy to granted hosts. */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   const sockets = new Set<Socket>()
   // A request may wait for as long as the user takes to answer.
@@ -51,6 +53,8 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   }
 }
 
+type Open<Connection> = (route: Pick<Route, 'resolve' | 'isMirror'>) => Promise<Connection>
+
 interface Connect {
   request: IncomingMessage
   client: Socket
@@ -63,7 +67,7 @@ async function tunnel({ request, client, head }: Connect, options: ProxyOptions)
   client.once('end', hangUp)
   try {
     const url = parseTarget(`https://${request.url}`, 'https:')
-    const open = () => openTunnel({ host: hostOf(url), port: portOf(url), resolve: options.resolve, signal })
+    const open: Open<Socket> = route => openTunnel({ ...route, host: hostOf(url), port: portOf(url), signal })
     const remote = await admit({ url, signal, open }, options)
     client.off('end', hangUp).write('HTTP/1.1 200 Connection established\r\n\r\n')
     client.on('close', () => remote.destroy())
@@ -83,8 +87,7 @@ async function forward(request: IncomingMessage, response: ServerResponse, optio
   try {
     const url = parseTarget(request.url ?? '', 'http:')
     const outbound = { url, method: request.method ?? 'GET', headers: endToEnd(request.headers), signal }
-    const open = () => openRequest({ ...outbound, resolve: options.resolve })
-    const sent = await admit({ url, signal, open }, options)
+    const sent = await admit({ url, signal, open: route => openRequest({ ...outbound, ...route }) }, options)
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       request.pipe(sent.on('response', resolve).on('error', reject))
     })
@@ -99,14 +102,16 @@ async function forward(request: IncomingMessage, response: ServerResponse, optio
 
 /** The grant comes first, since even a DNS lookup carries the name out of the machine. */
 async function admit<Connection>(
-  { url, signal, open }: { url: URL; signal: AbortSignal; open(): Promise<Connection> },
-  { allowHost, onRefused, resolve }: ProxyOptions,
+  { url, signal, open }: { url: URL; signal: AbortSignal; open: Open<Connection> },
+  options: ProxyOptions,
 ): Promise<Connection> {
+  const { allowHost, onRefused, resolve } = options
   const host = hostOf(url)
+  const isMirror = options.isMirror?.(host)
   try {
     // No answer could let a plainly private host through, unless a resolver vouches for it.
-    const isHopeless = !resolve && isPrivateHost(host)
-    if (isHopeless || (await allowHost({ host, signal }))) return await open()
+    const isHopeless = !resolve && !isMirror && isPrivateHost(host)
+    if (isHopeless || (await allowHost({ host, signal }))) return await open({ resolve, isMirror })
     throw new DscodeError(NOT_GRANTED, { message: `${host} is not granted.`, hint: `--allow-host ${host} grants it.` })
   } catch (error) {
     const reason = codeOf(error)
