@@ -44,14 +44,9 @@ const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding !diff !me
  * Keep to plumbing. `add` and `status` enter nested repositories, and obey their config.
  */
 export function privateGit({ processes, gitDir, workTree, writable, signal }: GitOptions): Git {
-  createRepository(gitDir)
   const env = {
-    PATH: pathOutside([workTree, ...writable]),
-    LC_ALL: 'C',
-    GIT_DIR: gitDir,
+    ...privateEnvironment(gitDir, [workTree, ...writable]),
     GIT_WORK_TREE: workTree,
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_ATTR_NOSYSTEM: '1',
     GIT_LITERAL_PATHSPECS: '1',
   }
   return async (args, { input, index, config, maxCharacters = Number.POSITIVE_INFINITY } = {}) => {
@@ -59,7 +54,6 @@ export function privateGit({ processes, gitDir, workTree, writable, signal }: Gi
     const git = await processes.start({
       argv: ['git', ...settings, ...args],
       cwd: workTree,
-      // Without HOME, git finds none of the user's config either.
       env: index ? { ...env, GIT_INDEX_FILE: index } : env,
       policy: 'host',
       stdin: input === undefined ? undefined : 'pipe',
@@ -78,6 +72,12 @@ export function privateGit({ processes, gitDir, workTree, writable, signal }: Gi
     signal?.throwIfAborted()
     throw new DscodeError('GIT_FAILED', { message: `git ${args[0]} failed: ${(await complaint).trim().slice(-500)}` })
   }
+}
+
+/** Points git at a repository that dscode keeps, and at no config. Without HOME, git finds none of the user's. */
+export function privateEnvironment(gitDir: string, writable: string[]): Record<string, string> {
+  createRepository(gitDir)
+  return { PATH: pathOutside(writable), LC_ALL: 'C', GIT_DIR: gitDir, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' }
 }
 
 /** The fields of output that was asked for with `-z`. */

@@ -20,13 +20,36 @@ export function realPath(path: string): string {
     const entry = join(follow(dirname(current)), basename(current))
     const target = linkTarget(entry)
     if (target === undefined) return entry
-    if (++links > MAX_LINKS) {
-      throw new DscodeError('ELOOP', { message: `${path} is a loop of symbolic links.`, hint: 'Mend the link.' })
-    }
+    if (++links > MAX_LINKS) throw loopAt(path)
     // Not `resolve`, which would cancel a `..` against a link before that link is followed.
     return follow(isAbsolute(target) ? target : `${dirname(entry)}${sep}${target}`)
   }
   return follow(path)
+}
+
+/**
+ * `realPath` for a tree that is not quite the one on disk. `targetOf` gives the target of the link at a path, or
+ * nothing if there is no link.
+ */
+export function followLinks(path: string, targetOf: (path: string) => string | undefined): string {
+  const steps = path.split(sep)
+  let reached: string = sep
+  let links = 0
+  for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
+    const next = join(reached, step)
+    const target = next.length > reached.length ? targetOf(next) : undefined
+    if (target === undefined) reached = next
+    else if (++links > MAX_LINKS) throw loopAt(path)
+    else {
+      steps.unshift(...target.split(sep))
+      if (isAbsolute(target)) reached = sep
+    }
+  }
+  return reached
+}
+
+function loopAt(path: string): DscodeError {
+  return new DscodeError('ELOOP', { message: `${path} is a loop of symbolic links.`, hint: 'Mend the link.' })
 }
 
 /** Like `realPath`, but never throws: a path that cannot be followed cannot be opened either, so it may stand as it is. */
@@ -39,8 +62,8 @@ export function realOrGiven(path: string): string {
 }
 
 /** Like `realPath`, but a link at the very end is not followed. Deleting a path acts on this. */
-export function realEntry(path: string): string {
-  return join(realPath(dirname(path)), basename(path))
+export function realEntry(path: string, follow = realPath): string {
+  return join(follow(dirname(path)), basename(path))
 }
 
 /** Whether `path` is `folder` or lies under it. */
@@ -72,7 +95,7 @@ export function isMissing(error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR'
 }
 
-function linkTarget(path: string): string | undefined {
+export function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path)
   } catch (error) {

@@ -12,3 +12,14 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function withCommas(number: number): string {
   return String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ',')
 }
+
+/** The text as one word of a shell's command line. */
+export function shellWord(text: string): string {
+  return /^[\w./@:+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}
+
+/** As in `a, b, c and 4 more`. */
+export function firstFew(names: readonly string[], limit = 5): string {
+  const more = names.length > limit ? ` and ${names.length - limit} more` : ''
+  return names.slice(0, limit).join(', ') + more
+}

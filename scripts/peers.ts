@@ -19,10 +19,10 @@ const SPARE_NODE_MAJOR = 24
 /** Written last, so that an interrupted installation does not count as one. */
 const MARKER = '.installed'
 
-const peersFolder = (): string => resolve(process.env.DSCODE_PEERS || join(packageRoot, '.peers'))
+export const peersFolder = (): string => resolve(process.env.DSCODE_PEERS || join(packageRoot, '.peers'))
 const folderOf = (name: PeerName): string => join(peersFolder(), `${name}-${PEERS[name].version}`)
 const spareNodeFolder = (): string => join(peersFolder(), `node-${SPARE_NODE_MAJOR}`)
-const isInstalled = (folder: string): boolean => existsSync(join(folder, MARKER))
+export const isInstalled = (folder: string): boolean => existsSync(join(folder, MARKER))
 
 function needsSpareNode(name: PeerName): boolean {
   return PEERS[name].needsNewNode && process.versions.node.localeCompare('22.19.0', 'en', { numeric: true }) < 0
@@ -59,7 +59,7 @@ export function installPeer(name: PeerName): Command {
   return commandOf(name)
 }
 
-function install(folder: string, [program, ...args]: Command, failure: string): void {
+export function install(folder: string, [program, ...args]: Command, failure: string): void {
   if (isInstalled(folder)) return
   console.error(`Installing ${folder}`)
   try {

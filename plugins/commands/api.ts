@@ -47,6 +47,8 @@ export interface CommandContext {
 }
 
 export interface SlashCommand extends CommandInfo {
+  /** Another plugin's command of this name takes its place, where that would otherwise be an error. */
+  isFallback?: boolean
   /** A string is shown to the user. */
   run(context: CommandContext): string | CommandResult | Promise<string | CommandResult>
 }

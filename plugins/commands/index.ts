@@ -8,6 +8,8 @@ export default definePlugin({
   config: noConfig,
   setup() {
     const registry = new Registry<SlashCommand>('slash command')
+    const fallbacks = new Registry<SlashCommand>('slash command')
+    const find = (name: string): SlashCommand | undefined => registry.get(name) ?? fallbacks.get(name)
     const mentionSources = new Set<Parameters<Commands['addMentions']>[0]>()
     const commands: Commands = {
       addMentions(source) {
@@ -16,13 +18,18 @@ export default definePlugin({
       },
       mentions: async session => (await Promise.all([...mentionSources].map(source => source(session)))).flat(),
       add(command) {
-        if (/^[^\s/]+$/.test(command.name)) return registry.add(command.name, command)
+        if (/^[^\s/]+$/.test(command.name))
+          return (command.isFallback ? fallbacks : registry).add(command.name, command)
         throw new Error(`the slash command "${command.name}" needs a name without spaces or slashes`)
       },
-      list: () => registry.sorted().map(({ name, description, usage }) => ({ name, description, usage })),
+      list: () =>
+        [...registry.sorted(), ...fallbacks.sorted()]
+          .filter(command => find(command.name) === command)
+          .map(({ name, description, usage }) => ({ name, description, usage }))
+          .sort((a, b) => (a.name < b.name ? -1 : 1)),
       async run({ session, line, signal }) {
         const [prefix = '', name = ''] = /^\s*\/(\S+)/.exec(line) ?? []
-        const command = registry.get(name)
+        const command = find(name)
         if (!command) return undefined
         const result = await command.run({ session, args: line.slice(prefix.length).trim(), signal })
         return typeof result === 'string' ? { text: result } : (result ?? {})

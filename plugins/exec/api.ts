@@ -40,6 +40,8 @@ export interface ResultRecord {
   /** Relative to the workspace, in order of name. */
   changedFiles: string[]
   denied: DeniedCall[]
+  /** Files that govern later turns, and whose changes wait for the user's review. Relative to the workspace. */
+  unreviewed: string[]
   /** If the session has one. */
   goal?: Goal
   error?: string

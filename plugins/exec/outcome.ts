@@ -29,6 +29,7 @@ export function emptyResult({ code, error }: Exit): ResultRecord {
     usage: { ...NO_USAGE, cacheHitShare: 0 },
     changedFiles: [],
     denied: [],
+    unreviewed: [],
     error: error === undefined ? undefined : messageOf(error),
   }
 }

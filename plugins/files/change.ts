@@ -5,7 +5,7 @@ import type { EditArgs, Implementation, PatchArgs, WriteArgs } from './index.ts'
 import { textsOf } from './lines.ts'
 import { applyChunks } from './patch-chunks.ts'
 import { type Operation, parsePatch } from './patch-parser.ts'
-import { locateEntry, locateFile, requireAllowed, statIfPresent, type Target } from './paths.ts'
+import { locateEntry, locateFile, type Origin, requireAllowed, statIfPresent, type Target } from './paths.ts'
 import { Plan } from './plan.ts'
 import { replaceText } from './replace.ts'
 import { recordSeen } from './seen.ts'
@@ -19,10 +19,10 @@ interface Intent {
   carryOut(plan: Plan): string
 }
 
-function changeTool<Args>(intentOf: (args: Args, cwd: string) => Intent): Implementation<Args> {
+function changeTool<Args>(intentOf: (args: Args, origin: Origin) => Intent): Implementation<Args> {
   return {
     describe(args, context) {
-      const intent = intentOf(args, context.cwd)
+      const intent = intentOf(args, context)
       const paths = [...new Set(intent.targets.map(target => target.path))]
       const names = [...new Set(intent.targets.map(target => target.name))]
       const summary =
@@ -32,7 +32,7 @@ function changeTool<Args>(intentOf: (args: Args, cwd: string) => Intent): Implem
     },
 
     run(args, context) {
-      const { targets, carryOut } = intentOf(args, context.cwd)
+      const { targets, carryOut } = intentOf(args, context)
       requireAllowed(targets, context.action.writes)
       const plan = new Plan(context)
       const report = carryOut(plan)
@@ -62,8 +62,8 @@ function previewOf(intent: Intent, plan: Plan): string | undefined {
   }
 }
 
-export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
-  const target = locateFile(cwd, path)
+export const write = changeTool<WriteArgs>(({ path, content }, origin) => {
+  const target = locateFile(origin, path)
   function carryOut(plan: Plan): string {
     plan.write(target, content)
     return `Wrote ${target.name}.`
@@ -71,8 +71,8 @@ export const write = changeTool<WriteArgs>(({ path, content }, cwd) => {
   return { targets: [target], carryOut }
 })
 
-export const edit = changeTool<EditArgs>((args, cwd) => {
-  const target = locateFile(cwd, args.path)
+export const edit = changeTool<EditArgs>((args, origin) => {
+  const target = locateFile(origin, args.path)
   function carryOut(plan: Plan): string {
     let report = `Edited ${target.name}.`
     if (args.old_string === '') {
@@ -92,10 +92,10 @@ export const edit = changeTool<EditArgs>((args, cwd) => {
   return { targets: [target], carryOut }
 })
 
-export const applyPatch = changeTool<PatchArgs>(({ input }, cwd) => {
+export const applyPatch = changeTool<PatchArgs>(({ input }, origin) => {
   const operations = parsePatch(input)
-  requireNoReusedLink(operations, cwd)
-  const intents = operations.map(operation => intentOfOperation(operation, cwd))
+  requireNoReusedLink(operations, origin)
+  const intents = operations.map(operation => intentOfOperation(operation, origin))
   function carryOut(plan: Plan): string {
     try {
       return ['Success. Updated the following files:', ...intents.map(intent => intent.carryOut(plan))].join('\n')
@@ -107,13 +107,13 @@ export const applyPatch = changeTool<PatchArgs>(({ input }, cwd) => {
 })
 
 /** Paths are resolved before anything is changed, so a write after the deletion would reach the link's old target. */
-function requireNoReusedLink(operations: Operation[], cwd: string): void {
+function requireNoReusedLink(operations: Operation[], origin: Origin): void {
   const deletedLinks = new Set<string>()
   for (const operation of operations) {
     const named =
       operation.type === 'update' && operation.moveTo ? [operation.path, operation.moveTo] : [operation.path]
-    const entry = locateEntry(cwd, operation.path).path
-    for (const { name, path } of named.map(given => locateEntry(cwd, given))) {
+    const entry = locateEntry(origin, operation.path).path
+    for (const { name, path } of named.map(given => locateEntry(origin, given))) {
       if (!deletedLinks.has(path)) continue
       throw refusal(`The patch deletes the symbolic link ${name} and then uses its path.`, 'Send two patches.')
     }
@@ -121,10 +121,10 @@ function requireNoReusedLink(operations: Operation[], cwd: string): void {
   }
 }
 
-function intentOfOperation(operation: Operation, cwd: string): Intent {
+function intentOfOperation(operation: Operation, origin: Origin): Intent {
   const removesSource = operation.type === 'delete' || (operation.type === 'update' && operation.moveTo !== undefined)
-  const source = (removesSource ? locateEntry : locateFile)(cwd, operation.path)
-  const destination = operation.type === 'update' && operation.moveTo ? locateFile(cwd, operation.moveTo) : source
+  const source = (removesSource ? locateEntry : locateFile)(origin, operation.path)
+  const destination = operation.type === 'update' && operation.moveTo ? locateFile(origin, operation.moveTo) : source
   function carryOut(plan: Plan): string {
     if (operation.type === 'add') {
       plan.write(source, operation.content)

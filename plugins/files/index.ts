@@ -3,6 +3,7 @@ import { definePlugin } from '../../host/plugin.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Processes } from '../processes/api.ts'
+import type { PathView } from '../sandbox/api.ts'
 import type { DescribeContext, Tool, ToolContext, ToolResult } from '../tools/api.ts'
 
 const path = z.string().min(1)
@@ -31,6 +32,7 @@ export type GrepArgs = z.infer<typeof grep>
 
 export interface Setup {
   processes: Processes
+  view?: PathView | undefined
   maxEditBytes: number
   searchTimeoutSeconds: number
 }
@@ -48,17 +50,21 @@ type LazyTool<Args> = Pick<Tool<Args>, 'name' | 'description' | 'parameters'> & 
 export default definePlugin({
   name: 'files',
   needs: ['tools', 'processes'],
+  uses: ['sandbox'],
   config: z.strictObject({
     maxEditMegabytes: z.number().positive().max(256).default(16),
     searchTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(30),
   }),
-  setup({ tools, processes }, { maxEditMegabytes, searchTimeoutSeconds }) {
+  setup({ tools, processes, sandbox }, { maxEditMegabytes, searchTimeoutSeconds }) {
     const setup: Setup = { processes, maxEditBytes: maxEditMegabytes * 2 ** 20, searchTimeoutSeconds }
+    async function withSetup<Context extends DescribeContext>(context: Context): Promise<Context & Setup> {
+      return { ...context, ...setup, view: await sandbox?.pathsOf?.(context.session) }
+    }
     function add<Args>({ load, ...tool }: LazyTool<Args>): void {
       tools.add<Args>({
         ...tool,
-        describe: async (args, context) => (await load()).describe(args, { ...context, ...setup }),
-        run: async (args, context) => (await load()).run(args, { ...context, ...setup }),
+        describe: async (args, context) => (await load()).describe(args, await withSetup(context)),
+        run: async (args, context) => (await load()).run(args, await withSetup(context)),
       })
     }
 

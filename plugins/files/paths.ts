@@ -2,6 +2,7 @@ import { lstatSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute, sep } from 'node:path'
 import { isMissing, realEntry, realPath } from '../../lib/real-path.ts'
+import type { PathView } from '../sandbox/api.ts'
 import { refusal } from './wording.ts'
 
 /** A path that the model named. */
@@ -12,21 +13,27 @@ export interface Target {
   path: string
 }
 
-export function locate(cwd: string, given: string): Target {
-  const path = realPath(absolute(cwd, given))
-  return { name: nameOf(cwd, path), path }
+/** Where paths start, and how the session's commands see them, if that differs from the machine's own view. */
+export interface Origin {
+  cwd: string
+  view?: PathView | undefined
+}
+
+export function locate(origin: Origin, given: string): Target {
+  const path = (origin.view?.realPath ?? realPath)(absolute(origin.cwd, given))
+  return { name: nameOf(origin, path), path }
 }
 
 /** Like `locate`, for a file that may be created. The real path has lost the slash that marks a folder. */
-export function locateFile(cwd: string, given: string): Target {
+export function locateFile(origin: Origin, given: string): Target {
   if (given.endsWith('/')) throw refusal(`${given} names a folder.`, 'Name a file; its folders are made as needed.')
-  return locate(cwd, given)
+  return locate(origin, given)
 }
 
 /** Like `locate`, but a symbolic link stands for itself. */
-export function locateEntry(cwd: string, given: string): Target {
-  const path = realEntry(absolute(cwd, given))
-  return { name: nameOf(cwd, path), path }
+export function locateEntry(origin: Origin, given: string): Target {
+  const path = realEntry(absolute(origin.cwd, given), origin.view?.realPath)
+  return { name: nameOf(origin, path), path }
 }
 
 function absolute(cwd: string, given: string): string {
@@ -34,9 +41,9 @@ function absolute(cwd: string, given: string): string {
   return isAbsolute(given) ? given : cwd + sep + given
 }
 
-export function nameOf(cwd: string, path: string): string {
+export function nameOf({ cwd, view }: Origin, path: string): string {
   if (path === cwd) return '.'
-  return path.startsWith(cwd + sep) ? path.slice(cwd.length + 1) : path
+  return path.startsWith(cwd + sep) ? path.slice(cwd.length + 1) : (view?.nameOf(path) ?? path)
 }
 
 /** A link may have been pointed elsewhere while the call waited for its approval. */
@@ -57,7 +64,13 @@ export function statIfPresent(path: string): Stats | undefined {
   }
 }
 
-export function missing({ name }: Target): Error {
+export function missing({ name, path }: Target): Error {
+  if (name.startsWith('/tmp/') && name !== path) {
+    return refusal(
+      `${name} does not exist in this session's own /tmp.`,
+      "The user can add a folder of the machine's with --add-dir.",
+    )
+  }
   return refusal(`${name} does not exist.`, 'Find the right path with glob.')
 }
 

@@ -18,13 +18,13 @@ const DEFAULT_LINES = 2000
 const readSome = promisify(readWithCallback)
 
 export const read: Implementation<ReadArgs> = {
-  describe(args, { cwd }) {
-    const { name, path } = locate(cwd, args.path)
+  describe(args, origin) {
+    const { name, path } = locate(origin, args.path)
     return { effect: 'read', summary: args.offset ? `${name}:${args.offset}` : name, reads: [path] }
   },
 
   async run({ path, offset, column = 1, limit = DEFAULT_LINES }, context) {
-    const target = locate(context.cwd, path)
+    const target = locate(context, path)
     requireAllowed([target], context.action.reads)
     const start = { line: offset || 1, column }
     const stats = statIfPresent(target.path)

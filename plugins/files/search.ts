@@ -4,7 +4,16 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import type { GlobArgs, GrepArgs, Implementation, Setup } from './index.ts'
-import { locate, missing, nameOf, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
+import {
+  locate,
+  missing,
+  nameOf,
+  type Origin,
+  requireAllowed,
+  requireRegular,
+  statIfPresent,
+  type Target,
+} from './paths.ts'
 import { type Outcome, ripgrep } from './ripgrep.ts'
 import { witness } from './witness.ts'
 import { counted, fitPage, PAGE_CHARACTERS } from './wording.ts'
@@ -32,14 +41,14 @@ interface Query extends Scope {
 type Context = ToolContext & Setup
 
 export const glob: Implementation<GlobArgs> = {
-  describe: ({ pattern, path }, { cwd }) => describeSearch(pattern, scopeOf(cwd, path, pattern)),
+  describe: ({ pattern, path }, origin) => describeSearch(pattern, scopeOf(origin, path, pattern)),
   run({ pattern, path, include_ignored: includeIgnored, limit }, context) {
-    return findFiles({ ...scopeOf(context.cwd, path, pattern), options: ['--files'], includeIgnored, limit }, context)
+    return findFiles({ ...scopeOf(context, path, pattern), options: ['--files'], includeIgnored, limit }, context)
   },
 }
 
 export const grep: Implementation<GrepArgs> = {
-  describe: ({ pattern, path, glob }, { cwd }) => describeSearch(pattern, scopeOf(cwd, path, glob)),
+  describe: ({ pattern, path, glob }, origin) => describeSearch(pattern, scopeOf(origin, path, glob)),
   run(args, context) {
     const options = [
       `--regexp=${args.pattern}`,
@@ -51,7 +60,7 @@ export const grep: Implementation<GrepArgs> = {
       args.ignore_case ? '--ignore-case' : '--case-sensitive',
       ...(args.files_only ? ['--files-with-matches'] : [...LINE_OPTIONS, `--context=${args.context ?? 0}`]),
     ]
-    const scope = scopeOf(context.cwd, args.path, args.glob)
+    const scope = scopeOf(context, args.path, args.glob)
     const spansLines = (args.literal ? /\n/ : /\n|\\n/).test(args.pattern)
     const query = { ...scope, options, spansLines, includeIgnored: args.include_ignored, limit: args.limit }
     return args.files_only ? findFiles(query, context) : findLines(query, context)
@@ -63,13 +72,13 @@ function describeSearch(pattern: string, { root }: Scope): Action {
   return { effect: 'read', summary, reads: [root.path] }
 }
 
-function scopeOf(cwd: string, path: string | undefined, glob: string | undefined): Scope {
-  const root = locate(cwd, path || '.')
+function scopeOf(origin: Origin, path: string | undefined, glob: string | undefined): Scope {
+  const root = locate(origin, path || '.')
   if (!glob || !(isAbsolute(glob) || /^(\.\.|~)\//.test(glob))) return { root, glob }
   // A pattern that leads out of the folder moves the search, and policy must judge where it goes.
   const { base, glob: rest } = picomatch.scan(glob)
-  const moved = locate(root.path, base).path
-  return { root: { path: moved, name: nameOf(cwd, moved) }, glob: rest ? `./${rest}` : undefined }
+  const moved = locate({ ...origin, cwd: root.path }, base).path
+  return { root: { path: moved, name: nameOf(origin, moved) }, glob: rest ? `./${rest}` : undefined }
 }
 
 /** ripgrep's own `--glob` would override the ignore files, so names are filtered here. */
@@ -119,7 +128,7 @@ async function search(
     if (file !== latest?.file) {
       const path = isFolder ? join(folder, file) : root.path
       const isShown = isWanted(file) && context.mayRead(path)
-      latest = isShown ? { file, name: nameOf(context.cwd, path), holds: witness(path, moment) } : { file, name: '' }
+      latest = isShown ? { file, name: nameOf(context, path), holds: witness(path, moment) } : { file, name: '' }
     }
     const rest = line.slice(end + 1).replace(/\r$/, '')
     return !latest.holds?.(rest) || onHit(latest.name, rest)

@@ -37,6 +37,8 @@ export interface Origin {
   source: string
   /** It is a project's, and the user has not exempted that project from the sandbox. */
   confined: boolean
+  /** It was pinned, but its file or scripts have changed, so it must not run. The calls that it would judge ask. */
+  isOff?(): boolean
 }
 
 export interface Hook extends Origin {

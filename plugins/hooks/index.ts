@@ -8,7 +8,7 @@ import { PROJECT_FILES, USER_FILE } from './places.ts'
 export default definePlugin({
   name: 'hooks',
   needs: ['trust', 'secrets', 'processes', 'approvals', 'tools', 'agent', 'commands'],
-  uses: ['permissions', 'compaction'],
+  uses: ['permissions', 'compaction', 'textReview'],
   config: new LazyConfig({ unsandboxedProjects: [] }, () =>
     z.strictObject({
       /** As in Claude Code's settings. A broken hook is named and skipped, so its shape is checked later. */
@@ -17,10 +17,14 @@ export default definePlugin({
     }),
   ),
   async setup(context, config) {
-    const { host, commands } = context
+    const { host, commands, textReview } = context
     const files = [below(host.home, USER_FILE), ...PROJECT_FILES.map(path => below(host.workspace, path))]
-    const mayHaveHooks = config.hooks !== undefined || files.some(file => existsSync(file))
-    const listing = mayHaveHooks ? (await import('./start.ts')).start(context, config) : ''
+    const unreviewed = (await textReview?.pending(host.workspace)) ?? []
+    const deleted = PROJECT_FILES.filter(path =>
+      unreviewed.some(({ file, isDeleted }) => isDeleted && file === below(host.workspace, path)),
+    )
+    const mayHaveHooks = config.hooks !== undefined || deleted.length > 0 || files.some(file => existsSync(file))
+    const listing = mayHaveHooks ? (await import('./start.ts')).start(context, config, deleted) : ''
     commands.add({
       name: 'hooks',
       description: 'List the command hooks in force',

@@ -44,6 +44,7 @@ export class Runner {
   readonly #parts: Parts
   readonly #hooks: Hook[]
   readonly #transcripts: Transcripts
+  readonly #toldOff = new Set<string>()
   readonly #toldOfFullAccess = new WeakSet<Session>()
 
   constructor(parts: Parts, hooks: Hook[]) {
@@ -65,6 +66,10 @@ export class Runner {
       const name = names ? matchedName(hook, names, aliases) : ''
       const identity = JSON.stringify([hook.command, hook.args, hook.isAsync])
       if (name === undefined || started.has(identity) || !isWanted(hook, occasion)) continue
+      if (hook.isOff?.()) {
+        replies.push(Promise.resolve(this.#inPlaceOf(hook, occasion)))
+        continue
+      }
       started.add(identity)
       const input = { ...this.#common(occasion), ...('tool_input' in occasion.input && { tool_name: name }) }
       const reply = this.#run(hook, { ...occasion, input: { ...input, ...occasion.input } })
@@ -84,6 +89,16 @@ export class Runner {
     // Nobody watches a child's log.
     if (session.parent) this.notify({ session: session.parent, event }, text)
     else if (!session.closed) session.notify({ text, actor: actorOf(event) })
+  }
+
+  /** Changing a hook's files must not be a way to be rid of its refusals. */
+  #inPlaceOf({ event, command, source, isAsync }: Hook, occasion: Occasion): Reply {
+    const state = `The hook "${oneLine(this.#parts.secrets.mask(command), 80)}" is off, since ${source} or its scripts have changed.`
+    const remedy = 'Run "dscode trust add" to review the change.'
+    if (event === 'PreToolUse' && !isAsync) return { ask: `${state} It would have judged this call. ${remedy}` }
+    if (!this.#toldOff.has(state)) this.notify(occasion, `${state} ${remedy}`)
+    this.#toldOff.add(state)
+    return {}
   }
 
   #common({ session, event }: Occasion): object {

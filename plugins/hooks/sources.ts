@@ -10,37 +10,52 @@ import { type Hook, type Origin, readHooks } from './definition.ts'
 import type { Config, Parts } from './parts.ts'
 import { PROJECT_FILES, USER_FILE } from './places.ts'
 
-/** The user's hooks, and then the project's. */
-export function loadHooks({ host, trust }: Parts, config: Config): Hook[] {
+type HookFile = { hooks: Hook[]; disablesAll?: boolean }
+
+/** The user's hooks, and then the project's. `deleted`: the project's files whose deletion is unreviewed. */
+export function loadHooks({ host, trust }: Parts, config: Config, deleted: string[]): Hook[] {
   const warn = (text: string): void => host.warn(text)
-
-  function readFile(origin: Origin, read: () => string | undefined): { hooks: Hook[]; disablesAll?: boolean } {
-    try {
-      const settings = parseJsonObject(read() ?? '', origin.source)
-      if (settings.disableAllHooks === true) return { hooks: [], disablesAll: true }
-      // A file that holds nothing but hooks may leave out the outer key.
-      const isBare =
-        origin.source.endsWith('hooks.json') && !('hooks' in settings) && Object.values(settings).some(Array.isArray)
-      return { hooks: readHooks(isBare ? settings : (settings.hooks ?? {}), origin, warn) }
-    } catch (error) {
-      warn(`${messageOf(error)} Until then, the hooks in it are skipped.`)
-      return { hooks: [] }
-    }
-  }
-
   const userFile = join(host.home, USER_FILE)
   const confined = !config.unsandboxedProjects.some(path => realOrGiven(expandHome(path)) === host.workspace)
-  const paths = PROJECT_FILES.filter(path => {
+
+  function readProjects(path: string): HookFile {
     const file = join(host.workspace, path)
-    return existsSync(file) && realOrGiven(file) !== realOrGiven(userFile) && mayHoldHooks(file)
-  })
-  const projects = paths.map(path => readFile({ source: path, confined }, () => trust.projectCode({ path })))
+    const isThere = existsSync(file)
+    if ((!isThere && !deleted.includes(path)) || realOrGiven(file) === realOrGiven(userFile)) return { hooks: [] }
+    const areScriptsChanged = (): boolean => trust.pinOf?.({ path })?.areScriptsPinned === false
+    let text: string | undefined
+    const read = (): string | undefined =>
+      (text = isThere && mayHoldHooks(file) ? trust.projectCode({ path }) : undefined)
+    const inForce = readFile({ source: path, confined, isOff: areScriptsChanged }, read, warn)
+    if (text !== undefined) return inForce
+    return readFile(
+      { source: path, confined, isOff: () => true },
+      () => trust.pinOf?.({ path })?.text,
+      () => {},
+    )
+  }
+
+  const projects = PROJECT_FILES.map(readProjects)
   return [
     ...readHooks(config.hooks ?? {}, { source: 'The config of the row "hooks"', confined: false }, warn),
-    ...readFile({ source: userFile, confined: false }, () => readTextIfPresent(userFile)).hooks,
+    ...readFile({ source: userFile, confined: false }, () => readTextIfPresent(userFile), warn).hooks,
     // A project can switch off its own hooks, and never the user's.
     ...(projects.some(({ disablesAll }) => disablesAll) ? [] : projects.flatMap(({ hooks }) => hooks)),
   ]
+}
+
+function readFile(origin: Origin, read: () => string | undefined, warn: (text: string) => void): HookFile {
+  try {
+    const settings = parseJsonObject(read() ?? '', origin.source)
+    if (settings.disableAllHooks === true) return { hooks: [], disablesAll: true }
+    // A file that holds nothing but hooks may leave out the outer key.
+    const isBare =
+      origin.source.endsWith('hooks.json') && !('hooks' in settings) && Object.values(settings).some(Array.isArray)
+    return { hooks: readHooks(isBare ? settings : (settings.hooks ?? {}), origin, warn) }
+  } catch (error) {
+    warn(`${messageOf(error)} Until then, the hooks in it are skipped.`)
+    return { hooks: [] }
+  }
 }
 
 /** Claude Code rewrites its settings at each "always allow". Without hooks, that is no change to warn of. */

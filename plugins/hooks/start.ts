@@ -1,18 +1,30 @@
+import { isInside } from '../../lib/real-path.ts'
 import type { Hook } from './definition.ts'
 import type { Config, Parts } from './parts.ts'
 import { Runner } from './runner.ts'
+import { unconfinedScripts } from './scripts.ts'
 import { tapSessionEvents } from './session-events.ts'
 import { loadHooks } from './sources.ts'
 import { tapToolEvents } from './tool-events.ts'
 
 /** Puts the hooks in force, and returns a list of them for the user. */
-export function start(parts: Parts, config: Config): string {
-  const hooks = loadHooks(parts, config)
+export function start(parts: Parts, config: Config, deleted: string[]): string {
+  const hooks = loadHooks(parts, config, deleted)
   if (hooks.length === 0) return ''
+  const scripts = unconfinedScripts(hooks, parts.host.workspace)
+  parts.permissions?.hooks.paths.tap('hooks', policy => {
+    const exposed = scripts.filter(path => policy.writable.some(root => isInside(root, path)))
+    return { ...policy, protected: [...policy.protected, ...exposed] }
+  })
   const runner = new Runner(parts, hooks)
   tapToolEvents(parts, runner)
   tapSessionEvents(parts, runner)
-  return parts.secrets.mask(hooks.map(describe).join('\n'))
+  return parts.secrets.mask(
+    hooks
+      .filter(({ isOff }) => !isOff?.())
+      .map(describe)
+      .join('\n'),
+  )
 }
 
 function describe({ event, matcher, command, args = [], source, confined }: Hook): string {

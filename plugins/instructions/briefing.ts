@@ -1,10 +1,12 @@
 import { relative } from 'node:path'
 import { textOf } from '../../lib/content.ts'
 import { isFolder } from '../../lib/peek.ts'
+import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { TextReview } from '../trust/api.ts'
 import type { Changes } from './changes.ts'
 import { candidatesIn, foldersDownTo, unreadNotices, userCandidates } from './places.ts'
 import { type InstructionFile, Reader } from './reader.ts'
@@ -18,6 +20,7 @@ export interface Parts {
   agent: Agent
   secrets: Secrets
   permissions: Permissions | undefined
+  textReview: TextReview | undefined
   changes: Changes
   maxBytes: number
 }
@@ -39,7 +42,7 @@ export class Briefing {
   }
 
   async readStanding(): Promise<void> {
-    const reader = this.#reader([])
+    const reader = this.#reader([], await this.#disk())
     const files = await reader.readUsers(userCandidates(this.#parts.dscodeHome))
     const users = files.length
     for (const folder of foldersDownTo(this.#session.cwd)) files.push(...(await filesOf(folder, reader)))
@@ -57,8 +60,10 @@ export class Briefing {
     const session = this.#session
     const folders = [...this.#touched].filter(isFolder).sort()
     this.#touched.clear()
+    if (folders.length === 0) return
+    const disk = await this.#disk()
     for (const folder of folders) {
-      const reader = this.#reader(this.#standingFiles)
+      const reader = this.#reader(this.#standingFiles, disk)
       const name = relative(session.cwd, folder)
       const preamble = `Follow these too, for work under ${name}/. There they win over broader ones.`
       const text = this.#present(preamble, await filesOf(folder, reader), reader)
@@ -67,11 +72,15 @@ export class Briefing {
     }
   }
 
-  #reader(seen: Iterable<string>): Reader {
+  async #disk(): Promise<PromptFiles> {
+    return (await this.#parts.textReview?.acceptedFiles(this.#session.cwd)) ?? ON_DISK
+  }
+
+  #reader(seen: Iterable<string>, disk: PromptFiles): Reader {
     const session = this.#session
     const hides = async (path: string): Promise<boolean> =>
       (await this.#parts.permissions?.hides({ session, path })) ?? false
-    return new Reader({ workspace: session.cwd, hides, seen })
+    return new Reader({ workspace: session.cwd, hides, disk, seen })
   }
 
   /** The text for the model, if there is any. The user hears what went into it. */
@@ -108,6 +117,7 @@ export class Briefing {
 
 async function filesOf(folder: string, reader: Reader): Promise<InstructionFile[]> {
   const files: InstructionFile[] = []
-  for (const candidates of candidatesIn(folder)) files.push(...(await reader.readProjects(candidates, folder)))
+  for (const candidates of candidatesIn(folder, reader.disk))
+    files.push(...(await reader.readProjects(candidates, folder)))
   return files
 }

@@ -10,10 +10,18 @@ const DEFAULTS = { maxBytes: 32_768 }
 
 export default definePlugin({
   needs: ['store', 'secrets', 'agent', 'tools'],
-  uses: ['permissions'],
+  uses: ['permissions', 'textReview'],
   config: new LazyConfig(DEFAULTS, () => z.strictObject({ maxBytes: z.int().min(1000).default(DEFAULTS.maxBytes) })),
-  setup({ host, store, secrets, agent, tools, permissions }, { maxBytes }) {
-    const parts = { dscodeHome: host.home, agent, secrets, permissions, maxBytes, changes: new Changes(store) }
+  setup({ host, store, secrets, agent, tools, permissions, textReview }, { maxBytes }) {
+    const parts = {
+      dscodeHome: host.home,
+      agent,
+      secrets,
+      permissions,
+      textReview,
+      maxBytes,
+      changes: new Changes(store),
+    }
     const briefings = new WeakMap<Session, Briefing>()
     function briefingOf(session: Session): Briefing {
       const briefing = briefings.get(session) ?? new Briefing(parts, session)

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { below } from '../../lib/paths.ts'
-import { markdownUnder } from '../../lib/prompt-file.ts'
+import { markdownUnder, ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
 
 /** A folder's first counts: the others are usually the same text for another agent. */
@@ -14,19 +14,21 @@ const USER_FOLDERS = ['.agents', '.deepcode', '.codex', '.claude']
 export function userCandidates(dscodeHome: string): string[] {
   const home = userHome()
   const folders = [dscodeHome, ...USER_FOLDERS.map(name => below(home, name)), home].filter(existsSync)
-  return folders.flatMap(folder => NAMES.map(name => below(folder, name))).filter(isPresent)
+  return folders.flatMap(folder => NAMES.map(name => below(folder, name))).filter(ON_DISK.isPresent)
 }
 
 /** Groups of a folder's files, each best first. One of each group is used. */
-export function candidatesIn(folder: string): string[][] {
+export function candidatesIn(folder: string, disk: PromptFiles): string[][] {
   const groups = [[...NAMES, '.claude/CLAUDE.md'], [PERSONAL]]
-  const [shared = [], personal = []] = groups.map(names => names.map(name => below(folder, name)).filter(isPresent))
-  return [shared, ...rulesIn(folder).map(file => [file]), personal]
+  const [shared = [], personal = []] = groups.map(names =>
+    names.map(name => below(folder, name)).filter(disk.isPresent),
+  )
+  return [shared, ...rulesIn(folder, disk).map(file => [file]), personal]
 }
 
-function rulesIn(folder: string): string[] {
+function rulesIn(folder: string, disk: PromptFiles): string[] {
   try {
-    return markdownUnder(below(folder, '.claude/rules'))
+    return markdownUnder(below(folder, '.claude/rules'), disk)
   } catch {
     // Reading the folder itself then fails, and names it.
     return [below(folder, '.claude/rules')]
@@ -35,7 +37,7 @@ function rulesIn(folder: string): string[] {
 
 /** For a project that has instructions only in a form that is not read. */
 export function unreadNotices(cwd: string): string[] {
-  return UNREAD.filter(name => isPresent(below(cwd, name))).map(
+  return UNREAD.filter(name => ON_DISK.isPresent(below(cwd, name))).map(
     name => `${name} is not read. Write an AGENTS.md, which can import a file with @PATH.`,
   )
 }
@@ -48,14 +50,4 @@ export function foldersDownTo(cwd: string): string[] {
     folders.unshift(dirname(folder))
   }
   return folders
-}
-
-/** A broken link is present, so that the user hears of it. */
-function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
-  } catch {
-    // Behind a file, or in a folder that the user may not enter.
-    return false
-  }
 }

@@ -1,15 +1,13 @@
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
+import { importsIn } from '../../lib/instruction-imports.ts'
 import { shortPath } from '../../lib/paths.ts'
-import { isFile } from '../../lib/peek.ts'
-import { type Hides, hiddenError, problemOf, projectPath, readPromptFile } from '../../lib/prompt-file.ts'
-import { isInside, realPath, userHome } from '../../lib/real-path.ts'
+import { isFolder } from '../../lib/peek.ts'
+import { type Hides, hiddenError, type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
+import { isInside } from '../../lib/real-path.ts'
 import { NAMES } from './places.ts'
 
 const MAX_HOPS = 4
 const MAX_IMPORTS = 50
-const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]*`/gm
-// Chinese and Japanese are written without spaces, so the sign may follow any character outside ASCII.
-const IMPORT = /(?<![!-'+-~])@((?:\\ |[^\s，。；：！？、（）]){1,300})/g
 
 export interface InstructionFile {
   /** As the user would write it. */
@@ -26,14 +24,25 @@ export class Reader {
   readonly problems: string[] = []
   readonly #workspace: string
   readonly #hides: Hides
+  readonly #disk: PromptFiles
   readonly #seen: Set<string>
   #imports = 0
 
   /** `seen`: the real paths of files that the model has already. */
-  constructor({ workspace, hides, seen = [] }: { workspace: string; hides: Hides; seen?: Iterable<string> }) {
+  constructor({
+    workspace,
+    hides,
+    disk,
+    seen,
+  }: { workspace: string; hides: Hides; disk: PromptFiles; seen: Iterable<string> }) {
+    this.#disk = disk
     this.#workspace = workspace
     this.#hides = hides
     this.#seen = new Set(seen)
+  }
+
+  get disk(): PromptFiles {
+    return this.#disk
   }
 
   get seen(): ReadonlySet<string> {
@@ -44,8 +53,8 @@ export class Reader {
   readUsers(candidates: string[]): Promise<InstructionFile[]> {
     const own = new Set<string>()
     return this.#first(candidates, file => async (path, importer) => {
-      const real = realPath(path)
-      const isBeside = [dirname(file), dirname(realPath(file))].some(folder => isInside(folder, path))
+      const real = this.#disk.realPath(path)
+      const isBeside = [dirname(file), dirname(this.#disk.realPath(file))].some(folder => isInside(folder, path))
       // What lies in the workspace is the project's, and gains nothing from being imported by the user.
       const isOwnImport = importer && own.has(importer) && isBeside && !isInside(this.#workspace, path)
       if (path !== file && !(isOwnImport && /\.md$/i.test(real))) return this.#inWorkspace(path)
@@ -57,7 +66,7 @@ export class Reader {
   /** Of a folder above the workspace, only the instruction files themselves may be shown. */
   readProjects(candidates: string[], folder: string): Promise<InstructionFile[]> {
     return this.#first(candidates, file => async path => {
-      const real = realPath(path)
+      const real = this.#disk.realPath(path)
       const isItself = real === file || (dirname(real) === folder && NAMES.includes(basename(real)))
       if (!isItself) return this.#inWorkspace(path)
       if (await this.#hides(real)) throw hiddenError(path)
@@ -66,7 +75,7 @@ export class Reader {
   }
 
   #inWorkspace(path: string): Promise<string> {
-    return projectPath({ path, workspace: this.#workspace, hides: this.#hides })
+    return projectPath({ path, workspace: this.#workspace, hides: this.#hides, disk: this.#disk })
   }
 
   /** An empty or broken file gives way to the next. */
@@ -80,14 +89,15 @@ export class Reader {
   }
 
   async #read(path: string, admit: Admit, importers: string[]): Promise<InstructionFile[] | 'seen'> {
-    if (this.#seen.has(realPath(path))) return 'seen'
+    if (this.#seen.has(this.#disk.realPath(path))) return 'seen'
     const real = await admit(path, importers.at(-1))
-    const text = readPromptFile(real).trim()
+    const text = this.#disk.read(real).trim()
     if (!text) return []
     this.#seen.add(real)
     const name = shortPath(path, this.#workspace)
     const files = [{ name, text }]
-    for (const imported of importsIn(text, dirname(real))) {
+    const isFile = (path: string): boolean => this.#disk.isPresent(path) && !isFolder(path)
+    for (const imported of importsIn(text, dirname(real), isFile)) {
       if (importers.length === MAX_HOPS || ++this.#imports > MAX_IMPORTS) {
         this.problems.push(`Skipped imports of ${name}: at most ${MAX_IMPORTS} are followed, ${MAX_HOPS} deep.`)
         break
@@ -104,17 +114,4 @@ export class Reader {
     this.problems.push(`Skipped ${what}: ${problemOf(error, this.#workspace)}`)
     return []
   }
-}
-
-/** `@alice` and `@types/node` are only text, so a word counts if it names a file or is plainly meant to. */
-function importsIn(text: string, folder: string): string[] {
-  const words = new Set([...text.replace(CODE, '').matchAll(IMPORT)].map(([, word = '']) => word))
-  return [...words].flatMap(typed => {
-    const word = typed
-      .replaceAll('\\ ', ' ')
-      .replace(/[.,;:!?)\]*"']+$/, '')
-      .replace(/#.*/, '')
-    const path = word.startsWith('~/') ? join(userHome(), word.slice(2)) : resolve(folder, word)
-    return /\.md$/i.test(word) || isFile(path) ? [path] : []
-  })
 }

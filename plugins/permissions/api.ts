@@ -14,10 +14,18 @@ export interface PathPolicy {
   hidden: string[]
   /** The user's `denyRead`, as absolute globs. They win over everything. */
   hiddenGlobs: string[]
-  /** Inside a writable root, yet writing or creating one asks. They need not exist. */
+  /** Inside a writable root, yet writing or creating one asks, and to commands it is read-only. They need not exist. */
   protected: string[]
-  /** File and folder names that are protected at any depth, such as `AGENTS.md`. */
+  /** Names that are protected at any depth. Those of agent files, such as `AGENTS.md`, are as `reviewed` paths. */
   protectedNames: string[]
+  /** The user's `write` deny rules, as absolute globs. To commands, what they match is read-only. */
+  protectedGlobs?: string[]
+  /** Plainly writing one asks. To commands they are ordinary files, whose changes wait for the user's review. */
+  reviewed?: string[]
+  /** The same, for the folders among the tracked files that git takes hooks from. */
+  gitHooks?: string[]
+  /** The session's temporary folder. Tools use it as they do the workspace, and nothing in it is protected. */
+  scratch?: string | undefined
 }
 
 export interface HostRequest {
@@ -40,8 +48,8 @@ export interface Permissions {
   }
   /** The preset in force, once trust and the parent's rights have narrowed it. */
   preset(session?: Session): Preset
-  /** Without a session, for the Host's workspace and the default preset. */
-  paths(session?: Session): PathPolicy
+  /** Without a session, for the Host's workspace and the default preset. `alsoIn` counts as added folders. */
+  paths(session?: Session, options?: { alsoIn?: string[] | undefined }): PathPolicy
   /** Whether a real path is hidden, or a deny rule forbids reading it. For plugins that show the model a file unasked. */
   hides(options: { session: Session; path: string }): Promise<boolean>
   /** The same test as `hides`, prepared once for many paths. */

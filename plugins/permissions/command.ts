@@ -1,4 +1,8 @@
+import { resolve } from 'node:path'
 import { DscodeError, usageError } from '../../lib/errors.ts'
+import { realFolder } from '../../lib/folder.ts'
+import { expandHome } from '../../lib/paths.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -28,6 +32,25 @@ export async function runCommand(
   if (permission === FULL_ACCESS && rest !== 'confirm') return confirmation()
   await parts.agent.configure({ session, changes: { permission }, actor: 'user' })
   return { text: describe(parts, session) }
+}
+
+/** `/add-dir [FOLDER]` */
+export async function addFolder(
+  { agent, rights }: Parts & { agent: Agent },
+  { session, args }: CommandContext,
+): Promise<string> {
+  const added = rights.list('addDirs', session)
+  if (!args)
+    return added.length > 0 ? `Added folders: ${added.join(', ')}` : 'No folder is added. Write /add-dir FOLDER.'
+  // Terminals quote or escape a path that is dropped on them.
+  const typed = /^(['"])(.*)\1$/s.exec(args)?.[2] ?? args.replaceAll('\\ ', ' ')
+  const folder = realFolder(resolve(session.cwd, expandHome(typed)), 'Give /add-dir a folder that exists.')
+  const addDirs = [...new Set([...(session.settings.addDirs ?? []), folder])]
+  await agent.configure({ session, changes: { addDirs }, actor: 'user' })
+  const access = isInside(folder, userHome())
+    ? 'It holds your home, so it can only be read.'
+    : 'Commands see it from the next one on.'
+  return `Added ${folder} for this session. ${access}`
 }
 
 function describe({ rights }: Parts, session: Session): string {

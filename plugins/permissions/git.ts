@@ -1,79 +1,73 @@
-import { readdirSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
+import { entryAt } from '../../lib/entries.ts'
+import { isAddressKey, isAllowedSetting, isListedKey } from '../../lib/git-config-keys.ts'
 import { expandHome } from '../../lib/paths.ts'
-import { isFile, isFolder, statIfReachable, textOrNothing } from '../../lib/peek.ts'
 import { isInside, realOrGiven } from '../../lib/real-path.ts'
+import { gitFileText, ownGitFoldersOf, topOf } from '../../lib/repository.ts'
+import { type GitCall, operandsOf } from '../../lib/shell/git-calls.ts'
 
 /** What git runs, or takes its config from. */
 const OBEYED = ['hooks', 'config', 'config.worktree', 'commondir']
 const OF_A_WORKTREE = ['commondir', 'gitdir', 'config.worktree']
-const MAX_BYTES = 2 ** 20
 
 export interface Repository {
-  /** A git folder outside the root, as of a linked worktree or a subfolder, which a commit must write to. */
-  shared: string[]
+  /** Its git folder, which a commit must write to. It may lie outside the working tree. */
+  gitFolders: string[]
   protected: string[]
+  /** Folders of hooks among the tracked files. */
+  hooks: string[]
 }
 
-export function repositoryAt(root: string): Repository {
-  const dotGit = join(root, '.git')
-  const isLinked = isFile(dotGit)
-  const own = isLinked ? linkedFolder(root) : undefined
-  if (isLinked && !own) return { shared: [], protected: [dotGit] }
-  const common = own ? dirname(dirname(own)) : dotGit
-  const ofWorktree = own ? [dotGit, ...OF_A_WORKTREE.map(name => join(own, name))] : []
-  return {
-    shared: own ? [common] : [],
-    protected: [...OBEYED.map(name => join(common, name)), ...ofWorktree, ...namedByConfig(root, common)],
-  }
-}
-
-/** The top of the repository that `folder` is a subfolder of. */
-export function enclosingTop(folder: string): string | undefined {
-  let top = folder
-  while (!statIfReachable(join(top, '.git'))) {
-    if (top === dirname(top)) return undefined
-    top = dirname(top)
-  }
-  return top === folder ? undefined : top
-}
-
-/** The repository at `top`, for a session in a subfolder of it. */
-export function repositoryAround(top: string): Repository {
-  const repository = repositoryAt(top)
+/** The repository whose working tree starts at `top`, or the one that `git init` would make there. */
+export function repositoryAt(top: string): Repository {
   const dotGit = join(top, '.git')
-  const isPlain = realOrGiven(dotGit) === dotGit && statIfReachable(join(dotGit, 'objects'))
-  const common = isPlain ? dotGit : repository.shared[0]
-  if (!common) return repository
-  // The sandbox finds submodules and worktrees by their `.git` files, and these lie beyond its search.
-  const list = join(common, 'worktrees')
-  const worktrees = isFolder(list) ? readdirSync(list) : []
-  const ofOthers = worktrees.flatMap(name => OF_A_WORKTREE.map(file => join(list, name, file)))
-  return { shared: [common], protected: [...repository.protected, join(common, 'modules'), ...ofOthers] }
+  const folders = ownGitFoldersOf(top)
+  if (!folders) return { gitFolders: [], protected: entryAt(dotGit) ? [dotGit] : [], hooks: [] }
+  const { own, common } = folders
+  const named = namedByConfig(top, common)
+  const hookFolders = [...named.hooks, realOrGiven(join(common, 'hooks'))]
+  return {
+    gitFolders: [common],
+    protected: [
+      ...OBEYED.map(name => join(common, name)),
+      ...(own === dotGit ? [] : [dotGit]),
+      ...(own === common ? [] : OF_A_WORKTREE.map(name => join(own, name))),
+      ...named.includes.flatMap(file => [file, realOrGiven(file)]),
+      ...hookFolders.filter(folder => isInside(common, folder)),
+    ],
+    hooks: hookFolders.filter(folder => !isInside(common, folder) && folder !== top),
+  }
 }
 
-/** Anyone can write a `.git` file, so it counts only if the repository that it names points back at it. */
-function linkedFolder(root: string): string | undefined {
-  const named = /^gitdir: (.+)/.exec(smallText(join(root, '.git')))?.[1]
-  if (!named) return undefined
-  const own = realOrGiven(resolve(root, named.trim()))
-  if (isInside(root, own) || basename(dirname(own)) !== 'worktrees') return undefined
-  const pointsBack = realOrGiven(resolve(own, smallText(join(own, 'gitdir')).trim())) === join(root, '.git')
-  return pointsBack && statIfReachable(join(own, '..', '..', 'objects')) ? own : undefined
+function namedByConfig(top: string, gitFolder: string): { hooks: string[]; includes: string[] } {
+  const settings = [
+    ...gitFileText(join(gitFolder, 'config')).matchAll(/^[ \t]*(hookspath|path)[ \t]*=[ \t]*"?([^"#;\r\n]+)/gim),
+  ]
+  const valuesOf = (wanted: string, from: string): string[] =>
+    settings
+      .filter(([, key]) => key?.toLowerCase() === wanted)
+      .map(([, , value = '']) => resolve(from, expandHome(value.trim())))
+  return { hooks: valuesOf('hookspath', top), includes: valuesOf('path', gitFolder) }
 }
 
-/** The hooks folder and the included files that a repository's config may keep among the tracked files. */
-function namedByConfig(root: string, gitFolder: string): string[] {
-  const settings = smallText(join(gitFolder, 'config')).matchAll(
-    /^[ \t]*(hookspath|path)[ \t]*=[ \t]*"?([^"#;\r\n]+)/gim,
+/** The config file that a git command plainly changes beyond the allowed keys, and the key. */
+export function guardedSetting({ subcommand, args, folder }: GitCall): { file: string; key: string } | undefined {
+  const words = args.map(({ value }) => value)
+  const top = folder && entryAt(folder) && topOf(folder)
+  const common = top && ownGitFoldersOf(top)?.common
+  if (!common || !args.every(({ isFixed }) => isFixed)) return undefined
+  const file = join(common, 'config')
+  if (subcommand === 'remote') return words[0] === 'set-url' ? { file, key: "a remote's address" } : undefined
+  if (
+    subcommand !== 'config' ||
+    words.some(word => /^(-[fl]|--(get.*|list|global|system|file.*|blob.*|\w+-section))$/.test(word))
   )
-  return [...settings].map(([, key = '', value = '']) => {
-    const path = resolve(key.toLowerCase() === 'path' ? gitFolder : root, expandHome(value.trim()))
-    // Husky's `_` folder only forwards to the scripts beside it.
-    return path.replace(/\/\.husky\/_$/, '/.husky')
-  })
-}
-
-function smallText(file: string): string {
-  return textOrNothing(file, MAX_BYTES)
+    return undefined
+  const operands = operandsOf(words, /^(-t|--type)$/)
+  const [typed = '', value] = ['set', 'unset'].includes(operands[0] ?? '') ? operands.slice(1) : operands
+  const key = typed.replace(/^[^.]*|[^.]*$/g, part => part.toLowerCase())
+  const isUnset = operands[0] === 'unset' || words.some(word => word.startsWith('--unset'))
+  // Whether an address is new shows only afterwards, as does the value that is being unset.
+  if (!key.includes('.') || isAddressKey(key) || (value === undefined && !isUnset)) return undefined
+  return (isUnset ? isListedKey(key) : isAllowedSetting(key, value ?? '')) ? undefined : { file, key }
 }

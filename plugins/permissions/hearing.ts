@@ -1,4 +1,6 @@
-import { isInside } from '../../lib/real-path.ts'
+import { dirname } from 'node:path'
+import { isFolder } from '../../lib/peek.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import type { Preset } from './api.ts'
 import { escapeGlob } from './globs.ts'
@@ -84,11 +86,11 @@ export class Hearing {
     this.refuseIfHidden(path)
     this.refuseBy(this.deny.forPath('read', path)[0])
     if (this.map.isReadable(path) || this.allow.forTool() || this.allow.forPath('read', path).length > 0) return
-    this.ask(`${path} is outside the workspace (--add-dir adds a folder).`, `read(${escapeGlob(path)})`)
+    this.#askAboutOutside('read', path)
   }
 
   /** `isCovered`: the rule or sandbox that lets a command run also covers its ordinary writes in the workspace. */
-  write(path: string, { isCovered = false } = {}): void {
+  write(path: string, { isCovered = false, why = '' } = {}): void {
     const rules = this.allow.forPath('write', path)
     const grant = `write(${escapeGlob(path)})`
     this.refuseIfHidden(path)
@@ -96,12 +98,23 @@ export class Hearing {
     if (this.map.isProtected(path)) {
       this.protectedWrites.push(path)
       // A broad rule was written with ordinary files in mind, so only one that names the protected place counts.
-      if (rules.some(rule => this.map.isProtected(this.allow.fixedStartOf(rule)))) return
-      this.ask(`${this.nameOf(path)} is protected, since it shapes what later runs may do.`, grant)
+      if (rules.some(rule => this.map.isProtected(this.allow.placeNamedBy(rule, path)))) return
+      this.ask(`${this.nameOf(path)} is protected, since ${why || 'it shapes what later runs may do'}.`, grant)
     } else if (rules.length === 0 && !this.allow.forTool()) {
-      if (!this.map.isWritable(path)) this.ask(`${path} is outside the workspace (--add-dir adds a folder).`, grant)
+      if (!this.map.isWritable(path)) this.#askAboutOutside('write', path)
       else if (!this.worksUnasked && !isCovered) this.ask(`Changing ${this.nameOf(path)} needs approval.`, grant)
     }
+  }
+
+  /** A lasting answer covers the path's folder, unless that would lay open the home. */
+  #askAboutOutside(use: 'read' | 'write', path: string): void {
+    const folder = isFolder(path) ? path : dirname(path)
+    if (isInside(folder, userHome())) this.ask(`${path} is outside the workspace.`, `${use}(${escapeGlob(path)})`)
+    else
+      this.ask(
+        `${path} is outside the workspace (--add-dir ${folder}, or /add-dir, adds its folder).`,
+        `${use}(${escapeGlob(folder)})`,
+      )
   }
 
   nameOf(path: string): string {

@@ -51,7 +51,7 @@ export default definePlugin({
         allow: new SyncWaterfallHook(['rules', 'session']),
       },
       preset: session => rights.preset(session),
-      paths: session => permissions.hooks.paths.call(paths.policy(session), session),
+      paths: (session, { alsoIn } = {}) => permissions.hooks.paths.call(paths.policy(session, alsoIn), session),
       hides: async ({ session, path }) => (await permissions.hiddenFrom(session))(path),
       hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(parts, session),
       async allowHost(request) {
@@ -81,6 +81,13 @@ export default definePlugin({
       description: 'Choose what may run unasked, or revoke a grant',
       usage: '[PRESET | grants | revoke RULE]',
       run: async command => (await import('./command.ts')).runCommand({ ...parts, agent }, command),
+    })
+    context.commands.add({
+      name: 'add-dir',
+      description: 'Also work in another folder',
+      usage: '[FOLDER]',
+      isFallback: true,
+      run: async command => (await import('./command.ts')).addFolder({ ...parts, agent }, command),
     })
     return { permissions }
   },

@@ -1,9 +1,12 @@
 import { isInside } from '../../lib/real-path.ts'
+import { gitCallsIn } from '../../lib/shell/git-calls.ts'
+import { programOf, spell, withoutGitOptions } from '../../lib/shell/programs.ts'
+import { type Reading, readCommand, type SimpleCommand } from '../../lib/shell/read-command.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
+import { guardedSetting } from './git.ts'
+import { grantPattern } from './grant-pattern.ts'
 import type { Hearing } from './hearing.ts'
 import { FULL_ACCESS } from './presets.ts'
-import { grantPattern, programOf, spell, withoutGitOptions } from './programs.ts'
-import { type Reading, readCommand, type SimpleCommand } from './shell.ts'
 
 /** With one of these exported, an allowed command's name no longer says what it runs. */
 const CHANGES_WHAT_RUNS = /^(PATH|ENV|BASH_\w+|(DY)?LD_\w+|GIT_\w+|NODE_OPTIONS|PYTHON\w+|PAGER|EDITOR|PS4|HOME)$/
@@ -58,13 +61,17 @@ function judgeReadOnly(hearing: Hearing, { writes }: Reading): void {
   else if (!action.sandboxed) hearing.refuseAsReadOnly('commands run only in a sandbox', { isWrite: false })
 }
 
-/** The sandbox holds the line, and what a command writes outside the workspace stays inside the sandbox. */
+/** The sandbox holds the line, so a write outside the workspace needs no question: it fails. */
 function judgeSandboxed(hearing: Hearing, reading: Reading): void {
   if (!hearing.worksUnasked) requireRules(hearing, reading, { family: 'bash', needs: 'needs approval' })
   for (const { paths, isRedirect } of reading.writes) {
     const [path] = paths
     if (path && hearing.map.isWritable(path)) hearing.write(path, { isCovered: !isRedirect })
     else if (!path && !hearing.worksUnasked) askAboutUnknownWrite(hearing)
+  }
+  for (const { file, key } of gitCallsIn(reading).flatMap(call => guardedSetting(call) ?? [])) {
+    const why = `git would obey ${key} outside the sandbox (--allow 'write(${hearing.nameOf(file)})' grants it)`
+    if (hearing.map.isWritable(file)) hearing.write(file, { why })
   }
 }
 

@@ -1,4 +1,5 @@
-import { relative, sep } from 'node:path'
+import { relative } from 'node:path'
+import { stepsInCheckout } from '../../lib/agent-files.ts'
 import { deepest, isInside, userHome } from '../../lib/real-path.ts'
 import type { PathPolicy } from './api.ts'
 import { globMatcher } from './rulebook.ts'
@@ -21,11 +22,13 @@ export class PathMap {
 
   isHidden(path: string): boolean {
     const { hidden, readable } = this.#policy
+    if (this.#isScratch(path)) return false
     const depth = deepest(hidden, path)
     return (depth > 0 && depth >= deepest(readable, path)) || PROCESS.test(path) || this.#isDenied(path)
   }
 
   isReadable(path: string): boolean {
+    if (this.#isScratch(path)) return true
     const depth = deepest(this.#policy.readable, path)
     // A home that lies in a system folder is not opened by that.
     const isCovered =
@@ -34,17 +37,21 @@ export class PathMap {
   }
 
   isWritable(path: string): boolean {
-    return deepest(this.#policy.writable, path) > 0
+    return deepest(this.#policy.writable, path) > 0 || this.#isScratch(path)
   }
 
   /** Case is ignored, as it is by the file systems of macOS. */
   isProtected(given: string): boolean {
     const path = given.toLowerCase()
-    const { writable, protected: paths, protectedNames } = this.#policy
-    if (paths.some(entry => isInside(entry.toLowerCase(), path))) return true
+    const { writable, protected: paths, reviewed = [], gitHooks = [], protectedNames } = this.#policy
+    if ([...paths, ...reviewed, ...gitHooks].some(entry => isInside(entry.toLowerCase(), path))) return true
     const root = given.slice(0, deepest(writable, given))
-    if (!root) return false
-    const steps = relative(root, given).toLowerCase().split(sep)
+    if (!root || this.#isScratch(given)) return false
+    const steps = stepsInCheckout(relative(root, given).toLowerCase())
     return OBEYED_BY_GIT.test(path) || protectedNames.some(name => steps.includes(name.toLowerCase()))
+  }
+
+  #isScratch(path: string): boolean {
+    return this.#policy.scratch !== undefined && isInside(this.#policy.scratch, path)
   }
 }

@@ -1,30 +1,21 @@
 import { dirname, join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
+import { AGENT_FILE_NAMES } from '../../lib/agent-files.ts'
+import { entryAt } from '../../lib/entries.ts'
 import { packageRoot } from '../../lib/package-root.ts'
+import { below } from '../../lib/paths.ts'
 import { statIfReachable } from '../../lib/peek.ts'
 import { isInside, realOrGiven, userHome } from '../../lib/real-path.ts'
+import { topOf } from '../../lib/repository.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { PathPolicy } from './api.ts'
-import { enclosingTop, repositoryAround, repositoryAt } from './git.ts'
+import { repositoryAt } from './git.ts'
 import { absoluteGlobs } from './globs.ts'
 import { credentialPaths, installedPaths } from './places.ts'
 import type { Rights } from './rights.ts'
-
-const PROTECTED_NAMES = [
-  'AGENTS.md',
-  'AGENTS.override.md',
-  'CLAUDE.md',
-  'CLAUDE.local.md',
-  'DEEPCODE.md',
-  '.deepcode',
-  '.codex',
-  '.dscode',
-  '.claude',
-  '.agents',
-  '.mcp.json',
-]
+import { writeDenials } from './rule.ts'
 
 interface Parts {
   host: HostService
@@ -49,39 +40,42 @@ export class Paths {
     return this.#survey().hidden.some(secret => isInside(secret, path))
   }
 
-  policy(session?: Session): PathPolicy {
+  policy(session?: Session, alsoIn: string[] = []): PathPolicy {
     const { host, tools, rights, denyRead } = this.#parts
     const { hidden, installed } = this.#survey()
     // Added folders were real paths when given, so one that has since become a link no longer counts.
-    const added = rights
-      .list('addDirs', session)
-      .filter(folder => realOrGiven(folder) === folder && !this.isHidden(folder))
+    const added = [...rights.list('addDirs', session), ...alsoIn].filter(
+      folder => realOrGiven(folder) === folder && !this.isHidden(folder),
+    )
     const workspace = session ? rootOf(session).cwd : host.workspace
     const own = this.#ownRoot(session, added)
     const roots = [...own, ...added]
     // Git must see the whole tree, or it would take every file beyond the workspace for deleted.
     const tops = own.flatMap(root => this.#topAbove(root))
-    const repositories = [...roots.map(repositoryAt), ...tops.map(repositoryAround)]
+    const repositories = unique([...roots, ...tops]).map(repositoryAt)
     // A worktree of dscode's takes its history from the project's repository.
     const project = own.includes(workspace) ? [] : [workspace, ...this.#topAbove(workspace)]
     const inSight = unique([workspace, ...roots, ...tops, ...project])
-    const history = project.flatMap(root => repositoryAt(root).shared)
-    const shared = repositories.flatMap(repository => repository.shared)
+    const history = project.flatMap(root => repositoryAt(root).gitFolders)
+    const shared = repositories
+      .flatMap(({ gitFolders }) => gitFolders)
+      .filter(folder => !roots.some(root => isInside(root, folder)))
     const changeable = [...roots, ...shared].filter(root => !isInside(root, userHome()))
-    const obeyed = [
-      ...roots.flatMap(root => PROTECTED_NAMES.map(name => join(root, name))),
-      ...repositories.flatMap(repository => repository.protected),
-    ]
+    const within = (paths: string[]): string[] =>
+      unique(paths).filter(path => changeable.some(root => root !== path && isInside(root, path)))
     const outputs = session ? [realOrGiven(tools.outputFolder(session.id))] : []
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
       readable: unique([...inSight, ...shared, ...history, ...installed, ...outputs]),
       hidden: [...hidden],
       hiddenGlobs: unique(inSight.flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
-      protected: unique([...obeyed.flatMap(withTarget), ...this.#loadedCode()]).filter(path =>
-        changeable.some(root => root !== path && isInside(root, path)),
+      protected: within([...repositories.flatMap(repository => repository.protected), ...this.#loadedCode()]),
+      protectedNames: [...AGENT_FILE_NAMES],
+      protectedGlobs: writeDenials(rights.denyRules(session)).flatMap(glob =>
+        absoluteGlobs(glob, session?.cwd ?? workspace),
       ),
-      protectedNames: [...PROTECTED_NAMES],
+      reviewed: within(roots.flatMap(root => AGENT_FILE_NAMES.flatMap(name => targetOf(below(root, name))))),
+      gitHooks: within(repositories.flatMap(({ hooks }) => hooks)),
     }
   }
 
@@ -96,15 +90,17 @@ export class Paths {
 
   /** The top of the repository above a root, unless that would lay open the home or a hidden folder. */
   #topAbove(root: string): string[] {
-    const top = enclosingTop(root)
-    if (!top || isInside(top, userHome())) return []
+    const top = topOf(root)
+    if (!top || top === root || isInside(top, userHome())) return []
     const isManaged = dirname(dirname(top)) === join(realOrGiven(this.#parts.host.home), 'worktrees')
     return isManaged || !this.isHidden(top) ? [top] : []
   }
 
   #loadedCode(): string[] {
-    const { overlayFiles, moduleFiles } = this.#parts.host
-    this.#code ??= [packageRoot, ...overlayFiles, ...moduleFiles.values(), ...this.#parts.imports].flatMap(withTarget)
+    const { overlayFiles, moduleFiles, workspace } = this.#parts.host
+    // The project's own overlay has its pin, and git must be able to rewrite it.
+    const patches = overlayFiles.filter(file => file !== join(workspace, '.dscode/config.yml'))
+    this.#code ??= [packageRoot, ...patches, ...moduleFiles.values(), ...this.#parts.imports].flatMap(withTarget)
     return this.#code
   }
 
@@ -124,4 +120,8 @@ function unique(paths: string[]): string[] {
 /** Where a protected path is a link, its target is what gets obeyed. */
 function withTarget(path: string): string[] {
   return statIfReachable(path) ? [path, realOrGiven(path)] : [path]
+}
+
+function targetOf(path: string): string[] {
+  return entryAt(path)?.isSymbolicLink() ? [realOrGiven(path)] : []
 }

@@ -17,6 +17,13 @@ const TOOLCHAINS = words(`
 const TOOLCHAIN_VARIABLES = words(`
   CARGO_HOME RUSTUP_HOME NVM_DIR VOLTA_HOME PNPM_HOME PYENV_ROOT VIRTUAL_ENV CONDA_PREFIX GOROOT JAVA_HOME`)
 
+/** Programs in a folder of one of these names need the rest of its parent, if that holds the companion. */
+const COMPANIONS = new Map([
+  ['bin', 'lib'],
+  ['shims', 'versions'],
+  ['.bin', '../node_modules'],
+])
+
 const SKILLS = ['.agents/skills', '.claude/skills', '.codex/skills']
 
 const SYSTEM_CREDENTIALS = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /run/secrets')
@@ -69,11 +76,12 @@ export function installedPaths({ dscodeHome, hidden }: { dscodeHome: string; hid
   return [...outermost, ...present([...SKILLS.map(inHome), join(dscodeHome, 'skills')])]
 }
 
-/** Programs in `PREFIX/bin` need what is in `PREFIX/lib`. `~/.local` has that shape too, but holds private data. */
+/** `~/.local` has the shape of an installation too, but holds private data. */
 function installationOf(folder: string): string {
   const prefix = dirname(folder)
   const isShared = isInside(prefix, join(userHome(), '.local'))
-  return basename(folder) === 'bin' && !isShared && existsSync(join(prefix, 'lib')) ? prefix : folder
+  const companion = COMPANIONS.get(basename(folder))
+  return companion && !isShared && existsSync(join(prefix, companion)) ? prefix : folder
 }
 
 function pathsIn(variables: string[]): string[] {

@@ -35,6 +35,14 @@ export function parseRule(text: string): Rule {
   return { text, tool: (OTHER_NAMES.get(tool) ?? tool).toLowerCase(), pattern: pattern?.trimEnd() }
 }
 
+/** A pattern for one of these speaks of the path, whichever tool touches it. */
+export const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'apply_patch'] }
+
+/** The patterns of those rules that are about writing a path. */
+export function writeDenials(rules: string[]): string[] {
+  return rules.map(parseRule).flatMap(({ tool, pattern }) => (pattern && FAMILIES.write.includes(tool) ? pattern : []))
+}
+
 /** Whether the rule is about this tool. `mcp__SERVER` stands for all of a server's tools. */
 export function namesTool({ tool }: Rule, name: string): boolean {
   const lowered = name.toLowerCase()

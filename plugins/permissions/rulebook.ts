@@ -4,10 +4,7 @@ import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import { absoluteGlobs, splitGlob } from './globs.ts'
 import type { Parts } from './parts.ts'
-import { namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
-
-/** A pattern for one of these speaks of the path, whichever tool touches it. */
-const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'apply_patch'] }
+import { FAMILIES, namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
 
 type PatternRule = Required<Rule>
 
@@ -49,6 +46,14 @@ export class Rulebook {
 
   fixedStartOf({ pattern }: PatternRule): string {
     return splitGlob(pattern, this.#root).start
+  }
+
+  /** The deepest place that a rule spells out on the way to a path that it matches. `AGENTS.md` is so at any depth. */
+  placeNamedBy(rule: PatternRule, path: string): string {
+    const { start, rest } = splitGlob(rule.pattern, this.#root)
+    const name = rest[0] === '**' ? rest[1] : undefined
+    const at = name === undefined ? -1 : `${path}/`.indexOf(`/${name}/`, start.length)
+    return name === undefined || at === -1 ? start : path.slice(0, at + 1 + name.length)
   }
 
   /** A rule with no pattern for something that is not a tool, such as `escalate`. */

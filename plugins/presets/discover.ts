@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { packageRoot } from '../../lib/package-root.ts'
-import { markdownUnder, problemOf, projectPath } from '../../lib/prompt-file.ts'
+import { markdownUnder, ON_DISK, type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
-import type { Trust } from '../trust/api.ts'
+import type { TextReview, Trust } from '../trust/api.ts'
 import type { PresetInfo } from './api.ts'
 import { nameOfFile, readPreset } from './preset-file.ts'
 
@@ -12,12 +12,14 @@ const ROOTS = ['.agents/presets', '.claude/agents']
 export interface Parts {
   host: HostService
   trust: Trust
+  textReview: TextReview | undefined
 }
 
 type Source = Pick<PresetInfo, 'file' | 'scope'>
+type View = { workspace: string; disk: PromptFiles }
 
 /** Every preset that a workspace could use, in order of precedence. */
-export async function discover({ host, trust }: Parts, workspace: string): Promise<PresetInfo[]> {
+export async function discover({ host, trust, textReview }: Parts, workspace: string): Promise<PresetInfo[]> {
   const home = userHome()
   const roots: (readonly [string, Source['scope']])[] = [
     ...(workspace === home ? [] : ROOTS.map(root => [join(workspace, root), 'project'] as const)),
@@ -25,7 +27,8 @@ export async function discover({ host, trust }: Parts, workspace: string): Promi
     ...['.deepcode/agent-presets', ...ROOTS].map(root => [join(home, root), 'user'] as const),
     [join(packageRoot, 'presets'), 'built-in'],
   ]
-  const presets = (await Promise.all(roots.map(([root, scope]) => under(root, scope, workspace)))).flat()
+  const view = { workspace, disk: (await textReview?.acceptedFiles(workspace)) ?? ON_DISK }
+  const presets = (await Promise.all(roots.map(([root, scope]) => under(root, scope, view)))).flat()
   const isTrusted = trust.isTrusted(workspace)
   const taken = new Set<string>()
   for (const preset of presets) {
@@ -37,18 +40,19 @@ export async function discover({ host, trust }: Parts, workspace: string): Promi
   return presets
 }
 
-async function under(root: string, scope: Source['scope'], workspace: string): Promise<PresetInfo[]> {
+async function under(root: string, scope: Source['scope'], view: View): Promise<PresetInfo[]> {
   try {
-    return await Promise.all(markdownUnder(root).map(file => load({ file, scope }, workspace)))
+    return await Promise.all(markdownUnder(root, view.disk).map(file => load({ file, scope }, view)))
   } catch (error) {
-    return [broken({ file: root, scope }, problemOf(error, workspace))]
+    return [broken({ file: root, scope }, problemOf(error, view.workspace))]
   }
 }
 
-async function load(source: Source, workspace: string): Promise<PresetInfo> {
+async function load(source: Source, { workspace, disk }: View): Promise<PresetInfo> {
   try {
-    const projectFile = source.scope === 'project' ? await projectPath({ workspace, path: source.file }) : undefined
-    const { persona, ...about } = await readPreset(source.file)
+    const projectFile =
+      source.scope === 'project' ? await projectPath({ workspace, disk, path: source.file }) : undefined
+    const { persona, ...about } = await readPreset(source.file, disk)
     return { ...about, ...source, state: 'enabled', persona: { ...persona, projectFile } }
   } catch (error) {
     return broken(source, problemOf(error, workspace))

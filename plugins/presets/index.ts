@@ -8,11 +8,11 @@ import type { Parts } from './discover.ts'
 
 export default definePlugin({
   needs: ['trust'],
-  uses: ['agent', 'tools', 'commands', 'permissions'],
+  uses: ['agent', 'tools', 'commands', 'permissions', 'textReview'],
   provides: ['presets'],
   config: noConfig,
-  setup({ host, trust, agent, tools, commands, permissions }) {
-    const parts = { host, trust }
+  setup({ host, trust, agent, tools, commands, permissions, textReview }) {
+    const parts = { host, trust, textReview }
     tools?.hooks.offer.tap('presets', (offered, session) => offered.filter(({ name }) => isLeftTo(session, name)))
     if (agent) {
       applyPersonas(parts, agent, permissions)

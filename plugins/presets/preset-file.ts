@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { FrontMatter } from '../../lib/front-matter.ts'
-import { readPromptFile } from '../../lib/prompt-file.ts'
+import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import type { Persona, PresetInfo } from './api.ts'
 
 const MAX_KILOBYTES = 64
@@ -28,10 +28,10 @@ export function nameOfFile(file: string): string {
   return basename(file).replace(/\.md$/i, '').normalize()
 }
 
-export async function readPreset(file: string): Promise<PresetFile> {
+export async function readPreset(file: string, disk: PromptFiles = ON_DISK): Promise<PresetFile> {
   const invalid = (cause: string, hint: string): Error =>
     new DscodeError('PRESET_INVALID', { message: `${file}: ${cause}.`, hint })
-  const saved = readPromptFile(file)
+  const saved = disk.read(file)
   // It would hide a later preset of its name, and lift that one's limits on tools.
   if (!saved.trim()) throw invalid('it is empty', 'Write a persona, or delete it.')
   const matter = await FrontMatter.read({ text: saved, file })

@@ -18,6 +18,7 @@ export function bubblewrap(place: Place): SandboxBackend {
   return {
     name: 'bubblewrap',
     privateLoopback: true,
+    privateTmp: true,
     async probe({ fresh }) {
       if (!program) return MISSING
       // Remembering a success is safe: if it no longer holds, the sandbox does not start and nothing runs.

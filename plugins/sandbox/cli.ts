@@ -1,12 +1,11 @@
 import { sessionFlags } from '../../lib/define-command.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 
-const port = numberFlag('allow-port', {
-  describe: "Let commands reach this port of the machine's loopback (repeatable)",
-  whole: true,
-  min: 1,
-  max: 65535,
-})
+const ports = (flag: string, describe: string) =>
+  ({
+    ...numberFlag(flag, { describe: `${describe} (repeatable)`, whole: true, min: 1, max: 65535 }),
+    array: true,
+  }) as const
 
 export const sandboxFlags = sessionFlags({
   title: 'Sandbox',
@@ -15,7 +14,10 @@ export const sandboxFlags = sessionFlags({
       describe: "What confines commands, dscode's own sandbox or a container around it",
       choices: ['auto', 'external'],
     }),
-    'allow-port': { ...port, array: true },
+    'allow-port': ports('allow-port', "Let commands reach this port of the machine's loopback"),
+    'publish-port': ports('publish-port', 'Open to your browser a port that a command serves on'),
   },
-  apply: args => ({ rows: { sandbox: { mode: args.sandbox, extraPorts: args['allow-port'] } } }),
+  apply: args => ({
+    rows: { sandbox: { mode: args.sandbox, extraPorts: args['allow-port'], publishPorts: args['publish-port'] } },
+  }),
 })

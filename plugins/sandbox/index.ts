@@ -1,16 +1,19 @@
+import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type {} from '../../lib/dial.ts'
 import type { Launcher } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Sandbox } from './api.ts'
+import type { PathView, Sandbox, SandboxBackend } from './api.ts'
 import { Backends } from './backends.ts'
-import type { Boxes } from './boxes.ts'
-import { cacheFolder, pendingFiles } from './folders.ts'
+import { cacheFolder, pendingFiles, scratchFolder } from './folders.ts'
+import { ACTOR, Notes } from './notes.ts'
+import type { Runtime } from './runtime.ts'
 
 const PROMPT =
-  'Sandboxed commands can write only in the workspace; their /tmp and home are private, and each network host needs a grant. ' +
+  'Sandboxed commands can write only in the workspace and in a private /tmp, and each network host needs a grant. ' +
   'Use escalate only when the sandbox is in the way.'
+const SHARED_LOOPBACK = "Commands use the machine's own loopback here, so their ports are open to you already."
 
 /** Ahead of the plugins that read instructions and skills. */
 const FIRST = { name: 'sandbox', stage: -100 }
@@ -20,45 +23,68 @@ const ports = z.array(z.int().min(1).max(65535)).default([])
 export default definePlugin({
   name: 'sandbox',
   needs: ['processes', 'permissions', 'tools', 'sessions', 'approvals'],
-  uses: ['agent', 'resolver'],
+  uses: ['agent', 'commands', 'resolver', 'trust', 'textReview'],
   provides: ['sandbox'],
   config: z.strictObject({
     mode: z.enum(['auto', 'external']).default('auto'),
     allowPorts: ports,
     /** Those of `--allow-port`, which add to the user's list. */
     extraPorts: ports,
+    publishPorts: ports,
   }),
-  async setup({ host, processes, permissions, tools, sessions, approvals, agent, resolver, onDispose }, config) {
+  async setup(context, config) {
+    const { host, processes, permissions, tools, sessions, agent, commands, textReview, onDispose } = context
     const isExternal = config.mode === 'external'
     const backends = new Backends(host)
-    let loading: Promise<Boxes> | undefined
-    /** Absent until the first command. */
-    let boxes: Boxes | undefined
+    const notes = new Notes(host)
+    let loading: Promise<Runtime> | undefined
+    let runtime: Runtime | undefined
     let hasReported = false
     /** The sessions that may have processes from their time under full access. */
     const unconfined = new Set<Session>()
 
     if (pendingFiles(host).length > 0) (await import('./guard/journal.ts')).recover(host)
 
+    async function load(): Promise<Runtime> {
+      const { Runtime } = await import('./runtime.ts')
+      // A port that a command is to serve on cannot also lead out of the sandbox.
+      const ports = [...new Set([...config.allowPorts, ...config.extraPorts])].filter(
+        port => !config.publishPorts.includes(port),
+      )
+      const { trust, resolver } = context
+      runtime = await Runtime.start({
+        ...context,
+        trust,
+        textReview,
+        notes,
+        ports,
+        resolve: resolver?.resolve,
+        isExternal,
+      })
+      return runtime
+    }
+
+    function loaded(): Promise<Runtime> {
+      loading ??= load()
+      return loading
+    }
+
     function followPresets(): void {
-      boxes?.followPresets()
+      runtime?.boxes.followPresets()
       for (const session of unconfined) {
-        if (!session.closed && permissions.preset(session) === 'danger-full-access') continue
+        if (!session.closed && hasFullAccess(session)) continue
         unconfined.delete(session)
         void processes.endUnconfined(session)
       }
     }
 
-    async function load(): Promise<Boxes> {
-      const { Boxes } = await import('./boxes.ts')
-      const ports = [...new Set([...config.allowPorts, ...config.extraPorts])]
-      boxes = new Boxes({ host, processes, permissions, tools, approvals, ports, resolve: resolver?.resolve })
-      return boxes
+    function hasFullAccess(session: Session | undefined): boolean {
+      return permissions.preset(session) === 'danger-full-access'
     }
 
-    function loaded(): Promise<Boxes> {
-      loading ??= load()
-      return loading
+    /** Undefined if the session's commands get no sandbox of dscode's. */
+    async function backendOf(session: Session): Promise<SandboxBackend | undefined> {
+      return isExternal || hasFullAccess(session) ? undefined : (await backends.choice()).backend
     }
 
     async function confines(session: Session | undefined): Promise<boolean> {
@@ -75,63 +101,125 @@ export default definePlugin({
       const effect =
         preset === 'read-only' ? 'commands are refused' : 'each command needs approval and then runs unconfined'
       const text = `There is no sandbox, so ${effect}. ${status.problem} ${status.remedy}`
-      if (session) session.notify({ text, actor: 'plugin:sandbox' })
+      if (session) session.notify({ text, actor: ACTOR })
       else host.warn(text)
       return false
     }
 
     /** A sandbox takes as long to start as the first command takes to be judged and the workspace to be saved. */
     async function prepare(session: Session): Promise<void> {
-      if (isExternal || permissions.preset(session) === 'danger-full-access') return
-      const { backend } = await backends.choice()
-      if (backend) (await loaded()).prepare(session, backend)
+      const backend = await backendOf(session)
+      if (backend) (await loaded()).boxes.prepare(session, backend)
     }
 
     const start: Launcher['start'] = async request => {
-      const all = await loaded()
-      if (isExternal) return all.startInContainer(request)
+      const { boxes } = await loaded()
+      if (isExternal) return boxes.of(request.session).startInContainer(request)
       const { backend } = await backends.choice()
       if (!backend) throw new Error('The sandbox went away, so nothing ran.')
-      return all.start(request, backend).catch(error => {
+      return boxes.start(request, backend).catch(error => {
         backends.doubt(error)
         throw error
       })
     }
 
+    async function publishAhead(session: Session): Promise<void> {
+      if (session.parent || config.publishPorts.length === 0 || !(await backendOf(session))?.privateLoopback) return
+      const { ports } = (await loaded()).boxes.of(session)
+      for (const port of config.publishPorts) session.notify({ text: await ports.publish(port), actor: ACTOR })
+    }
+
+    async function pathsOf(session: Session): Promise<PathView | undefined> {
+      if (!(await backendOf(session))?.privateTmp) return undefined
+      const [{ viewWithTmp }, { createScratch }] = [await import('./private-tmp.ts'), await import('./scratch.ts')]
+      const folder = scratchFolder(host, session.id)
+      createScratch(folder)
+      return viewWithTmp(`${folder}/tmp`, permissions.paths(session))
+    }
+
     processes.addLauncher({ confines, start })
-    // So that the model can read the sources of what it has installed.
-    permissions.hooks.paths.tap('sandbox', paths => ({ ...paths, readable: [...paths.readable, cacheFolder(host)] }))
-    tools.hooks.guard.tapPromise('sandbox', async call => void (await boxes?.beforeJudging(call)))
-    // Last, so that no other tap's process takes the command's leave.
+    permissions.hooks.paths.tap('sandbox', (paths, session) => ({
+      ...paths,
+      // So that the model can read the sources of what it has installed.
+      readable: [...paths.readable, cacheFolder(host)],
+      scratch: session && `${scratchFolder(host, session.id)}/tmp`,
+    }))
+    tools.hooks.guard.tapPromise('sandbox', async call =>
+      call.action.sandboxed ? (await loaded()).calls.judge(call) : undefined,
+    )
+    // Last, so that no other tap's process can use the write access granted to this command.
     tools.hooks.before.tapPromise({ name: 'sandbox', stage: 100 }, async call => {
-      if (boxes || call.action.sandboxed) (await loaded()).beforeCall(call)
+      const isApprovedWrite = permissions.protectedWrites(call).length > 0 && !hasFullAccess(call.session)
+      if (runtime || isApprovedWrite) (await loaded()).calls.before(call)
     })
-    tools.hooks.result.tapPromise(FIRST, async (result, call) => boxes?.afterCall(result, call) ?? result)
+    tools.hooks.result.tap(FIRST, (result, call) => {
+      runtime?.calls.after(result, call)
+      // The result of a nested call goes to a script, and the model might never see it.
+      return call.parent ? result : notes.appendTo(result, call.session)
+    })
     sessions.hooks.event.tap('sandbox', (event, session) => {
       if (event.type === 'settings') followPresets()
       if (event.type === 'tool.call' && event.data.action?.sandboxed) prepare(session).catch(() => {})
     })
     // A temporary change leaves no event, and is made only after this hook.
     agent?.hooks.configure.tap('sandbox', () => void setImmediate(followPresets))
-    agent?.hooks.turnStart.tapPromise(FIRST, async ({ session, signal }) => {
-      await boxes?.startTurn({ session, signal })
+    agent?.hooks.open.tapPromise('sandbox', publishAhead)
+    agent?.hooks.turnStart.tapPromise(FIRST, async ({ session }) => {
+      const hasUnreviewed = ((await textReview?.pending(session.cwd)) ?? []).length > 0
+      if (runtime || hasUnreviewed) (await loaded()).startTurn(session)
       // Without a sandbox, an unattended run would be refused every command. Say so before it costs anything.
       const needsOne = ['workspace-write', 'auto-review'].includes(permissions.preset(session))
       if (needsOne && !session.settings.approveAll && !session.parent) await confines(session)
     })
-    agent?.hooks.turnEnd.tap(FIRST, () => void boxes?.checkAll())
-    // Last, since Stop hooks run commands too, and what changes from here on is the user's doing.
-    agent?.hooks.turnDone.tap({ name: 'sandbox', stage: 100 }, () => boxes?.checkAll())
-    agent?.hooks.close.tapPromise('sandbox', async session => boxes?.close(session))
+    agent?.hooks.step.tap(FIRST, ({ session }) => {
+      const text = notes.take(session)
+      if (text) agent.tell({ session, topic: 'sandbox', text, actor: ACTOR })
+    })
+    // Ahead of rewind's snapshot, and again after the taps that run commands of their own.
+    for (const stage of [-20, 100]) {
+      agent?.hooks.turnDone.tapPromise({ name: 'sandbox', stage }, async (_ending, { session, signal }) =>
+        runtime?.endTurn(session, signal),
+      )
+    }
+    agent?.hooks.close.tapPromise('sandbox', async session => {
+      await runtime?.close(session)
+      const folder = scratchFolder(host, session.id)
+      if (existsSync(folder)) (await import('./scratch.ts')).removeScratch(folder)
+    })
     agent?.addPromptSection({
       name: 'sandbox',
-      text: session => (isExternal || permissions.preset(session) === 'danger-full-access' ? undefined : PROMPT),
+      text: session => (isExternal || hasFullAccess(session) ? undefined : PROMPT),
     })
-    onDispose(async () => (await loading)?.closeAll())
+    commands?.add({
+      name: 'ports',
+      description: 'List the ports that commands listen on, or open one to your browser',
+      usage: '[publish N | unpublish N]',
+      isFallback: true,
+      run: async ({ session, args }) =>
+        (await backendOf(session))?.privateLoopback
+          ? (await loaded()).boxes.of(session).ports.runCommand(args)
+          : SHARED_LOOPBACK,
+    })
+    commands?.add({
+      name: 'trust',
+      description: 'Review the instruction files that commands have changed',
+      isFallback: true,
+      async run(command) {
+        await textReview?.pending(command.session.cwd)
+        return (await loaded()).runTrustCommand(command)
+      },
+    })
+    onDispose(async () => (await loading)?.stop())
 
     const sandbox: Sandbox = {
       addBackend: backend => backends.add(backend),
-      status: async () => (isExternal ? { state: 'external' } : (await backends.choice({ fresh: true })).status),
+      pathsOf,
+      async status() {
+        if (isExternal) return { state: 'external' }
+        const { backend, status } = await backends.choice({ fresh: true })
+        if (!backend || backend.protectsMissingPaths) return status
+        return { ...status, ...(await import('./mount-set.ts')).problemIn(permissions.paths(), host.workspace) }
+      },
     }
     return { sandbox }
   },

@@ -1,10 +1,11 @@
 import { readdirSync, readlinkSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
-import { isInside, userHome } from '../../lib/real-path.ts'
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
+import { ancestorsOf, entryAt, tryRealPath } from '../../lib/entries.ts'
+import { followLinks, isInside, userHome } from '../../lib/real-path.ts'
 import { accessTo, isVisible, type Rules } from './access.ts'
 import type { Confinement } from './api.ts'
-import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
+import { realFoldersInTmp } from './private-tmp.ts'
 
 const SYSTEM = [
   '/usr',
@@ -35,13 +36,18 @@ export function mountArguments(confinement: Confinement): string[] {
   const mounts: Mounts = new Map([
     ['/proc', ['--proc']],
     ['/dev', ['--dev']],
-    ['/run', ['--tmpfs']],
-    ['/var/tmp', ['--tmpfs']],
     ['/tmp', ['--bind', confinement.temporary]],
   ])
-  if (home !== '/' && !isVisible(home, rules)) mounts.set(home, ['--tmpfs'])
+  // These stand in for the machine's own, and are read-only so that no write succeeds into a folder that is dropped.
+  const emptied = [
+    '/run',
+    '/var/tmp',
+    home,
+    ...realFoldersInTmp(confinement).filter(path => entryAt(path)?.isDirectory()),
+  ].filter(path => path !== '/' && !isVisible(path, rules))
+  for (const path of emptied) mounts.set(path, ['--tmpfs'])
 
-  const sealed = ['/']
+  const sealed = ['/', ...new Set(emptied)]
   for (const path of new Set([...rules.readable, ...rules.writable, ...rules.hidden])) {
     const access = accessTo(path, rules)
     const around = accessTo(dirname(path), rules)
@@ -59,7 +65,11 @@ export function mountArguments(confinement: Confinement): string[] {
   pinAncestors(mounts, rules, confinement.protected)
   addLinks(mounts, rules)
   for (const [link, target] of Object.entries(confinement.links ?? {})) {
-    if (!isVisible(link, rules)) mounts.set(link, ['--symlink', target])
+    const isCache = confinement.writable.includes(target)
+    const place = join(linkedFolder(dirname(link), mounts), basename(link))
+    if (!isVisible(place, rules) && !isVisible(dirname(place), rules)) mounts.set(place, ['--symlink', target])
+    else if (isCache && accessTo(place, rules) === 'readable' && isMountable(place))
+      mounts.set(place, ['--bind', target])
   }
   const cacheLink = join(home, '.cache')
   if (!isVisible(home, rules) && ![...mounts.keys()].some(path => isInside(cacheLink, path))) {
@@ -88,7 +98,8 @@ function isMountable(path: string): boolean {
 
 /** A mount point cannot be renamed, but the folders above it can, and then a new one could take its name. */
 function pinAncestors(mounts: Mounts, rules: Rules, protectedPaths: string[]): void {
-  const isProtected = (folder: string): boolean => ancestorsOf(folder).some(above => protectedPaths.includes(above))
+  const fixed = new Set(protectedPaths)
+  const isProtected = (folder: string): boolean => ancestorsOf(folder).some(above => fixed.has(above))
   for (const folder of new Set([...mounts.keys()].flatMap(ancestorsOf))) {
     if (mounts.has(folder) || accessTo(folder, rules) !== 'writable' || isProtected(folder)) continue
     mounts.set(folder, ['--bind', folder])
@@ -104,6 +115,11 @@ function addLinks(mounts: Mounts, rules: Rules): void {
     if (!link || mounts.has(link) || isVisible(link, rules)) continue
     mounts.set(link, ['--symlink', tryRealPath(link) ?? readlinkSync(link)])
   }
+}
+
+/** Where a folder leads through the links that the sandbox gets. */
+function linkedFolder(folder: string, mounts: Mounts): string {
+  return followLinks(folder, step => (mounts.get(step)?.[0] === '--symlink' ? mounts.get(step)?.[1] : undefined))
 }
 
 /** The temporary folder outlives a sandbox, and a link left in it must not lead the next one's set-up astray. */

@@ -17,3 +17,11 @@ export async function complaintOf(program: string, args: string[]): Promise<stri
     )
   })
 }
+
+/** Empty if the program fails. */
+export async function outputOf(program: string, args: string[]): Promise<string> {
+  const { execFile } = await import('node:child_process')
+  return new Promise(resolve => {
+    execFile(program, args, { cwd: '/', env: {}, timeout: PROBE_MS }, (error, stdout) => resolve(error ? '' : stdout))
+  })
+}

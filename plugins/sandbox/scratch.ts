@@ -1,20 +1,18 @@
-import { chmodSync, mkdirSync, mkdtempSync, readlinkSync, rmSync } from 'node:fs'
-import { hostname } from 'node:os'
-import { join } from 'node:path'
+import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { childrenOf } from '../../lib/entries.ts'
 import { trySignal } from '../../lib/process-tree.ts'
-import { realPath } from '../../lib/real-path.ts'
-import { childrenOf } from './guard/tree-index.ts'
+import { machineName } from './folders.ts'
 
-/** A new folder for one session's temporary files. Those of Hosts that have died go now. */
-export function createScratch(home: string): string {
-  const parent = join(realPath(home), 'cache/sandbox')
-  mkdirSync(parent, { recursive: true, mode: 0o700 })
+/** Makes the folder that `scratchFolder` names, with its `tmp`. Those of Hosts that have died go now. */
+export function createScratch(folder: string): void {
+  if (existsSync(folder)) return
   const machine = machineName()
-  for (const { name } of childrenOf(parent)) {
+  for (const { name } of childrenOf(dirname(folder))) {
     const [where, pid] = name.split('-')
-    if (where === machine && !trySignal(Number(pid), 0)) removeScratch(join(parent, name))
+    if (where === machine && !trySignal(Number(pid), 0)) removeScratch(join(dirname(folder), name))
   }
-  return mkdtempSync(join(parent, `${machine}-${process.pid}-`))
+  mkdirSync(join(folder, 'tmp'), { recursive: true, mode: 0o700 })
 }
 
 export function removeScratch(folder: string): void {
@@ -35,10 +33,4 @@ export function removeScratch(folder: string): void {
 function unlock(folder: string): void {
   chmodSync(folder, 0o700)
   for (const child of childrenOf(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
-}
-
-/** A process id means something only where it was given, and a home may be shared. */
-export function machineName(): string {
-  const namespace = process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : ''
-  return `${hostname().replace(/\W/g, '').slice(0, 16)}${namespace}`
 }

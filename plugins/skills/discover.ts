@@ -1,5 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
-import type { Hides } from '../../lib/prompt-file.ts'
+import { type Hides, ON_DISK } from '../../lib/prompt-file.ts'
 import type { Contribution } from '../packages/api.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
 import type { Parts } from './parts.ts'
@@ -20,8 +20,9 @@ export interface View {
 
 /** Every skill that a workspace could use, in order of precedence. */
 export async function discover(parts: Parts, view: View): Promise<Skill[]> {
-  const found = await sources(parts, view.workspace)
-  const loaded = found.length > 0 ? await (await import('./load.ts')).loadAll(found, view) : []
+  const disk = (await parts.textReview?.acceptedFiles(view.workspace)) ?? ON_DISK
+  const found = await sources(parts, { workspace: view.workspace, disk })
+  const loaded = found.length > 0 ? await (await import('./load.ts')).loadAll(found, { ...view, disk }) : []
   const isUntrusted = loaded.length > 0 && !parts.trust.isTrusted(view.workspace)
   const switches = parts.switches.in(view.workspace)
   const winners = new Map<string, Skill>()

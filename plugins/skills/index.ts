@@ -6,11 +6,11 @@ import { Switches } from './switches.ts'
 
 export default definePlugin({
   needs: ['store', 'trust'],
-  uses: ['packages', 'agent', 'tools', 'commands', 'permissions'],
+  uses: ['packages', 'agent', 'tools', 'commands', 'permissions', 'textReview'],
   provides: ['skills'],
   config: noConfig,
-  setup({ host, store, trust, packages, agent, tools, commands, permissions }) {
-    const parts = { host, trust, packages, switches: new Switches(store) }
+  setup({ host, store, trust, packages, agent, tools, commands, permissions, textReview }) {
+    const parts = { host, trust, textReview, packages, switches: new Switches(store) }
     if (agent && tools) offerToSessions(parts, { agent, tools, commands, permissions })
     const service = async (): Promise<Skills> => (await import('./manage.ts')).createService(parts)
     const skills: Skills = {

@@ -1,14 +1,17 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { problemOf, projectPath } from '../../lib/prompt-file.ts'
+import { entryAt } from '../../lib/entries.ts'
+import { type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { isInside, realPath } from '../../lib/real-path.ts'
 import type { SkillInfo } from './api.ts'
 import type { Skill, View } from './discover.ts'
 import { nameOfFolder, readSkill, skillFileIn } from './skill-file.ts'
 import { OWN_ROOT, type Source } from './sources.ts'
 
+type Reading = View & { disk: PromptFiles }
+
 /** A skill that cannot be read is among them, as broken. */
-export async function loadAll(sources: Source[], view: View): Promise<Skill[]> {
+export async function loadAll(sources: Source[], view: Reading): Promise<Skill[]> {
   const skills: Skill[] = []
   for (const source of sources) {
     const skill = await load(source, view).catch(error => broken(source, problemOf(error, view.workspace)))
@@ -18,16 +21,16 @@ export async function loadAll(sources: Source[], view: View): Promise<Skill[]> {
 }
 
 /** Undefined for what is no skill at all, such as a README beside the skills. */
-async function load(source: Source, view: View): Promise<Skill | undefined> {
+async function load(source: Source, view: Reading): Promise<Skill | undefined> {
   const { folder, scope, error } = source
   if (error) throw error
-  const file = skillFileIn(folder)
-  if (!file && !existsSync(folder) && lstatSync(folder).isSymbolicLink()) throw new Error(`${folder} is a broken link.`)
+  const file = skillFileIn(folder, view.disk)
+  if (!file && !existsSync(folder) && entryAt(folder)?.isSymbolicLink()) throw new Error(`${folder} is a broken link.`)
   if (!file) return undefined
   const realFolder = scope === 'project' ? await projectPath({ ...view, path: folder }) : realPath(folder)
   if (scope === 'project') await projectPath({ ...view, path: file })
   if (scope === 'plugin' && !isInside(realFolder, realPath(file))) throw new Error(`${file} leads out of its folder.`)
-  const skill = await readSkill({ file, folder })
+  const skill = await readSkill({ file, folder }, view.disk)
   const pluginFiles = skill.body.includes('CLAUDE_PLUGIN_') ? source.pluginFiles : undefined
   return { ...skill, ...placeOf(source), realFolder, pluginFiles, state: 'enabled' }
 }

@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { FrontMatter } from '../../lib/front-matter.ts'
-import { entriesOf, readPromptFile } from '../../lib/prompt-file.ts'
+import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { SkillInfo } from './api.ts'
 
@@ -19,10 +18,10 @@ export interface SkillFile extends Pick<SkillInfo, 'name' | 'description' | 'war
 }
 
 /** The folder's SKILL.md, in whatever case it was saved. */
-export function skillFileIn(folder: string): string | undefined {
+export function skillFileIn(folder: string, disk: PromptFiles = ON_DISK): string | undefined {
   const usual = join(folder, 'SKILL.md')
-  if (existsSync(usual)) return usual
-  const name = entriesOf(folder).find(entry => entry.toLowerCase() === 'skill.md')
+  if (disk.isPresent(usual)) return usual
+  const name = disk.entriesOf(folder).find(entry => entry.toLowerCase() === 'skill.md')
   return name && join(folder, name)
 }
 
@@ -35,8 +34,11 @@ export function nameOfFolder(folder: string): string {
   return words?.join('-') ?? 'skill'
 }
 
-export async function readSkill({ file, folder }: { file: string; folder: string }): Promise<SkillFile> {
-  const matter = await FrontMatter.read({ text: readPromptFile(file), file })
+export async function readSkill(
+  { file, folder }: { file: string; folder: string },
+  disk: PromptFiles = ON_DISK,
+): Promise<SkillFile> {
+  const matter = await FrontMatter.read({ text: disk.read(file), file })
   const { body } = matter
   const given = matter.text('name')
   const summary = matter.text('description') || (body.match(/[^\s#].*/)?.[0] ?? '')
@@ -59,15 +61,15 @@ export async function readSkill({ file, folder }: { file: string; folder: string
     body,
     takesArguments: Boolean(matter.text('argument-hint') || matter.text('arguments')) || body.includes('$ARGUMENTS'),
     warnings: warnings.filter((warning): warning is string => Boolean(warning)),
-    forModel: !matter.flag('disable-model-invocation') && !forbidsImplicitUse(folder),
+    forModel: !matter.flag('disable-model-invocation') && !forbidsImplicitUse(folder, disk),
     forUser: matter.flag('user-invocable') ?? true,
   }
 }
 
 /** Skills written for Codex say it in a file of their own. */
-function forbidsImplicitUse(folder: string): boolean {
+function forbidsImplicitUse(folder: string, disk: PromptFiles): boolean {
   const file = join(folder, 'agents/openai.yaml')
-  return existsSync(file) && /^[^#\n]*allow_implicit_invocation: *false/im.test(readPromptFile(file))
+  return disk.isPresent(file) && /^[^#\n]*allow_implicit_invocation: *false/im.test(disk.read(file))
 }
 
 function invalid(message: string, hint: string): DscodeError {

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { below } from '../../lib/paths.ts'
-import { entriesOf } from '../../lib/prompt-file.ts'
+import type { PromptFiles } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
 import type { SkillInfo } from './api.ts'
 import type { Skill } from './discover.ts'
@@ -15,15 +14,18 @@ const ROOTS = [OWN_ROOT, '.dscode/skills', '.deepcode/skills', '.claude/skills']
 export type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & Pick<Skill, 'pluginFiles'> & { error?: unknown }
 
 /** In order of precedence. The shipped skills follow them all. */
-export async function sources({ host, packages }: Parts, workspace: string): Promise<Source[]> {
+export async function sources(
+  { host, packages }: Parts,
+  { workspace, disk }: { workspace: string; disk: PromptFiles },
+): Promise<Source[]> {
   const home = userHome()
   const users = new Set([below(home, OWN_ROOT), below(host.home, 'skills'), ...ROOTS.map(root => below(home, root))])
   // A plugin may ask about a workspace whose path is not normal.
   const projects = workspace === home ? [] : ROOTS.map(root => join(workspace, root))
   const contributions = (await packages?.contributions()) ?? []
   return [
-    ...projects.flatMap(root => under(root, 'project')),
-    ...[...users].flatMap(root => under(root, 'user')),
+    ...projects.flatMap(root => under(root, 'project', disk)),
+    ...[...users].flatMap(root => under(root, 'user', disk)),
     ...contributions.flatMap(({ id, root, data, skillFolders }) =>
       skillFolders.map((folder): Source => ({ folder, scope: 'plugin', plugin: id, pluginFiles: { root, data } })),
     ),
@@ -31,12 +33,12 @@ export async function sources({ host, packages }: Parts, workspace: string): Pro
 }
 
 /** A folder that is no skill may hold a group of them. */
-function under(root: string, scope: Source['scope'], depth = GROUP_DEPTH): Source[] {
+function under(root: string, scope: Source['scope'], disk: PromptFiles, depth = GROUP_DEPTH): Source[] {
   try {
-    return entriesOf(root).flatMap(name => {
+    return disk.entriesOf(root).flatMap(name => {
       const folder = below(root, name)
-      const isGroup = depth > 0 && name !== 'node_modules' && !existsSync(below(folder, 'SKILL.md'))
-      return [{ folder, scope }, ...(isGroup ? under(folder, scope, depth - 1) : [])]
+      const isGroup = depth > 0 && name !== 'node_modules' && !disk.isPresent(below(folder, 'SKILL.md'))
+      return [{ folder, scope }, ...(isGroup ? under(folder, scope, disk, depth - 1) : [])]
     })
   } catch (error) {
     return [{ folder: root, scope, error }]

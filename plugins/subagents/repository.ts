@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { textOrNothing } from '../../lib/peek.ts'
+import { gitFoldersOf, headOf, topOf } from '../../lib/repository.ts'
 
 /** A user's repository, as read from its files. Running git there would obey its config. */
 export interface Repository {
@@ -14,15 +15,10 @@ export interface Repository {
 const CONFIG = '[core]\n\trepositoryformatversion = 0\n[user]\n\tname = dscode\n\temail = dscode@localhost\n'
 
 export function repositoryOf(folder: string): Repository | undefined {
-  const dotGit = join(folder, '.git')
-  if (!existsSync(dotGit)) return folder === dirname(folder) ? undefined : repositoryOf(dirname(folder))
-  const own = resolve(folder, /^gitdir: (.+)/.exec(contentOf(dotGit))?.[1] ?? '.git')
-  const common = resolve(own, contentOf(join(own, 'commondir')))
-  if (!existsSync(join(common, 'objects'))) return undefined
-  const head = contentOf(join(own, 'HEAD'))
-  const ref = /^ref: (refs\/.+)/.exec(head)?.[1]
-  const commit = ref ? contentOf(join(common, ref)) || packed(common, ref) : head
-  return { top: folder, common, head: /^[\da-f]{40}$/.test(commit) ? commit : undefined }
+  const top = topOf(folder)
+  const folders = top && gitFoldersOf(top)
+  if (!folders || !existsSync(join(folders.common, 'objects'))) return undefined
+  return { top, common: folders.common, head: headOf(folders) }
 }
 
 /** Lets a git folder read the repository's history, and follow its ignore rules. Nothing flows the other way. */
@@ -41,11 +37,6 @@ export function createRepository(source: Repository, { gitDir, branch }: { gitDi
   writeFileSync(join(gitDir, 'config'), CONFIG)
   writeFileSync(join(gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`)
   if (source.head) writeFileSync(join(gitDir, 'refs/heads', branch), `${source.head}\n`)
-}
-
-function packed(common: string, ref: string): string {
-  const lines = contentOf(join(common, 'packed-refs')).split('\n')
-  return lines.find(line => line.endsWith(` ${ref}`))?.split(' ')[0] ?? ''
 }
 
 function contentOf(file: string): string {

@@ -12,21 +12,25 @@ export async function addTrust({ args, services: { trust }, host, positional, pr
   const isRenewal = trust.isTrusted(workspace)
   const changes = await trust.changes(workspace)
   if (changes.length > 0) {
-    const heading = `These files of ${workspace} can run code with your rights${isRenewal ? ', and have changed' : ''}:`
+    const heading = `These files of ${workspace} can run code with your rights or instruct the model${isRenewal ? ', and have changed' : ''}:`
     const report = [heading, ...changes.map(({ diff }) => diff.replaceAll('\r\n', '\n'))].join('\n\n')
     process.stderr.write(`${visibleText(report)}\n`)
     // A script's first `trust add` does what --trust does. Only a change needs its explicit word.
-    if (!args.yes && (isRenewal || process.stdin.isTTY)) await requireYes()
+    if (!args.yes && (isRenewal || changes.some(({ isUnreviewed }) => isUnreviewed) || process.stdin.isTTY))
+      await requireYes()
   }
   trust.renew({ workspace, changes })
   const pinned = changes.map(({ path }) => path)
   const count = counted(pinned.length, 'file')
-  const text = `${workspace} is trusted.${pinned.length > 0 ? ` Pinned ${count}.` : ''}`
+  const text = `${workspace} is trusted.${pinned.length > 0 ? ` Accepted ${count}.` : ''}`
   print({ json: { workspace, pinned }, text })
 }
 
 async function requireYes(): Promise<void> {
   if (await confirm('Accept them?')) return
   const hint = process.stdin.isTTY ? undefined : 'Run this in a terminal, or add --yes.'
-  throw new DscodeError('TRUST_DECLINED', { message: 'Nothing was accepted, so that code stays off.', hint })
+  throw new DscodeError('TRUST_DECLINED', {
+    message: 'Nothing was accepted, so that code stays off and the earlier texts stay in force.',
+    hint,
+  })
 }

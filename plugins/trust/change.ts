@@ -9,9 +9,13 @@ export function describeChange({ path, bytes, hash }: HashedFile, pinned: string
   if (pinned === undefined && /(^|\/)node_modules\//.test(path)) return { path, hash, diff: summary('from a package') }
   // One NUL in a comment must not hide a script from the reader.
   if (bytes.includes(0) && !/\.([cm]?[jt]sx?|sh|py)$/.test(path)) return { path, hash, diff: summary('not text') }
+  return { path, hash, diff: describeDifference({ path, before: pinned, after: new TextDecoder().decode(bytes) }) }
+}
+
+/** A text is undefined where there is no file. */
+export function describeDifference({ path, before, after }: { path: string; before?: string; after?: string }): string {
   const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY }
-  const from = pinned === undefined ? '/dev/null' : path
-  const text = new TextDecoder().decode(bytes)
-  const diff = createTwoFilesPatch(from, path, pinned ?? '', text, undefined, undefined, options)
-  return { path, hash, diff: diff ?? summary('too different to compare, so read it yourself') }
+  const [from, to] = [before === undefined ? '/dev/null' : path, after === undefined ? '/dev/null' : path]
+  const diff = createTwoFilesPatch(from, to, before ?? '', after ?? '', undefined, undefined, options)
+  return diff ?? `+++ ${path}\n(too different to compare, so read it yourself)\n`
 }

@@ -5,7 +5,7 @@ import { adminCommand, commandGroup } from '../../lib/define-command.ts'
 
 const add = adminCommand({
   usage: 'add [folder]',
-  describe: 'Trust a folder, or review and accept changes to its plugins, hooks and MCP servers',
+  describe: 'Trust a folder, or review and accept changes to its instructions, plugins, hooks and MCP servers',
   examples: ['dscode trust add', 'dscode trust add ~/code/app --yes'],
   flags: { yes: { type: 'boolean', alias: 'y', describe: 'Accept the changes without a question' } },
   needs: ['trust'],
@@ -21,7 +21,9 @@ const remove = adminCommand({
     const path = resolve(positional('folder') || host.workspace)
     const workspace = existsSync(path) ? realpathSync(path) : path
     const removed = trust.remove(workspace)
-    const text = removed ? `${workspace} is no longer trusted.` : `${workspace} was not trusted, so nothing changed.`
+    const outcome = removed ? `${workspace} is no longer trusted.` : `${workspace} was not trusted, so nothing changed.`
+    const inherited = `${workspace} is trusted as part of its repository. Remove that, which "dscode trust list" shows.`
+    const text = trust.isTrusted(workspace) ? inherited : outcome
     print({ json: { workspace, removed }, text })
   },
 })

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import type { HashedFile } from '../../lib/hashed-files.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
+import { mainTopOf, topOf } from '../../lib/repository.ts'
 import type { Store } from '../store/api.ts'
+import { REVIEW_TABLES } from './review/tables.ts'
 
 const migrations = [
   // A pin without a hash is a file that a plugin asked for and the user has yet to confirm.
@@ -15,6 +18,7 @@ const migrations = [
      is_gone INTEGER NOT NULL DEFAULT 0,
      PRIMARY KEY (workspace, path)
    ) STRICT`,
+  REVIEW_TABLES,
 ]
 
 /** The text is kept only to show a later change, so a very long one is not worth its room. */
@@ -31,6 +35,18 @@ export class Pins {
 
   isRecorded(workspace: string): boolean {
     return this.#store.sql('SELECT 1 FROM trusted_workspaces WHERE path = ?').get(workspace) !== undefined
+  }
+
+  /** The recorded folders whose trust covers a workspace: itself, its working tree, and the main one of a worktree. */
+  covering(workspace: string): string[] {
+    const top = topOf(workspace)
+    // A repository of dotfiles says nothing about the folders that lie below it.
+    const tops = [top, top && mainTopOf(top)].filter(folder => folder && !isInside(folder, userHome())) as string[]
+    return [...new Set([workspace, ...tops])].filter(folder => this.isRecorded(folder))
+  }
+
+  isTrusted(workspace: string): boolean {
+    return this.isRecorded(workspace) || this.covering(workspace).length > 0
   }
 
   workspaces(): { workspace: string; trustedAt: number }[] {
@@ -61,7 +77,16 @@ export class Pins {
 
   unpinned(workspace: string, files: HashedFile[]): HashedFile[] {
     const matches = this.#store.sql('SELECT 1 FROM trust_pins WHERE workspace = ? AND path = ? AND hash = ?')
-    return files.filter(({ path, hash }) => matches.get(workspace, path, hash) === undefined)
+    const places = this.#placesOfPins(workspace)
+    const isPinned = ({ path, hash }: HashedFile): boolean => places.some(place => matches.get(place, path, hash))
+    return files.filter(file => !isPinned(file))
+  }
+
+  /** A folder of a linked worktree also has the pins of the same folder in the main one. */
+  #placesOfPins(workspace: string): string[] {
+    const top = topOf(workspace)
+    const main = top && mainTopOf(top)
+    return [...this.covering(workspace), ...(main ? [join(main, relative(top, workspace))] : [])]
   }
 
   /** Which of these pinned files have been deleted since this was last asked. Their pins stay, in case they return. */
@@ -84,6 +109,13 @@ export class Pins {
   textOf(workspace: string, path: string): string | undefined {
     const text = this.#store.sql<string | null>('SELECT text FROM trust_pins WHERE workspace = ? AND path = ?')
     return text.pluck().get(workspace, path) ?? undefined
+  }
+
+  /** Its own pin, or else the one that it inherits. */
+  textFor(workspace: string, path: string): string | undefined {
+    return this.#placesOfPins(workspace)
+      .map(place => this.textOf(place, path))
+      .find(text => text !== undefined)
   }
 
   /** Remembers a config file that a plugin reads, so that `trust add` can show it without running that plugin. */

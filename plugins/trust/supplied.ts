@@ -23,9 +23,13 @@ export class SuppliedFiles extends HashedFiles {
 
   addConfig(path: string): HashedFile | undefined {
     const file = this.addFile(path)
-    const scripts = file && CONFIG_FILES.get(file.path)
-    if (scripts) this.addFolder(scripts)
+    if (file) this.addScriptsOf(file.path)
     return file
+  }
+
+  addScriptsOf(config: string): void {
+    const scripts = CONFIG_FILES.get(config)
+    if (scripts) this.addFolder(scripts)
   }
 }
 

@@ -45,6 +45,7 @@ export const execRecord = z.discriminatedUnion('type', [
     usage,
     changedFiles: z.array(z.string()).describe('Relative to the workspace.'),
     denied: z.array(z.object({ ...call, reason: z.string() })),
+    unreviewed: z.array(z.string()).describe('Files that govern later turns, and whose changes wait for review.'),
     goal: goal.optional(),
     error: z.string().optional(),
   }),

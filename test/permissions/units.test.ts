@@ -2,11 +2,11 @@ import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from '
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { userHome } from '../../lib/real-path.ts'
+import { readCommand } from '../../lib/shell/read-command.ts'
 import { commit } from '../../plugins/files/disk.ts'
 import { at, openToRead } from '../../plugins/files/pinned.ts'
 import { looksSecret } from '../../plugins/permissions/environment.ts'
-import { grantPattern } from '../../plugins/permissions/programs.ts'
-import { readCommand } from '../../plugins/permissions/shell.ts'
+import { grantPattern } from '../../plugins/permissions/grant-pattern.ts'
 import { temporaryFolder } from '../support/project.ts'
 
 test('secret-looking variables', () => {

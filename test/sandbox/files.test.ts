@@ -17,8 +17,8 @@ test('a command writes only in its roots, sees little of the home, and a failure
   })
   const sh = scripts(here)
   const steps = [
-    'echo a > a; echo b > ../added/b; echo c > .venv/bin/c; echo t > /tmp/t; echo h > ~/h; cat /tmp/t ~/h ~/.cargo/bin/tool',
-    sh('echo x > ../beside; cat ~/.ssh/id ~/.cargo/credentials.toml config/.env .claude/.env'),
+    'echo a > a; echo b > ../added/b; echo c > .venv/bin/c; echo t > /tmp/t; cat /tmp/t ~/.cargo/bin/tool',
+    sh('echo x > ../beside; echo h > ~/h; cat ~/.ssh/id ~/.cargo/credentials.toml config/.env .claude/.env'),
     'cat ~/notes/plan.txt',
     sh('touch ~/.cargo/bin/new'),
     'test -n "$MY_SERVICE_TOKEN"',
@@ -31,10 +31,11 @@ test('a command writes only in its roots, sees little of the home, and a failure
   const args = ['--add-dir', '../added', ...here.patch([{ id: 'permissions', config: { denyRead: ['.env'] } }])]
   const env = { MY_SERVICE_TOKEN: 'abcdef123456', PATH: `${here.cwd}/.venv/bin:${process.env.PATH}` }
   const { outputs, notices } = await unattended(here, steps, args, { env })
-  expect(outputs[0]).toBe('t\nh\na-tool')
+  expect(outputs[0]).toBe('t\na-tool')
   expect(['a', '../added/b', '.venv/bin/c'].filter(here.exists)).toHaveLength(3)
   expect(['../beside', '../user/h', '../user/.cargo/bin/new'].filter(here.exists)).toEqual([])
   expect(outputs.join()).not.toMatch(/-secret|private-plan/)
+  expect(outputs[1].match(/Read-only file system/g)).toHaveLength(2)
   expect(outputs[1]).toContain('.ssh/id is hidden from commands')
   for (const told of [outputs.join('\n'), notices]) {
     expect(told).toContain(`--add-dir ${here.userHome}/notes grants`)

@@ -24,7 +24,7 @@ test('a server started in one call answers the next, and only granted ports of t
   ]
   const args = ['--allow-port', `${byFlag}`, ...here.patch([{ id: 'sandbox', config: { allowPorts: [byConfig] } }])]
   const { outputs, notices } = await unattended(here, steps, args)
-  expect(outputs.slice(1, 3)).toEqual(['inside', 'flagconfig'])
+  expect(outputs.slice(1, 3)).toEqual([expect.stringMatching(/^inside/), 'flagconfig'])
   expect(outputs[3]).toContain(`--allow-port ${closed} opens it`)
   expect(outputs[4]).toContain('[sandbox: The connection to registry.test was refused. --allow-host registry.test')
   expect(notices).toContain('--allow-host registry.test')

@@ -1,6 +1,7 @@
-import { mkdirSync } from 'node:fs'
+import { randomUUID } from 'node:crypto'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, type TestContext } from 'vitest'
+import { expect, onTestFinished, type TestContext } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -63,3 +64,22 @@ export default {
     })
   },
 }`
+
+/** A command that waits until the user has done something, and then goes on with `after`. */
+export function whileCommandWaits(here, user: () => unknown, after = ':') {
+  const [waiting, done] = ['waiting', 'done'].map(name => join(here.cwd, `.git/${name}-${randomUUID()}`))
+  return () => {
+    const poll = setInterval(async () => {
+      if (!existsSync(waiting)) return
+      clearInterval(poll)
+      await user()
+      writeFileSync(done, '')
+    }, 10)
+    onTestFinished(() => clearInterval(poll))
+    return bash(`sh -c 'touch "$0"; until [ -e "$1" ]; do sleep 0.01; done' ${waiting} ${done}; ${after}`)
+  }
+}
+
+/** The command that a notice gives for restoring what was set aside. */
+export const restoreCommands = (notices: string) =>
+  [...notices.matchAll(/To restore it, run `(.*?)`/g)].map(([, command]) => command)

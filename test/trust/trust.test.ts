@@ -177,3 +177,29 @@ test('in the home folder, the user’s own files are not taken for a project’s
   expect(run.code).toBe(0)
   expect(run.stderr).not.toContain('stays off')
 })
+
+test('trust covers a repository’s subfolders and worktrees, where only code that is pinned for it loads', async () => {
+  const p = project({ ...PROJECT, 'a/.mcp.json': 'A', 'nested/keep': '' })
+  for (const command of [
+    'init',
+    'add -A',
+    'commit -m First',
+    'worktree add ../same',
+    'worktree add ../changed',
+    'init nested',
+  ]) {
+    p.git(...command.split(' '))
+  }
+  p.write('../changed/lib/word.mjs', `export const word = 'two'`)
+  p.write('../stranger/.git', p.read('../same/.git'))
+  await p.run(['trust', 'add'])
+  const from = (folder: string) => notices(p, '--cwd', join(p.cwd, folder), ...p.plugin('reader', reader('.mcp.json')))
+  const [subfolder, same, changed, nested, stranger] = await Promise.all(
+    ['a', '../same', '../changed', 'nested', '../stranger'].map(from),
+  )
+  expect([subfolder, same]).toEqual([expect.stringMatching(/^\.mcp\.json stays off[^\n]*$/), 'loaded one'])
+  expect(changed).toMatch(/^\.dscode\/config\.yml stays off[^\n]*$/)
+  for (const text of [nested, stranger]) expect(text).toContain('This folder is not trusted')
+  expect(p.query('SELECT path FROM trusted_workspaces')).toEqual([{ path: p.cwd }])
+  expect((await p.run(['trust', 'remove', 'a'])).stdout).toContain('trusted as part of its repository')
+})

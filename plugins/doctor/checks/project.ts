@@ -20,7 +20,7 @@ export const project: Check = async ({ host: { home, workspace }, start }) => {
   const text = isUsed ? trust.projectCode({ path: OVERLAY }) : undefined
   const findings = text === undefined ? [] : await checkOverlay(home, { file, text })
   if (changed.length === 0) return [{ status: 'ok', message: `${workspace} is trusted.` }, ...findings]
-  const message = `Off, because new or changed since the project was trusted: ${changed.join(', ')}.`
+  const message = `Not in force, because unreviewed, or new or changed since the project was trusted: ${changed.join(', ')}.`
   return [{ status: 'warning', message, fix: 'Review the change with "dscode trust add".' }, ...findings]
 }
 

@@ -1,269 +1,185 @@
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import { bytesAt, childrenOf, entryAt } from '../../../lib/entries.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { isInside } from '../../../lib/real-path.ts'
-import type { PathPolicy } from '../../permissions/api.ts'
-import { accessTo } from '../access.ts'
-import { ancestorsOf, entryAt, tryRealPath } from '../entries.ts'
-import {
-  type Copy,
-  canRestore,
-  changedAt,
-  copiesOfTwin,
-  copyOf,
-  isAnother,
-  isSame,
-  restore,
-  setAside,
-  stampOf,
-  UNSURE,
-} from './copies.ts'
-import { differsOnlyInTracking, isHarmless, isHarmlessConfig } from './repositories.ts'
-import { Survey } from './survey.ts'
-import { childrenOf } from './tree-index.ts'
+import { foldersNamedBy, MAX_GIT_FILE_BYTES } from '../../../lib/repository.ts'
+import { howToRestore, setAside } from '../../../lib/set-aside.ts'
+import { firstFew } from '../../../lib/words.ts'
+import { ConfigChanges } from './config-changes.ts'
+import { type Copy, copyOf, hasSameContent, isAsCopied, restore } from './copies.ts'
+import type { GitPart } from './git-parts.ts'
 
-export interface GuardOptions {
-  policy: PathPolicy
-  cwd: string
-  /** Whether mounts keep commands from what already exists. If not, the guard looks inside protected folders too. */
-  mounted: boolean
-  /** Where changes are set aside. */
-  shelf: string
+/** `mountable`: a protected path that gets a mount once it exists. `unmounted`: one that never does, as in a container. */
+export type Kind = GitPart | 'hook' | 'mountable' | 'unmounted'
+
+export interface Check {
+  /** Outermost first. */
+  watched: Map<string, Kind>
+  /** The writable folders, and the working trees that they lie in. */
+  trees: string[]
+  /** Where `git init` takes hooks from, by the user's own config. */
+  templates?: string | undefined
+  /** Whether a command can have changed a path unasked. If not, the change is the user's, and stays. */
+  isSuspect(path: string): boolean
   report(text: string): void
 }
 
-/** All that a guard knows, for the one that takes over if its Host is killed. */
-export interface GuardMemory {
-  baseline: Map<string, Copy>
-  unmounted: Set<string>
-  loose: Set<string>
-}
+/** What `git lfs` writes into every repository that it meets. */
+const LFS_HOOK =
+  /^#!\/bin\/sh\ncommand -v git-lfs >\/dev\/null 2>&1 \|\| \{ (echo >&2|printf >&2 "\\n%s\\n\\n") "[\w .,'/()\\-]*\w[\w .,'/()-]*"; exit 2; \}\ngit lfs [a-z-]+ "\$@"\n$/
 
-export interface Check {
-  /** A command may have run since the last check. Otherwise, whatever changed is the user's doing. */
-  blame: boolean
-  /** Search the whole tree even if that was done a moment ago. */
-  thorough?: boolean
-  /** Paths that the user let a call write. */
-  approved?: readonly string[]
-  /** Paths to leave for a later check. */
-  skips?(path: string): boolean
-  /** No command ran after this time. */
-  until?: number
-  /** Given if the user may have made a change as well as a command. It hears of each that is undone. */
-  onDoubt?(undone: Undone): void
-}
-
-export interface Undone {
-  path: string
-  /** Where the change now lies. Absent if it was a deletion. */
-  kept: string | undefined
-}
-
-/** Notices what mounts cannot prevent at protected paths, and undoes what commands did there. */
+/** Sets aside the git hooks and config, and the protected paths, that were made where no mount covered them. */
 export class Guard {
-  /** Goes up whenever the mounts no longer fit what is on disk, in a way that checks cannot make up for. */
-  revision = 0
-  /** Goes up whenever `memory` changes. */
-  version = 0
-  readonly #options: GuardOptions
-  readonly #survey: Survey
-  readonly #baseline: Map<string, Copy>
-  /** Harmless parts of repositories that commands made. They get no mount, so a clone can be set up and removed. */
-  readonly #unmounted: Set<string>
-  /** Paths that have no mount in the running sandbox, so that only the checks protect them. */
-  readonly #loose: Set<string>
-  /** Paths whose mount fell off, or that appeared, since the sandbox was built. */
-  readonly #fallen = new Set<string>()
-  /** A command may have run since the latest search. */
-  #owesSearch = false
+  /** Replaced whenever it changes. */
+  baseline: ReadonlyMap<string, Copy>
+  readonly #home: string
+  /** By path, what was last set aside there. No command can reach that, so if it is back, the user has moved it. */
+  readonly #setAside = new Map<string, { kept: string; copy: Copy }>()
 
-  constructor(options: GuardOptions, memory?: GuardMemory) {
-    this.#baseline = memory?.baseline ?? new Map()
-    this.#unmounted = memory?.unmounted ?? new Set()
-    this.#loose = memory?.loose ?? new Set()
-    this.#options = options
-    this.#survey = new Survey(options)
-    if (!memory) this.check({ blame: false, thorough: true })
+  constructor(home: string, baseline: ReadonlyMap<string, Copy> = new Map()) {
+    this.#home = home
+    this.baseline = baseline
   }
 
-  /** The protected paths, with those that bear a protected name. */
-  get protected(): string[] {
-    const targets = [...this.#baseline].flatMap(([path, { link }]) => (link && tryRealPath(path)) || [])
-    return [...new Set([...this.#survey.protected, ...targets])].filter(path => !this.#unmounted.has(path))
-  }
-
-  get hidden(): string[] {
-    return this.#survey.hidden
-  }
-
-  get owesSearch(): boolean {
-    return this.#owesSearch
-  }
-
-  get memory(): GuardMemory {
-    return { baseline: this.#baseline, unmounted: this.#unmounted, loose: this.#loose }
-  }
-
-  /** The watched paths that may no longer be as they were, each with its earlier copy. */
-  changes(): Map<string, Copy | undefined> {
-    this.#survey.search()
-    const changed = [...this.#watched()].filter(path => {
+  check(check: Check): void {
+    const next = new Map<string, Copy>()
+    const pending = new Map(check.watched)
+    const replaced: string[] = []
+    let hasChanged = false
+    for (const [path, kind] of pending) {
       const entry = entryAt(path)
-      return (entry && stampOf(entry)) !== this.#baseline.get(path)?.stamp
-    })
-    return new Map(changed.map(path => [path, this.#baseline.get(path)]))
-  }
-
-  /** Whether a new sandbox would mount more than the running one does. */
-  get lacksMounts(): boolean {
-    return this.#fallen.size + this.#loose.size > 0
-  }
-
-  /** Call it when a sandbox is built, with nothing running. */
-  remount(): void {
-    if (!this.lacksMounts) return
-    const own = new Set(this.#survey.protected)
-    for (const path of this.#baseline.keys()) if (!own.has(path) && this.#isLoose(path)) this.#baseline.delete(path)
-    this.#fallen.clear()
-    this.#loose.clear()
-    this.version++
-  }
-
-  /** From now on the checks stand in for the mounts of these paths, and of those that have lost theirs. */
-  loosen(places: readonly string[] = []): void {
-    const pending = new Set([...places, ...this.#fallen].filter(path => this.#isMounted(path)))
-    this.#fallen.clear()
-    for (const path of pending) this.#loose.add(path)
-    for (const path of pending) {
-      const entry = entryAt(path)
-      this.#accept(path, entry && copyOf(path, entry))
-      if (entry?.isDirectory()) for (const { name } of childrenOf(path)) pending.add(`${path}/${name}`)
+      const known = this.baseline.get(path)
+      let copy = known
+      if (!isAsCopied(entry, known)) {
+        // What a removed repository had says nothing about a new one in its place.
+        const before = replaced.some(folder => isInside(folder, path)) ? undefined : known
+        // A process may still be writing, so it is this copy that is judged and kept, never a second reading.
+        const now = entry && copyOf(path, entry)
+        if (kind === 'folder' && known?.identity && known.link === undefined) replaced.push(path)
+        copy = check.isSuspect(path) ? this.#judge({ path, kind, before, now }, check) : now
+        hasChanged = true
+      }
+      if (copy) next.set(path, copy)
+      for (const inner of this.#innerPaths(path, kind)) pending.set(inner, kind === 'hooks' ? 'hook' : kind)
     }
+    if (hasChanged || next.size !== this.baseline.size) this.baseline = next
   }
 
-  check({ blame, thorough, approved = [], skips, until, onDoubt }: Check): void {
-    const isSuspect = blame || this.#owesSearch
-    const searches = thorough || this.#survey.isDue
-    // Every check looks at these, so only the others can hold what a search that was put off has missed.
-    const seen = new Set(this.#survey.protected)
-    if (searches) this.#survey.search()
-    this.#owesSearch = isSuspect && !searches
-    const fresh = new Set(this.#survey.protected.filter(path => !seen.has(path)))
-    const isApproved = (path: string): boolean => approved.some(write => isInside(path, write) || isInside(write, path))
-    for (const path of this.#watched()) {
-      const entry = entryAt(path)
-      const before = this.#baseline.get(path)
-      if ((entry && stampOf(entry)) === before?.stamp || skips?.(path)) continue
-      // A process may still be writing, so it is this copy that is judged and kept, never a second reading.
-      const now = entry && copyOf(path, entry)
-      const isLater = until !== undefined && changedAt(path, before) > until
-      const isBlamed = (blame || (isSuspect && fresh.has(path))) && !isApproved(path) && !isLater
-      if (isBlamed && !before && now && this.#isHarmless(path, now)) this.#unmounted.add(path)
-      const twin = isSuspect && !before && now && this.#asTwin(path, now)
-      if (twin) this.#adopt(twin)
-      else if (isBlamed && this.#mustUndo(path, before, now)) this.#undo(path, before, onDoubt)
-      else this.#accept(path, now)
-    }
+  #innerPaths(folder: string, kind: Kind): string[] {
+    if (kind !== 'hooks' && kind !== 'hook' && kind !== 'unmounted') return []
+    const onDisk = entryAt(folder)?.isDirectory() ? childrenOf(folder).map(({ name }) => name) : []
+    const names = kind === 'unmounted' ? onDisk : onDisk.filter(name => !name.endsWith('.sample'))
+    return [...names.map(name => `${folder}/${name}`), ...(this.#byFolder().get(folder) ?? [])]
   }
 
-  checkMasks(): void {
-    if (this.#survey.lostMasks()) this.revision++
-  }
+  #folders: { of: ReadonlyMap<string, Copy>; paths: Map<string, string[]> } | undefined
 
-  #watched(): Set<string> {
-    const paths = new Set([...this.#survey.protected, ...this.#baseline.keys()])
-    for (const path of paths) {
-      if (this.#isMounted(path) || !entryAt(path)?.isDirectory()) continue
-      for (const { name } of childrenOf(path)) paths.add(`${path}/${name}`)
-    }
+  /** The baseline's paths, by the folder that they are in. */
+  #byFolder(): Map<string, string[]> {
+    if (this.#folders?.of === this.baseline) return this.#folders.paths
+    const paths = new Map<string, string[]>()
+    for (const path of this.baseline.keys()) paths.set(dirname(path), [...(paths.get(dirname(path)) ?? []), path])
+    this.#folders = { of: this.baseline, paths }
     return paths
   }
 
-  #isMounted(path: string): boolean {
-    return this.#options.mounted && !this.#unmounted.has(path) && !this.#isLoose(path)
+  /** Returns what the path should hold from now on. */
+  #judge(change: Change, check: Check): Copy | undefined {
+    const { path, kind, before, now } = change
+    if (this.#isHarmless(change, check)) return now
+    if (kind !== 'config') return this.#undo(change, { replacement: before, what: 'it', check })
+    const configs = new ConfigChanges({ home: this.#home, trees: check.trees })
+    const correction = configs.correct(path, { before: before?.bytes, now: now ? now.bytes : Buffer.alloc(0) })
+    if (!correction) return now
+    const { keys, bytes } = correction
+    const replacement = bytes ? { identity: '', mode: (before ?? now)?.mode ?? 0o644, bytes } : before
+    return this.#undo(change, { replacement, what: keys.length > 0 ? `the change to ${firstFew(keys)}` : 'it', check })
   }
 
-  #isLoose(path: string): boolean {
-    return this.#loose.size > 0 && [...this.#loose].some(place => isInside(place, path))
-  }
-
-  #isHarmless(path: string, copy: Copy): boolean {
-    const isWatched = (folder: string): boolean => accessTo(folder, this.#options.policy) === 'writable'
-    return this.#survey.isGits(path) && isHarmless(path, copy, isWatched)
-  }
-
-  /** A nested copy of what is already protected, as a new worktree has, says nothing new. */
-  #asTwin(path: string, now: Copy): Map<string, Copy> | undefined {
-    const name = basename(path)
-    if (name === '.git' || !this.#survey.names.has(name.toLowerCase()) || this.#options.policy.protected.includes(path))
-      return undefined
-    for (const [original, { bytes }] of this.#baseline) {
-      if (basename(original) !== name) continue
-      if (bytes && now.bytes?.equals(bytes)) return new Map([[path, now]])
-      if (bytes || !this.#isMounted(original) || this.#fallen.has(original)) continue
-      const copies = copiesOfTwin(path, original, this.#survey.names)
-      if (copies) return copies
+  #isHarmless({ path, kind, before, now }: Change, { trees, templates }: Check): boolean {
+    if (!now) return !before || !mustStay(path, kind, before)
+    if ((before && hasSameContent(before, now)) || this.#wasRestored(path, now) || this.#hasMoved(path, now))
+      return true
+    const text = now.bytes && now.bytes.length <= MAX_GIT_FILE_BYTES ? now.bytes.toString() : ''
+    const isFolder = entryAt(path)?.isDirectory() === true
+    switch (kind) {
+      case 'hook':
+        if (isFolder || before) return isFolder && !before?.bytes
+        return (
+          LFS_HOOK.test(text) ||
+          Boolean(templates && now.bytes && bytesAt(join(templates, 'hooks', basename(path)))?.equals(now.bytes))
+        )
+      case 'commondir':
+        return basename(join(path, '../..')) === 'worktrees' && text.trim() === '../..'
+      case 'gitfile': {
+        const folders = foldersNamedBy(text, dirname(path))
+        return (
+          folders !== undefined &&
+          [folders.own, folders.common].every(folder => trees.some(tree => isInside(tree, folder)))
+        )
+      }
+      case 'mountable':
+        return before !== undefined && before.link === undefined
+      case 'unmounted':
+        return before !== undefined && !before.bytes && before.link === undefined
+      default:
+        return kind !== 'config' && isFolder
     }
-    return undefined
   }
 
-  /** Watches a command's harmless addition, which it may also remove. */
-  #adopt(copies: Map<string, Copy>): void {
-    for (const [path, copy] of copies) {
-      this.#unmounted.add(path)
-      this.#accept(path, copy)
-    }
+  #wasRestored(path: string, now: Copy): boolean {
+    const earlier = this.#setAside.get(path)
+    return earlier !== undefined && !entryAt(earlier.kept) && hasSameContent(earlier.copy, now)
   }
 
-  #mustUndo(path: string, before: Copy | undefined, now: Copy | undefined): boolean {
-    if (!before) return !this.#unmounted.has(path)
-    if (now && isSame(before, now)) return false
-    if (now && before.bytes && this.#survey.isGits(path) && basename(path).startsWith('config')) {
-      const isAllowed = this.#loose.has(path) ? differsOnlyInTracking : isHarmlessConfig
-      return !isAllowed(now.bytes?.toString(), before.bytes.toString())
-    }
-    // It may go with the folder around it, as in `rm -r vendor`.
-    const outermost = this.#options.policy.protected.find(folder => isInside(folder, path)) ?? path
-    if (!now && (this.#unmounted.has(path) || !entryAt(dirname(outermost)))) return false
-    if (before.link !== undefined || !this.#isMounted(path))
-      return canRestore(before) || !(now && this.#isHarmless(path, now))
-    // Its mount kept commands out until someone outside changed it, so undoing this would undo the user's work.
-    if (now && isAnother(now, before)) {
-      this.#options.report(`${path} was replaced while commands were running. Check it, unless you did that.`)
-    }
-    return false
-  }
-
-  #accept(path: string, now: Copy | undefined): void {
-    if (now && isAnother(now, this.#baseline.get(path)) && this.#isMounted(path)) {
-      // The checks watch neither a link's target nor a file too large to copy.
-      if (now.bytes || entryAt(path)?.isDirectory()) this.#fallen.add(path)
-      else this.revision++
-    }
-    this.version++
-    if (!now) this.#unmounted.delete(path)
-    if (now) this.#baseline.set(path, now)
-    else this.#baseline.delete(path)
-  }
-
-  #undo(path: string, before: Copy | undefined, onDoubt: Check['onDoubt']): void {
-    const { policy, shelf, report } = this.#options
-    // Moving a file through a link that a command made could take it from anywhere.
-    const link = ancestorsOf(path).find(
-      step => accessTo(step, policy) === 'writable' && entryAt(step)?.isSymbolicLink(),
+  /** With its repository, as in `mv vendor lib`. */
+  #hasMoved(path: string, now: Copy): boolean {
+    const folder = entryAt(dirname(path))
+    const isOrigin = (from: string): boolean =>
+      basename(from) === basename(path) && isAsCopied(folder, this.baseline.get(dirname(from)))
+    return [...this.baseline].some(
+      ([from, copy]) => copy.identity === now.identity && hasSameContent(copy, now) && isOrigin(from),
     )
+  }
+
+  #undo(
+    { path, kind, now }: Change,
+    { replacement, what, check }: { replacement: Copy | undefined; what: string; check: Check },
+  ): Copy | undefined {
+    const cause =
+      kind === 'mountable' || kind === 'unmounted' ? 'It is protected' : 'git would obey it outside the sandbox'
     try {
-      const culprit = link ?? path
-      const kept = entryAt(culprit) && setAside(culprit, shelf)
-      if (before) restore(path, before)
-      const [did, outcome] = before ? ['changed', 'put back'] : ['created', 'taken out']
-      const who = onDoubt ? `A background process may have ${did}` : `A command ${did}`
-      report(`${path} is protected. ${who} it, so it was ${outcome}.${kept ? ` That version is in ${kept}.` : ''}`)
-      if (!link) onDoubt?.({ path, kept })
+      const kept = now && setAside(path, this.#home)
+      if (kept) this.#setAside.set(path, { kept, copy: now })
+      if (replacement) restore(path, replacement)
+      const outcome = kept ? `${what} was set aside. ${howToRestore({ kept, path })}` : 'it was put back.'
+      check.report(`${path} ${now ? 'changed' : 'was deleted'} while a command could write it. ${cause}, so ${outcome}`)
     } catch (error) {
-      report(`${path} is protected, and a command's change to it could not be undone (${messageOf(error)}). Check it.`)
+      check.report(
+        `${path} changed while a command could write it. ${cause}, yet it could not be set aside (${messageOf(error)}). Check it.`,
+      )
+      return now
     }
     // A process may have changed it again already, so the next check compares it with what it should be.
-    this.#accept(path, before && canRestore(before) ? { ...before, stamp: UNSURE } : undefined)
+    return replacement && { ...replacement, identity: '', stamp: undefined }
   }
+}
+
+interface Change {
+  path: string
+  kind: Kind
+  before: Copy | undefined
+  now: Copy | undefined
+}
+
+/** A hook or a config may go with its repository, and a protected file with the folder around it. */
+function mustStay(path: string, kind: Kind, { bytes, link }: Copy): boolean {
+  if (!bytes && link === undefined) return false
+  if (kind === 'mountable') return link !== undefined && entryAt(dirname(path)) !== undefined
+  if (kind === 'unmounted') return true
+  const repository = kind === 'hook' ? path.replace(/\/hooks\/.*$/s, '') : dirname(path)
+  return (
+    ['hook', 'hooks', 'config'].includes(kind) &&
+    ['HEAD', 'objects', 'refs'].every(name => entryAt(join(repository, name)))
+  )
 }

@@ -1,38 +1,30 @@
 import { randomUUID } from 'node:crypto'
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs'
-import { basename, join } from 'node:path'
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import type { HostService } from '../../../host/api.ts'
+import { entryAt } from '../../../lib/entries.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { trySignal } from '../../../lib/process-tree.ts'
-import { entryAt } from '../entries.ts'
-import { keyOf, type Place, pendingFiles, pendingFolder, shelfOf } from '../folders.ts'
-import { machineName } from '../scratch.ts'
-import { Guard, type GuardMemory, type GuardOptions } from './guard.ts'
-import { childrenOf } from './tree-index.ts'
+import { isInside } from '../../../lib/real-path.ts'
+import type { PathPolicy } from '../../permissions/api.ts'
+import { keyOf, machineName, type Place, pendingFiles, pendingFolder } from '../folders.ts'
+import { checkOf, Survey } from '../survey.ts'
+import type { Copy } from './copies.ts'
+import { Guard } from './guard.ts'
 
-type Subject = Pick<GuardOptions, 'policy' | 'cwd' | 'mounted'>
-
-interface Entry {
-  subject: Subject
-  memory: GuardMemory
-  start: number
+/** All that the next start needs to make a check. */
+export interface Entry {
+  subjects: { policy: PathPolicy; mounted: boolean }[]
+  baseline: ReadonlyMap<string, Copy>
+  /** The paths that every running command saw under a mount. */
+  covered: string[]
 }
 
-/** A time during which commands could write to some folders. */
-export interface Lifetime {
-  start: number
-  end: number
-  writable: string[]
+/** As version 0.1.0 stored it. */
+interface FirstEntry {
+  subject: Entry['subjects'][number]
+  memory: { baseline: Entry['baseline']; unmounted: Set<string>; loose: Set<string> }
 }
 
 const BEAT_MS = 1000
@@ -40,43 +32,42 @@ const BEAT_MS = 1000
 const SLACK_MS = 3 * BEAT_MS
 
 /**
- * Keeps a guard's memory on disk, so that the next start can make the check that a killed Host owed. The file's time
- * is when a command last ran, or zero while all has been checked.
+ * Keeps the guard's baseline on disk, so that the next start can make the check that a killed Host owed. The file's
+ * time is when a command last ran, or zero while all has been checked.
  */
 export class Journal {
-  readonly #place: Place
-  readonly #guard: Guard
-  readonly #entry: Entry
   readonly #file: string
-  #savedVersion: number | undefined
+  #saved: { baseline: Entry['baseline']; rest: string } | undefined
   #beat: NodeJS.Timeout | undefined
 
-  constructor({ place, subject, guard }: { place: Place; subject: Subject; guard: Guard }) {
-    this.#place = place
-    this.#guard = guard
-    this.#entry = { subject, memory: guard.memory, start: Date.now() }
+  constructor(place: Place) {
     this.#file = join(pendingFolder(place), `${keyOf(place)}-${machineName()}-${process.pid}-${randomUUID()}.guard`)
   }
 
-  update({ isBusy }: { isBusy: boolean }): void {
-    const isSaved = this.#savedVersion === this.#guard.version
-    if (!isSaved) this.#save()
-    if (isSaved && isBusy === (this.#beat !== undefined)) return
+  /** Undefined when no command can write. */
+  update(entry: Entry | undefined): void {
+    if (!entry && !this.#beat) return
+    if (entry) this.#save(entry)
     clearInterval(this.#beat)
-    this.#beat = isBusy ? setInterval(() => this.#stamp(), BEAT_MS).unref() : undefined
+    this.#beat = entry && setInterval(() => this.#stamp(), BEAT_MS).unref()
     this.#stamp()
   }
 
   close(): void {
     clearInterval(this.#beat)
-    if (existsSync(this.#file)) retire(this.#place, this.#file, this.#entry)
+    rmSync(this.#file, { force: true })
   }
 
-  #save(): void {
-    mkdirSync(pendingFolder(this.#place), { recursive: true, mode: 0o700 })
-    writeFileSync(`${this.#file}.new`, serialize(this.#entry), { mode: 0o600 })
+  #save(entry: Entry): void {
+    const rest = JSON.stringify([
+      entry.covered,
+      entry.subjects.map(({ policy }) => [policy.writable, policy.protected]),
+    ])
+    if (this.#saved?.baseline === entry.baseline && this.#saved.rest === rest) return
+    mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 })
+    writeFileSync(`${this.#file}.new`, serialize(entry), { mode: 0o600 })
     renameSync(`${this.#file}.new`, this.#file)
-    this.#savedVersion = this.#guard.version
+    this.#saved = { baseline: entry.baseline, rest }
   }
 
   #stamp(): void {
@@ -85,7 +76,7 @@ export class Journal {
       utimesSync(this.#file, time, time)
     } catch {
       // Someone removed it, so the next update writes it anew.
-      this.#savedVersion = undefined
+      this.#saved = undefined
     }
   }
 }
@@ -112,44 +103,29 @@ export function recover(host: HostService): void {
   }
 }
 
-/** Those of all workspaces, since two may share a repository. */
-export function lifetimes(place: Place): Lifetime[] {
-  const open = childrenOf(pendingFolder(place))
-    .filter(({ name }) => name.endsWith('.guard'))
-    .map(({ name }) => lifetimeOf(read(join(pendingFolder(place), name))))
-  const lines = existsSync(recordOf(place)) ? readFileSync(recordOf(place), 'utf8').split('\n') : []
-  return [...open, ...lines.filter(Boolean).map(line => JSON.parse(line))]
-}
-
 function isOrphan(file: string): boolean {
   const [, machine, pid] = basename(file).split('-')
   return machine === machineName() && !trySignal(Number(pid), 0)
 }
 
 function makeOwedCheck(host: HostService, file: string): void {
-  const entry = read(file)
   const lastBeat = entryAt(file)?.mtimeMs
-  const report = (text: string): void => host.warn(`An earlier run was killed while a command ran. ${text}`)
-  if (lastBeat) {
-    const guard = new Guard({ ...entry.subject, shelf: shelfOf(host), report }, entry.memory)
-    guard.check({ blame: true, thorough: true, until: lastBeat + SLACK_MS })
-  }
-  retire(host, file, entry)
+  if (!lastBeat) return
+  const { subjects, baseline, covered } = upgraded(deserialize(readFileSync(file)))
+  const surveys = subjects.map(subject => new Survey({ ...subject, cwd: host.workspace }))
+  for (const survey of surveys) survey.search()
+  const changedAt = (path: string): number => (entryAt(path) ?? entryAt(dirname(path)))?.ctimeMs ?? 0
+  new Guard(host.home, baseline).check({
+    ...checkOf(surveys),
+    isSuspect: path => changedAt(path) <= lastBeat + SLACK_MS && !covered.some(mount => isInside(mount, path)),
+    report: text => host.warn(`An earlier run was killed while a command ran. ${text}`),
+  })
 }
 
-function retire(place: Place, file: string, entry: Entry): void {
-  appendFileSync(recordOf(place), `${JSON.stringify(lifetimeOf(entry))}\n`)
-  rmSync(file, { force: true })
-}
-
-function read(file: string): Entry {
-  return deserialize(readFileSync(file))
-}
-
-function lifetimeOf({ subject, start }: Entry): Lifetime {
-  return { start, end: Date.now(), writable: subject.policy.writable }
-}
-
-function recordOf({ home }: Place): string {
-  return join(home, 'sandbox/lifetimes.jsonl')
+function upgraded(stored: Entry | FirstEntry): Entry {
+  if ('subjects' in stored) return stored
+  const { subject, memory } = stored
+  const mounted = subject.mounted ? [...memory.baseline.keys()] : []
+  const covered = mounted.filter(path => !memory.unmounted.has(path) && !memory.loose.has(path))
+  return { subjects: [subject], baseline: memory.baseline, covered }
 }

@@ -7,7 +7,7 @@ import { PRIVATE_ADDRESS, type Resolve, type Route } from '../../../lib/dial.ts'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
 import { openRequest, openTunnel } from '../../../lib/outbound.ts'
 
-export type RefusalReason = 'not-granted' | 'private-address'
+export type RefusalReason = 'not-granted' | 'private-address' | 'closed-port'
 
 export interface ProxyOptions {
   /** A Unix socket, or a port of the loopback; 0 picks a free one. */
@@ -54,6 +54,19 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
 }
 
 type Open<Connection> = (route: Pick<Route, 'resolve' | 'isMirror'>) => Promise<Connection>
+
+/** Stands in for a server on the machine's loopback that commands may not reach. Returns what stops it. */
+export async function startRefuser({
+  path,
+  port,
+  onRefused,
+}: Pick<ProxyOptions, 'onRefused'> & { path: string; port: number }): Promise<() => void> {
+  const text = `dscode sandbox: --allow-port ${port} opens this port.\n`
+  const server = createServer((_request, response) => response.writeHead(403, { connection: 'close' }).end(text))
+  server.on('connection', () => onRefused({ host: 'localhost', port, reason: 'closed-port' }))
+  await once(server.listen(path), 'listening')
+  return () => server.close().closeAllConnections()
+}
 
 interface Connect {
   request: IncomingMessage

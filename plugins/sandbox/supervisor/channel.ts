@@ -8,6 +8,8 @@ export const FRAME = {
   kill: 3,
   pause: 4,
   resume: 5,
+  /** Like `start`, for a connection to a port: what it receives is its stdout. */
+  connect: 13,
   // To the Host
   ready: 6,
   started: 7,
@@ -16,6 +18,7 @@ export const FRAME = {
   stderr: 10,
   exit: 11,
   killed: 12,
+  status: 14,
 } as const
 
 export interface StartMessage {
@@ -27,11 +30,21 @@ export interface StartMessage {
   waitsForStdin?: boolean
 }
 
+export interface Status {
+  /** It is certain that nothing that a command started is left in the sandbox. */
+  idle: boolean
+  /** Nothing is known to be left. Only without a process namespace is that less than `idle`. */
+  quiet: boolean
+  /** Those that commands listen on. */
+  ports: number[]
+  /** It comes by itself, not with an exit. */
+  isPolled?: boolean
+}
+
 export interface ExitMessage {
   code: number | null
   signal: string | null
-  /** Nothing that a command started is left in the sandbox. */
-  idle: boolean
+  status: Status
 }
 
 export interface Frame {

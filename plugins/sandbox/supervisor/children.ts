@@ -16,7 +16,7 @@ export interface Child {
 
 const PRUNE_MS = 1000
 /** In a process namespace of its own, the supervisor comes right after the namespace's init. */
-const SEES_ONLY_ITS_OWN = process.platform === 'linux' && process.pid === 2
+export const SEES_ONLY_ITS_OWN = process.platform === 'linux' && process.pid === 2
 
 /** The supervisor's processes, each in a group of its own. */
 export class Children {
@@ -60,6 +60,13 @@ export class Children {
     if (!SEES_ONLY_ITS_OWN) return false
     const own = [1, process.pid, this.#spare?.child.process.pid]
     return readdirSync('/proc').every(name => !/^\d/.test(name) || own.includes(Number(name)))
+  }
+
+  /** Whether no command is known to have a process left. */
+  isQuiet(): boolean {
+    if (SEES_ONLY_ITS_OWN) return this.isIdle()
+    this.#forgetEmptyGroups()
+    return [...this.#groups.keys()].every(mark => mark === this.#spare?.child.mark)
   }
 
   /** Without marks, ends everything. */

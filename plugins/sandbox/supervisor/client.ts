@@ -1,16 +1,19 @@
 import { type ChildProcess, spawn } from 'node:child_process'
+import type { Socket } from 'node:net'
 import { type Duplex, Readable, Writable } from 'node:stream'
 import { DscodeError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import { TIMED_OUT, within } from '../../../lib/time.ts'
 import type { Environment, ProcessExit, ProcessRequest, RunningProcess } from '../../processes/api.ts'
-import { Channel, type ExitMessage, FRAME, type Frame, type StartMessage } from './channel.ts'
+import { Channel, type ExitMessage, FRAME, type Frame, type StartMessage, type Status } from './channel.ts'
 
 const START_MS = 30_000
 /** Longer than the supervisor takes to give up on a process. A command may have stopped it, though. */
 const END_MS = 4000
+const MAX_PORTS = 20
 const PIECE_BYTES = 2 ** 20
 const KILLED: ProcessExit = { code: null, signal: 'SIGKILL' }
+const EMPTY: Status = { idle: true, quiet: true, ports: [] }
 const WHY_NOT: Record<string, string> = {
   ENOENT:
     'it, or the folder to start it in, was not found in the sandbox. Install it, or grant its folder with --add-dir',
@@ -27,12 +30,17 @@ interface Remote {
   exited(exit: ProcessExit): void
 }
 
+interface Options {
+  argv: string[]
+  env: Environment
+  onStatus(status: Status): void
+}
+
 /** The Host's end of one supervisor. */
 export class Supervisor {
   /** Rejects, with what the backend said, if it never came up. */
   readonly ready: Promise<void>
-  /** Whether it is certain that no command has a process left. */
-  isIdle = true
+  status: Status = EMPTY
   isAlive = true
   readonly #process: ChildProcess
   readonly #socket: Duplex
@@ -41,9 +49,11 @@ export class Supervisor {
   readonly #remotes = new Map<number, Remote>()
   readonly #replies = new Map<number, () => void>()
   readonly #idsBySignal = new WeakMap<AbortSignal, number[]>()
+  readonly #onStatus: (status: Status) => void
   #count = 0
 
-  constructor({ argv: [program = '', ...args], env }: { argv: string[]; env: Environment }) {
+  constructor({ argv: [program = '', ...args], env, onStatus }: Options) {
+    this.#onStatus = onStatus
     this.#process = spawn(program, args, { cwd: '/', env, stdio: ['ignore', 'ignore', 'pipe', 'pipe'], detached: true })
     this.#socket = this.#process.stdio[3] as Duplex
     this.#channel = new Channel(this.#socket, frame => this.#hear(frame))
@@ -68,19 +78,9 @@ export class Supervisor {
   ): Promise<RunningProcess> {
     signal?.throwIfAborted()
     if (!this.isAlive) throw new Error('The sandbox has just ended, so nothing ran. Try again.')
-    const id = ++this.#count
-    const remote: Remote = {
-      stdout: this.#output(id),
-      stderr: this.#output(id),
-      awaited: new Set([FRAME.stdout, FRAME.stderr, FRAME.exit]),
-      isHeld: false,
-      started() {},
-      exited() {},
-    }
-    const started = new Promise<string | undefined>(resolve => Object.assign(remote, { started: resolve }))
+    const { id, remote, started } = this.#open([FRAME.stdout, FRAME.stderr, FRAME.exit])
     const exited = new Promise<ProcessExit>(resolve => Object.assign(remote, { exited: resolve }))
-    this.#remotes.set(id, remote)
-    this.isIdle = false
+    this.status = { ...this.status, idle: false, quiet: false }
     this.#channel.send(FRAME.start, id, message)
     // Along with the start, which spares a short command a round trip.
     if (input !== undefined) {
@@ -99,6 +99,24 @@ export class Supervisor {
     return { stdin, stdout, stderr, exited, kill: () => this.#kill([id]) }
   }
 
+  /** Joins a connection to a port of the sandbox's loopback. It goes through the channel, where no command can redirect it. */
+  async forward(socket: Socket, port: number): Promise<void> {
+    const { id, remote, started } = this.#open([FRAME.stdout])
+    this.#channel.send(FRAME.connect, id, { port })
+    if (!this.isAlive || (await started) !== undefined) {
+      this.#remotes.delete(id)
+      socket.destroy()
+      return
+    }
+    const hangUp = (): void => {
+      this.#remotes.delete(id)
+      this.#channel.send(FRAME.kill, ++this.#count, [id])
+    }
+    if (socket.destroyed) return hangUp()
+    socket.once('close', hangUp).pipe(this.#input(id))
+    remote.stdout.pipe(socket)
+  }
+
   /** Settles once it and all its processes are gone. */
   async close(): Promise<void> {
     this.isAlive = false
@@ -107,6 +125,26 @@ export class Supervisor {
     this.#process.kill('SIGKILL')
     await within(END_MS, this.#gone)
     this.#bury()
+  }
+
+  #open(awaited: number[]): { id: number; remote: Remote; started: Promise<string | undefined> } {
+    const id = ++this.#count
+    const streams = { stdout: this.#output(id), stderr: this.#output(id) }
+    const remote: Remote = { ...streams, awaited: new Set(awaited), isHeld: false, started() {}, exited() {} }
+    this.#remotes.set(id, remote)
+    return { id, remote, started: new Promise(resolve => Object.assign(remote, { started: resolve })) }
+  }
+
+  /** It may be from before a process that has been asked for since. */
+  #takeStatus({ idle, quiet, ports, isPolled }: Status): void {
+    const isDone = [...this.#remotes.values()].every(({ awaited }) => !awaited.has(FRAME.exit))
+    this.status = {
+      idle: idle && isDone,
+      quiet: quiet && isDone,
+      ports: ports.filter(Number.isInteger).slice(0, MAX_PORTS),
+      isPolled,
+    }
+    this.#onStatus(this.status)
   }
 
   /** One listener for each signal, however many processes it covers. */
@@ -165,14 +203,15 @@ export class Supervisor {
       this.#replies.delete(id)
       return
     }
+    if (type === FRAME.status) this.#takeStatus(JSON.parse(body.toString()))
     const remote = this.#remotes.get(id)
     if (type === FRAME.started) remote?.started()
     else if (type === FRAME.failed) remote?.started(body.toString())
     if (!remote?.awaited.has(type)) return
     if (type === FRAME.exit) {
-      const { code, signal, idle }: ExitMessage = JSON.parse(body.toString())
+      const { code, signal, status }: ExitMessage = JSON.parse(body.toString())
       remote.awaited.delete(type)
-      this.isIdle = idle && [...this.#remotes.values()].every(({ awaited }) => !awaited.has(FRAME.exit))
+      this.#takeStatus(status)
       remote.exited({ code, signal })
     } else {
       const stream = type === FRAME.stdout ? remote.stdout : remote.stderr
@@ -189,6 +228,7 @@ export class Supervisor {
 
   #bury(): void {
     this.isAlive = false
+    this.status = EMPTY
     for (const remote of this.#remotes.values()) {
       // It may have run though word of its start never came, so it counts as killed.
       remote.started()

@@ -1,6 +1,5 @@
 import { basename } from 'node:path'
-import { expandHome } from '../../lib/paths.ts'
-import { literal } from './rule.ts'
+import { expandHome } from '../paths.ts'
 
 /** One word of a command. Unless it `isFixed`, the shell decides its value only when it runs. */
 export interface Argument {
@@ -10,7 +9,7 @@ export interface Argument {
   path?: string
 }
 
-const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/))
+export const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/))
 
 /** They run the command that their arguments spell. */
 export const WRAPPERS = names(`
@@ -20,16 +19,6 @@ export const FIND_ACTIONS = names('-exec -execdir -ok -okdir')
 
 const WRITE_EVERY_OPERAND = names('tee touch mkdir rm rmdir unlink mv truncate shred chmod chown')
 const WRITE_LAST_OPERAND = names('cp ln install')
-
-const HAVE_SUBCOMMANDS = names(`
-  git gh npm pnpm yarn bun cargo go pip pip3 uv poetry docker kubectl make just gradle mvn dotnet brew apt apt-get`)
-const TAKE_A_NAME = names('run run-script pr issue repo compose')
-const RUN_ANYTHING = names('exec x dlx config api')
-
-/** With other arguments these could do anything, so an answer covers only the very command that was shown. */
-const EXACT_ONLY = names(`
-  eval source . export declare typeset local readonly read printf let set unset trap alias hash enable mapfile
-  python node deno perl ruby php lua awk gawk sed find npx bunx uvx ssh scp curl wget nc dd rm tar su`)
 
 export function programOf(words: Argument[]): string {
   return basename(words[0]?.value ?? '')
@@ -69,20 +58,4 @@ export function withoutGitOptions(words: Argument[]): Argument[] {
     index += /^(-[cC]|--(git-dir|work-tree|namespace))$/.test(words[index]?.value ?? '') ? 2 : 1
   }
   return [...words.slice(0, 1), ...words.slice(index)]
-}
-
-/** The pattern that a lasting answer grants: the command's prefix where that is meaningful, or else all of it. */
-export function grantPattern(assignments: Argument[], words: Argument[]): string {
-  const length = prefixLength(words)
-  const prefix = words.slice(0, length)
-  const isPlain =
-    length > 0 && prefix.length === length && prefix.every(({ value }) => /^[\w./@][\w./@:+-]*$/.test(value))
-  return isPlain ? `${literal(spell([...assignments, ...prefix]))} *` : literal(spell([...assignments, ...words]))
-}
-
-function prefixLength(words: Argument[]): number {
-  const program = programOf(words).replace(/(?<=python)[\d.]+$/, '')
-  const second = words[1]?.value ?? ''
-  if (HAVE_SUBCOMMANDS.has(program)) return RUN_ANYTHING.has(second) ? 0 : TAKE_A_NAME.has(second) ? 3 : 2
-  return EXACT_ONLY.has(program) || WRAPPERS.has(program) || SHELLS.has(program) ? 0 : 1
 }

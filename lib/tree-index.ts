@@ -1,5 +1,7 @@
-import { type Dirent, readdirSync } from 'node:fs'
-import { entryAt, isSettled } from '../entries.ts'
+import { childrenOf, entryAt, isSettled } from './entries.ts'
+
+/** Packages bring instruction files of their own, and are most of many a tree. */
+const NEVER_ENTERED = ['node_modules', 'site-packages', '.git']
 
 interface Folder {
   /** Undefined while a further change could still get the same time. */
@@ -10,7 +12,7 @@ interface Folder {
 
 export interface Search {
   matches(entry: { path: string; name: string }): boolean
-  enters(entry: { path: string; name: string }): boolean
+  enters(folder: string): boolean
 }
 
 /** Finds entries by name, again and again. A folder is read anew only when its change time, which can't be set, moved. */
@@ -20,6 +22,11 @@ export class TreeIndex {
 
   constructor(search: Search) {
     this.#search = search
+  }
+
+  /** How many folders the latest scan looked at. */
+  get size(): number {
+    return this.#folders.size
   }
 
   scan(roots: readonly string[]): string[] {
@@ -44,16 +51,9 @@ export class TreeIndex {
     for (const child of childrenOf(folder)) {
       const entry = { path: `${folder}/${child.name}`, name: child.name }
       if (this.#search.matches(entry)) result.matches.push(entry.path)
-      if (child.isDirectory() && this.#search.enters(entry)) result.subfolders.push(entry.path)
+      if (child.isDirectory() && !NEVER_ENTERED.includes(child.name) && this.#search.enters(entry.path))
+        result.subfolders.push(entry.path)
     }
     return result
-  }
-}
-
-export function childrenOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-  } catch {
-    return []
   }
 }

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path'
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash'
-import { expandHome } from '../../lib/paths.ts'
-import { realOrGiven } from '../../lib/real-path.ts'
+import { expandHome } from '../paths.ts'
+import { realOrGiven } from '../real-path.ts'
 import { type Argument, FIND_ACTIONS, programOf, SHELLS, WRAPPERS, writtenBy } from './programs.ts'
 
 const MAX_NESTING = 8
@@ -14,6 +14,8 @@ export interface SimpleCommand {
   words: Argument[]
   /** It is only one way to read a wrapper's arguments, so it can be denied but needs no allowing. */
   isGuess?: boolean
+  /** The folder that it most likely runs in. */
+  folder?: string | undefined
 }
 
 export interface Write {
@@ -96,7 +98,7 @@ class Reader implements Reading {
   #run(command: SimpleCommand, depth: number): void {
     const { words } = command
     const program = programOf(words)
-    this.commands.push(command)
+    this.commands.push({ ...command, folder: this.#folders[0] })
     for (const argument of writtenBy(words)) this.#write(argument, false)
     if (depth > MAX_NESTING) this.isBroken = true
     else if (program === 'cd' || program === 'pushd') this.#enter(words)

@@ -1,0 +1,53 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { childrenOf, entryAt } from '../../../lib/entries.ts'
+import { isInside } from '../../../lib/real-path.ts'
+import { gitFileOfWorktree, gitFileText, ownGitFoldersOf } from '../../../lib/repository.ts'
+import { shellWord } from '../../../lib/words.ts'
+import type { Environment } from '../../processes/api.ts'
+import { accessTo } from '../access.ts'
+import { entryCommand } from '../folders.ts'
+import type { Survey } from '../survey.ts'
+import { LEAVE_THE_TREE } from './subcommands.ts'
+import { SIGNING_SWITCHES, type UsersConfig } from './users-config.ts'
+
+/** Writes the global config that commands get. `folder` is read-only to them, so `git config --global` fails. */
+export function writeGlobalConfig({ text, signs }: UsersConfig, folder: string): Environment {
+  writeFileSync(join(folder, 'gitconfig'), text)
+  // The repository's own config may ask for signatures too, and the keys are hidden.
+  const unsigned = [process.env.GIT_CONFIG_PARAMETERS ?? '', ...SIGNING_SWITCHES.map(key => `'${key}=false'`)]
+    .join(' ')
+    .trim()
+  return { GIT_CONFIG_GLOBAL: join(folder, 'gitconfig'), ...(signs && { GIT_CONFIG_PARAMETERS: unsigned }) }
+}
+
+/** The `.git` files of the repositories' other worktrees. Without them git takes those for deleted, and prunes them. */
+export function otherWorktrees({ tops }: Survey): string[] {
+  const lists = tops.flatMap(top => ownGitFoldersOf(top)?.common ?? []).map(common => join(common, 'worktrees'))
+  const owns = lists.flatMap(list => (entryAt(list) ? childrenOf(list).map(({ name }) => join(list, name)) : []))
+  return owns.flatMap(own => {
+    const file = gitFileOfWorktree(own)
+    return file && gitFileText(file) && ownGitFoldersOf(dirname(file))?.own === own ? [file] : []
+  })
+}
+
+/** Whether git could meet a file of the working tree that commands cannot rewrite. */
+export function hasReadOnlyFiles({ tops, policy, protected: fixed, hidden }: Survey): boolean {
+  const isInTree = (path: string): boolean =>
+    tops.some(top => isInside(top, path)) && !/\/(\.git|node_modules)\//.test(path) && entryAt(path) !== undefined
+  return tops.some(top => accessTo(top, policy) !== 'writable') || [...fixed, ...hidden].some(isInTree)
+}
+
+/** Writes a `git` that refuses what it could only half do, and returns the folder to put first on PATH. */
+export function writeGate(git: string, folder: string): string {
+  const bin = join(folder, 'bin')
+  const gate = [...entryCommand('git-gate'), 'refuse', git].map(shellWord).join(' ')
+  const script = [
+    '#!/bin/sh',
+    `case $1 in ${[...LEAVE_THE_TREE, '--version'].join('|')}) ;; *) ${gate} "$@" </dev/null || exit ;; esac`,
+    `exec ${shellWord(git)} "$@"`,
+  ]
+  mkdirSync(bin)
+  writeFileSync(join(bin, 'git'), `${script.join('\n')}\n`, { mode: 0o755 })
+  return bin
+}

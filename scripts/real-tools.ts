@@ -1,0 +1,69 @@
+// What `npm run test:real` needs from public registries. It is fetched here, once, so that the tests use only loopback.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { messageOf } from '../lib/errors.ts'
+import { install, peersFolder } from './peers.ts'
+
+const [PNPM, UV] = ['10.34.10', '0.13.15']
+
+export const REAL_TOOLS = {
+  pnpm: join(peersFolder(), `pnpm-${PNPM}`),
+  uv: join(peersFolder(), `uv-${UV}`),
+  /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
+  maven: join(peersFolder(), 'maven-artifacts-1'),
+}
+
+const plugin = (name: string, version: string): string =>
+  `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`
+
+export const MAVEN_PROJECT: Record<string, string> = {
+  'pom.xml': `<project><modelVersion>4.0.0</modelVersion>
+    <groupId>example</groupId><artifactId>app</artifactId><version>1</version>
+    <properties><maven.compiler.release>11</maven.compiler.release></properties>
+    <dependencies>
+      <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency>
+    </dependencies>
+    <build><plugins>
+      ${plugin('resources', '3.3.1')}${plugin('compiler', '3.13.0')}${plugin('surefire', '3.2.5')}
+    </plugins></build></project>`,
+  'src/main/java/App.java': 'class App { static int two() { return 2; } }',
+  'src/test/java/AppTest.java': `public class AppTest {
+    @org.junit.Test public void two() { org.junit.Assert.assertEquals(2, App.two()); } }`,
+}
+
+function fetchMavenArtifacts(): void {
+  const project = `${REAL_TOOLS.maven}-project`
+  for (const [path, text] of Object.entries(MAVEN_PROJECT)) {
+    mkdirSync(join(project, path, '..'), { recursive: true })
+    writeFileSync(join(project, path), text)
+  }
+  const repository = `-Dmaven.repo.local=${join(REAL_TOOLS.maven, 'repository')}`
+  install(REAL_TOOLS.maven, ['mvn', '-q', '-B', '-f', project, repository, 'test'], 'Maven could not fetch its plugins')
+}
+
+if (process.argv[1] === import.meta.filename) {
+  const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
+  const steps = [
+    () =>
+      install(
+        REAL_TOOLS.pnpm,
+        ['npm', 'install', '--prefix', REAL_TOOLS.pnpm, ...quietly, `pnpm@${PNPM}`],
+        'npm could not install pnpm',
+      ),
+    () =>
+      install(
+        REAL_TOOLS.uv,
+        ['python3', '-m', 'pip', 'install', '-q', '--target', REAL_TOOLS.uv, `uv==${UV}`],
+        'pip could not install uv',
+      ),
+    fetchMavenArtifacts,
+  ]
+  for (const step of steps) {
+    try {
+      step()
+    } catch (error) {
+      // The tests that need it then skip, or fail in CI.
+      console.error(messageOf(error))
+    }
+  }
+}
