@@ -30,6 +30,8 @@ export interface BoxOptions {
   ports: number[]
   proxy: ProxyRules
   onStatus(status: Status): void
+  /** Work for the time that the supervisor takes to come up. */
+  meanwhile(): void
 }
 
 /** Fewer threads keep forking cheap. A flag for V8 itself would void Node's cache of its own code, and cost 20 ms. */
@@ -83,7 +85,7 @@ export class Box {
       const { PATH = '', LD_LIBRARY_PATH } = process.env
       const env = { PATH, ...(LD_LIBRARY_PATH && { LD_LIBRARY_PATH }), ...wrapped.env }
       supervisor = new Supervisor({ argv: wrapped.argv, env, onStatus })
-      await Promise.all([supervisor.ready, network.open()])
+      await Promise.all([supervisor.ready, network.open().then(options.meanwhile)])
       return new Box(supervisor, network, { ...setup, env: { ...setup.env, ...network.env, ...wrapped.env } })
     } catch (error) {
       await Promise.all([supervisor?.close(), network.close()])

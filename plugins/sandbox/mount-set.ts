@@ -66,8 +66,8 @@ export class MountSet {
   }
 
   /** Whether a path that only a mount can protect or hide has none. */
-  lacksRequired(lifts?: Lifts): boolean {
-    return [...this.#masks(), ...this.survey.protected.filter(path => !lifts?.(path))].some(path => this.#lacks(path))
+  lacksRequired(lifts: Lifts): boolean {
+    return [...this.#masks(), ...this.survey.protected.filter(path => !lifts(path))].some(path => this.#lacks(path))
   }
 
   /** Takes off what is in the next command's way. Returns why the sandbox must be rebuilt instead, if it must. */

@@ -48,6 +48,8 @@ interface Live {
   monitor: ConfigMonitor
 }
 
+/** A command that comes this soon after its sandbox was prepared needs no second check. */
+const FRESH_MS = 20
 /** Test suites listen on these for a moment, by the dozen. */
 const FIRST_EPHEMERAL_PORT = 32_768
 
@@ -67,6 +69,7 @@ export class SessionBox {
   #live: Live | undefined
   /** Starting and ending sandboxes take turns. */
   #turn: Promise<unknown> = Promise.resolve()
+  #prepared: { survey: Survey; at: number } | undefined
   #isClosed = false
 
   /** `isolated`: it is for one process, and shares no /tmp with the session's commands. */
@@ -91,6 +94,10 @@ export class SessionBox {
     return this.#live?.monitor
   }
 
+  get #lifts(): Lifts {
+    return this.allowance?.lifts ?? (() => undefined)
+  }
+
   start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
     return this.#inTurn(async () => {
       const { box, writer } = await this.#fresh(backend)
@@ -102,7 +109,14 @@ export class SessionBox {
 
   /** Builds the sandbox ahead of its first command. If that fails, the command tries again and reports it. */
   prepare(backend: SandboxBackend): void {
-    this.#inTurn(() => this.#fresh(backend)).catch(() => {})
+    this.#inTurn(async () => {
+      if (this.#live || this.#isClosed) return
+      const survey = this.#presentSurvey({ mounted: true })
+      survey.search()
+      // The first check reads every watched file, and so takes about as long as the start.
+      await this.#build(backend, survey, () => this.#around.watch.check(survey))
+      this.#prepared = { survey, at: performance.now() }
+    }).catch(() => {})
   }
 
   async startInContainer(request: Request): Promise<RunningProcess> {
@@ -120,20 +134,13 @@ export class SessionBox {
     return this.#checkedAfter({ ...running, exited: running.exited.finally(over) })
   }
 
-  /** The survey for the session's present policy, freshly searched. */
+  /** The survey for the session's present policy, freshly searched and checked. */
   follow({ mounted }: { mounted: boolean }): Survey {
-    const { watch } = this.#around
-    const [earlier, policy] = [this.#survey, this.#presentPolicy()]
-    if (earlier?.adopt(policy)) {
-      // A hidden file must be found before the next command, however large the tree.
-      if (policy.hiddenGlobs.length > 0) watch.check()
-      else watch.checkSoon()
-      return earlier
-    }
-    this.#survey = new Survey({ policy, cwd: this.#cwd, mounted })
-    watch.add(this.#survey)
-    if (earlier && earlier !== this.#live?.writer.survey) watch.remove(earlier)
-    return this.#survey
+    const survey = this.#presentSurvey({ mounted })
+    // A hidden file must be found before the next command, however large the tree.
+    if (survey.policy.hiddenGlobs.length > 0) this.#around.watch.check()
+    else this.#around.watch.checkSoon()
+    return survey
   }
 
   /** Ends the sandbox at once if it allows more than the session now may. */
@@ -148,7 +155,7 @@ export class SessionBox {
   /** A process that runs on must not read or write what has lost its mount, and no check could undo that. */
   endIfUnprotected(): void {
     const live = this.#live
-    if (live?.box.hasProcesses && live.mounts.lacksRequired(this.allowance?.lifts))
+    if (live?.box.hasProcesses && live.mounts.lacksRequired(this.#lifts))
       void this.#inTurn(async () => this.#live === live && this.#end(STALE))
   }
 
@@ -174,6 +181,16 @@ export class SessionBox {
     return { ...running, exited }
   }
 
+  #presentSurvey({ mounted }: { mounted: boolean }): Survey {
+    const { watch } = this.#around
+    const [earlier, policy] = [this.#survey, this.#presentPolicy()]
+    if (earlier?.adopt(policy)) return earlier
+    this.#survey = new Survey({ policy, cwd: this.#cwd, mounted })
+    watch.add(this.#survey)
+    if (earlier && earlier !== this.#live?.writer.survey) watch.remove(earlier)
+    return this.#survey
+  }
+
   #presentPolicy(): PathPolicy {
     return this.#around.permissions.paths(this.#session, { alsoIn: this.allowance?.trees })
   }
@@ -181,21 +198,24 @@ export class SessionBox {
   async #fresh(backend: SandboxBackend): Promise<Live> {
     if (this.#isClosed || this.#session?.closed)
       throw new Error('The session has closed, so no process can start in it.')
-    const survey = this.follow({ mounted: true })
+    const prepared = this.#prepared
+    this.#prepared = undefined
+    const isChecked =
+      prepared?.survey === this.#presentSurvey({ mounted: true }) && performance.now() - prepared.at < FRESH_MS
+    const survey = isChecked ? prepared.survey : this.follow({ mounted: true })
     const live = this.#live
-    const lifts = this.allowance?.lifts ?? (() => undefined)
     const isCurrent = live?.box.isAlive && live.writer.survey === survey
     const obstacle = isCurrent
-      ? live.mounts.adjust(lifts, { hasProcesses: live.box.hasProcesses, watch: this.#around.watch })
+      ? live.mounts.adjust(this.#lifts, { hasProcesses: live.box.hasProcesses, watch: this.#around.watch })
       : 'its permissions changed'
     if (live && !obstacle) return live
     await this.#end(obstacle)
-    return this.#build(backend, new MountSet(survey, { lifts, byName: backend.protectsMissingPaths === true }))
+    return this.#build(backend, survey)
   }
 
-  async #build(backend: SandboxBackend, mounts: MountSet): Promise<Live> {
+  async #build(backend: SandboxBackend, survey: Survey, meanwhile = () => {}): Promise<Live> {
     const { host, tools, ports, watch } = this.#around
-    const { survey } = mounts
+    const mounts = new MountSet(survey, { lifts: this.#lifts, byName: backend.protectsMissingPaths === true })
     createScratch(this.folder)
     // Only what exists can be mounted, and a long output may be saved later.
     if (this.#session) mkdirSync(tools.outputFolder(this.#session.id), { recursive: true, mode: 0o700 })
@@ -210,6 +230,7 @@ export class SessionBox {
       folder: this.folder,
       ports,
       proxy: this.#proxyRules(),
+      meanwhile,
       onStatus: status => this.#hear(status),
     }).catch(error => {
       monitor.close()

@@ -1,13 +1,13 @@
 import { basename, dirname } from 'node:path'
 import picomatch from 'picomatch'
-import { isAgentFileName, stepsInCheckout } from '../../lib/agent-files.ts'
+import { isAgentFileName } from '../../lib/agent-files.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import { TreeIndex } from '../../lib/tree-index.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import { accessTo, isVisible } from './access.ts'
-import { type GitPart, gitPartsOf, linkedHooks } from './guard/git-parts.ts'
+import { type GitPart, gitPartsOf, linkedHooks, NestedRepositories } from './guard/git-parts.ts'
 import type { Check, Kind } from './guard/guard.ts'
 
 /** Each mount slows the start, so the config and hooks of further submodules are only watched. */
@@ -42,6 +42,7 @@ export class Survey {
   readonly isReadDenied: Matcher
   readonly #names: Set<string>
   readonly #index: TreeIndex
+  readonly #nested = new NestedRepositories()
   readonly #folders: string[]
   readonly #searched: string[]
 
@@ -89,13 +90,14 @@ export class Survey {
     const isWritable = (path: string): boolean => accessTo(path, this.policy) === 'writable'
     const nested = matches.filter(path => basename(path).toLowerCase() === '.git').map(dirname)
     const own = this.tops.flatMap(gitPartsOf)
-    const others = nested.filter(top => !this.tops.includes(top)).flatMap(gitPartsOf)
-    this.gitParts = new Map([...own, ...others].filter(([path]) => isWritable(path)))
+    const isOthers = (top: string): boolean => !this.tops.includes(top) && this.roots.some(root => isInside(root, top))
+    const others = this.#nested.partsOf(nested.filter(isOthers), isWritable)
+    this.gitParts = new Map([...own.filter(([path]) => isWritable(path)), ...others])
     this.gitMounts = own
       .filter(([path, kind]) => isWritable(path) && this.#getsMount(path, kind))
       .map(([path]) => path)
       .slice(0, MAX_GIT_MOUNTS)
-    this.agentFiles = matches.filter(path => isAgentFileName(stepsInCheckout(path).at(-1) ?? ''))
+    this.agentFiles = matches.filter(path => isAgentFileName(basename(path)))
     this.reviewed = [
       ...(this.policy.reviewed ?? []),
       ...(this.policy.gitHooks ?? []),

@@ -58,9 +58,10 @@ export class Watch {
     return this.#writers.size > 0
   }
 
+  /** The next check is then due at once, and must come before the survey's sandbox runs anything. */
   add(survey: Survey): void {
     this.#surveys.add(survey)
-    this.check()
+    this.#dueAt = 0
   }
 
   /** Call it once its sandbox has ended. */
@@ -100,12 +101,13 @@ export class Watch {
     this.#texts?.rest()
   }
 
-  check(): void {
+  /** `searched`: a survey that has only just made its search. */
+  check(searched?: Survey): void {
     clearTimeout(this.#putOff)
     this.#putOff = undefined
     // Asked first, since what a process does before it ends must be in this check or the next.
     const done = [...this.#writers].filter(writer => !writer.isBusy())
-    for (const survey of this.#surveys) survey.search()
+    for (const survey of this.#surveys) if (survey !== searched) survey.search()
     this.checkGit()
     const changed = this.#folders().filter(folder => this.#texts?.check(folder))
     if (changed.length > 0) this.#onTexts()

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path'
-import { childrenOf, entryAt, tryRealPath } from '../../../lib/entries.ts'
+import { childrenOf, entryAt, stampOf, tryRealPath } from '../../../lib/entries.ts'
 import { gitFoldersOf } from '../../../lib/repository.ts'
 
 /** What git obeys and no diff shows, and the folders that hold it. A `gitfile` is a `.git` that is no folder. */
@@ -12,6 +12,37 @@ export function gitPartsOf(top: string): [string, GitPart][] {
   const gitfile: [string, GitPart][] = own === dotGit ? [] : [[dotGit, 'gitfile']]
   if (!own || !common) return gitfile
   return [...gitfile, ...ofRepository(common), ...(own === common ? [] : ofWorktree(own))]
+}
+
+/** `gitPartsOf` for the many repositories that a tree may hold. Most are plain, and then one `stat` shows that their list stands. */
+export class NestedRepositories {
+  #known = new Map<string, { stamp: string | undefined; parts: [string, GitPart][] }>()
+
+  partsOf(tops: string[], isWritable: (path: string) => boolean): [string, GitPart][] {
+    const known = this.#known
+    this.#known = new Map()
+    return tops.flatMap(top => {
+      const dotGit = `${top}/.git`
+      const entry = entryAt(dotGit)
+      const stamp = entry?.isDirectory() ? stampOf(entry) : undefined
+      const earlier = known.get(top)
+      const parts = stamp && earlier?.stamp === stamp ? earlier.parts : stamp && plainPartsOf(dotGit)
+      if (!parts) return gitPartsOf(top).filter(([path]) => isWritable(path))
+      this.#known.set(top, { stamp, parts })
+      return parts
+    })
+  }
+}
+
+/** Undefined for a git folder with worktrees, submodules or more config. */
+function plainPartsOf(folder: string): [string, GitPart][] | undefined {
+  if (childrenOf(folder).some(({ name }) => /^(worktrees|modules|commondir|config\.worktree)$/i.test(name)))
+    return undefined
+  return [
+    [folder, 'folder'],
+    [`${folder}/config`, 'config'],
+    [`${folder}/hooks`, 'hooks'],
+  ]
 }
 
 function ofRepository(folder: string): [string, GitPart][] {

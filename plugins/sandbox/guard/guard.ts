@@ -1,5 +1,6 @@
+import type { Stats } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { bytesAt, childrenOf, entryAt } from '../../../lib/entries.ts'
+import { bytesAt, childrenOf, entryAt, stampOf } from '../../../lib/entries.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import { foldersNamedBy, MAX_GIT_FILE_BYTES } from '../../../lib/repository.ts'
@@ -35,10 +36,13 @@ export class Guard {
   readonly #home: string
   /** By path, what was last set aside there. No command can reach that, so if it is back, the user has moved it. */
   readonly #setAside = new Map<string, { kept: string; copy: Copy }>()
+  readonly #listings = new Map<string, { stamp?: string | undefined; paths: string[] }>()
 
   constructor(home: string, baseline: ReadonlyMap<string, Copy> = new Map()) {
     this.#home = home
     this.baseline = baseline
+    for (const path of baseline.keys())
+      this.#listings.set(dirname(path), { paths: [...(this.#listings.get(dirname(path))?.paths ?? []), path] })
   }
 
   check(check: Check): void {
@@ -60,27 +64,24 @@ export class Guard {
         hasChanged = true
       }
       if (copy) next.set(path, copy)
-      for (const inner of this.#innerPaths(path, kind)) pending.set(inner, kind === 'hooks' ? 'hook' : kind)
+      if (kind !== 'hooks' && kind !== 'hook' && kind !== 'unmounted') continue
+      for (const inner of this.#innerPaths(path, entry, kind)) pending.set(inner, kind === 'hooks' ? 'hook' : kind)
     }
     if (hasChanged || next.size !== this.baseline.size) this.baseline = next
   }
 
-  #innerPaths(folder: string, kind: Kind): string[] {
-    if (kind !== 'hooks' && kind !== 'hook' && kind !== 'unmounted') return []
-    const onDisk = entryAt(folder)?.isDirectory() ? childrenOf(folder).map(({ name }) => name) : []
-    const names = kind === 'unmounted' ? onDisk : onDisk.filter(name => !name.endsWith('.sample'))
-    return [...names.map(name => `${folder}/${name}`), ...(this.#byFolder().get(folder) ?? [])]
-  }
-
-  #folders: { of: ReadonlyMap<string, Copy>; paths: Map<string, string[]> } | undefined
-
-  /** The baseline's paths, by the folder that they are in. */
-  #byFolder(): Map<string, string[]> {
-    if (this.#folders?.of === this.baseline) return this.#folders.paths
-    const paths = new Map<string, string[]>()
-    for (const path of this.baseline.keys()) paths.set(dirname(path), [...(paths.get(dirname(path)) ?? []), path])
-    this.#folders = { of: this.baseline, paths }
-    return paths
+  /** What a watched folder holds, and what it held. It is listed anew only when its stamp has moved. */
+  #innerPaths(folder: string, entry: Stats | undefined, kind: Kind): string[] {
+    const { stamp: before, paths = [] } = this.#listings.get(folder) ?? {}
+    const stamp = entry && stampOf(entry)
+    if (stamp && stamp === before) return paths
+    const names = entry?.isDirectory() ? childrenOf(folder).map(({ name }) => name) : []
+    const onDisk = names
+      .filter(name => kind === 'unmounted' || !name.endsWith('.sample'))
+      .map(name => `${folder}/${name}`)
+    const all = [...new Set([...onDisk, ...paths.filter(path => this.baseline.has(path))])]
+    if (entry?.isDirectory() || all.length > 0) this.#listings.set(folder, { stamp, paths: all })
+    return all
   }
 
   /** Returns what the path should hold from now on. */

@@ -79,7 +79,9 @@ function targetsOf(file: string, { hash, bytes }: Text): string[] {
   if (!bytes) return []
   if (isLink(hash)) return [resolve(dirname(file), bytes.toString())]
   // Whether a word names a file may change, so every word counts here.
-  return /\.md$/i.test(file) && mayImport(file) ? importsIn(bytes.toString(), dirname(file), () => true) : []
+  return bytes.includes('@') && /\.md$/i.test(file) && mayImport(file)
+    ? importsIn(bytes.toString(), dirname(file), () => true)
+    : []
 }
 
 /** In skills, presets and commands, an `@` is only text. */
