@@ -1,5 +1,5 @@
 import type { ToolCallContent } from '@agentclientprotocol/sdk'
-import { MEANING_OF_TRUST } from '../../lib/project-code.ts'
+import { MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import { oneLine, visibleText } from '../../lib/terminal-text.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { Choice } from '../commands/api.ts'
@@ -64,7 +64,7 @@ export function changesQuestion(changes: PinChange[]): Question<boolean> {
   return {
     title: 'Use the changed project files?',
     content: [
-      textContent('These have changed since you trusted this folder, and can run code as you.'),
+      textContent(MEANING_OF_CHANGES),
       ...changes.map(({ path, diff }) => textContent(fenced(visibleText(`${path}\n${diff}`), 'diff'))),
     ],
     options: noOrYes('No, leave them off', 'Yes, use them as shown'),

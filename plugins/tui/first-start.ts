@@ -1,4 +1,4 @@
-import { keepsProjectCodeOff, MEANING_OF_TRUST } from '../../lib/project-code.ts'
+import { keepsProjectCodeOff, MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import type { OpenOptions } from '../agent/api.ts'
 import type { Preset } from '../permissions/api.ts'
 import type { App } from './app.ts'
@@ -69,7 +69,7 @@ async function askPreset({ services: { config }, screen }: App): Promise<void> {
 async function confirmChanges({ services: { trust }, screen }: App, workspace: string): Promise<void> {
   const changes = (await trust?.changes?.(workspace)) ?? []
   if (changes.length === 0) return
-  const text = `Changed since you trusted this folder, and able to run code as you: ${changes.map(({ path }) => path).join(', ')}`
+  const text = `${MEANING_OF_CHANGES} ${changes.map(({ path }) => path).join(', ')}`
   const isAccepted = await screen.dock.choose({
     title: 'Use the changed project files?',
     isGuarded: true,

@@ -1,4 +1,4 @@
-import { MEANING_OF_TRUST } from '../../../lib/project-code.ts'
+import { MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../../lib/project-code.ts'
 import type { SessionSummary } from '../../history/api.ts'
 import { call, type Output } from './client.ts'
 import { exact } from './format.ts'
@@ -44,9 +44,7 @@ function askTrust({ workspace, isTrusted, changes }: Output<'project.inspect'>):
   const body = (
     <>
       <pre class="output">{exact(workspace)}</pre>
-      <p>
-        {isTrusted ? 'These have changed since you trusted this folder, and can run code as you.' : MEANING_OF_TRUST}
-      </p>
+      <p>{isTrusted ? MEANING_OF_CHANGES : MEANING_OF_TRUST}</p>
       {changes.map(({ diff }) => (
         <Diff text={diff} />
       ))}
