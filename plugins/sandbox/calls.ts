@@ -116,8 +116,11 @@ export class Calls {
     this.#toldOfCommits.add(session)
     const { signs, hooks } = box.git
     if (signs) notes.push(UNSIGNED)
-    if (hooks && tryRealPath(hooks) && !isVisible(tryRealPath(hooks) ?? hooks, box.confinement) && entryAt(hooks)) {
-      notes.push(`The git hooks in ${hooks} do not run, since that folder is hidden from commands.`)
+    const folder = hooks && entryAt(hooks) && tryRealPath(hooks)
+    if (folder && !isVisible(folder, box.confinement)) {
+      notes.push(
+        `The git hooks in ${hooks} did not run, since commands cannot see that folder. Use \`escalate\` for a commit that needs them.`,
+      )
     }
     return notes
   }

@@ -28,7 +28,9 @@ export interface Outcome {
 const ESCALATE = '`escalate` asks to run a command outside the sandbox.'
 const UNREADABLE =
   /no such file|not found|cannot find|ENOENT|permission denied|EACCES|not permitted|EPERM|does not (exist|appear)|not a git repo/i
-const UNWRITABLE = /read-only file ?system|EROFS|resource busy|EBUSY|not permitted|EPERM|ENOENT.*mkdir/i
+const UNWRITABLE = /read-only file ?system|EROFS|resource busy|EBUSY|ENOENT.*mkdir/i
+/** It is Seatbelt's word for every refusal. */
+const UNWRITABLE_ON_MACOS = /not permitted|EPERM/i
 const NO_CONNECTION =
   /connection refused|ECONNREFUSED|(couldn't|could not|failed to) connect|connect.*(EPERM|not permitted)/i
 const NO_NETWORK =
@@ -55,10 +57,11 @@ export function explainRefusedConfig(file: string): string {
 
 /** Guesses from a command's output what the sandbox kept from it. Scripts often exit with 0 all the same. */
 export function explainOutput(outcome: Outcome): string[] {
+  const unwritable = (outcome.platform ?? process.platform) === 'darwin' ? UNWRITABLE_ON_MACOS : UNWRITABLE
   const pathsIn = (pattern: RegExp): string[] => [
     ...new Set(linesWith(pattern, outcome).flatMap(line => pathsOf(line, outcome.cwd))),
   ]
-  const readOnly = new Map(pathsIn(UNWRITABLE).map(path => [path, explainReadOnly(path, outcome)]))
+  const readOnly = new Map(pathsIn(unwritable).map(path => [path, explainReadOnly(path, outcome)]))
   const pathNotes = [
     ...readOnly.values(),
     ...pathsIn(UNREADABLE).map(path => readOnly.get(path) ?? explainHidden(path, outcome)),

@@ -6,14 +6,15 @@ import type { Launcher } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PathView, Sandbox, SandboxBackend } from './api.ts'
 import { Backends } from './backends.ts'
+import { addCommands } from './commands.ts'
 import { cacheFolder, pendingFiles, scratchFolder } from './folders.ts'
 import { ACTOR, Notes } from './notes.ts'
+import type { Ports } from './ports.ts'
 import type { Runtime } from './runtime.ts'
 
 const PROMPT =
   'Sandboxed commands can write only in the workspace and in a private /tmp, and each network host needs a grant. ' +
   'Use escalate only when the sandbox is in the way.'
-const SHARED_LOOPBACK = "Commands use the machine's own loopback here, so their ports are open to you already."
 
 /** Ahead of the plugins that read instructions and skills. */
 const FIRST = { name: 'sandbox', stage: -100 }
@@ -123,9 +124,13 @@ export default definePlugin({
       })
     }
 
+    async function portsOf(session: Session): Promise<Ports | undefined> {
+      return (await backendOf(session))?.privateLoopback ? (await loaded()).boxes.of(session).ports : undefined
+    }
+
     async function publishAhead(session: Session): Promise<void> {
-      if (session.parent || config.publishPorts.length === 0 || !(await backendOf(session))?.privateLoopback) return
-      const { ports } = (await loaded()).boxes.of(session)
+      const ports = !session.parent && config.publishPorts.length > 0 && (await portsOf(session))
+      if (!ports) return
       for (const port of config.publishPorts) session.notify({ text: await ports.publish(port), actor: ACTOR })
     }
 
@@ -190,25 +195,7 @@ export default definePlugin({
       name: 'sandbox',
       text: session => (isExternal || hasFullAccess(session) ? undefined : PROMPT),
     })
-    commands?.add({
-      name: 'ports',
-      description: 'List the ports that commands listen on, or open one to your browser',
-      usage: '[publish N | unpublish N]',
-      isFallback: true,
-      run: async ({ session, args }) =>
-        (await backendOf(session))?.privateLoopback
-          ? (await loaded()).boxes.of(session).ports.runCommand(args)
-          : SHARED_LOOPBACK,
-    })
-    commands?.add({
-      name: 'trust',
-      description: 'Review the instruction files that commands have changed',
-      isFallback: true,
-      async run(command) {
-        await textReview?.pending(command.session.cwd)
-        return (await loaded()).runTrustCommand(command)
-      },
-    })
+    if (commands) addCommands(commands, { textReview, loaded, portsOf })
     onDispose(async () => (await loading)?.stop())
 
     const sandbox: Sandbox = {

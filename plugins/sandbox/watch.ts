@@ -66,6 +66,8 @@ export class Watch {
 
   /** Call it once its sandbox has ended. */
   remove(survey: Survey): void {
+    // In a container a process may be a moment from its end, and nothing could be learnt from it later.
+    for (const writer of this.#writers) if (writer.survey === survey) writer.isBusy = () => false
     this.settle()
     this.#surveys.delete(survey)
   }
@@ -163,7 +165,8 @@ export class Watch {
     const roots = [...new Set(surveys.flatMap(({ roots }) => roots))]
     const found = surveys.flatMap(({ agentFiles }) => agentFiles)
     const alsoWatched = [...new Set([...surveys.flatMap(({ reviewed }) => reviewed), ...this.#suppliedFiles])]
-    return roots.map(root => ({ root, found, alsoWatched }))
+    const hidden = surveys.flatMap(survey => [...survey.policy.hidden, ...survey.hidden])
+    return roots.map(root => ({ root, found, alsoWatched, hidden: hidden.filter(path => isInside(root, path)) }))
   }
 
   /** Tells the review, and the Host that may follow a killed one, where commands can write from now on. */

@@ -9,7 +9,7 @@ type Context = AdminContext<{ yes: { type: 'boolean' } }, 'trust'>
 
 export async function addTrust({ args, services: { trust }, host, positional, print }: Context): Promise<void> {
   const workspace = realFolder(positional('folder') || host.workspace, 'Name a folder that exists.')
-  const isRenewal = trust.isTrusted(workspace)
+  const isRenewal = trust.list().some(recorded => recorded.workspace === workspace)
   const changes = await trust.changes(workspace)
   if (changes.length > 0) {
     const heading = `These files of ${workspace} can run code with your rights or instruct the model${isRenewal ? ', and have changed' : ''}:`

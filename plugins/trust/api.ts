@@ -62,6 +62,8 @@ export interface WatchedFolder {
   found?: readonly string[] | undefined
   /** Other files and folders to review, such as a folder of git hooks. */
   alsoWatched: string[]
+  /** What commands can neither read nor write. It may hold secrets, so no copy is made. */
+  hidden: string[]
 }
 
 /** For the sandbox, which knows when commands can write. */

@@ -215,6 +215,11 @@ table('with LFS', { setUp: made.WITH_LFS }, [
     'track, stash and merge',
     [`git lfs track "*.png" && seq 9 > a.png && ${COMMIT}`, 'seq 5 > data.bin && git stash -q', 'git merge -q data'],
   ],
+  [
+    'the first use installs its hooks',
+    [`seq 9 > a.bin && ${COMMIT}`, 'test -x .git/hooks/pre-push'],
+    { setUp: made.BEFORE_LFS },
+  ],
   ['install again', ['git lfs install && git lfs ls-files']],
   ['in a new repository', [`git init -q new && cd new && git lfs track "*.bin" && seq 9 > a.bin && ${COMMIT}`]],
 ])

@@ -55,6 +55,9 @@ export const WITH_LFS = `${PLAIN}
   seq 1000 > data.bin; git add -A; git commit -qm Data
   git switch -qc data; seq 2000 > data.bin; git commit -qam More; git switch -q main`
 
+export const BEFORE_LFS = `${PLAIN}
+  git lfs install --skip-repo >/dev/null; echo '*.bin filter=lfs -text' > .gitattributes`
+
 export const WITH_GLOBAL_CONFIG = `${CONFLICT}
   mkdir -p ~/hooks ~/tools ~/.config/git ~/dotfiles ~/template/hooks
   printf '#!/bin/sh\\n! git diff --cached | grep -q FORBIDDEN\\n' > ~/hooks/pre-commit

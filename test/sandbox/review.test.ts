@@ -116,6 +116,24 @@ test('git may bring any text of the user’s own history, and none that a comman
   expect((await nextSession(here)).sent).not.toContain('Forged.')
 })
 
+test('committing the user’s edit from a subfolder leaves it in force, and no hidden file is copied', async context => {
+  const here = repository(context, { 'AGENTS.md': 'First.', 'a/CLAUDE.md': '@.env' })
+  here.write('AGENTS.md', 'Mine.')
+  here.write('a/.env', 'hush')
+  const [args, options] = [
+    here.patch([{ id: 'permissions', config: { denyRead: ['.env'] } }]),
+    { cwd: join(here.cwd, 'a') },
+  ]
+  await unattended(here, ['git commit -qam Second'], args, options)
+  expect(await nextSession(here, [], args, options)).toMatchObject({
+    sent: expect.stringContaining('Mine.'),
+    unreviewed: [],
+  })
+  expect(here.query('SELECT CAST(bytes AS TEXT) AS text FROM review_texts').map(({ text }) => text)).not.toContain(
+    'hush',
+  )
+})
+
 test('history whose objects a command has overwritten vouches for nothing', async context => {
   const here = repository(context, { 'AGENTS.md': 'First.' })
   const tamper = scripts(here)(`printf Forged. > AGENTS.md; git add AGENTS.md

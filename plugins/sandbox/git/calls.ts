@@ -1,7 +1,9 @@
-import { dirname, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { entryAt } from '../../../lib/entries.ts'
 import { expandHome } from '../../../lib/paths.ts'
 import { isInside, realOrGiven, userHome } from '../../../lib/real-path.ts'
+import { gitFileText, topOf } from '../../../lib/repository.ts'
 import { type GitCall, gitCallsIn, operandsOf } from '../../../lib/shell/git-calls.ts'
 import { readCommand } from '../../../lib/shell/read-command.ts'
 import { firstFew } from '../../../lib/words.ts'
@@ -43,9 +45,17 @@ export class GitUse {
   /** Whether the mount of a part of a repository is in its way. The guard then judges what it does there. */
   isHinderedBy(path: string, kind: GitPart): boolean {
     if (this.#written.some(write => isInside(write, path))) return true
-    // git-lfs installs its hooks.
-    if (kind === 'hooks') return this.#calls.some(({ subcommand }) => subcommand === 'lfs')
+    if (kind !== 'hooks' && kind !== 'config') return false
+    if (this.#calls.some(call => this.#setsUpLfs(call, dirname(path)))) return true
     return kind === 'config' && this.#calls.some(({ subcommand }) => !LEAVE_THE_CONFIG.has(subcommand))
+  }
+
+  /** The first git command that meets an LFS file installs its hooks. Without them, a push leaves the contents behind. */
+  #setsUpLfs({ subcommand, folder }: GitCall, gitFolder: string): boolean {
+    if (subcommand === 'lfs') return true
+    if (entryAt(join(gitFolder, 'hooks/pre-push'))) return false
+    const attributes = gitFileText(join((folder && topOf(folder)) ?? '/', '.gitattributes'))
+    return `${this.#call.action.command} ${attributes}`.includes('filter=lfs')
   }
 
   /** git would leave these half done, so they are stopped before anything changes. */

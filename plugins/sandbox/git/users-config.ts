@@ -14,6 +14,7 @@ export interface UsersConfig {
   named: string[]
   /** Outside the sandbox, commits or tags would be signed. */
   signs: boolean
+  /** Where the workspace's repository takes its hooks from, if a config names that. */
   hooks?: string | undefined
   templates?: string | undefined
 }
@@ -74,7 +75,7 @@ export function usersConfigFrom(listing: string): UsersConfig {
         : []),
     ],
     signs: SIGNING_SWITCHES.some(isOn),
-    hooks,
+    hooks: absolute(all.findLast(({ key }) => key === 'core.hookspath')?.value ?? '')[0],
     templates: tryRealPath(pathOf('init.templatedir') ?? '/usr/share/git-core/templates'),
   }
 }

@@ -4,7 +4,7 @@ import type { History } from './history.ts'
 import type { Ledger, Location } from './ledger.ts'
 import type { Refs } from './refs.ts'
 import { folderGovernedBy } from './scanner.ts'
-import { ABSENT, type Text } from './texts.ts'
+import { ABSENT, type Text, textAt } from './texts.ts'
 
 export interface Change {
   file: string
@@ -36,11 +36,16 @@ export class Judge {
   readonly #ledger: Ledger
   /** The watched files as they were last seen. */
   readonly #seen: Map<string, string>
+  readonly #root: string
   readonly #hashes: Set<string>
   readonly #repository: ExposedHistory | undefined
 
-  constructor(ledger: Ledger, { seen, repository }: { seen: Map<string, string>; repository?: ExposedHistory }) {
+  constructor(
+    ledger: Ledger,
+    { root, seen, repository }: { root: string; seen: Map<string, string>; repository?: ExposedHistory },
+  ) {
     this.#ledger = ledger
+    this.#root = root
     this.#seen = seen
     this.#hashes = new Set(seen.values())
     this.#repository = repository
@@ -78,9 +83,17 @@ export class Judge {
       .map(file => relative(top, file))
     return history.textsAdded(this.#repository, imported).flatMap(({ path, text }) => {
       const location = this.#ledger.locate(join(top, path))
-      const accepted = this.#ledger.inForce(location, this.#seen.get(location.file) ?? ABSENT)
+      const accepted = this.#ledger.inForce(location, this.#hashBefore(location.file))
       return text.hash === accepted ? [] : [{ location, text, accepted }]
     })
+  }
+
+  /** From a subfolder, a command can commit the user's edits elsewhere, though it cannot write there. */
+  #hashBefore(file: string): string {
+    if (isInside(this.#root, file)) return this.#seen.get(file) ?? ABSENT
+    const text = textAt(file)
+    this.#ledger.keepBytes(text)
+    return text.hash
   }
 
   #isKnown(location: Location, hash: string): boolean {

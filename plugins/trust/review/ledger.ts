@@ -57,10 +57,17 @@ export class Ledger {
     return this.#store.sql<string>('SELECT hash FROM review_files WHERE file = ?').pluck().get(file) ?? ABSENT
   }
 
-  see(file: string, { hash, bytes }: Text): void {
+  see(file: string, text: Text): void {
+    const { hash } = text
     if (hash === ABSENT) this.#store.sql('DELETE FROM review_files WHERE file = ?').run(file)
     else this.#store.sql('INSERT OR REPLACE INTO review_files VALUES (?, ?)').run(file, hash)
-    if (bytes) this.#store.sql('INSERT OR IGNORE INTO review_texts VALUES (?, ?)').run(hash, bytes)
+    this.keepBytes(text)
+  }
+
+  /** Not those of a skill's images and the like, which nobody obeys. */
+  keepBytes({ hash, bytes }: Text): void {
+    if (bytes && !bytes.includes(0))
+      this.#store.sql('INSERT OR IGNORE INTO review_texts VALUES (?, ?)').run(hash, bytes)
   }
 
   bytesOf(hash: string): Buffer | undefined {

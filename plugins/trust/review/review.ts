@@ -32,7 +32,7 @@ export class Review implements TextReviewer {
   }
 
   acceptedFiles(folder: string): PromptFiles {
-    const { exposed } = this.watch
+    const exposed = this.watch.exposedAround(folder)
     if (exposed.length === 0 && this.#ledger.unreviewedAround(folder).length === 0) return ON_DISK
     const deleted = this.pending(folder).filter(({ hash }) => hash === ABSENT)
     return new AcceptedFiles(this.#ledger, { deleted: deleted.map(({ file }) => file), exposed })

@@ -30,12 +30,12 @@ export class Scanner {
   }
 
   /** By path. What is missing is left out. */
-  scan({ found = this.#search(), alsoWatched }: WatchedFolder): Map<string, Text> {
+  scan({ found = this.#search(), alsoWatched, hidden }: WatchedFolder): Map<string, Text> {
     const seen = new Map<string, Seen>()
     const pending = new Set([...found, ...alsoWatched].filter(path => this.#isInRoot(path)))
     for (const path of pending) {
       const entry = entryAt(path)
-      if (!entry) continue
+      if (!entry || hidden.some(secret => isInside(secret, path))) continue
       if (entry.isDirectory()) {
         for (const child of this.#childrenOf(path)) pending.add(child)
         continue

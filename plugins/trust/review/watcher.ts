@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { HostService } from '../../../host/api.ts'
+import { entryAt } from '../../../lib/entries.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import { ownGitFoldersOf, topOf } from '../../../lib/repository.ts'
 import type { Store } from '../../store/api.ts'
@@ -11,9 +13,7 @@ import { Scanner } from './scanner.ts'
 import { ABSENT, type Text, textAt } from './texts.ts'
 
 /** A folder that a sandbox can write. It is stored, so that another Host, or the next one, can make the check. */
-interface Exposure {
-  root: string
-  alsoWatched: string[]
+interface Exposure extends Omit<WatchedFolder, 'found'> {
   /** The refs as of the latest check. */
   refs?: Refs | undefined
 }
@@ -34,6 +34,13 @@ interface Memory {
   isExposed: boolean
   /** The details in its row, if it has one. */
   stored?: string | undefined
+}
+
+interface Findings {
+  texts: Map<string, Text>
+  /** Those that were open since the last check. */
+  exposures: Exposure[]
+  repository: ExposedHistory | undefined
 }
 
 const overlap = (a: string, b: string): boolean => isInside(a, b) || isInside(b, a)
@@ -85,17 +92,19 @@ export class Watcher implements TextWatch {
     return () => void this.#approvals.delete(paths)
   }
 
-  /** The folders that a sandbox of any Host can write at this moment. */
-  get exposed(): string[] {
+  /** The folders around this one that a sandbox of any Host can write at this moment. */
+  exposedAround(folder: string): string[] {
     const own = [...this.#memories].filter(([, { isExposed }]) => isExposed).map(([root]) => root)
-    return [...own, ...this.#exposuresElsewhere().map(({ root }) => root)]
+    return [...own, ...this.#exposuresElsewhere().map(({ root }) => root)].filter(root =>
+      overlap(root, topOf(folder) ?? folder),
+    )
   }
 
   /** Makes the checks that other Hosts, living or killed, owe around a folder. */
   catchUp(folder: string): void {
     const around = topOf(folder) ?? folder
-    for (const { root, alsoWatched } of this.#exposuresElsewhere()) {
-      if (overlap(root, around) || this.#isSameRepository(root, around)) this.check({ root, alsoWatched })
+    for (const { root, alsoWatched, hidden } of this.#exposuresElsewhere()) {
+      if (overlap(root, around) || this.#isSameRepository(root, around)) this.check({ root, alsoWatched, hidden })
     }
   }
 
@@ -104,59 +113,52 @@ export class Watcher implements TextWatch {
   }
 
   #compare(memory: Memory, exposures: Exposure[]): boolean {
-    const { root } = memory.folder
-    const top = topOf(root)
+    const top = topOf(memory.folder.root)
     const folders = top ? ownGitFoldersOf(top) : undefined
     const refs = folders && memory.refReader.read(folders)
+    const before = exposures.find(exposure => exposure.refs && topOf(exposure.root) === top)?.refs
     const texts = memory.scanner.scan(memory.folder)
     for (const file of memory.formerlyWatched) if (!texts.has(file)) texts.set(file, textAt(file))
-    const before = exposures.find(exposure => exposure.refs && topOf(exposure.root) === top)?.refs
-    const hasMoved = before !== undefined && before !== refs && JSON.stringify(before) !== JSON.stringify(refs)
-    if (memory.texts && !hasMoved && isSame(memory.texts, texts)) {
-      memory.refs = refs
-      return false
+    const hasChanged =
+      !memory.texts || !isSame(memory.texts, texts) || (before !== undefined && !isDeepStrictEqual(before, refs))
+    if (hasChanged) {
+      const history = top && folders && before && new History(folders, { home: this.#host.home, top })
+      this.#record(memory, {
+        texts,
+        exposures,
+        repository: history && refs ? { top, history, before, now: refs } : undefined,
+      })
     }
-    const history = top &&
-      folders &&
-      refs &&
-      before && { top, before, now: refs, history: new History(folders, { home: this.#host.home, top }) }
-    this.#record(memory, { texts, exposures, repository: history || undefined })
     Object.assign(memory, { texts, refs })
-    return true
+    return hasChanged
   }
 
-  #record(
-    memory: Memory,
-    { texts, exposures, repository }: { texts: Map<string, Text>; exposures: Exposure[]; repository?: ExposedHistory },
-  ): void {
+  #record(memory: Memory, { texts, exposures, repository }: Findings): void {
     const { root } = memory.folder
     const seen = this.#ledger.lastSeen(root)
+    const missed = [...seen.keys()].filter(file => !texts.has(file))
     const keepsWatching = exposures.length > 0 || this.#ledger.unreviewedAround(root).length > 0
-    for (const file of seen.keys()) {
-      if (texts.has(file)) continue
-      const text = textAt(file)
-      if (text.hash !== ABSENT && keepsWatching) memory.formerlyWatched.push(file)
-      texts.set(file, keepsWatching ? text : { hash: ABSENT })
+    for (const file of keepsWatching ? missed.filter(entryAt) : []) {
+      memory.formerlyWatched.push(file)
+      texts.set(file, textAt(file))
     }
     const approved = [...this.#approvals].flat()
-    const changes = [...texts]
-      .filter(([file, { hash }]) => hash !== (seen.get(file) ?? ABSENT))
+    const changes = [...new Set([...texts.keys(), ...missed])]
       .map(
-        ([file, now]): Change => ({
+        (file): Change => ({
           file,
-          now,
           before: seen.get(file) ?? ABSENT,
+          now: texts.get(file) ?? { hash: ABSENT },
           wasExposed: exposures.some(exposure => isInside(exposure.root, file)),
           isApproved: approved.some(path => isInside(path, file)),
         }),
       )
+      .filter(({ before, now }) => before !== now.hash)
     this.#store.transaction(() => {
-      new Judge(this.#ledger, { seen, repository }).judge(changes)
+      new Judge(this.#ledger, { root, seen, repository }).judge(changes)
       for (const { file, now } of changes) this.#ledger.see(file, now)
       if (changes.length > 0) this.#ledger.dropUnusedTexts()
     })
-    for (const [file, { hash }] of texts)
-      if (hash === ABSENT && !memory.formerlyWatched.includes(file)) texts.delete(file)
   }
 
   #memoryOf(folder: WatchedFolder): Memory {
@@ -191,8 +193,8 @@ export class Watcher implements TextWatch {
   }
 }
 
-function exposureOf({ folder: { root, alsoWatched }, refs }: Memory): Exposure {
-  return { root, alsoWatched, refs }
+function exposureOf({ folder: { root, alsoWatched, hidden }, refs }: Memory): Exposure {
+  return { root, alsoWatched, hidden, refs }
 }
 
 function isSame(a: Map<string, Text>, b: Map<string, Text>): boolean {

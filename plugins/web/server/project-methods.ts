@@ -34,7 +34,7 @@ export function projectMethods({ history, trust }: Parts) {
             (await history.list({ workspace, archived, limit: limit + 1 }))
           const exists = existsSync(workspace)
           if (!exists && sessions.length === 0) continue
-          const isTrusted = trusted.includes(workspace)
+          const isTrusted = trust.isTrusted(workspace)
           projects.push({
             workspace,
             exists,
