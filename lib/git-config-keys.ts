@@ -15,7 +15,7 @@ const ANY_VALUE: Record<string, string> = {
   committer: 'name|email',
   core: `repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|
     safecrlf|sparsecheckout|sparsecheckoutcone|quotepath|whitespace|abbrev|commentchar|compression|untrackedcache|
-    preloadindex|longpaths|commitgraph|splitindex|trustctime|checkstat|excludesfile`,
+    preloadindex|longpaths|commitgraph|splitindex|trustctime|checkstat`,
   diff: 'algorithm|renames|renamelimit|context|colormoved|mnemonicprefix|noprefix|submodule|ignoresubmodules',
   extensions: 'objectformat|refstorage|relativeworktrees|worktreeconfig',
   feature: 'manyfiles|experimental',
@@ -52,6 +52,8 @@ const PLAIN_ALIAS =
 const SOME_VALUES: [key: RegExp, value: RegExp][] = [
   [/^(branch\..+\.(push)?remote|remote\.pushdefault|checkout\.defaultremote|extensions\.partialclone)$/, REMOTE_NAME],
   [/^submodule\..+\.update$/, /^(checkout|rebase|merge|none)$/],
+  // Commands get to read a file outside that this names.
+  [/^core\.excludesfile$/, /^(?![/~])/],
   [/^core\.fsmonitor$/, /^(true|false)$/],
   [/^alias\.[^.]+$/, PLAIN_ALIAS],
   [/^filter\.lfs\.(clean|smudge|process|required)$/, /^(git-lfs ((clean|smudge) -- %f|filter-process)|true)$/],

@@ -42,7 +42,7 @@ export function approvalQuestion(approval: Approval, session: { id: string; cwd:
   ])
   const asker = approval.sessionId === session.id ? '' : 'Sub-agent: '
   return {
-    title: asker + callTitle(tool, command ?? summary ?? url),
+    title: asker + (approval.title ?? callTitle(tool, command ?? summary ?? url)),
     content: [facts, ...(preview ? diffContent(preview, { cwd: session.cwd, paths: writes }) : [])],
     options: [ONCE, ...(grants.length > 0 ? LASTING : []), DENY],
   }

@@ -31,6 +31,8 @@ export interface Action {
 export interface Question {
   tool: string
   callId?: string
+  /** The question in a few words, where it is about no tool's call. */
+  title?: string
   action: Action
   /** Why it needs an answer. */
   why: string

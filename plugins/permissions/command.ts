@@ -49,7 +49,7 @@ export async function addFolder(
   await agent.configure({ session, changes: { addDirs }, actor: 'user' })
   const access = isInside(folder, userHome())
     ? 'It holds your home, so it can only be read.'
-    : 'Commands see it from the next one on.'
+    : 'The next command sees it, in a new sandbox, which ends any background process.'
   return `Added ${folder} for this session. ${access}`
 }
 

@@ -6,10 +6,10 @@ import { entryAt, tryRealPath } from '../../lib/entries.ts'
 import { followLinks, isInside, linkTarget, userHome } from '../../lib/real-path.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import type { Environment, ProcessRequest, RunningProcess } from '../processes/api.ts'
-import { accessTo } from './access.ts'
+import { accessTo, isVisible } from './access.ts'
 import type { Confinement, SandboxBackend } from './api.ts'
 import { cacheFolder, entryCommand, findProgram, type Place } from './folders.ts'
-import { hasReadOnlyFiles, otherWorktrees, writeGate, writeGlobalConfig } from './git/setup.ts'
+import { hasReadOnlyFiles, otherWorktrees, writeGitWrapper, writeGlobalConfig } from './git/setup.ts'
 import { readUsersConfig, type UsersConfig } from './git/users-config.ts'
 import { type Network, type ProxyRules, relayedNetwork, sharedNetwork } from './network.ts'
 import type { Status } from './supervisor/channel.ts'
@@ -140,7 +140,12 @@ async function setUp(
   const cache = policy.writable.length > 0 ? cacheFolder(place) : join(folder, 'cache')
   for (const path of [settings, cache]) mkdirSync(path, { recursive: true, mode: 0o700 })
   const program = findProgram('git', place)
-  const reading = readUsersConfig({ git: program, cwd })
+  const reading = readUsersConfig({
+    git: program,
+    cwd,
+    isTrusted: policy.writable.length > 0,
+    isVisible: path => isVisible(tryRealPath(path) ?? path, policy),
+  })
   const isWritable = (path: string): boolean => accessTo(tryRealPath(path) ?? path, policy) === 'writable'
   const ofToolchains = toolchainAdditions({ folder: config, cache, settings, proxyPort: ports[0] ?? 0, isWritable })
   const git = await reading
@@ -159,7 +164,9 @@ async function setUp(
     links,
     ports,
   }
-  return { confinement, env, git, bin: program && hasReadOnlyFiles(survey) ? writeGate(program, config) : undefined }
+  const isGated = hasReadOnlyFiles(survey)
+  const bin = program && (isGated || git.hooks) ? writeGitWrapper(program, { folder: config, isGated }) : undefined
+  return { confinement, env, git, bin }
 }
 
 /** What a tool would like to read opens nothing that is hidden, and never the home. */

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { textOf } from '../../lib/content.ts'
 import { entryAt, tryRealPath } from '../../lib/entries.ts'
 import { isInside } from '../../lib/real-path.ts'
@@ -110,6 +110,12 @@ export class Calls {
     ]
     if (dirname(session.cwd) === '/tmp' && /\.\.\/[^.]/.test(command) && cwd === session.cwd) {
       notes.push("Here .. is the sandbox's own /tmp, so what is written there is dropped with the session.")
+    }
+    const temporary = this.#gitUses.get(call)?.worktrees.find(path => entryAt(join(sessionBox.folder, path, '.git')))
+    if (temporary) {
+      notes.push(
+        `The worktree ${temporary} is deleted with the session's /tmp. Only what is committed there will last.`,
+      )
     }
     const commits = this.#gitUses.get(call)?.makesCommits || COMMITTED.test(output)
     if (!commits || this.#toldOfCommits.has(session)) return notes

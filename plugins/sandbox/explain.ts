@@ -27,7 +27,7 @@ export interface Outcome {
 
 const ESCALATE = '`escalate` asks to run a command outside the sandbox.'
 const UNREADABLE =
-  /no such file|not found|cannot find|ENOENT|permission denied|EACCES|not permitted|EPERM|does not (exist|appear)|not a git repo/i
+  /no such file|not found|cannot find|ENOENT|permission denied|EACCES|not permitted|EPERM|does not (exist|appear)|not a (git repo|directory)/i
 const UNWRITABLE = /read-only file ?system|EROFS|resource busy|EBUSY|ENOENT.*mkdir/i
 /** It is Seatbelt's word for every refusal. */
 const UNWRITABLE_ON_MACOS = /not permitted|EPERM/i
@@ -36,6 +36,8 @@ const NO_CONNECTION =
 const NO_NETWORK =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not resolve host|UnknownHostException/i
 const PORT_TAKEN = /EADDRINUSE|address already in use|port \d+ is (already )?in use/i
+const GIT_LEFT_STALE = /unable to (?:unlink(?: old)?|create file) '?(.+?)'?: Read-only/
+const GIT_CANNOT_READ = /^error: (.+): (?:can only add regular files|unsupported file type)/
 const SETUID = /\bps\b.*not permitted/i
 const UNSET = /not set|unset|missing|required|unbound|undefined|empty|KeyError/i
 const INSTALLS = /\b(np[mx]|pnpm|yarn|bun|pip3?|uv|cargo|go|mvn)\b/
@@ -69,6 +71,7 @@ export function explainOutput(outcome: Outcome): string[] {
   return [
     ...[...new Set(pathNotes.filter(note => note !== undefined))].slice(0, MAX_PATH_NOTES),
     ...(/not a git repository/i.test(outcome.output) ? explainRepository(outcome) : []),
+    ...explainGitFiles(outcome),
     ...explainPrograms(outcome),
     ...explainVariables(outcome),
     ...explainPorts(outcome),
@@ -101,6 +104,25 @@ function explainRepository({ cwd, confinement }: Outcome): string[] {
   return root ? [`The repository in ${root} is outside the sandbox. ${grantOf(root)}`] : []
 }
 
+/** git names these files from the top of the repository. */
+function explainGitFiles(outcome: Outcome): string[] {
+  const pathIn = (pattern: RegExp): string | undefined => {
+    const name = pattern.exec(linesWith(pattern, outcome)[0] ?? '')?.[1]
+    return name && join(topOf(outcome.cwd) ?? outcome.cwd, name)
+  }
+  const [stale, unadded] = [pathIn(GIT_LEFT_STALE), pathIn(GIT_CANNOT_READ)]
+  const cause = stale && explainReadOnly(stale, outcome)
+  const isHidden = unadded && accessTo(unadded, outcome.confinement) === 'hidden'
+  return [
+    ...(cause ? [`git may have done only part of its work, so check \`git status\`. ${cause}`] : []),
+    ...(isHidden
+      ? [
+          `denyRead hides ${unadded}, so git cannot read it. Name the other files to git, or take this one off denyRead.`,
+        ]
+      : []),
+  ]
+}
+
 function explainHidden(path: string, { confinement, platform = process.platform }: Outcome): string | undefined {
   const access = accessTo(path, confinement)
   if (access === 'hidden')
@@ -122,6 +144,7 @@ function explainReadOnly(
   { confinement, isReadOnly, platform = process.platform }: Outcome,
 ): string | undefined {
   if (path.endsWith('/config/gitconfig')) return `The user's global git config is read-only in the sandbox. ${ESCALATE}`
+  if (/\/git-core\/git$/.test(path)) return undefined
   if (isReadOnly()) return 'This session is read-only. --permission workspace-write lets commands write.'
   const access = accessTo(path, confinement)
   if (access === 'hidden' || /^\/(proc|dev)(\/|$)/.test(path)) return undefined

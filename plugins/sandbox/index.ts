@@ -15,6 +15,7 @@ import type { Runtime } from './runtime.ts'
 const PROMPT =
   'Sandboxed commands can write only in the workspace and in a private /tmp, and each network host needs a grant. ' +
   'Use escalate only when the sandbox is in the way.'
+const OF_CHILD = ' The agent that started you has another /tmp and another localhost.'
 
 /** Ahead of the plugins that read instructions and skills. */
 const FIRST = { name: 'sandbox', stage: -100 }
@@ -187,13 +188,17 @@ export default definePlugin({
       )
     }
     agent?.hooks.close.tapPromise('sandbox', async session => {
-      await runtime?.close(session)
       const folder = scratchFolder(host, session.id)
-      if (existsSync(folder)) (await import('./scratch.ts')).removeScratch(folder)
+      const scratch = existsSync(folder) ? await import('./scratch.ts') : undefined
+      const text = scratch?.describeLoss(folder, session)
+      if (text) agent.tell({ session, topic: 'sandbox', text: `[sandbox: ${text}]`, actor: ACTOR })
+      if (text) session.notify({ text, actor: ACTOR })
+      await runtime?.close(session)
+      scratch?.removeScratch(folder)
     })
     agent?.addPromptSection({
       name: 'sandbox',
-      text: session => (isExternal || hasFullAccess(session) ? undefined : PROMPT),
+      text: session => (isExternal || hasFullAccess(session) ? undefined : PROMPT + (session.parent ? OF_CHILD : '')),
     })
     if (commands) addCommands(commands, { textReview, loaded, portsOf })
     onDispose(async () => (await loading)?.stop())

@@ -58,7 +58,7 @@ export class Ports {
       throw usageError(`"${args}" names no port.`, 'Write /ports publish 5173, or unpublish.')
     if (verb === 'publish') return { text: await this.publish(port) }
     this.#unpublish(port)
-    return { text: `Port ${port} is not published.` }
+    return { text: `Port ${port} is now closed to your browser.` }
   }
 
   close(): void {

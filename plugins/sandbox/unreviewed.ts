@@ -70,6 +70,7 @@ export class UnreviewedTexts {
     const summary = `keep ${firstFew(writes.map(file => nameOf(file, session)))}`
     const question = {
       tool: 'sandbox',
+      title: 'Keep this change?',
       action: { effect: 'write' as const, summary, writes, preview: await this.#diffOf(open, session) },
       why: 'This changed while a command could write it, and gives git or another agent a command to run. Allow it to stay, or it is set aside.',
     }

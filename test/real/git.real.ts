@@ -153,6 +153,18 @@ table('from a subfolder', { setUp: made.PLAIN, from: 'packages/a' }, [
     { refused: /nothing changed.*--add-dir \S+\/code\/app/s },
   ],
   ['the same through an alias', ['git co other'], { setUp: made.WITH_GLOBAL_CONFIG, refused: OUTSIDE }],
+  ['the same by its full path', ['/usr/bin/git checkout other'], { refused: OUTSIDE }],
+  ['the same in a login shell', ["bash -lc 'git checkout other'"], { refused: OUTSIDE }],
+  ['a move to elsewhere', ['git mv index.js ../b/moved.js'], { refused: OUTSIDE }],
+  ['a tree read into the working tree', ['git read-tree -mu other'], { refused: OUTSIDE }],
+  [
+    'a patch applied at the top',
+    ['git -C ../.. apply .git/other.patch'],
+    {
+      setUp: `${made.PLAIN}\ngit diff v1 other -- packages > other.patch; mv other.patch .git`,
+      refused: /nothing changed|outside the workspace/,
+    },
+  ],
   ['the same after a yes', ['git checkout -q other', 'git rebase -q main'], { flags: ['--approve-all'] }],
   ['the same with the top added', ['git checkout -q other'], { flags: ['--add-dir', '../..'] }],
 ])
@@ -233,6 +245,21 @@ table('with a global config', { setUp: made.WITH_GLOBAL_CONFIG }, [
     ['echo text > a.up && touch b.tmp && git save', 'git co -q other'],
   ],
   ['a template', ['git init -q new && test -x new/.git/hooks/pre-commit', 'test -x new/.git/hooks/pre-commit']],
+])
+
+table('with a config of its own that names files outside', { setUp: made.WITH_OWN_FILES }, [
+  ['a linked hook refuses a commit', [`echo FORBIDDEN >> a.js && ${COMMIT}`], { codes: [1] }],
+  ['the ignore list and an included identity', [`echo x >> a.js && touch my.secret && ${COMMIT}`]],
+  [
+    'husky’s hooks, from a linked worktree',
+    [`echo x >> a.js && ${COMMIT}`],
+    { setUp: made.LINKED_WITH_HUSKY, from: '../linked', codes: [1] },
+  ],
+  [
+    'a script gives a setting the value that it has',
+    ['echo \'git config core.hooksPath "$PWD/.husky/_"\' | sh'],
+    { setUp: made.LINKED_WITH_HUSKY },
+  ],
 ])
 
 table('with a nested repository', { setUp: made.WITH_NESTED }, [

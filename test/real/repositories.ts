@@ -72,6 +72,18 @@ export const WITH_GLOBAL_CONFIG = `${CONFLICT}
   git config --file ~/dotfiles/aliases alias.save '!git add -A && git commit -qm Saved'
   git config --file ~/dotfiles/aliases alias.co checkout; git config --global include.path '~/dotfiles/aliases'`
 
+export const WITH_OWN_FILES = `${PLAIN}
+  mkdir ~/dotfiles; printf '#!/bin/sh\\n! git diff --cached | grep -q FORBIDDEN\\n' > ~/dotfiles/check
+  chmod +x ~/dotfiles/check; ln -s ~/dotfiles/check .git/hooks/pre-commit
+  echo '*.secret' > ~/ignored; git config core.excludesFile '~/ignored'
+  git config --file ~/work.inc user.email ada@work.example; git config include.path '~/work.inc'`
+
+/** As in husky, the hook is a stub that runs the script beside its folder, if there is one. */
+export const LINKED_WITH_HUSKY = `${LINKED}
+  mkdir .husky/_; echo '*' > .husky/_/.gitignore; echo 'exit 1' > .husky/pre-commit
+  printf '#!/bin/sh\\ns=$(dirname "$0")/../pre-commit\\n[ ! -f "$s" ] || sh "$s"\\n' > .husky/_/pre-commit
+  chmod +x .husky/_/pre-commit; git config core.hooksPath "$PWD/.husky/_"`
+
 export const WITH_NESTED = `${PLAIN}
   git clone -q . vendor/copy; echo vendor >> .git/info/exclude; cd vendor/copy
   git config core.pager less; echo true > .git/hooks/pre-push`

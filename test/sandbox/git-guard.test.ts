@@ -224,6 +224,33 @@ test('commands get the user’s git config without its logins and keys, and hear
   ]).toEqual([1, '3\n'])
 })
 
+test('a setting that a command made, or an untrusted folder brought, opens no file to commands', async context => {
+  const here = repository(context, { '../user/notes.sh': 'hush', '../user/work.inc': '[github]\ntoken = hush\n' })
+  here.git('config', 'include.path', '~/work.inc')
+  const named = ['diff.algorithm', 'blame.ignoreRevsFile'].map(key => `git config ${key} '~/notes.sh'`).join('; ')
+  await unattended(here, [named, "git config core.excludesFile '~/notes.sh'"])
+  const look = 'cat ~/notes.sh ~/work.inc; git config --list'
+  const { outputs } = await unattended(here, [look])
+  expect(outputs[0]).toMatch(/^(?!.*(hush|excludesfile)).*ignorerevsfile=/s)
+  here.git('config', 'core.excludesFile', '~/notes.sh')
+  expect((await unattended(here, [look], ['--permission', 'read-only'])).outputs[0]).not.toContain('hush')
+})
+
+test('what git cannot rewrite or read is named, also where dscode could not see it coming', async context => {
+  const here = repository(context, { 'a/one': '1', 'b/two': '2', '.env.example': '' })
+  here.git('switch', '-c', 'other')
+  here.write('b/two', '3')
+  here.git('commit', '-am', 'Second')
+  here.git('switch', 'main')
+  const hidden = ['--patch', here.write('../deny.yml', '- id: permissions\n  config: { denyRead: [".env*"] }')]
+  expect((await unattended(here, ['git add -A'], hidden)).outputs[0]).toContain(
+    `denyRead hides ${here.cwd}/.env.example`,
+  )
+  const bypass = 'echo "PATH=/usr/bin:/bin git checkout other" | sh'
+  const { outputs } = await unattended(here, [bypass], [], { cwd: join(here.cwd, 'a') })
+  expect(outputs[0]).toMatch(/only part of its work.*b\/two is read-only.*--add-dir/)
+})
+
 const BEFORE =
   '[core]\n\thooksPath = .husky\n[remote "origin"]\n\turl = https://example.com/a\n[submodule "s"]\n\turl = ../s\n'
 

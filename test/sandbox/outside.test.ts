@@ -40,6 +40,15 @@ test('every tool shares the session’s /tmp unasked, and a link there is judged
   ])
 })
 
+test('a resumed session hears what went with /tmp, and a worktree there is said not to last', async context => {
+  const here = repository(context)
+  const name = `/tmp/${here.root.slice(-6)}`
+  const first = await unattended(here, [`git worktree add -q ${name}; mktemp >/dev/null`])
+  expect(first.outputs[0]).toContain(`The worktree ${name} is deleted with the session's /tmp`)
+  const { run } = await unattended(here, [], ['--resume', first.run.result.sessionId])
+  expect(JSON.stringify(run.model.requests[0].messages)).toContain(`deleted when it closed, with ${name}.]`)
+})
+
 test('a write that the user would not find fails or is named, whatever the exit code', async context => {
   const here = repository(context)
   const steps = [

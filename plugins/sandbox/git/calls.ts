@@ -38,6 +38,11 @@ export class GitUse {
     return this.#calls.some(({ subcommand }) => MAKE_COMMITS.has(subcommand))
   }
 
+  /** The worktrees that it plainly adds, moves or removes. */
+  get worktrees(): string[] {
+    return this.#calls.flatMap(worktreesOf)
+  }
+
   get mayMeetObstacles(): boolean {
     return this.#calls.some(({ subcommand }) => subcommand === 'worktree' || !LEAVE_THE_TREE.has(subcommand))
   }
@@ -60,7 +65,7 @@ export class GitUse {
 
   /** git would leave these half done, so they are stopped before anything changes. */
   async objection(survey: Survey, processes: Processes): Promise<Objection | undefined> {
-    const outside = this.#calls.flatMap(call => worktreesOf(call)).find(path => !isWritable(path, survey))
+    const outside = this.worktrees.find(path => !isWritable(path, survey))
     if (outside) {
       const grant = isInside(dirname(outside), userHome())
         ? '`escalate`'

@@ -53,7 +53,9 @@ export class ConfigMonitor {
     if (name !== basename(file) || this.#isMounted(file)) return
     watch.checkGit()
     this.#mounts.identities.delete(file)
-    report(`${file} was replaced from outside the sandbox, and stays as it is.`)
+    const until =
+      'Wait until no command runs before you add a further setting that names a program, or it will not stay.'
+    report(`${file} was replaced from outside the sandbox, and stays as it is. ${until}`)
   }
 
   #isMounted(file: string): boolean {

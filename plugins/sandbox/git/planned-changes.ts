@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path'
 import { operandsOf } from '../../../lib/shell/git-calls.ts'
 import { splitWords } from '../../../lib/words.ts'
 
@@ -62,7 +63,9 @@ const BY_SUBCOMMAND: Record<string, (command: Command) => string[]> = {
   reset: ({ git, has, operands: [target = 'HEAD'] }) => (has(/^--(hard|merge|keep)$/) ? differing(git, [target]) : []),
   rm: ({ git, has, operands, paths }) =>
     has(/^(--cached|-n|--dry-run)$/) ? [] : listed(git, [], [...operands, ...paths]),
-  mv: ({ git, operands, paths }) => listed(git, [], [...operands, ...paths].slice(0, -1)),
+  mv: ofMove,
+  apply: ({ git, has, operands }) =>
+    has(/^--(check|cached|stat|numstat|summary)$/) || operands.length === 0 ? [] : patchedHere(git, operands),
   clean: ({ git, has, operands, paths }) =>
     has(/^(-\w*n\w*|--dry-run)$/)
       ? []
@@ -72,7 +75,7 @@ const BY_SUBCOMMAND: Record<string, (command: Command) => string[]> = {
   bisect: ({ git, operands: [verb = ''] }) =>
     ['log', 'view', 'terms'].includes(verb) ? [] : listed(git, [], EVERYTHING),
   'sparse-checkout': ({ git, operands: [verb] }) => (verb === 'list' ? [] : listed(git, [], EVERYTHING)),
-  'read-tree': ({ git, has }) => (has(/^-u$/) ? listed(git, [], EVERYTHING) : []),
+  'read-tree': ({ git, has }) => (has(/^-[a-z]*u/) ? listed(git, [], EVERYTHING) : []),
   am: ({ git, has, operands }) =>
     has(RESUMES) ? sinceStart(git) : operands.length > 0 ? patched(git, operands) : listed(git, [], EVERYTHING),
 }
@@ -84,6 +87,12 @@ function ofCheckout({ git, has, operands, paths }: Command): string[] {
   if (named.length > 0) return differing(git, target ? [target] : [], named)
   const dropped = has(/^(-f|--force|--discard-changes|--orphan)$/) ? uncommitted(git) : []
   return [...dropped, ...(target ? differing(git, ['HEAD', target]) : [])]
+}
+
+function ofMove({ git, operands, paths }: Command): string[] {
+  const named = [...operands, ...paths]
+  const [top = '', prefix = ''] = git(['rev-parse', '--show-toplevel', '--show-prefix'])?.split('\n') ?? []
+  return [...listed(git, [], named.slice(0, -1)), relative(top, resolve(top, prefix, named.at(-1) ?? ''))]
 }
 
 function ofRestore({ git, has, operands, paths }: Command, sources: string[]): string[] {
@@ -202,6 +211,11 @@ function patched(git: Ask, patches: string[]): string[] {
   return fields(git(['-C', up || '.', 'apply', '--numstat', '-z', ...fromTop])).map(line =>
     line.replace(/^\S+\t\S+\t/, ''),
   )
+}
+
+function patchedHere(git: Ask, patches: string[]): string[] {
+  const prefix = git(['rev-parse', '--show-prefix'])?.trimEnd() ?? ''
+  return patched(git, patches).filter(path => path.startsWith(prefix))
 }
 
 function fields(output: string | undefined): string[] {

@@ -38,14 +38,21 @@ export function hasReadOnlyFiles({ tops, policy, protected: fixed, hidden }: Sur
   return tops.some(top => accessTo(top, policy) !== 'writable') || [...fixed, ...hidden].some(isInTree)
 }
 
-/** Writes a `git` that refuses what it could only half do, and returns the folder to put first on PATH. */
-export function writeGate(git: string, folder: string): string {
+/**
+ * Writes a `git` for commands, and returns the folder to put first on PATH. It lets a setting be given the value that
+ * it has, as husky does on every install. With `isGated`, it refuses what git could only half do.
+ */
+export function writeGitWrapper(program: string, { folder, isGated }: { folder: string; isGated: boolean }): string {
   const bin = join(folder, 'bin')
-  const gate = [...entryCommand('git-gate'), 'refuse', git].map(shellWord).join(' ')
+  const git = shellWord(program)
+  const gate = [...entryCommand('git-gate'), 'refuse', program].map(shellWord).join(' ')
   const script = [
     '#!/bin/sh',
-    `case $1 in ${[...LEAVE_THE_TREE, '--version'].join('|')}) ;; *) ${gate} "$@" </dev/null || exit ;; esac`,
-    `exec ${shellWord(git)} "$@"`,
+    `[ "$# $1" = '3 config' ] && [ -n "$3" ] && [ "$(${git} config --local --get-all -- "$2" 2>/dev/null)" = "$3" ] && exit`,
+    ...(isGated
+      ? [`case $1 in ${[...LEAVE_THE_TREE, '--version'].join('|')}) ;; *) ${gate} "$@" </dev/null || exit ;; esac`]
+      : []),
+    `exec ${git} "$@"`,
   ]
   mkdirSync(bin)
   writeFileSync(join(bin, 'git'), `${script.join('\n')}\n`, { mode: 0o755 })

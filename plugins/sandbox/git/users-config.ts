@@ -1,13 +1,33 @@
 import { execFile } from 'node:child_process'
 import { homedir } from 'node:os'
-import { isAbsolute, join } from 'node:path'
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { childrenOf, tryRealPath } from '../../../lib/entries.ts'
+import { isAllowedSetting } from '../../../lib/git-config-keys.ts'
+import { expandHome } from '../../../lib/paths.ts'
 import { statIfReachable } from '../../../lib/peek.ts'
+import { linkTarget } from '../../../lib/real-path.ts'
+import { gitFoldersOf, topOf } from '../../../lib/repository.ts'
 import { splitWords } from '../../../lib/words.ts'
 
 type Setting = [key: string, value: string]
 
-/** The user's global git config, as commands get it. */
+/** A setting as git lists it, with the file that holds it. */
+interface Listed {
+  scope: string
+  file: string
+  key: string
+  value: string
+}
+
+interface Options {
+  git: string | undefined
+  cwd: string
+  /** Whether the repository's own config and hooks may name files for commands to read. */
+  isTrusted: boolean
+  isVisible(path: string): boolean
+}
+
+/** The user's git config from beyond the workspace, as commands get it. */
 export interface UsersConfig {
   text: string
   /** The files and folders that it names, as it names them. */
@@ -33,51 +53,59 @@ const PATH_KEYS =
 const PROGRAM_KEYS = /^(alias|filter|merge|mergetool|diff|difftool|hook|lfs|trailer)\./
 const SCRIPT = /\.(sh|bash|py|[cm]?js|pl|rb|jar|awk|sed|jq)$/
 
-/** Asks git itself, in the workspace, so that an `includeIf` picks the right identity. Listing runs no program. */
-export async function readUsersConfig({ git, cwd }: { git: string | undefined; cwd: string }): Promise<UsersConfig> {
-  const listing = await new Promise<string>(resolve => {
-    if (!git) return resolve('')
-    execFile(git, ['config', '--list', '--show-scope', '-z'], { cwd, timeout: GIT_MS }, (_error, stdout) =>
-      resolve(stdout),
-    )
-  })
-  return usersConfigFrom(listing)
+export async function readUsersConfig({ git, cwd, isTrusted, isVisible }: Options): Promise<UsersConfig> {
+  const top = topOf(cwd) ?? cwd
+  const all = git ? await listSettings(git, top) : []
+  const local = all.filter(({ scope }) => isTrusted && (scope === 'local' || scope === 'worktree'))
+  // git skips an include that it cannot see, so what that holds goes with the global settings.
+  const outside = [...all.filter(({ scope }) => scope === 'global'), ...local.filter(({ file }) => !isVisible(file))]
+  const settings = [
+    ...defaultFiles().filter(([key]) => !all.some(setting => setting.key === key)),
+    ...outside.flatMap(({ key, value }): Setting[] => (mayPass(key, value) ? [[key, value]] : [])),
+  ]
+  // What a command could have set must open nothing to it.
+  const usersOwn = local.flatMap(({ key, value }): Setting[] => (isAllowedSetting(key, value) ? [] : [[key, value]]))
+  const latest = (wanted: string): string => all.findLast(({ key }) => key === wanted)?.value ?? ''
+  const pathsOf = (wanted: string): string[] =>
+    [...settings, ...usersOwn].flatMap(([key, value]) => (key === wanted ? absolute(value) : []))
+  const common = isTrusted ? gitFoldersOf(top)?.common : undefined
+  const hookFolders = [...pathsOf('core.hookspath'), ...(common ? [join(common, 'hooks')] : [])]
+  return {
+    text: settings.map(spelled).join(''),
+    named: [...[...settings, ...usersOwn].flatMap(filesNamedBy), ...hookFolders.flatMap(usedByHooksIn)],
+    signs: SIGNING_SWITCHES.some(key => /^(true|yes|on|1)$/i.test(latest(key))),
+    hooks: latest('core.hookspath') ? resolve(top, expandHome(latest('core.hookspath'))) : undefined,
+    templates: tryRealPath(pathsOf('init.templatedir').at(-1) ?? '/usr/share/git-core/templates'),
+  }
 }
 
-export function usersConfigFrom(listing: string): UsersConfig {
-  const all = [...listing.matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)].map(
-    ([, scope, key = '', value = 'true']) => ({ scope, key, value }),
+/** Asks git itself, in the workspace, so that an `includeIf` picks the right identity. Listing runs no program. */
+async function listSettings(git: string, cwd: string): Promise<Listed[]> {
+  const args = ['config', '--list', '--show-scope', '--show-origin', '-z']
+  const listing = await new Promise<string>(settle =>
+    execFile(git, args, { cwd, timeout: GIT_MS }, (_error, stdout) => settle(stdout)),
   )
+  return [...listing.matchAll(/([^\0]*)\0[^\0:]*:([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)].map(
+    ([, scope = '', file = '', key = '', value = 'true']) => ({ scope, file: resolve(cwd, file), key, value }),
+  )
+}
+
+function defaultFiles(): Setting[] {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
   const defaults: Setting[] = [
     ['core.excludesfile', join(folder, 'ignore')],
     ['core.attributesfile', join(folder, 'attributes')],
   ]
-  const settings = [
-    ...defaults.filter(([key, file]) => statIfReachable(file) && !all.some(setting => setting.key === key)),
-    ...all.flatMap(({ scope, key, value }): Setting[] =>
-      scope === 'global' && mayPass(key, value) ? [[key, value]] : [],
-    ),
-  ]
-  const pathOf = (wanted: string): string | undefined =>
-    settings.flatMap(([key, value]) => (key === wanted ? absolute(value) : [])).at(-1)
-  const isOn = (key: string): boolean =>
-    /^(true|yes|on|1)$/i.test(all.findLast(setting => setting.key === key)?.value ?? '')
-  const hooks = pathOf('core.hookspath')
-  return {
-    text: settings.map(spelled).join(''),
-    named: [
-      ...settings.flatMap(filesNamedBy),
-      ...(hooks
-        ? childrenOf(hooks)
-            .filter(child => child.isSymbolicLink())
-            .map(({ name }) => join(hooks, name))
-        : []),
-    ],
-    signs: SIGNING_SWITCHES.some(isOn),
-    hooks: absolute(all.findLast(({ key }) => key === 'core.hookspath')?.value ?? '')[0],
-    templates: tryRealPath(pathOf('init.templatedir') ?? '/usr/share/git-core/templates'),
-  }
+  return defaults.filter(([, file]) => statIfReachable(file))
+}
+
+/** Where the folder and its hooks link to. husky's `_` holds only stubs, which skip in silence what they cannot see. */
+function usedByHooksIn(folder: string): string[] {
+  const targets = [folder, ...childrenOf(folder).map(({ name }) => join(folder, name))].flatMap(path => {
+    const target = linkTarget(path)
+    return target ? [resolve(tryRealPath(dirname(path)) ?? '/', target)] : []
+  })
+  return basename(folder) === '_' ? [...targets, dirname(folder)] : targets
 }
 
 function mayPass(key: string, value: string): boolean {

@@ -21,7 +21,7 @@ export function approvalQuestion(
   const asker =
     approval.sessionId === session.sessionId ? '' : ` for ${child ? `sub-agent ${child.name}` : 'a sub-agent'}`
   return {
-    title: `Allow ${tool}${asker}?`,
+    title: approval.title ?? `Allow ${tool}${asker}?`,
     isGuarded: true,
     escape: 'stop the turn',
     body: width => [

@@ -24,6 +24,7 @@ interface Props {
 export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChild {
   const { tool, action, why, grants = [] } = approval
   const child = snapshot.facts.agents?.find(({ sessionId }) => sessionId === approval.sessionId)
+  const asker = approval.sessionId === snapshot.sessionId ? '' : ` for ${child?.name ?? 'a sub-agent'}`
   const isArmed = useSignal(false)
   const message = useSignal('')
   useEffect(() => void setTimeout(() => (isArmed.value = true), ARMING_MS), [])
@@ -48,8 +49,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
     <section class="approval" aria-label="Approval">
       <h2 aria-live="assertive">
         <Icon name="shield" />
-        Allow {exact(tool)}
-        {approval.sessionId === snapshot.sessionId ? '' : ` for ${child ? exact(child.name) : 'a sub-agent'}`}?
+        {exact(approval.title ?? `Allow ${tool}${asker}?`)}
         {later > 0 && <span class="badge">{later} more</span>}
       </h2>
       <div class="question">
