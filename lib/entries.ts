@@ -18,7 +18,7 @@ const TICK_MS = 20
 const COARSE_TICK_MS = 2000
 
 /** What is at a path, a link being itself. Undefined if nothing is, or if we may not look. */
-export function entryAt(path: string): Stats | undefined {
+export function entryAt(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })
   } catch {

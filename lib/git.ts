@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
-import { text } from 'node:stream/consumers'
+import type { Readable } from 'node:stream'
+import { buffer, text } from 'node:stream/consumers'
 import type { Processes } from '../plugins/processes/api.ts'
 import { DscodeError } from './errors.ts'
+import { decodeNames, encodeNames } from './file-names.ts'
 import { isInside } from './real-path.ts'
 
 export interface GitCall {
@@ -10,6 +12,8 @@ export interface GitCall {
   /** An index file to use in place of the repository's. */
   index?: string
   config?: Record<string, string>
+  /** Other object folders to read from. */
+  alternates?: readonly string[] | undefined
   /** Stops git once it has printed this much, and returns that. */
   maxCharacters?: number
 }
@@ -49,29 +53,44 @@ export function privateGit({ processes, gitDir, workTree, writable, signal }: Gi
     GIT_WORK_TREE: workTree,
     GIT_LITERAL_PATHSPECS: '1',
   }
-  return async (args, { input, index, config, maxCharacters = Number.POSITIVE_INFINITY } = {}) => {
+  return async (args, { input, index, config, alternates, maxCharacters = Number.POSITIVE_INFINITY } = {}) => {
     const settings = Object.entries({ ...config, ...CONFIG }).flatMap(([key, value]) => ['-c', `${key}=${value}`])
     const git = await processes.start({
       argv: ['git', ...settings, ...args],
       cwd: workTree,
-      env: index ? { ...env, GIT_INDEX_FILE: index } : env,
+      env: {
+        ...env,
+        ...(index && { GIT_INDEX_FILE: index }),
+        ...(alternates && { GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.map(quoted).join(delimiter) }),
+      },
       policy: 'host',
       stdin: input === undefined ? undefined : 'pipe',
-      input,
       signal,
     })
+    if (input !== undefined) git.stdin?.end(encodeNames(input))
     const complaint = text(git.stderr).catch(() => '')
-    let output = ''
-    for await (const chunk of git.stdout.setEncoding('utf8')) {
-      output += chunk
-      if (output.length < maxCharacters) continue
-      await git.kill()
-      return output.slice(0, maxCharacters)
-    }
+    const output = args.includes('-z')
+      ? decodeNames(await buffer(git.stdout))
+      : await textUpTo(git.stdout, maxCharacters)
+    if (output.length === maxCharacters) return git.kill().then(() => output)
     if ((await git.exited).code === 0) return output
     signal?.throwIfAborted()
     throw new DscodeError('GIT_FAILED', { message: `git ${args[0]} failed: ${(await complaint).trim().slice(-500)}` })
   }
+}
+
+async function textUpTo(stream: Readable, maxCharacters: number): Promise<string> {
+  let output = ''
+  for await (const chunk of stream.setEncoding('utf8')) {
+    output += chunk
+    if (output.length >= maxCharacters) break
+  }
+  return output.slice(0, maxCharacters)
+}
+
+/** A folder's name may hold the character that divides a list of them. */
+function quoted(folder: string): string {
+  return `"${folder.replace(/["\\]/g, '\\$&')}"`
 }
 
 /** Points git at a repository that dscode keeps, and at no config. Without HOME, git finds none of the user's. */
@@ -91,7 +110,7 @@ export function asFields(fields: readonly string[]): string {
 }
 
 /** All that git needs of a repository. `git init` would cost a process, and copy in the system's hooks. */
-function createRepository(gitDir: string): void {
+export function createRepository(gitDir: string): void {
   if (existsSync(join(gitDir, 'HEAD'))) return
   for (const name of ['objects', 'refs', 'info']) mkdirSync(join(gitDir, name), { recursive: true, mode: 0o700 })
   writeFileSync(join(gitDir, 'info/attributes'), ATTRIBUTES)

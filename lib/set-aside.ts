@@ -7,9 +7,7 @@ import { shellWord } from './words.ts'
 /** Moves an entry into a new folder under `set-aside/` in dscode's home, and returns where it now is. */
 export function setAside(path: string, home: string): string {
   requireNoLinkAbove(path)
-  const shelf = join(home, 'set-aside')
-  mkdirSync(shelf, { recursive: true, mode: 0o700 })
-  const kept = join(mkdtempSync(join(shelf, `${new Date().toISOString().slice(0, 10)}-`)), basename(path))
+  const kept = join(setAsideFolder(home), basename(path))
   // A command may have taken away the rights that moving it needs.
   for (const folder of [dirname(path), path]) {
     const entry = entryAt(folder)
@@ -31,6 +29,13 @@ export function setAside(path: string, home: string): string {
   }
   rmSync(renamed, { recursive: true, force: true })
   return kept
+}
+
+/** A new, empty one. */
+export function setAsideFolder(home: string): string {
+  const shelf = join(home, 'set-aside')
+  mkdirSync(shelf, { recursive: true, mode: 0o700 })
+  return mkdtempSync(join(shelf, `${new Date().toISOString().slice(0, 10)}-`))
 }
 
 /** Moving or writing a file through a link that a command made could reach anywhere. */

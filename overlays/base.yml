@@ -3,6 +3,7 @@
     # State
     - { id: store, name: "dscode:store" }
     - { id: sessions, name: "dscode:sessions" }
+    - { id: transactions, name: "dscode:transactions" }
     - { id: trust, name: "dscode:trust", policy: true }
     - { id: secrets, name: "dscode:secrets", policy: true }
     - { id: log, name: "dscode:log" }

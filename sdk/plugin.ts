@@ -30,4 +30,5 @@ export type { EventData, Session, SessionEvent, SessionSettings, Sessions } from
 export type { Skills } from '../plugins/skills/api.ts'
 export type { Store } from '../plugins/store/api.ts'
 export type { Call, Tool, ToolContext, ToolResult, Tools } from '../plugins/tools/api.ts'
+export type { Transactions } from '../plugins/transactions/api.ts'
 export type { Trust } from '../plugins/trust/api.ts'

@@ -7,7 +7,7 @@ export const REPLACED = 'replaced'
 export const RESTORED_AT = 'restored-at'
 
 /** Worktrees are checkouts that their repositories know by path, so a restore must leave them where they are. */
-const NOT_STATE = ['run', 'logs', 'cache', 'caches', 'sandbox', 'tmp', 'worktrees', REPLACED]
+const NOT_STATE = ['run', 'logs', 'cache', 'caches', 'sandbox', 'tmp', 'worktrees', 'unfinished', REPLACED]
 
 /** Whatever a plugin keeps at the top of the home is state, unless its name says otherwise. */
 export function isState(name: string): boolean {

@@ -31,7 +31,8 @@ function changeTool<Args>(intentOf: (args: Args, origin: Origin) => Intent): Imp
       return { effect: 'write', summary, reads: paths, writes: paths, preview }
     },
 
-    run(args, context) {
+    async run(args, context) {
+      const transaction = await context.transactions.begin()
       const { targets, carryOut } = intentOf(args, context)
       requireAllowed(targets, context.action.writes)
       const plan = new Plan(context)
@@ -41,7 +42,7 @@ function changeTool<Args>(intentOf: (args: Args, origin: Origin) => Intent): Imp
       }
       const { changes } = plan
       context.signal.throwIfAborted()
-      commit(changes)
+      commit(transaction, changes)
       for (const file of plan.seen) recordSeen(context.session, file)
       const { text, summary } = diffOf(changes)
       return {

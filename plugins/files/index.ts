@@ -5,6 +5,7 @@ import type { Action } from '../approvals/api.ts'
 import type { Processes } from '../processes/api.ts'
 import type { PathView } from '../sandbox/api.ts'
 import type { DescribeContext, Tool, ToolContext, ToolResult } from '../tools/api.ts'
+import type { Transactions } from '../transactions/api.ts'
 
 const path = z.string().min(1)
 const count = z.number().int().min(1).max(1e9).optional()
@@ -32,6 +33,7 @@ export type GrepArgs = z.infer<typeof grep>
 
 export interface Setup {
   processes: Processes
+  transactions: Transactions
   view?: PathView | undefined
   maxEditBytes: number
   searchTimeoutSeconds: number
@@ -49,14 +51,14 @@ type LazyTool<Args> = Pick<Tool<Args>, 'name' | 'description' | 'parameters'> & 
 
 export default definePlugin({
   name: 'files',
-  needs: ['tools', 'processes'],
+  needs: ['tools', 'processes', 'transactions'],
   uses: ['sandbox'],
   config: z.strictObject({
     maxEditMegabytes: z.number().positive().max(256).default(16),
     searchTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(30),
   }),
-  setup({ tools, processes, sandbox }, { maxEditMegabytes, searchTimeoutSeconds }) {
-    const setup: Setup = { processes, maxEditBytes: maxEditMegabytes * 2 ** 20, searchTimeoutSeconds }
+  setup({ tools, processes, transactions, sandbox }, { maxEditMegabytes, searchTimeoutSeconds }) {
+    const setup: Setup = { processes, transactions, maxEditBytes: maxEditMegabytes * 2 ** 20, searchTimeoutSeconds }
     async function withSetup<Context extends DescribeContext>(context: Context): Promise<Context & Setup> {
       return { ...context, ...setup, view: await sandbox?.pathsOf?.(context.session) }
     }

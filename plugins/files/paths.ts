@@ -1,6 +1,7 @@
 import { lstatSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute, sep } from 'node:path'
+import { redirected } from '../../lib/pinned.ts'
 import { isMissing, realEntry, realPath } from '../../lib/real-path.ts'
 import type { PathView } from '../sandbox/api.ts'
 import { refusal } from './wording.ts'
@@ -49,10 +50,6 @@ export function nameOf({ cwd, view }: Origin, path: string): string {
 /** A link may have been pointed elsewhere while the call waited for its approval. */
 export function requireAllowed(targets: Target[], allowed: string[] = []): void {
   if (!targets.every(({ path }) => allowed.includes(path))) throw redirected()
-}
-
-export function redirected(): Error {
-  return refusal('A path leads somewhere else than when this call was allowed.', 'Check its links, then call again.')
 }
 
 export function statIfPresent(path: string): Stats | undefined {

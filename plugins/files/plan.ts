@@ -1,12 +1,12 @@
 import { closeSync, readFileSync, readlinkSync } from 'node:fs'
 import { messageOf } from '../../lib/errors.ts'
+import { openToRead } from '../../lib/pinned.ts'
 import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
 import type { Change } from './disk.ts'
 import { binaryRefusal, type Decoded, decode, encode, requireEncodable } from './encoding.ts'
 import { endsLinesWithCr, withCr } from './lines.ts'
 import { missing, requireRegular, statIfPresent, type Target } from './paths.ts'
-import { openToRead } from './pinned.ts'
 import { hashOf, lastSeen } from './seen.ts'
 import { refusal } from './wording.ts'
 
@@ -116,9 +116,6 @@ export class Plan {
       knowledge: source.knowledge,
     })
     source.after = undefined
-    // The source goes last, so that a crash between the two leaves both files rather than neither.
-    this.#drafts.delete(from.path)
-    this.#drafts.set(from.path, source)
   }
 
   #draft(target: Target): Draft {

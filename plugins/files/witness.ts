@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, lstatSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { openToRead } from '../../lib/pinned.ts'
 import { isInside } from '../../lib/real-path.ts'
-import { openToRead } from './pinned.ts'
 
 // ripgrep follows no link, unless a command swaps one in while it walks, and it may be swapped out again by the time
 // that a hit arrives. Any swap moves a change time, which no command can set.

@@ -1,46 +1,50 @@
-import { lstatSync } from 'node:fs'
 import { isRecord } from '../../lib/records.ts'
+import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Call } from '../tools/api.ts'
+
+export interface Span {
+  from: number
+  to: number
+}
+
+export interface Pause extends Span {
+  /** A background job of this turn may still have been writing. */
+  hasJob: boolean
+}
 
 /** A file's time comes from a clock that lags by up to a tick. */
-const TICK_MS = 15
+export const TICK_MS = 15
 /** A shell's `&`, but not `&&`, `2>&1`, `&>` or `|&`. */
 const DETACHES = /(?<![&<>|])&(?![&>])/
 
-/** When, in one turn, nothing of the agent's was running. A file that was last changed then was changed by the user. */
+/** When, in one turn, no call of the agent's was running. */
 export class Activity {
   readonly #busy = new Set<Session>()
-  readonly #pauses: { from: number; to: number }[] = []
-  #hasBackgroundJob = false
+  readonly #pauses: Pause[]
+  #hasJob = false
 
-  start(session: Session, call?: Call): void {
+  constructor(pauses: Pause[] = []) {
+    this.#pauses = pauses
+  }
+
+  start(session: Session, call?: { arguments: unknown; action?: Action }): void {
     const pause = this.#pauses.at(-1)
     if (pause) pause.to = Math.min(pause.to, Date.now() - TICK_MS)
     this.#busy.add(session)
-    if (call && outlasts(call)) this.#hasBackgroundJob = true
+    if (call && startsJob(call)) this.#hasJob = true
   }
 
   rest(session: Session): void {
-    if (!this.#busy.delete(session) || this.#busy.size > 0 || this.#hasBackgroundJob) return
-    this.#pauses.push({ from: Date.now() + 1, to: Number.POSITIVE_INFINITY })
+    if (!this.#busy.delete(session) || this.#busy.size > 0) return
+    this.#pauses.push({ from: Date.now() + 1, to: Number.POSITIVE_INFINITY, hasJob: this.#hasJob })
   }
 
-  changedInPause(file: string): boolean {
-    const time = changeTime(file)
-    // A file system that keeps only seconds cannot tell.
-    return time % 1000 !== 0 && this.#pauses.some(({ from, to }) => from < time && time < to)
+  /** A file system that keeps only seconds cannot tell. */
+  pauseAt(time = 0): Pause | undefined {
+    return time % 1000 === 0 ? undefined : this.#pauses.find(({ from, to }) => from < time && time < to)
   }
 }
 
-function outlasts({ arguments: args, action }: Call): boolean {
-  return (isRecord(args) && args.background === true) || DETACHES.test(action.command ?? '')
-}
-
-function changeTime(file: string): number {
-  try {
-    return lstatSync(file).ctimeMs
-  } catch {
-    return 0
-  }
+export function startsJob({ arguments: args, action }: { arguments: unknown; action?: Action }): boolean {
+  return (isRecord(args) && args.background === true) || DETACHES.test(action?.command ?? '')
 }

@@ -1,6 +1,6 @@
 import type {} from '../sessions/api.ts'
 
-/** The files under `root` went from one git tree to another. The trees are in dscode's home. */
+/** The files under `root` went from one git tree to another. The trees are in dscode's home, and may hold only the files that changed. */
 export interface Transition {
   root: string
   before: string
@@ -9,6 +9,14 @@ export interface Transition {
   except: string[]
   /** Paths that the user changed last, while the model was thinking. */
   edited?: string[]
+  /** Paths that another session changed, or may have: one of its commands was running at the time. */
+  shared?: string[]
+  /** Paths that changed while the model was thinking, but a background job of the turn may have been running. */
+  duringJob?: string[]
+  /** Files that were moved here from where no snapshot reaches. */
+  movedIn?: string[]
+  /** Files and folders that are gone, and that no snapshot has. */
+  lost?: string[]
   /** The Host died in the turn, so `after` was taken later and may hold the user's changes too. */
   late?: boolean
 }
@@ -35,7 +43,7 @@ declare module '../sessions/api.ts' {
     'files.changed': { paths: string[] }
     /** A turn or a rewind changed files. */
     'files.snapshot': Transition
-    /** A rewind begins, to just before the event at `to`. Undoing it is a rewind to this event. */
+    /** A rewind, to just before the event at `to`. Undoing it is a rewind to this event. */
     rewind: RewindScope & { to: number; restored: string[]; spared: string[] }
     /**
      * The conversation went back to just before the event at `to`, so a transcript drops what lies between. That may

@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import picomatch from 'picomatch'
 import type { Session } from '../sessions/api.ts'
-import { lineage } from './disk.ts'
 import type { Parts } from './parts.ts'
 
 /** Tells whether a path of the workspace is hidden from the session. Such a file is never copied, shown or restored. */
@@ -11,11 +10,21 @@ export function hiddenFrom({ host, permissions }: Parts, session: Session): (pat
   const home = realpathSync(host.home)
   const hidden = new Set([home, ...(policy?.hidden ?? [])])
   const readable = new Set([session.cwd, ...(policy?.readable ?? [])])
-  const isDenied = picomatch(policy?.hiddenGlobs ?? [], { dot: true })
+  const matches = picomatch(policy?.hiddenGlobs ?? [], { dot: true })
+  const folders = new Map([['/', { isCovered: false, isDenied: false }]])
+  /** The nearest of the hidden and readable places decides whether a path is covered. */
+  function judge(path: string): { isCovered: boolean; isDenied: boolean } {
+    const folder = dirname(path)
+    const above = folders.get(folder) ?? judge(folder)
+    folders.set(folder, above)
+    return {
+      isCovered: hidden.has(path) || (above.isCovered && !readable.has(path)),
+      isDenied: above.isDenied || matches(path),
+    }
+  }
   return path => {
-    const places = lineage(join(session.cwd, path))
-    const decisive = places.find(place => hidden.has(place) || readable.has(place))
-    return hidden.has(decisive ?? '') || places.some(place => isDenied(place))
+    const { isCovered, isDenied } = judge(join(session.cwd, path))
+    return isCovered || isDenied
   }
 }
 

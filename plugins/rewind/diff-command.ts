@@ -1,7 +1,7 @@
 import { counted } from '../../lib/words.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { Parts } from './parts.ts'
-import { netChanges, treesOf } from './plan.ts'
+import { netChanges } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn } from './turns.ts'
 
@@ -9,11 +9,11 @@ export async function diffCommand(parts: Parts, { session, args, signal }: Comma
   const turn = args ? findTurn(session, args) : undefined
   const snapshots = new Snapshots(parts, session, signal)
   const net = await netChanges(snapshots, session, { after: turn?.start ?? 0, before: turn?.end })
-  const changes = net.changes.filter(({ before, after }) => before !== after)
+  const changes = net.changes.filter(({ before, after, isOwn }) => isOwn && before !== after)
   const text = [
     `${turn ? `Turn ${turn.number}` : 'This session'} changed ${counted(changes.length, 'file')}.`,
     ...(parts.agent.turn(session) ? ['The running turn is counted once it ends.'] : []),
     ...net.warnings,
   ].join('\n')
-  return changes.length > 0 ? { text, diff: await snapshots.diff(await treesOf(snapshots, changes)) } : { text }
+  return changes.length > 0 ? { text, diff: await snapshots.diff(changes) } : { text }
 }

@@ -1,5 +1,7 @@
 import { accessSync, constants, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { entryAt } from '../../lib/entries.ts'
+import { onDisk } from '../../lib/file-names.ts'
 
 /** A path and each folder above it, the deepest first. */
 export function lineage(path: string): string[] {
@@ -10,28 +12,23 @@ export function lineage(path: string): string[] {
 /** Undefined where there is no file, and infinite for one that cannot be copied. */
 export function sizeOf(file: string): number | undefined {
   try {
-    const stats = lstatSync(file, { throwIfNoEntry: false })
+    const stats = lstatSync(onDisk(file), { throwIfNoEntry: false })
     if (!stats || stats.isDirectory()) return undefined
-    if (stats.isFile()) accessSync(file, constants.R_OK)
+    if (stats.isFile()) accessSync(onDisk(file), constants.R_OK)
     return stats.isFile() || stats.isSymbolicLink() ? stats.size : Number.POSITIVE_INFINITY
   } catch {
     return Number.POSITIVE_INFINITY
   }
 }
 
-/** A link to a folder is no folder: what lies behind it is not the workspace's. */
+/** Tells whether only real folders lead to a path. What lies behind a link is not the workspace's. */
 export function folderCheck(root: string): (path: string) => boolean {
-  const answers = new Map<string, boolean>()
-  return path => {
-    if (!answers.has(path)) answers.set(path, isRealFolder(join(root, path)))
-    return answers.get(path) === true
-  }
-}
-
-export function isRealFolder(path: string): boolean {
-  try {
-    return lstatSync(path).isDirectory()
-  } catch {
-    return false
+  const answers = new Map([['.', true]])
+  return function liesInFolders(path): boolean {
+    const folder = dirname(path)
+    const answer =
+      answers.get(folder) ?? (liesInFolders(folder) && entryAt(onDisk(join(root, folder)))?.isDirectory() === true)
+    answers.set(folder, answer)
+    return answer
   }
 }

@@ -1,19 +1,35 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { entryAt } from '../../lib/entries.ts'
+import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import type { Rewind } from './api.ts'
-import { pendingFile } from './places.ts'
+import { pendingFile, repositoryOf, sharedIndex } from './places.ts'
 import type { Recorder } from './recorder.ts'
+import { isSweepDue } from './upkeep.ts'
+
+/** That of about 2,000 files. A smaller repository's first scan is too quick to be worth starting for nothing. */
+const LARGE_INDEX_BYTES = 200_000
+
+function needsPreparing(home: string, root: string): boolean {
+  const top = topOf(root)
+  const folders = top && gitFoldersOf(top)
+  const isLarge = folders && (entryAt(join(folders.own, 'index'))?.size ?? 0) > LARGE_INDEX_BYTES
+  return Boolean(isLarge) && !existsSync(sharedIndex(repositoryOf(home, root)))
+}
 
 export default definePlugin({
   name: 'rewind',
-  needs: ['agent', 'tools', 'commands', 'processes', 'sessions', 'secrets'],
+  needs: ['agent', 'tools', 'commands', 'processes', 'sessions', 'secrets', 'transactions'],
   uses: ['permissions', 'history'],
   provides: ['rewind'],
   config: z.strictObject({
     maxFileBytes: z.int().positive().default(10_000_000),
     maxTotalBytes: z.int().positive().default(2_000_000_000),
     timeoutSeconds: z.number().positive().max(3600).default(120),
+    maxAgeDays: z.number().positive().default(30),
+    maxStoredBytes: z.int().positive().default(5_000_000_000),
   }),
   setup(context, config) {
     const { host, agent, tools, commands, history } = context
@@ -25,8 +41,9 @@ export default definePlugin({
     tools.hooks.before.tapPromise('rewind', async call => {
       if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
     })
-    agent.hooks.request.tapPromise('rewind', async (request, { session }) => {
-      ;(await loading)?.activityOf(session)?.rest(session)
+    agent.hooks.request.tapPromise('rewind', async (request, turn) => {
+      if (turn.steps === 0 && needsPreparing(host.home, turn.session.cwd)) (await recorder()).prepare(turn)
+      ;(await loading)?.activityOf(turn.session)?.rest(turn.session)
       return request
     })
     // Other taps may run commands of their own when the model has finished.
@@ -37,6 +54,7 @@ export default definePlugin({
     // Ahead of other taps, which may report the turn or change files themselves.
     agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, { session }) => {
       await (await loading)?.after(session)
+      if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(parts)
     })
     agent.hooks.open.tapPromise('rewind', async session => {
       if (existsSync(pendingFile(host.home, session.id))) await (await recorder()).recover(session)

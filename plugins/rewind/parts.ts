@@ -3,8 +3,14 @@ import type { Permissions } from '../permissions/api.ts'
 
 export const ACTOR = 'plugin:rewind'
 
-export interface Parts extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets'> {
+export interface Parts extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets' | 'transactions'> {
   host: HostService
   permissions?: Permissions
-  config: { maxFileBytes: number; maxTotalBytes: number; timeoutSeconds: number }
+  config: {
+    maxFileBytes: number
+    maxTotalBytes: number
+    timeoutSeconds: number
+    maxAgeDays: number
+    maxStoredBytes: number
+  }
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { sha256 } from '../../lib/hash.ts'
 
 export const snapshotsFolder = (home: string): string => join(home, 'snapshots')
@@ -11,3 +11,12 @@ export const repositoryOf = (home: string, root: string): string => join(snapsho
 /** Exists from a turn's first snapshot to its last, so it outlives a Host that died in between. */
 export const pendingFile = (home: string, sessionId: string): string =>
   join(snapshotsFolder(home), `${sessionId}.pending`)
+
+/** The latest snapshot of the whole workspace, by any session. It only spares the next scan work. */
+export const sharedIndex = (gitDir: string): string => join(gitDir, 'index')
+
+/** Holds a turn's opening snapshot for as long as its pending file exists. */
+export const turnFolder = (gitDir: string, sessionId: string): string => join(gitDir, 'turns', sessionId)
+
+/** The name of the lock that is held while a repository is pruned. */
+export const sweepLock = (gitDir: string): string => `sweep-${basename(gitDir, '.git')}`

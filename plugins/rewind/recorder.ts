@@ -1,34 +1,42 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { realPath } from '../../lib/real-path.ts'
+import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 import { Activity } from './activity.ts'
-import { lineage } from './disk.ts'
+import { closeTurn, type Opening, type TurnWork } from './closing.ts'
+import { isUnbounded, targetsOf } from './other-sessions.ts'
 import { ACTOR, type Parts } from './parts.ts'
-import { pendingFile } from './places.ts'
-import { type Snapshot, Snapshots } from './snapshots.ts'
-import { sweepIfDue } from './sweep.ts'
+import { pendingFile, repositoryOf, turnFolder } from './places.ts'
+import { openingScan } from './scan.ts'
+import { Snapshots } from './snapshots.ts'
+import { noteGrowth } from './upkeep.ts'
 
-interface Recording {
-  opening: Promise<Snapshot | undefined>
-  /** The paths that calls have named. */
-  writes: Set<string>
-  /** A call has run that names no paths, as a command does, so any file may have changed. */
-  isUnbounded: boolean
-  activity: Activity
+interface Recording extends TurnWork {
+  opening: Promise<Opening | undefined>
 }
 
 /** Takes one snapshot before a turn's first change, and one when the turn is over. */
 export class Recorder {
   readonly #parts: Parts
   readonly #recordings = new WeakMap<Session, Recording>()
+  readonly #preparations = new WeakMap<Session, { done: Promise<unknown>; stop: AbortController }>()
   /** Sessions whose workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
   readonly #givenUp = new WeakSet<Session>()
 
   constructor(parts: Parts) {
     this.#parts = parts
+  }
+
+  /** Starts a workspace's first scan while the model thinks. If it fails, so will the opening, which reports it. */
+  prepare({ session, signal }: Turn): void {
+    if (this.#owner(session) !== session || this.#givenUp.has(session) || this.#preparations.has(session)) return
+    const stop = new AbortController()
+    const scan = async (): Promise<unknown> =>
+      openingScan(new Snapshots(this.#parts, session, AbortSignal.any([signal, stop.signal])))
+    this.#preparations.set(session, { stop, done: scan().catch(() => {}) })
   }
 
   async before(call: Call): Promise<void> {
@@ -38,15 +46,18 @@ export class Recorder {
     if (!turn || this.#givenUp.has(session)) return
     const recording = this.#recordings.get(session) ?? {
       opening: this.#open(session, turn.signal),
-      writes: new Set(),
-      isUnbounded: false,
       activity: new Activity(),
+      claims: new Set(),
+      overwritten: new Set(),
+      isUnbounded: false,
     }
     this.#recordings.set(session, recording)
     recording.activity.start(caller, call)
-    if (action.effect !== 'write' || !action.writes) recording.isUnbounded = true
-    for (const path of action.writes ?? []) {
-      recording.writes.add(relative(session.cwd, path)).add(relative(session.cwd, realPath(path)))
+    recording.isUnbounded ||= isUnbounded(action)
+    for (const path of [...targetsOf(action), ...(action.writes ?? []).map(realPath)]) {
+      recording.claims.add(path)
+      const entry = entryAt(path)
+      if (entry && recording.activity.pauseAt(entry.ctimeMs)?.hasJob === false) recording.overwritten.add(path)
     }
     await recording.opening
   }
@@ -58,22 +69,24 @@ export class Recorder {
 
   async after(session: Session): Promise<void> {
     if (this.#owner(session) !== session) this.activityOf(session)?.rest(session)
-    const recording = this.#recordings.get(session)
+    const [recording, preparation] = [this.#recordings.get(session), this.#preparations.get(session)]
     this.#recordings.delete(session)
+    this.#preparations.delete(session)
     const opening = await recording?.opening
+    preparation?.stop.abort()
+    await preparation?.done
     if (!opening) return
-    await this.#attempt(session, signal => this.#close(session, { opening, recording, signal }))
-    await sweepIfDue(this.#parts)
+    await this.#attempt(session, snapshots => closeTurn(this.#parts, { session, snapshots, opening, work: recording }))
+    this.#release(session)
   }
 
   /** Finishes the recording of a turn whose Host died. */
   async recover(session: Session): Promise<void> {
-    const file = pendingFile(this.#parts.host.home, session.id)
-    await this.#attempt(session, async signal => {
-      const { root, ...opening } = JSON.parse(readFileSync(file, 'utf8')) as Snapshot & { root: string }
-      if (root === session.cwd) await this.#close(session, { opening, signal })
+    await this.#attempt(session, async snapshots => {
+      const opening = JSON.parse(readFileSync(pendingFile(this.#parts.host.home, session.id), 'utf8')) as Opening
+      if (opening.root === session.cwd) await closeTurn(this.#parts, { session, snapshots, opening })
     })
-    rmSync(file, { force: true })
+    this.#release(session)
   }
 
   /** A child's changes in its parent's folder are part of the parent's turn. */
@@ -82,67 +95,55 @@ export class Recorder {
     return parent?.cwd === session.cwd && this.#parts.agent.turn(parent) ? this.#owner(parent) : session
   }
 
-  #open(session: Session, stop: AbortSignal): Promise<Snapshot | undefined> {
-    const work = async (signal: AbortSignal): Promise<Snapshot> => {
-      const snapshots = new Snapshots(this.#parts, session, signal)
-      const opening = await snapshots.take({ opening: true })
-      await snapshots.keep({ pending: opening.tree })
-      writeFileSync(pendingFile(this.#parts.host.home, session.id), JSON.stringify({ ...opening, root: session.cwd }))
+  async #open(session: Session, stop: AbortSignal): Promise<Opening | undefined> {
+    const work = async (snapshots: Snapshots, signal: AbortSignal): Promise<Opening> => {
+      const preparation = this.#preparations.get(session)
+      signal.addEventListener('abort', () => preparation?.stop.abort())
+      await preparation?.done
+      const [openedAt, turn] = [Date.now(), turnFolder(snapshots.folder, session.id)]
+      this.#release(session)
+      mkdirSync(turn, { recursive: true })
+      const opening = { root: session.cwd, openedAt, leftOut: await openingScan(snapshots, turn) }
+      writeFileSync(pendingFile(this.#parts.host.home, session.id), JSON.stringify(opening))
       return opening
     }
-    return this.#attempt(session, work, stop)
+    const opening = await this.#attempt(session, work, stop)
+    if (!opening) this.#release(session)
+    return opening
   }
 
-  async #close(
-    session: Session,
-    options: { opening: Snapshot; recording?: Recording; signal: AbortSignal },
-  ): Promise<void> {
-    const { opening, recording, signal } = options
-    const late = recording ? undefined : true
-    const snapshots = new Snapshots(this.#parts, session, signal)
-    const trees = { before: opening.tree, after: (await snapshots.take({ opening: false })).tree }
-    const changed = trees.before === trees.after ? [] : (await snapshots.changes(trees)).map(({ path }) => path)
-    // A file that was ignored until now looks new, and a rewind would delete it.
-    const leftOut = new Set(opening.leftOut)
-    const isNamed = (path: string): boolean => lineage(path).some(place => recording?.writes.has(place))
-    const isOwn = (path: string): boolean =>
-      !lineage(path).some(place => leftOut.has(place)) && (!recording || recording.isUnbounded || isNamed(path))
-    const paths = changed.filter(isOwn)
-    const edited = new Set(paths.filter(path => recording?.activity.changedInPause(join(session.cwd, path))))
-    const kept = paths.length > 0 ? { [trees.before]: trees.before, [trees.after]: trees.after } : {}
-    await snapshots.keep({ ...kept, pending: undefined })
-    if (paths.length > 0) {
-      const data = {
-        ...trees,
-        root: session.cwd,
-        except: changed.filter(path => !isOwn(path)),
-        edited: [...edited],
-        late,
-      }
-      session.append({ type: 'files.snapshot', actor: ACTOR, data })
-      const own = paths.filter(path => isNamed(path) || !edited.has(path))
-      if (!late && own.length > 0) session.append({ type: 'files.changed', actor: ACTOR, data: { paths: own } })
-    }
-    rmSync(pendingFile(this.#parts.host.home, session.id), { force: true })
+  #release({ id, cwd }: Session): void {
+    const { home } = this.#parts.host
+    rmSync(pendingFile(home, id), { force: true })
+    rmSync(turnFolder(repositoryOf(home, cwd), id), { recursive: true, force: true })
   }
 
   /** A failed snapshot is reported, and never stops the work. */
-  async #attempt<T>(session: Session, work: (signal: AbortSignal) => Promise<T>, stop?: AbortSignal) {
+  async #attempt<T>(
+    session: Session,
+    work: (snapshots: Snapshots, signal: AbortSignal) => Promise<T>,
+    stop?: AbortSignal,
+  ): Promise<T | undefined> {
     const { timeoutSeconds } = this.#parts.config
     const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
+    const signal = AbortSignal.any(stop ? [stop, timeout] : [timeout])
+    let snapshots: Snapshots | undefined
     try {
-      return await work(AbortSignal.any(stop ? [stop, timeout] : [timeout]))
+      snapshots = new Snapshots(this.#parts, session, signal)
+      return await work(snapshots, signal)
     } catch (error) {
-      rmSync(pendingFile(this.#parts.host.home, session.id), { force: true })
       if (stop?.aborted) return undefined
-      const isLasting = timeout.aborted || ['SNAPSHOT_TOO_LARGE', 'PROCESS_NOT_STARTED'].includes(codeOf(error) ?? '')
+      const isStuck = timeout.aborted && !snapshots?.copiedBytes
+      const isLasting = isStuck || ['SNAPSHOT_TOO_LARGE', 'PROCESS_NOT_STARTED'].includes(codeOf(error) ?? '')
       if (isLasting) this.#givenUp.add(session)
       const why = timeout.aborted
-        ? `A snapshot took over ${timeoutSeconds} s (rewind.timeoutSeconds).`
+        ? `A snapshot took over ${timeoutSeconds} s (rewind.timeoutSeconds). The next goes on from what this one copied.`
         : messageOf(error)
       const text = `/rewind cannot restore the files of this turn${isLasting ? ' or of later ones' : ''}. ${why}`
       session.notify({ text, actor: ACTOR })
       return undefined
+    } finally {
+      noteGrowth(this.#parts.host.home, snapshots?.copiedBytes ?? 0)
     }
   }
 }

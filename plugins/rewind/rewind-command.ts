@@ -1,14 +1,17 @@
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { shownName } from '../../lib/file-names.ts'
+import { unpack } from '../../lib/git-trees.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { NewEvent, Transaction } from '../transactions/api.ts'
 import type { RewindScope } from './api.ts'
 import { ACTOR, type Parts } from './parts.ts'
-import { type FilePlan, planFiles, treesOf } from './plan.ts'
-import { restore } from './restore.ts'
+import { type FilePlan, planFiles, type Reason } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn, turnsOf } from './turns.ts'
+import { list } from './wording.ts'
 
 interface Destination {
   /** The sequence number to go back to just before. */
@@ -23,6 +26,7 @@ interface Destination {
 interface Rewind extends Destination {
   session: Session
   snapshots: Snapshots
+  transaction: Transaction
   plan: FilePlan
 }
 
@@ -32,7 +36,11 @@ const SCOPES = {
   files: { conversation: false, files: true },
 }
 const NO_FILES: FilePlan = { changes: [], spared: [], warnings: [] }
-const MAX_LISTED = 20
+const REASONS: Record<Reason, string> = {
+  edited: 'you have changed them',
+  shared: 'another session has changed them, or may have',
+  movedIn: 'they may be the only copy of something that no snapshot has',
+}
 
 /** `/rewind` picks a turn, `/rewind 3` shows what would change, and `/rewind 3 both --yes` does it. */
 export async function rewindCommand(parts: Parts, { session, args }: CommandContext): Promise<CommandResult> {
@@ -48,8 +56,10 @@ export async function rewindCommand(parts: Parts, { session, args }: CommandCont
       words.filter(word => word !== '--yes'),
     )
     const snapshots = new Snapshots(parts, session, signal)
-    const plan = destination.scope.files ? await planFiles(snapshots, session, destination.to) : NO_FILES
-    const rewind = { ...destination, session, snapshots, plan }
+    const transaction = await parts.transactions.begin()
+    const { scope, to } = destination
+    const plan = scope.files ? await planFiles(snapshots, { session, to, transaction }) : NO_FILES
+    const rewind = { ...destination, session, snapshots, transaction, plan }
     return words.includes('--yes') ? apply(parts, rewind) : preview(rewind)
   })
 }
@@ -102,17 +112,20 @@ async function preview({ session, snapshots, plan, scope, to, word, name }: Rewi
     hasFiles && choice('Rewind the files only', 'files'),
     { label: 'Cancel', line: '/rewind cancel' },
   ].filter(entry => entry !== false)
-  const diff = hasFiles ? await snapshots.diff(await treesOf(snapshots, plan.changes)) : undefined
+  const diff = hasFiles ? await snapshots.diff(plan.changes) : undefined
   return { text: lines.filter(Boolean).join('\n'), diff, choices }
 }
 
 async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
   const { session, plan, scope, to, name, draft } = rewind
-  const restored = plan.changes.map(({ path }) => path)
-  const failures = await restoreFiles(rewind)
+  const restored = plan.changes.map(({ path }) => shownName(path))
+  const data = { ...scope, to, restored, spared: plan.spared.map(({ path }) => shownName(path)) }
+  const event = { type: 'rewind', actor: 'user', data } as const
+  const messages = scope.conversation && (agent.request(session, { before: to })?.messages ?? [])
+  if (restored.length > 0) await restoreFiles(rewind, event)
+  else if (scope.conversation) session.append(event)
 
-  if (scope.conversation) {
-    const messages = agent.request(session, { before: to })?.messages ?? []
+  if (messages) {
     session.append({ type: 'rewound', actor: 'user', data: { to } })
     agent.startEpoch({ session, reason: 'rewind', messages, actor: 'user' })
   } else if (restored.length > 0) {
@@ -121,41 +134,36 @@ async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
   }
   const lines = [
     scope.conversation && `The conversation is back to before ${name}. The next request may miss the cache.`,
-    scope.files && `Restored ${counted(restored.length - failures.length, 'file')}.`,
+    scope.files && `Restored ${counted(restored.length, 'file')}.`,
     ...caveats(plan),
     (scope.conversation || restored.length > 0) && '/rewind undo takes this back.',
   ]
-  const text = lines.filter(Boolean).join('\n')
-  if (failures.length === 0) return { text, draft: scope.conversation ? draft : undefined }
-  throw new DscodeError('REWIND_INCOMPLETE', {
-    message: `These files could not be restored:${list(failures)}\n${text}`,
-  })
+  return { text: lines.filter(Boolean).join('\n'), draft: scope.conversation ? draft : undefined }
 }
 
-/** Logs the rewind, if there is anything to it, and changes the files. Returns those that it could not change. */
-async function restoreFiles({ session, snapshots, plan: { changes, spared }, scope, to }: Rewind): Promise<string[]> {
-  const restored = changes.map(({ path }) => path)
-  const announce = () => session.append({ type: 'rewind', actor: 'user', data: { ...scope, to, restored, spared } })
-  if (changes.length === 0) {
-    if (scope.conversation) announce()
-    return []
-  }
-  const { root } = snapshots
-  const trees = await treesOf(snapshots, changes)
-  await snapshots.keep({ [trees.before]: trees.before, [trees.after]: trees.after })
-  // All that can fail or be stopped is done first, and the way back is in the log before any file changes.
-  return snapshots.unpack(trees.after, source => {
-    announce()
-    session.append({ type: 'files.snapshot', actor: ACTOR, data: { ...trees, root, except: [] } })
-    return restore({ root, source, changes })
+/** Changes the files and logs the way back, or does neither. */
+async function restoreFiles({ session, snapshots, transaction, plan }: Rewind, event: NewEvent): Promise<void> {
+  const { root, git } = snapshots
+  await snapshots.inScratch(async scratch => {
+    const trees = await snapshots.treesOf(plan.changes)
+    await snapshots.keep(trees)
+    const changes = await unpack(git, { changes: plan.changes, root, scratch })
+    const events: NewEvent[] = [event, { type: 'files.snapshot', actor: ACTOR, data: { ...trees, root, except: [] } }]
+    try {
+      transaction.commit({ what: 'a rewind', changes, tidyBelow: root, record: { session, events } })
+    } catch (cause) {
+      throw new DscodeError('REWIND_INCOMPLETE', {
+        message: `The files could not be restored. ${messageOf(cause)}`,
+        cause,
+      })
+    }
   })
 }
 
 function caveats({ spared, warnings }: FilePlan): string[] {
-  return spared.length > 0 ? [`Left alone, since you have changed them:${list(spared)}`, ...warnings] : warnings
-}
-
-function list(paths: string[]): string {
-  const more = paths.length > MAX_LISTED ? [`and ${paths.length - MAX_LISTED} more`] : []
-  return [...paths.slice(0, MAX_LISTED), ...more].map(line => `\n  ${line.replaceAll('\n', '\\n')}`).join('')
+  const lists = Object.entries(REASONS).flatMap(([reason, words]) => {
+    const paths = spared.filter(file => file.reason === reason).map(({ path }) => path)
+    return paths.length > 0 ? [`Left alone, since ${words}:${list(paths)}`] : []
+  })
+  return [...lists, ...warnings]
 }

@@ -1,58 +1,97 @@
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
-import { privateGit } from '../../lib/git.ts'
 import { DAY_MS } from '../../lib/time.ts'
-import { writableFolders } from './coverage.ts'
 import type { Parts } from './parts.ts'
-import { pendingFile, repositoryOf, snapshotsFolder } from './places.ts'
+import { pendingFile, repositoryOf, sharedIndex, snapshotsFolder } from './places.ts'
+import { type Kept, keptIn, prune } from './prune.ts'
+import { ageOf, agingFile, noteSweep } from './upkeep.ts'
 
-/** Another Host may have written objects that it has not named yet. */
-const GRACE = '1.hour.ago'
+/** A sweep that must make room goes this far below the limit, or the next turn would need another. */
+const LOW_WATER = 0.8
 
-/** Once a day, removes what only deleted sessions needed, in every workspace. */
-export async function sweepIfDue(parts: Parts): Promise<void> {
-  const folder = snapshotsFolder(parts.host.home)
-  const stamp = join(folder, 'swept')
-  const age = ageOf(stamp)
-  if (age !== undefined && age < DAY_MS) return
-  writeFileSync(stamp, new Date().toISOString())
-  if (age === undefined) return
-  for (const name of readdirSync(folder)) {
-    const path = join(folder, name)
-    try {
-      if (name.endsWith('.git')) await sweepRepository(parts, path, (ageOf(path) ?? 0) > DAY_MS)
-      else if (name.endsWith('.pending') && isDeleted(parts, basename(name, '.pending'))) rmSync(path)
-    } catch (error) {
-      parts.host.warn(`Old snapshots in ${path} could not be removed: ${messageOf(error)}`)
+/** Removes the snapshots of deleted sessions, those past the age limit, and then the oldest until the rest fit. */
+export async function sweep(parts: Parts): Promise<void> {
+  const { host, config } = parts
+  const folder = snapshotsFolder(host.home)
+  try {
+    noteSweep(host.home, 0)
+    const maxAge = config.maxAgeDays * DAY_MS
+    const agingFor = ageOf(agingFile(host.home))
+    const isOver = ({ sessionId, age }: Kept): boolean =>
+      Math.min(age, agingFor) > maxAge || isDeleted(parts, sessionId)
+    const staying: Kept[] = []
+    for (const gitDir of repositoriesIn(folder)) {
+      await warning(parts, gitDir, async () => {
+        const kept = await keptIn(parts, gitDir)
+        const going = kept.filter(isOver)
+        staying.push(...kept.filter(entry => !going.includes(entry)))
+        const isUnused = ageOf(sharedIndex(gitDir)) > DAY_MS
+        if (going.length > 0 || isUnused || isOlderThanADay(gitDir)) {
+          await prune(parts, gitDir, { going, whole: isUnused && going.length === kept.length })
+        }
+      })
     }
+    for (const { name } of childrenOf(folder).filter(({ name }) => name.endsWith('.pending'))) {
+      if (isDeleted(parts, basename(name, '.pending'))) rmSync(join(folder, name), { force: true })
+    }
+    noteSweep(host.home, await makeRoom(parts, staying))
+  } catch (error) {
+    host.warn(`Old snapshots in ${folder} could not be removed: ${messageOf(error)}`)
   }
+}
+
+/** Returns the size to count on from. The newest snapshot stays, whatever it takes. */
+async function makeRoom(parts: Parts, kept: Kept[]): Promise<number> {
+  const folder = snapshotsFolder(parts.host.home)
+  const goal = parts.config.maxStoredBytes * LOW_WATER
+  const [newest, ...others] = kept.toSorted((a, b) => a.age - b.age)
+  let size = sizeOfTree(folder)
+  if (size <= parts.config.maxStoredBytes) return size
+  // The first round only drops what nothing names.
+  for (let count = 0; size > goal; count = Math.ceil((others.length * (size - goal)) / size)) {
+    const going = others.splice(others.length - count)
+    for (const gitDir of count > 0 ? new Set(going.map(entry => entry.gitDir)) : repositoriesIn(folder)) {
+      const isNeeded = [newest, ...others].some(entry => entry?.gitDir === gitDir)
+      const whole = !isNeeded && gitDir !== repositoryOf(parts.host.home, parts.host.workspace)
+      const options = { going: going.filter(entry => entry.gitDir === gitDir), whole, isUrgent: true }
+      await warning(parts, gitDir, () => prune(parts, gitDir, options))
+    }
+    size = sizeOfTree(folder)
+    if (others.length === 0) break
+  }
+  return Math.min(size, goal)
 }
 
 export async function forget(parts: Parts, { id, workspace }: { id: string; workspace: string }): Promise<void> {
   const gitDir = repositoryOf(parts.host.home, workspace)
   rmSync(pendingFile(parts.host.home, id), { force: true })
   if (!existsSync(gitDir)) return
-  const isScanning = readdirSync(gitDir).some(name => name.startsWith('scratch-'))
-  await sweepRepository(parts, gitDir, !isScanning).catch(error => {
-    parts.host.warn(`The snapshots of session ${id} are left for the daily sweep: ${messageOf(error)}`)
+  await warning(parts, gitDir, async () => {
+    const kept = await keptIn(parts, gitDir)
+    const going = kept.filter(({ sessionId }) => isDeleted(parts, sessionId))
+    await prune(parts, gitDir, { going, whole: going.length === kept.length })
   })
 }
 
-/** An idle repository that no session needs goes whole. */
-async function sweepRepository(parts: Parts, gitDir: string, isIdle: boolean): Promise<void> {
-  const git = privateGit({ processes: parts.processes, gitDir, workTree: gitDir, writable: writableFolders(parts) })
-  const refs = (await git(['for-each-ref', '--format=%(refname)', 'refs/sessions'])).split('\n').filter(Boolean)
-  const dead = refs.filter(ref => isDeleted(parts, ref.split('/')[2] ?? ''))
-  if (dead.length === refs.length && isIdle) return rmSync(gitDir, { recursive: true, force: true })
-  for (const path of readdirSync(gitDir).map(name => join(gitDir, name))) {
-    if (basename(path).startsWith('scratch-') && (ageOf(path) ?? 0) > DAY_MS) rmSync(path, { recursive: true })
-  }
-  if (dead.length > 0) await git(['update-ref', '--stdin'], { input: dead.map(ref => `delete ${ref}\n`).join('') })
-  // What is still too new to remove must be left loose, where a later `prune` finds it.
-  const config = { 'gc.cruftPacks': 'false' }
-  await git(['gc', '--quiet', `--prune=${GRACE}`, ...(dead.length > 0 ? [] : ['--auto'])], { config })
-  await git(['prune', `--expire=${GRACE}`])
+async function warning({ host }: Parts, gitDir: string, work: () => Promise<void>): Promise<void> {
+  await work().catch(error => host.warn(`Old snapshots in ${gitDir} are left for the next sweep: ${messageOf(error)}`))
+}
+
+function isOlderThanADay(gitDir: string): boolean {
+  return ageOf(join(gitDir, 'HEAD')) > DAY_MS
+}
+
+function repositoriesIn(folder: string): string[] {
+  return childrenOf(folder).flatMap(({ name }) => (name.endsWith('.git') ? [join(folder, name)] : []))
+}
+
+/** A file with other links, such as a pack of the user's, takes no space of its own. */
+function sizeOfTree(path: string): number {
+  const entry = entryAt(path)
+  if (!entry?.isDirectory()) return entry?.nlink === 1 ? entry.size : 0
+  return childrenOf(path).reduce((total, { name }) => total + sizeOfTree(join(path, name)), 0)
 }
 
 function isDeleted({ sessions }: Parts, id: string): boolean {
@@ -62,9 +101,4 @@ function isDeleted({ sessions }: Parts, id: string): boolean {
   } catch (error) {
     return codeOf(error) === 'SESSION_UNKNOWN'
   }
-}
-
-function ageOf(path: string): number | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false })
-  return stats && Date.now() - stats.mtimeMs
 }

@@ -4,10 +4,34 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
+import { entryAt, tryRealPath } from '../../lib/entries.ts'
 import { expandHome } from '../../lib/paths.ts'
-import { isFile, textOrNothing } from '../../lib/peek.ts'
+import { textOrNothing } from '../../lib/peek.ts'
+import { isInside } from '../../lib/real-path.ts'
+import { ownGitFoldersOf, topOf } from '../../lib/repository.ts'
 import { lineage } from './disk.ts'
+import { type IndexEntry, readIndex } from './index-file.ts'
 
+export interface UsersRepository {
+  top: string
+  /** The git folder that its worktrees share, and the folder of objects in that. */
+  common: string
+  objects: string
+  /** What it tracks in the workspace, with paths from the workspace's root. */
+  entries: IndexEntry[]
+  /** When its index was written. */
+  writtenAt: number
+  fromRoot(pathFromTop: string): string
+  fromTop(pathFromRoot: string): string
+}
+
+const SUBMODULE = 0o160000
+/** A command may have written the index. */
+const NOT_A_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)/i
+const NAMING_KEYS = {
+  ignore: /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
+  attributes: /^[ \t]*attributesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
+}
 /** Left out even where no ignore file says so. An ignore file can let them back in. */
 const ALWAYS_REBUILT = ['node_modules/', '__pycache__/', '.venv/']
 
@@ -18,7 +42,7 @@ export function outerIgnoreRules(root: string): string[] {
   const top = folders[depth] ?? root
   const above = folders.slice(1, depth + 1).reverse()
   const rules = [
-    rulesIn(usersIgnoreFile(), relative(top, root)),
+    rulesIn(usersFile('ignore'), relative(top, root)),
     rulesIn(join(top, '.git/info/exclude'), relative(top, root)),
     ...above.map(folder => rulesIn(join(folder, '.gitignore'), relative(folder, root))),
   ]
@@ -26,21 +50,42 @@ export function outerIgnoreRules(root: string): string[] {
   return [...ALWAYS_REBUILT, ...rules.filter(list => top === root || !list.includes('*')).flat()]
 }
 
-/** The index of the repository that holds the workspace, and the workspace's path in it. */
-export function usersIndex(root: string): { file: string; prefix: string } | undefined {
-  const top = lineage(root).find(folder => existsSync(join(folder, '.git')))
-  if (!top) return undefined
-  const gitDir = /^gitdir: (.+)/.exec(textOrNothing(join(top, '.git')))?.[1] ?? '.git'
-  const file = resolve(top, gitDir, 'index')
-  if (!isFile(file)) return undefined
-  return { file, prefix: top === root ? '' : `${relative(top, root)}/` }
+/** The repository that holds the workspace, and the submodules in the workspace. */
+export function usersRepositories(root: string, top = topOf(root)): UsersRepository[] {
+  const folders = top && ownGitFoldersOf(top)
+  if (!folders) return []
+  const index = join(folders.own, 'index')
+  const writtenAt = entryAt(index)?.mtimeMs ?? 0
+  const [above, below] = isInside(top, root) ? [asPrefix(relative(top, root)), ''] : ['', asPrefix(relative(root, top))]
+  const fromRoot = (path: string): string => below + path.slice(above.length)
+  const fromTop = (path: string): string => above + path.slice(below.length)
+  const entries = readIndex(index).filter(({ path }) => path.startsWith(above) && !NOT_A_PATH.test(path))
+  for (const entry of entries) entry.path = fromRoot(entry.path)
+  const submodules = entries
+    .filter(({ mode, isOrdinary }) => mode === SUBMODULE && isOrdinary)
+    .map(({ path }) => join(root, path))
+  return [
+    { top, common: folders.common, objects: join(folders.common, 'objects'), entries, writtenAt, fromRoot, fromTop },
+    ...submodules.filter(folder => tryRealPath(folder) === folder).flatMap(folder => usersRepositories(root, folder)),
+  ]
 }
 
-function usersIgnoreFile(): string {
+/** The attributes from outside the working tree. */
+export function outerAttributes({ common }: UsersRepository): string {
+  const files = ['/etc/gitattributes', usersFile('attributes', common), join(common, 'info/attributes')]
+  return files.map(file => textOrNothing(file)).join('\n')
+}
+
+function asPrefix(folder: string): string {
+  return folder && `${folder}/`
+}
+
+/** The user's global file of ignore rules or attributes. A repository's config may name another. */
+function usersFile(kind: 'ignore' | 'attributes', gitDir?: string): string {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
-  const config = `${textOrNothing(join(homedir(), '.gitconfig'))}\n${textOrNothing(join(folder, 'config'))}`
-  const named = /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im.exec(config)?.[1]?.trim()
-  return named ? resolve(homedir(), expandHome(named)) : join(folder, 'ignore')
+  const configs = [...(gitDir ? [join(gitDir, 'config')] : []), join(homedir(), '.gitconfig'), join(folder, 'config')]
+  const named = NAMING_KEYS[kind].exec(configs.map(file => textOrNothing(file)).join('\n'))?.[1]?.trim()
+  return named ? resolve(homedir(), expandHome(named)) : join(folder, kind)
 }
 
 /** A file's rules as they apply from a folder below it. */

@@ -110,6 +110,8 @@ export interface Sessions {
   find(id: string): SessionInfo
   /** The workspace's most recently used top-level session. One that never had a message comes last. */
   latest(workspace: string): SessionInfo | undefined
+  /** The sessions, of any workspace, that a Host has claimed, or that have stored an event since a time. */
+  active(since: number): SessionInfo[]
   /** Reads any session's log, without owning it. */
   log(id: string): SessionLog
   /** The id of the living Host that owns it. */

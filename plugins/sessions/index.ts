@@ -79,6 +79,11 @@ export default definePlugin({
         const row = latestRow(store, workspace)
         return row && toInfo(row)
       },
+      active: since =>
+        store
+          .sql<SessionRow>('SELECT * FROM sessions WHERE updated_at >= ? OR owner IS NOT NULL')
+          .all(since)
+          .map(toInfo),
       log: id => new StoredLog({ store, id, onDamage }),
       owner(id) {
         const { owner } = findRow(store, id)

@@ -23,6 +23,7 @@ export default definePlugin({
     'processes',
     'permissions',
     'tools',
+    'transactions',
     'commands',
     'agent',
   ],

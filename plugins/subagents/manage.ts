@@ -1,3 +1,4 @@
+import { shownName } from '../../lib/file-names.ts'
 import { counted } from '../../lib/words.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -76,7 +77,7 @@ async function apply(args: ManageArgs, { writes, preview }: Action): Promise<Too
     : `\nIts worktree holds more than that, such as a repository, so it is kept: ${worktree.cwd}`
   const summary = counted(changes.paths.length, 'file')
   return {
-    output: `Applied the changes of "${args.name}" to:\n${changes.paths.join('\n')}${kept}`,
+    output: `Applied the changes of "${args.name}" to:\n${shownName(changes.paths.join('\n'))}${kept}`,
     details: { summary, diff: preview, changedFiles: writes },
   }
 }

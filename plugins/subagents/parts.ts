@@ -8,7 +8,7 @@ export const ACTOR = 'plugin:subagents'
 export interface Parts
   extends Pick<
     Services,
-    'agent' | 'history' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools'
+    'agent' | 'history' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'
   > {
   host: HostService
   config: Config

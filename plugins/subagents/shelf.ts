@@ -18,8 +18,6 @@ export interface Manifest {
   base: string
 }
 
-const MANIFEST = 'worktree.json'
-
 export function worktreeId(parentId: string, name: string): string {
   return `${parentId.replaceAll('-', '').slice(0, 12)}-${name}`
 }
@@ -32,13 +30,17 @@ export function treeOf(home: string, id: string): string {
   return join(folderOf(home, id), 'tree')
 }
 
+export function manifestFile(home: string, id: string): string {
+  return join(folderOf(home, id), 'worktree.json')
+}
+
 export function readManifest(home: string, id: string): Manifest | undefined {
-  const file = join(folderOf(home, id), MANIFEST)
+  const file = manifestFile(home, id)
   return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined
 }
 
 export function writeManifest(home: string, manifest: Manifest): void {
-  replaceFile(join(folderOf(home, manifest.id), MANIFEST), JSON.stringify(manifest))
+  replaceFile(manifestFile(home, manifest.id), JSON.stringify(manifest))
 }
 
 export function manifests(home: string): Manifest[] {
@@ -57,6 +59,6 @@ export async function discard(
 ): Promise<void> {
   history.release({ id: parentId, key: `worktree:${id}` })
   // First, so that what a crash leaves is not taken for a worktree in which files were deleted.
-  rmSync(join(folderOf(home, id), MANIFEST), { force: true })
+  rmSync(manifestFile(home, id), { force: true })
   await rm(folderOf(home, id), { recursive: true, force: true })
 }

@@ -1,12 +1,25 @@
 import { constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
-import { copyFile, mkdir, readlink, rm, symlink } from 'node:fs/promises'
+import { copyFile, mkdir, mkdtemp, readlink, rm, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
+import { decodeNames, onDisk, shownName } from '../../lib/file-names.ts'
 import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
+import { changesBetween, unpack } from '../../lib/git-trees.ts'
 import type { Session } from '../sessions/api.ts'
+import type { FileChange } from '../transactions/api.ts'
 import type { Parts } from './parts.ts'
 import { borrow, createRepository, type Repository, repositoryOf } from './repository.ts'
-import { discard, folderOf, hold, type Manifest, readManifest, treeOf, worktreeId, writeManifest } from './shelf.ts'
+import {
+  discard,
+  folderOf,
+  hold,
+  type Manifest,
+  manifestFile,
+  readManifest,
+  treeOf,
+  worktreeId,
+  writeManifest,
+} from './shelf.ts'
 
 const MAX_DIFF_CHARACTERS = 1_000_000
 
@@ -96,43 +109,49 @@ export class Worktree {
   }
 
   targetsOf({ paths }: Changes): string[] {
-    return paths.map(path => join(this.#manifest.project, path))
+    return paths.map(path => join(this.#manifest.project, shownName(path)))
   }
 
   /** All of the changes or none. Later ones are measured from here. */
   async apply(changes: Changes): Promise<void> {
-    const manifest = this.#manifest
-    await this.#merge(changes).catch(error => {
-      const advice = `Make the changes by hand from its diff. Its worktree is kept: ${this.cwd}`
-      throw new Error(`The diff no longer fits the project, so nothing was changed. ${advice}\n${messageOf(error)}`)
-    })
-    manifest.base = changes.tree
-    writeManifest(this.#parts.host.home, manifest)
+    const { host, transactions } = this.#parts
+    const { project, id } = this.#manifest
+    const transaction = await transactions.begin()
+    transaction.watch(changes.paths.map(path => join(project, path)))
+    const scratch = await mkdtemp(join(this.#folder, 'merge-'))
+    try {
+      const files = await this.#merge(changes, scratch).catch(error => {
+        const remedy = `Make the changes by hand from its diff. Its worktree is kept: ${this.cwd}`
+        throw new Error(`The diff no longer fits the project, so nothing was changed. ${remedy}\n${messageOf(error)}`)
+      })
+      const manifest = Buffer.from(JSON.stringify({ ...this.#manifest, base: changes.tree }))
+      files.push({ path: manifestFile(host.home, id), content: () => manifest })
+      transaction.commit({ what: "the applying of a sub-agent's changes", changes: files, tidyBelow: project })
+      this.#manifest.base = changes.tree
+    } finally {
+      await rm(scratch, { recursive: true, force: true })
+    }
   }
 
   remove(): Promise<void> {
     return discard(this.#parts.host.home, this.#parts.history, this.#manifest)
   }
 
-  /** Merges in an index of its own, so that what the project has gained meanwhile stays and a conflict writes no file. */
-  async #merge({ tree, paths }: Changes): Promise<void> {
+  /** Merges in an index of its own, so that what the project has gained meanwhile stays. Writes no file of the project. */
+  async #merge({ tree, paths }: Changes, scratch: string): Promise<FileChange[]> {
     const { base, project } = this.#manifest
     const inProject = this.#git(project)
-    const git: Git = (args, call) => inProject(args, { ...call, index: join(this.#folder, 'merge.index') })
-    const patch = join(this.#folder, 'changes.patch')
-    const apply = async (from: string, to: string, flags: string[] = []): Promise<void> => {
-      await git(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, from, to])
-      await git(['apply', '--whitespace=nowarn', ...flags, patch])
+    const git: Git = (args, call) => inProject(args, { index: join(scratch, 'index'), ...call })
+    await git(['read-tree', base])
+    const present = await record(git, project, paths)
+    let merged = tree
+    if (present !== base) {
+      const patch = join(scratch, 'changes.patch')
+      await git(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, base, tree])
+      await git(['apply', '--whitespace=nowarn', '--cached', '--3way', patch])
+      merged = (await git(['write-tree'])).trim()
     }
-    try {
-      await apply(base, tree)
-    } catch {
-      await git(['read-tree', base])
-      const present = await record(git, project, paths)
-      await apply(base, tree, ['--cached', '--3way'])
-      const merged = (await git(['write-tree'])).trim()
-      if (merged !== present) await apply(present, merged)
-    }
+    return unpack(git, { changes: await changesBetween(git, present, merged), root: project, scratch })
   }
 
   async #fill(source: Repository, signal: AbortSignal): Promise<void> {
@@ -179,8 +198,9 @@ function fileCheck(root: string): (path: string) => boolean {
   return path => {
     const file = join(root, path)
     try {
-      const entry = lstatSync(file)
-      return (entry.isFile() || entry.isSymbolicLink()) && realpathSync.native(dirname(file)) === dirname(file)
+      const entry = lstatSync(onDisk(file))
+      const folder = decodeNames(realpathSync.native(onDisk(dirname(file)), 'buffer'))
+      return (entry.isFile() || entry.isSymbolicLink()) && folder === dirname(file)
     } catch {
       return false
     }
@@ -188,7 +208,8 @@ function fileCheck(root: string): (path: string) => boolean {
 }
 
 async function copyEntry(from: string, to: string): Promise<void> {
-  await mkdir(dirname(to), { recursive: true })
-  if (lstatSync(from).isSymbolicLink()) await symlink(await readlink(from), to)
-  else await copyFile(from, to, constants.COPYFILE_FICLONE)
+  await mkdir(onDisk(dirname(to)), { recursive: true })
+  const [source, target] = [onDisk(from), onDisk(to)]
+  if (lstatSync(source).isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target)
+  else await copyFile(source, target, constants.COPYFILE_FICLONE)
 }

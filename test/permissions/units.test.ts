@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { at, openToRead } from '../../lib/pinned.ts'
 import { userHome } from '../../lib/real-path.ts'
 import { readCommand } from '../../lib/shell/read-command.ts'
-import { commit } from '../../plugins/files/disk.ts'
-import { at, openToRead } from '../../plugins/files/pinned.ts'
 import { looksSecret } from '../../plugins/permissions/environment.ts'
 import { grantPattern } from '../../plugins/permissions/grant-pattern.ts'
+import { begin } from '../../plugins/transactions/commit.ts'
 import { temporaryFolder } from '../support/project.ts'
 
 test('secret-looking variables', () => {
@@ -54,17 +54,20 @@ function swappable() {
 }
 
 test('a folder swapped for a link after the check is neither read nor changed', () => {
-  const { inside, outside, swap } = swappable()
+  const { root, inside, outside, swap } = swappable()
   swap()
-  const [before, after] = [Buffer.from('private'), Buffer.from('new')]
+  const content = () => Buffer.from('new')
+  const { commit } = begin({ home: root, folder: join(root, 'unfinished'), hostId: 'test' })
   expect(() => openToRead(join(inside, 'a'))).toThrow(/leads somewhere else/)
   for (const [name, change] of [
-    ['a', { before, after }],
-    ['a', { before }],
-    ['b', { after }],
-    ['c/d', { after }],
+    ['a', { content }],
+    ['a', {}],
+    ['b', { content }],
+    ['c/d', { content }],
   ]) {
-    expect(() => commit([{ name, path: join(inside, name), ...change }])).toThrow(/leads somewhere else/)
+    expect(() => commit({ what: 'a test', changes: [{ path: join(inside, name), ...change }] })).toThrow(
+      /leads somewhere else|is a link/,
+    )
   }
   expect(readdirSync(outside)).toEqual(['a'])
 })

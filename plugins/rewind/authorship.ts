@@ -1,0 +1,49 @@
+// Who changed a file. The disk says only when, so this goes by what was running then, and by what each call named.
+import { join } from 'node:path'
+import { entryAt } from '../../lib/entries.ts'
+import { onDisk, shownName } from '../../lib/file-names.ts'
+import type { Change } from '../../lib/git-trees.ts'
+import { type Activity, TICK_MS } from './activity.ts'
+import { lineage } from './disk.ts'
+import type { OthersWork } from './other-sessions.ts'
+
+export interface OwnWork {
+  activity: Activity
+  /** The absolute paths that the turn's calls have named as targets. */
+  claims: Set<string>
+  /** Those of them that the user had changed since the opening, before the call. */
+  overwritten: Set<string>
+}
+
+export interface Authorship {
+  /** The turn changed the file, whoever else did. */
+  isOwn: boolean
+  /** Who else did, or may have. */
+  other?: 'user' | 'session' | 'user-or-job' | undefined
+}
+
+export function authorOf(change: Change, evidence: { root: string; own: OwnWork; others: OthersWork }): Authorship {
+  const { root, own, others } = evidence
+  const file = join(root, change.path)
+  const entry = entryAt(onDisk(file))
+  // A folder that a command names was surely its target only if files have gone from it.
+  const names = entry ? [shownName(file)] : lineage(shownName(file))
+  const isClaimedBy = ({ claims }: { claims: Set<string> }): boolean => names.some(name => claims.has(name))
+  const time = entry?.ctimeMs ?? latestInFolder(file)
+  const isContested = others.commands.some(({ from, to }) => from - TICK_MS <= time && time <= to + 1)
+  const pause = entry && own.activity.pauseAt(time)
+
+  if (isClaimedBy(others)) return { isOwn: isClaimedBy(own), other: 'session' }
+  if (isContested && (pause || !isClaimedBy(own))) return { isOwn: isClaimedBy(own), other: 'session' }
+  if (own.overwritten.has(file) || (pause && !pause.hasJob)) return { isOwn: isClaimedBy(own), other: 'user' }
+  return { isOwn: true, other: pause && 'user-or-job' }
+}
+
+/** The best guess at when a file was deleted. */
+function latestInFolder(file: string): number {
+  for (const folder of lineage(file)) {
+    const entry = entryAt(onDisk(folder))
+    if (entry) return entry.ctimeMs
+  }
+  return 0
+}

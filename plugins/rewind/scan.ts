@@ -1,0 +1,194 @@
+// A snapshot of the whole workspace is a git index. Git replaces an index whole, so a link to one is a private copy.
+import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { asFields, fieldsOf } from '../../lib/git.ts'
+import { type Change, hashIn, setEntries } from '../../lib/git-trees.ts'
+import { lineage } from './disk.ts'
+import { type IndexEntry, readIndex } from './index-file.ts'
+import { Loan } from './loan.ts'
+import { hashOf, sharedIndex } from './places.ts'
+import type { Snapshots } from './snapshots.ts'
+import { outerIgnoreRules, usersRepositories } from './users-git.ts'
+
+export interface Closing {
+  changes: Change[]
+  /** The inodes that the changed files had at the opening. */
+  inodes: Set<number>
+  /** Changed files whose old bytes were borrowed, and are gone. */
+  lost: string[]
+}
+
+const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
+/** So many files with new times are more likely copied or touched than changed, and hashing is quicker than storing. */
+const REFRESH_FROM = 200
+
+/**
+ * Brings the workspace's shared index up to date, and leaves a copy in the folder `turn`, if there is one. Returns the
+ * files and folders that exist but are not in it.
+ */
+export function openingScan(snapshots: Snapshots, turn?: string): Promise<string[]> {
+  return snapshots.inScratch(async scratch => {
+    const scan = new Scan(snapshots, scratch)
+    const loan = new Loan(snapshots)
+    const shared = sharedIndex(snapshots.folder)
+    if (existsSync(shared)) linkSync(shared, scan.index)
+    else loan.seed(scan.index)
+    if (turn) loan.pin(join(turn, 'objects'))
+    const leftOut = await scan.update(loan)
+    if (turn) linkSync(scan.index, join(turn, 'index'))
+    return leftOut
+  })
+}
+
+/** What has changed since the opening, among the paths that matter. Both versions of each are stored. */
+export function closingScan(snapshots: Snapshots, turn: string, matters: (path: string) => boolean): Promise<Closing> {
+  return snapshots.inScratch(async scratch => {
+    const scan = new Scan(snapshots, scratch)
+    linkSync(join(turn, 'index'), scan.index)
+    const { stale, untracked } = await scan.differences()
+    const paths = new Set([...stale, ...untracked].filter(path => matters(path) && !snapshots.isHidden(path)))
+    if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [] }
+    const old = readIndex(join(turn, 'index')).filter(({ path }) => paths.has(path))
+    const [now, missing] = await Promise.all([
+      snapshots.takeOnly([...paths]),
+      new Loan(snapshots).take([...new Set(old.map(({ hash }) => hash))], join(turn, 'objects')),
+    ])
+    const changes = compare([...paths].sort(), new Map(old.map(entry => [entry.path, entry])), now.files)
+    const isLost = ({ before }: Change): boolean => before !== undefined && missing.has(hashIn(before))
+    return {
+      changes: changes.filter(change => !isLost(change)),
+      inodes: new Set(old.map(({ inode }) => inode)),
+      lost: changes.filter(isLost).map(({ path }) => path),
+    }
+  })
+}
+
+function compare(paths: string[], old: Map<string, IndexEntry>, now: Map<string, IndexEntry>): Change[] {
+  return paths
+    .map(path => ({ path, before: old.get(path)?.version, after: now.get(path)?.version }))
+    .filter(({ before, after }) => before !== after)
+}
+
+/** A private index, and the workspace's ignore rules. */
+class Scan {
+  readonly index: string
+  readonly #snapshots: Snapshots
+  readonly #scratch: string
+  readonly #outerRules: string
+  readonly #placeholders = new Set<string>()
+  #tracked: Set<string> | undefined
+
+  constructor(snapshots: Snapshots, scratch: string) {
+    this.index = join(scratch, 'index')
+    this.#snapshots = snapshots
+    this.#scratch = scratch
+    this.#outerRules = `${outerIgnoreRules(snapshots.root).join('\n')}\n`
+    writeFileSync(join(scratch, 'ignore'), this.#outerRules)
+  }
+
+  async differences(): Promise<{ stale: string[]; untracked: string[] }> {
+    const [stale, others] = await Promise.all([this.#stale(), this.#list('--others')])
+    if (stale.length < REFRESH_FROM) return { stale, untracked: await this.#enterRepositories(others) }
+    await this.#snapshots.git(['update-index', '-q', '--refresh'], { index: this.index })
+    return { stale: await this.#stale(), untracked: await this.#enterRepositories(others) }
+  }
+
+  async update(loan: Loan): Promise<string[]> {
+    const [{ stale, untracked }, doubts] = await Promise.all([
+      this.differences(),
+      loan.doubts(this.index, this.#scratch),
+    ])
+    // Checking every known file against the rules is dear, so it waits until a rule has changed.
+    const checked = join(this.#snapshots.folder, `checked-${hashOf(this.#outerRules)}`)
+    if ([...stale, ...untracked].some(path => basename(path) === '.gitignore')) rmSync(checked, { force: true })
+    const mustCheck = !existsSync(checked)
+    const nowIgnored = new Set(mustCheck ? await this.#nowIgnored() : [])
+    const wanted = new Set([...stale, ...doubts.paths, ...untracked].filter(path => !nowIgnored.has(path)))
+    const { files, leftOut } = this.#snapshots.measure(wanted)
+    const stored = new Set(files.map(({ path }) => path))
+    await this.#drop([
+      ...nowIgnored,
+      ...this.#placeholders,
+      ...doubts.paths,
+      ...stale.filter(path => !stored.has(path)),
+    ])
+    this.#share()
+    doubts.settle()
+    if (mustCheck) writeFileSync(checked, '')
+    await this.#snapshots.store(files, { index: this.index, afterBatch: () => this.#share() })
+    return [...leftOut, ...(await this.#ignoredAndUntracked())]
+  }
+
+  /** Takes in the ignored files that the user's repository tracks, and lists what is still ignored after that. */
+  async #ignoredAndUntracked(): Promise<string[]> {
+    const list = async (): Promise<string[]> => innermost(await this.#list('--others', '--ignored', '--directory'))
+    const ignored = await list()
+    const { files } = this.#snapshots.measure(ignored.length > 0 ? within(this.#trackedByUser(), ignored) : [])
+    if (files.length === 0) return ignored
+    await this.#snapshots.store(files, { index: this.index, afterBatch: () => this.#share() })
+    return list()
+  }
+
+  async #nowIgnored(): Promise<string[]> {
+    return (await this.#list('--cached', '--ignored')).filter(path => !this.#trackedByUser().has(path))
+  }
+
+  /** No ignore rule applies to these. */
+  #trackedByUser(): Set<string> {
+    const entries = (): IndexEntry[] => usersRepositories(this.#snapshots.root).flatMap(({ entries }) => entries)
+    this.#tracked ??= new Set(entries().map(({ path }) => path))
+    return this.#tracked
+  }
+
+  /** Git lists a nested repository as one folder, unless the index has a file in it. So each is given one. */
+  async #enterRepositories(others: string[]): Promise<string[]> {
+    const found = others.filter(path => path.endsWith('/')).map(folder => `${folder}.dscode-placeholder`)
+    if (found.every(path => this.#placeholders.has(path))) return others
+    for (const path of found) this.#placeholders.add(path)
+    await setEntries(
+      this.#snapshots.git,
+      this.index,
+      found.map(path => [path, EMPTY_FILE]),
+    )
+    return this.#enterRepositories(await this.#list('--others'))
+  }
+
+  async #stale(): Promise<string[]> {
+    return fieldsOf(await this.#snapshots.git(['diff-files', '-z', '--name-only'], { index: this.index }))
+  }
+
+  async #list(...flags: string[]): Promise<string[]> {
+    const call = { index: this.index, config: { 'core.excludesFile': join(this.#scratch, 'ignore') } }
+    return fieldsOf(await this.#snapshots.git(['ls-files', '-z', '--exclude-standard', ...flags], call))
+  }
+
+  async #drop(paths: string[]): Promise<void> {
+    if (paths.length === 0) return
+    await this.#snapshots.git(['update-index', '-z', '--force-remove', '--stdin'], {
+      index: this.index,
+      input: asFields(paths),
+    })
+  }
+
+  /** Later scans, by any session, start from here. */
+  #share(): void {
+    const link = join(this.#scratch, 'shared')
+    rmSync(link, { force: true })
+    linkSync(this.index, link)
+    renameSync(link, sharedIndex(this.#snapshots.folder))
+  }
+}
+
+/** Git also lists a folder that merely holds nothing but ignored files, just ahead of them. */
+function innermost(sorted: string[]): string[] {
+  return sorted
+    .filter((path, at) => !(path.endsWith('/') && sorted[at + 1]?.startsWith(path)))
+    .map(path => path.replace(/\/$/, ''))
+}
+
+/** Those of `paths` that are one of `places`, or lie in one. */
+function within(paths: Set<string>, places: string[]): string[] {
+  const all = new Set(places)
+  const tops = new Set(places.map(place => place.split('/', 1)[0]))
+  return [...paths].filter(path => tops.has(path.split('/', 1)[0]) && lineage(path).some(place => all.has(place)))
+}
