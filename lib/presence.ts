@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf, DscodeError } from './errors.ts'
-import { connect } from './sqlite.ts'
+import { prepareHome } from './home.ts'
+import { connect, explained, takeLock } from './sqlite.ts'
 
 /** Held in place of a Host's id while a restore replaces the home's files. */
 export const RESTORING = 'restore'
@@ -22,16 +23,15 @@ export class Presence {
   readonly #folder: string
 
   constructor(home: string) {
-    this.#folder = join(home, 'run')
+    this.#folder = prepareHome(home)
   }
 
   /** Returns the function that lets go. */
   hold(hostId: string): () => void {
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
-    const lock = connect(this.#file(hostId))
-    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    const file = this.#file(hostId)
+    const lock = explained(file, () => takeLock(file))
     return () => {
-      rmSync(this.#file(hostId), { force: true })
+      rmSync(file, { force: true })
       lock.close()
     }
   }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type Database from 'better-sqlite3'
 import { codeOf, DscodeError, messageOf } from './errors.ts'
-import { connect } from './sqlite.ts'
+import { prepareHome } from './home.ts'
+import { takeLock } from './sqlite.ts'
 import { readTextIfPresent } from './text-file.ts'
 
 const LOCK_WAIT_MS = 15_000
@@ -20,7 +21,7 @@ interface Update {
 
 /** Rewrites a file whole or not at all, one process at a time. */
 export async function updateFile({ home, file, mode, change }: Update): Promise<void> {
-  const lock = await acquire(home, file)
+  const lock = await lockForChange(home, file)
   try {
     const before = readTextIfPresent(file) ?? ''
     const after = await change(before)
@@ -44,16 +45,14 @@ export function replaceFile(file: string, text: string, mode?: number): void {
   }
 }
 
-/** SQLite's lock serves because the system drops it however the process ends, so none is ever stale. */
-async function acquire(home: string, file: string): Promise<Database.Database> {
+/** Waits until no other dscode is changing the file. Close the lock when done. */
+export async function lockForChange(home: string, file: string): Promise<Database.Database> {
+  const lockFile = join(prepareHome(home), `${basename(file)}.editing`)
   for (const deadline = Date.now() + LOCK_WAIT_MS; ; await sleep(10 + Math.random() * 30)) {
-    let lock: Database.Database | undefined
     try {
-      mkdirSync(join(home, 'run'), { recursive: true, mode: 0o700 })
-      lock = connect(join(home, 'run', `${basename(file)}.editing`), { timeout: 0 })
-      return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+      return takeLock(lockFile, { timeout: 0 })
     } catch (cause) {
-      lock?.close()
+      if (cause instanceof DscodeError) throw cause
       if (codeOf(cause) !== 'SQLITE_BUSY') throw unwritable(file, cause)
     }
     if (Date.now() > deadline) {

@@ -1,5 +1,7 @@
 import { join, resolve } from 'node:path'
 import { type Entry, type Layer, parseOverlay } from '../host/overlay.ts'
+import { codeOf } from '../lib/errors.ts'
+import { prepareHome } from '../lib/home.ts'
 import { readText, readTextIfPresent } from '../lib/text-file.ts'
 
 /** Config by row id. It wins over every overlay, and an undefined value leaves a key alone. */
@@ -9,9 +11,15 @@ export function insertedIds(layers: Layer[]): Set<string> {
   return new Set(layers.flat().flatMap(({ inserts, fields }) => (inserts ? fields.id : [])))
 }
 
-export function userLayer(home: string): Promise<Layer> {
+export async function userLayer(home: string): Promise<Layer> {
   const file = join(home, 'config.yml')
-  return parseOverlay({ file, text: readTextIfPresent(file) ?? '' })
+  try {
+    return await parseOverlay({ file, text: readTextIfPresent(file) ?? '' })
+  } catch (error) {
+    // A home that is closed to this user is not the file's fault.
+    if (codeOf(error) === 'FILE_UNREADABLE') prepareHome(home)
+    throw error
+  }
 }
 
 export function patchLayer(path: string): Promise<Layer> {

@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Database, Statement } from 'better-sqlite3'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError } from '../../lib/errors.ts'
 import { Presence, RESTORING, refuseHalfRestored } from '../../lib/presence.ts'
-import { DATABASE_FILE, explain, tooNew } from '../../lib/sqlite.ts'
+import { explained, tooNew } from '../../lib/sqlite.ts'
 import type { Store } from './api.ts'
 import { openDatabase } from './open.ts'
 
@@ -14,7 +12,6 @@ export default definePlugin({
   provides: ['store'],
   config: z.strictObject({ synchronous: z.enum(['normal', 'full']).default('normal') }),
   async setup({ host, onDispose }, config) {
-    makeHome(host.home)
     const presence = new Presence(host.home)
     const hostId = `${process.pid}-${randomUUID().slice(0, 8)}`
     onDispose(presence.hold(hostId))
@@ -23,39 +20,24 @@ export default definePlugin({
       throw new DscodeError('RESTORING', { message: 'A backup is being restored.', hint: 'Try again when it is done.' })
     }
     refuseHalfRestored(host.home)
-    const database = await openDatabase(join(host.home, DATABASE_FILE), config.synchronous)
+    const database = await openDatabase(host.home, config.synchronous)
     onDispose(() => database.close())
     return { store: { ...access(database), hostId, isHostAlive: id => id === hostId || presence.isAlive(id) } }
   },
 })
 
-function makeHome(home: string): void {
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 })
-  } catch (cause) {
-    const message = `Cannot create ${home} (${messageOf(cause)}).`
-    throw new DscodeError('HOME_UNUSABLE', { message, hint: 'Set DSCODE_HOME to a folder that you can write.', cause })
-  }
-}
-
 function access(database: Database): Omit<Store, 'hostId' | 'isHostAlive'> {
   const statements = new Map<string, Statement>()
   const atomically = database.transaction((work: () => unknown) => work())
 
-  function explained<T>(work: () => T): T {
-    try {
-      return work()
-    } catch (error) {
-      throw explain(error, database.name)
-    }
-  }
-
   /** Any statement may be the first to meet a damaged page or a full disk. */
   function prepare(source: string): Statement {
-    const statement = explained(() => database.prepare(source))
+    const statement = explained(database.name, () => database.prepare(source))
     for (const method of ['get', 'all', 'run'] as const) {
       const execute = statement[method].bind(statement)
-      Object.assign(statement, { [method]: (...values: unknown[]) => explained(() => execute(...values)) })
+      Object.assign(statement, {
+        [method]: (...values: unknown[]) => explained(database.name, () => execute(...values)),
+      })
     }
     return statement
   }
@@ -66,7 +48,7 @@ function access(database: Database): Omit<Store, 'hostId' | 'isHostAlive'> {
     return statement as Statement<unknown[], Result>
   }
 
-  const transaction = <T>(work: () => T): T => explained(() => atomically.immediate(work) as T)
+  const transaction = <T>(work: () => T): T => explained(database.name, () => atomically.immediate(work) as T)
 
   const migrate: Store['migrate'] = ({ owner, migrations }) => {
     const storedVersion = (): number => {

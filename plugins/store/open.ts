@@ -1,12 +1,24 @@
-import { closeSync, existsSync, openSync } from 'node:fs'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type Database from 'better-sqlite3'
 import { codeOf } from '../../lib/errors.ts'
-import { BUSY_MS, connect, explain, FORMAT, tooNew } from '../../lib/sqlite.ts'
+import {
+  BUSY_MS,
+  connect,
+  DATABASE_FILE,
+  explain,
+  FORMAT,
+  refuseEmptied,
+  requireWritable,
+  tooNew,
+} from '../../lib/sqlite.ts'
 
-export async function openDatabase(file: string, synchronous: string): Promise<Database.Database> {
-  // SQLite gives its side files the mode of this one.
-  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600))
+export async function openDatabase(home: string, synchronous: string): Promise<Database.Database> {
+  const file = join(home, DATABASE_FILE)
+  if (!existsSync(file)) await (await import('./create.ts')).createDatabase(home, file)
+  refuseEmptied(file)
+  requireWritable(file)
   const database = connect(file)
   try {
     const format = database.pragma('user_version', { simple: true }) as number

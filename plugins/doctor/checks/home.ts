@@ -1,11 +1,13 @@
 import { existsSync, statfsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { prepareHome } from '../../../lib/home.ts'
 import type { Check, Finding } from '../check.ts'
 
 const LOW_SPACE_MB = 200
 
 export const home: Check = async ({ host }) => {
   if (!existsSync(host.home)) return [{ status: 'ok', message: `${host.home} is made on first use.` }]
+  prepareHome(host.home)
   const findings: Finding[] = []
   for (const path of [host.home, join(host.home, 'credentials.json')].filter(existsSync)) {
     if ((statSync(path).mode & 0o077) === 0) continue
