@@ -24,15 +24,20 @@ export async function loadAll(sources: Source[], view: Reading): Promise<Skill[]
 async function load(source: Source, view: Reading): Promise<Skill | undefined> {
   const { folder, scope, error } = source
   if (error) throw error
-  const file = skillFileIn(folder, view.disk)
+  const file = source.file ?? skillFileIn(folder, view.disk)
   if (!file && !existsSync(folder) && entryAt(folder)?.isSymbolicLink()) throw new Error(`${folder} is a broken link.`)
   if (!file) return undefined
-  const realFolder = scope === 'project' ? await projectPath({ ...view, path: folder }) : realPath(folder)
-  if (scope === 'project') await projectPath({ ...view, path: file })
+  const realFolder = scope === 'project' ? await projectFolder({ folder, file }, view) : realPath(folder)
   if (scope === 'plugin' && !isInside(realFolder, realPath(file))) throw new Error(`${file} leads out of its folder.`)
   const skill = await readSkill({ file, folder }, view.disk)
   const pluginFiles = skill.body.includes('CLAUDE_PLUGIN_') ? source.pluginFiles : undefined
   return { ...skill, ...placeOf(source), realFolder, pluginFiles, state: 'enabled' }
+}
+
+/** The real path of a project's skill. Throws if the model may not have the folder or its file. */
+async function projectFolder({ folder, file }: { folder: string; file: string }, view: Reading): Promise<string> {
+  const isLinkFree = (await projectPath({ ...view, path: file })) === file
+  return isLinkFree && !(await view.hides?.(folder)) ? folder : projectPath({ ...view, path: folder })
 }
 
 function broken(source: Source, problem: string): Skill {

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import type { Hides } from '../../lib/prompt-file.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
 import { discover, findSkill, type Skill } from './discover.ts'
@@ -39,7 +40,7 @@ export class Shelves {
   }
 
   async reload(session: Session): Promise<void> {
-    const hides = async (path: string): Promise<boolean> => (await this.#permissions?.hides({ session, path })) ?? false
+    const hides = hidesIn(session, this.#permissions)
     const skills = await discover(this.#parts, { workspace: this.#parts.host.workspace, hides })
     const offered = skills.filter(({ state, forModel }) => state === 'enabled' && forModel)
     const { text, isCut } = catalogue(offered)
@@ -48,6 +49,15 @@ export class Shelves {
     this.#shelves.set(session, { skills, notices, catalogue: offered.length > 0 ? text : undefined })
     if (session.parent) return
     for (const text of notices) if (!told.includes(text)) session.notify({ text, actor: ACTOR })
+  }
+}
+
+/** The policy is prepared once for all the skills, and only if the project has one. */
+function hidesIn(session: Session, permissions: Permissions | undefined): Hides {
+  let isHidden: ((path: string) => boolean) | undefined
+  return async path => {
+    isHidden ??= await permissions?.hiddenFrom(session)
+    return isHidden?.(path) ?? false
   }
 }
 

@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path'
+import { entryAt, stampOf } from '../../lib/entries.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { FrontMatter } from '../../lib/front-matter.ts'
 import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
@@ -17,6 +18,14 @@ export interface SkillFile extends Pick<SkillInfo, 'name' | 'description' | 'war
   takesArguments?: boolean
 }
 
+interface Place {
+  file: string
+  folder: string
+}
+
+/** Every turn looks at the skills, and reads only those that have changed. */
+const lastRead = new Map<string, { stamp: string; skill: SkillFile }>()
+
 /** The folder's SKILL.md, in whatever case it was saved. */
 export function skillFileIn(folder: string, disk: PromptFiles = ON_DISK): string | undefined {
   const usual = join(folder, 'SKILL.md')
@@ -34,10 +43,17 @@ export function nameOfFolder(folder: string): string {
   return words?.join('-') ?? 'skill'
 }
 
-export async function readSkill(
-  { file, folder }: { file: string; folder: string },
-  disk: PromptFiles = ON_DISK,
-): Promise<SkillFile> {
+export async function readSkill(place: Place, disk: PromptFiles = ON_DISK): Promise<SkillFile> {
+  // While changes wait for review, the text in force may not be the one on disk.
+  const entry = disk === ON_DISK ? entryAt(place.file) : undefined
+  const stamp = entry?.isFile() ? stampOf(entry) : undefined
+  const known = lastRead.get(place.file)
+  const skill = stamp && known?.stamp === stamp ? known.skill : await parseSkill(place, disk)
+  if (stamp) lastRead.set(place.file, { stamp, skill })
+  return skill.forModel && forbidsImplicitUse(place.folder, disk) ? { ...skill, forModel: false } : skill
+}
+
+async function parseSkill({ file, folder }: Place, disk: PromptFiles): Promise<SkillFile> {
   const matter = await FrontMatter.read({ text: disk.read(file), file })
   const { body } = matter
   const given = matter.text('name')
@@ -61,7 +77,7 @@ export async function readSkill(
     body,
     takesArguments: Boolean(matter.text('argument-hint') || matter.text('arguments')) || body.includes('$ARGUMENTS'),
     warnings: warnings.filter((warning): warning is string => Boolean(warning)),
-    forModel: !matter.flag('disable-model-invocation') && !forbidsImplicitUse(folder, disk),
+    forModel: !matter.flag('disable-model-invocation'),
     forUser: matter.flag('user-invocable') ?? true,
   }
 }

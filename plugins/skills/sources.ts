@@ -11,7 +11,11 @@ export const OWN_ROOT = '.agents/skills'
 const ROOTS = [OWN_ROOT, '.dscode/skills', '.deepcode/skills', '.claude/skills']
 
 /** A folder that may hold a skill. */
-export type Source = Pick<SkillInfo, 'folder' | 'scope' | 'plugin'> & Pick<Skill, 'pluginFiles'> & { error?: unknown }
+export interface Source extends Pick<SkillInfo, 'folder' | 'scope' | 'plugin'>, Pick<Skill, 'pluginFiles'> {
+  /** Its SKILL.md, if that has been seen already. */
+  file?: string
+  error?: unknown
+}
 
 /** In order of precedence. The shipped skills follow them all. */
 export async function sources(
@@ -35,9 +39,11 @@ export async function sources(
 /** A folder that is no skill may hold a group of them. */
 function under(root: string, scope: Source['scope'], disk: PromptFiles, depth = GROUP_DEPTH): Source[] {
   try {
-    return disk.entriesOf(root).flatMap(name => {
+    return disk.entriesOf(root).flatMap((name): Source[] => {
       const folder = below(root, name)
-      const isGroup = depth > 0 && name !== 'node_modules' && !disk.isPresent(below(folder, 'SKILL.md'))
+      const file = below(folder, 'SKILL.md')
+      if (disk.isPresent(file)) return [{ folder, scope, file }]
+      const isGroup = depth > 0 && name !== 'node_modules'
       return [{ folder, scope }, ...(isGroup ? under(folder, scope, disk, depth - 1) : [])]
     })
   } catch (error) {

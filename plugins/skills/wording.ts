@@ -10,15 +10,22 @@ const SHORTER_DESCRIPTIONS = [1024, 400, 200, 100, 50, 0]
 
 /** What the model is told of its skills. With many, descriptions give way first, and then the last names. */
 export function catalogue(skills: Skill[]): { text: string; isCut: boolean } {
-  const linesAt = (length: number): string[] => skills.map(skill => lineOf(skill, length))
-  const length = SHORTER_DESCRIPTIONS.find(length => Buffer.byteLength(linesAt(length).join('\n')) <= CATALOGUE_BYTES)
-  let room = CATALOGUE_BYTES
-  const lines = linesAt(length ?? 0).filter(line => {
-    room -= Buffer.byteLength(line) + 1
-    return room >= -1
-  })
+  const length = SHORTER_DESCRIPTIONS.find(length => linesThatFit(skills, length).length === skills.length)
+  const lines = linesThatFit(skills, length ?? 0)
   const text = `<skills>\nIf one fits the task, first load it with the skill tool.\n${lines.join('\n')}\n</skills>`
   return { text, isCut: length !== SHORTER_DESCRIPTIONS[0] }
+}
+
+function linesThatFit(skills: Skill[], descriptionLength: number): string[] {
+  const lines: string[] = []
+  let room = CATALOGUE_BYTES
+  for (const skill of skills) {
+    const line = lineOf(skill, descriptionLength)
+    room -= Buffer.byteLength(line)
+    if (room < lines.length) break
+    lines.push(line)
+  }
+  return lines
 }
 
 /** A description is on one line already. */

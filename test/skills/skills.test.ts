@@ -171,3 +171,29 @@ test('a plugin gets normal paths, however it spells the workspace', async () => 
   const { stdout } = await p.run(['exec', '--trust', ...p.plugin('lister', lister), '/first'])
   expect(stdout.trim()).toBe(join(p.cwd, '.agents/skills/a'))
 })
+
+const TWO_TURNS = `import { writeFileSync } from 'node:fs'
+export default {
+  needs: ['agent', 'permissions'],
+  setup({ agent, permissions, host }) {
+    permissions.hooks.paths.tap('count', policy => (console.error('policy built'), policy))
+    host.hooks.ready.tapPromise('test', async () => {
+      const session = await agent.open({})
+      for (const content of ['One.', 'Two.']) {
+        agent.send({ session, actor: 'user', content })
+        await agent.idle(session)
+        writeFileSync('.agents/skills/s0/SKILL.md', ${JSON.stringify(skill('s0', 'NEW'))})
+      }
+      host.exit({ code: 0 })
+    })
+  },
+}`
+
+test('the policy is not built again for each skill, and a skill edited between turns is read again', async () => {
+  const files = Array.from({ length: 100 }, (_, n) => [`.agents/skills/s${n}/SKILL.md`, skill(`s${n}`, 'OLD')])
+  const p = project(Object.fromEntries(files))
+  await p.run(['trust', 'add', '--yes'])
+  const run = await p.run(['run', ...p.plugin('turns', TWO_TURNS)], { script: [DONE, DONE] })
+  expect(run.stderr.match(/policy built/g).length).toBeLessThan(100)
+  expect(run.model.requests.map(request => JSON.stringify(request).includes('s0: About new'))).toEqual([false, true])
+})

@@ -17,12 +17,18 @@ interface Seen {
   leadsTo: string[]
 }
 
+interface Listing {
+  stamp: string | undefined
+  children: string[]
+}
+
 /** Reads one folder's agent files, and all that they link to or import, again and again. */
 export class Scanner {
   readonly #root: string
   /** dscode's own home may lie in the folder, and bear one of those names. */
   readonly #home: string
   #seen = new Map<string, Seen>()
+  #listings = new Map<string, Listing>()
 
   constructor({ root, home }: { root: string; home: string }) {
     this.#root = root
@@ -32,12 +38,15 @@ export class Scanner {
   /** By path. What is missing is left out. */
   scan({ found = this.#search(), alsoWatched, hidden }: WatchedFolder): Map<string, Text> {
     const seen = new Map<string, Seen>()
+    const listings = new Map<string, Listing>()
     const pending = new Set([...found, ...alsoWatched].filter(path => this.#isInRoot(path)))
     for (const path of pending) {
       const entry = entryAt(path)
       if (!entry || hidden.some(secret => isInside(secret, path))) continue
       if (entry.isDirectory()) {
-        for (const child of this.#childrenOf(path)) pending.add(child)
+        const listing = this.#listingOf(path, stampOf(entry))
+        listings.set(path, listing)
+        for (const child of listing.children) pending.add(child)
         continue
       }
       const [known, stamp] = [this.#seen.get(path), stampOf(entry)]
@@ -49,6 +58,7 @@ export class Scanner {
       }
     }
     this.#seen = seen
+    this.#listings = listings
     return new Map([...seen].map(([path, { text }]) => [path, text]))
   }
 
@@ -56,10 +66,13 @@ export class Scanner {
     return path !== this.#root && isInside(this.#root, path) && !isInside(this.#home, path) && !path.includes('/.git/')
   }
 
-  #childrenOf(folder: string): string[] {
-    return childrenOf(folder)
+  #listingOf(folder: string, stamp: string | undefined): Listing {
+    const known = this.#listings.get(folder)
+    if (stamp && known?.stamp === stamp) return known
+    const children = childrenOf(folder)
       .filter(({ name }) => !LITTER.includes(name) && !(name === 'worktrees' && basename(folder) === '.claude'))
       .map(({ name }) => `${folder}/${name}`)
+    return { stamp, children }
   }
 
   #search(): string[] {
