@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 /** Names a set of processes. Their descendants belong to it too. */
@@ -16,6 +16,8 @@ export interface ProcessEntry {
   pid: number
   parent: number
   group: number
+  /** Known on Linux. */
+  threads?: number
   /** Its variables, each after a NUL or a space. */
   environment: string
 }
@@ -24,6 +26,9 @@ const GRACE_MS = 500
 const GIVE_UP_MS = 1500
 const POLL_MS = 10
 const MAX_POLL_MS = 50
+/** To the kernel, it then seems to hold half the machine's memory more than it does. */
+const OOM_PENALTY = 500
+const MAX_OOM_SCORE = 1000
 
 /** Sends SIGTERM, and SIGKILL to what is left after a short grace. Settles when they are gone, and never rejects. */
 export async function endProcessTrees(trees: ProcessTrees): Promise<void> {
@@ -53,6 +58,17 @@ export function trySignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** If the machine runs out of memory, Linux then ends this child, or one that it starts, before this process. */
+export function makeExpendable(pid: number): void {
+  if (process.platform !== 'linux') return
+  const score = Math.min(Number(readProc('self/oom_score_adj')) + OOM_PENALTY, MAX_OOM_SCORE)
+  try {
+    writeFileSync(`/proc/${pid}/oom_score_adj`, String(score))
+  } catch {
+    // It has exited already, or runs as another user.
+  }
+}
+
 /** `known` holds members seen a moment ago, whose only tie may have been a parent that has died since. */
 export function membersOf(table: ProcessEntry[], trees: ProcessTrees, known: ReadonlySet<number>): Set<number> {
   const mark = new RegExp(`[\\0 ]${trees.variable}=(\\w+)`)
@@ -62,15 +78,17 @@ export function membersOf(table: ProcessEntry[], trees: ProcessTrees, known: Rea
     return value !== undefined && (trees.values?.has(value) ?? true)
   }
   const members = new Set(table.filter(isRoot).map(({ pid }) => pid))
+  const children = new Map(table.map(({ pid }) => [pid, [] as number[]]))
+  for (const { pid, parent } of table) children.get(parent)?.push(pid)
   // Iterating a set also visits what is added meanwhile, so this reaches every generation.
   for (const member of members) {
-    for (const { pid, parent } of table) if (parent === member) members.add(pid)
+    for (const child of children.get(member) ?? []) members.add(child)
   }
   return members
 }
 
 /** The living processes, or undefined where the system will not list them. */
-function listProcesses(): ProcessEntry[] | undefined {
+export function listProcesses(): ProcessEntry[] | undefined {
   try {
     if (process.platform === 'linux') return readdirSync('/proc').flatMap(readProcEntry)
     const columns = 'pid=,ppid=,pgid=,stat=,command='
@@ -82,18 +100,18 @@ function listProcesses(): ProcessEntry[] | undefined {
 
 function readProcEntry(name: string): ProcessEntry[] {
   if (!/^\d+$/.test(name)) return []
-  const stat = readIfAllowed(`/proc/${name}/stat`)
+  const stat = readProc(`${name}/stat`)
   // The fields follow the program's name, which may itself hold spaces and brackets.
-  const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  const { 0: state, 1: parent, 2: group, 17: threads } = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   if (!state || state === 'Z') return []
-  const environment = `\0${readIfAllowed(`/proc/${name}/environ`)}`
-  return [{ pid: Number(name), parent: Number(parent), group: Number(group), environment }]
+  const environment = `\0${readProc(`${name}/environ`)}`
+  return [{ pid: Number(name), parent: Number(parent), group: Number(group), threads: Number(threads), environment }]
 }
 
-/** Empty if the process has just gone, or is another user's. */
-function readIfAllowed(file: string): string {
+/** A file under /proc. Empty if its process has just gone, or is another user's. */
+export function readProc(file: string): string {
   try {
-    return readFileSync(file, 'latin1')
+    return readFileSync(`/proc/${file}`, 'latin1')
   } catch {
     return ''
   }

@@ -67,8 +67,9 @@ function ownEnvironment(secrets: Secrets): Environment {
   return { ...Object.fromEntries(variables.filter(([name, value]) => !secrets.isKnown({ name, value }))), PAGER: 'cat' }
 }
 
-function outcome({ code, signal }: ProcessExit, stop: AbortSignal): string {
+function outcome({ code, signal, overCap }: ProcessExit, stop: AbortSignal): string {
   if (stop.aborted) return '[stopped]'
+  if (overCap) return `[killed, since ${overCap}]`
   if (signal) return `[killed by ${signal}]`
   return code === 0 ? '' : `[exit code ${code}]`
 }

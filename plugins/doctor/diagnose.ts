@@ -1,4 +1,5 @@
 import type { Check, CheckContext, Finding } from './check.ts'
+import { caps } from './checks/caps.ts'
 import { config } from './checks/config.ts'
 import { connections } from './checks/connections.ts'
 import { database } from './checks/database.ts'
@@ -10,7 +11,7 @@ import { sandbox } from './checks/sandbox.ts'
 import { errorFinding } from './finding.ts'
 
 /** Those that others stand on come first. */
-const CHECKS: Record<string, Check> = { node, home, config, database, plugins, project, connections, sandbox }
+const CHECKS: Record<string, Check> = { node, home, config, database, plugins, project, connections, sandbox, caps }
 
 type Named = Finding & { check: string }
 

@@ -33,6 +33,17 @@ export interface ProcessRequest {
 export interface ProcessExit {
   code: number | null
   signal: string | null
+  /** Why dscode ended it, if it passed one of the `Caps`: a clause that names the cap. */
+  overCap?: string
+}
+
+/** What one process may use, with all that it starts. */
+export interface Caps {
+  maxMemoryMb: number
+  /** Threads count too. */
+  maxProcesses: number
+  /** For `ulimit -u` in a shell that starts now, so that the kernel stops what forks faster than it can be counted. */
+  forkLimit: number
 }
 
 /** It has no controlling terminal, and outlives neither its signal, its session nor the Host. */
@@ -42,6 +53,8 @@ export interface RunningProcess {
   stderr: Readable
   /** Settles when the first process exits. A child that it left behind may keep the streams open. */
   exited: Promise<ProcessExit>
+  /** From a launcher that wants it capped: a `DSCODE_OWNER_…=NUMBER` in its environment, and in no other start's. */
+  mark?: string
   /** Ends it and all that it started: SIGTERM, then SIGKILL after half a second. Settles when they are gone. */
   kill(): Promise<void>
 }
@@ -66,6 +79,8 @@ export interface Processes {
   isSandboxed(session?: Session): Promise<boolean>
   /** Ends the session's processes that no sandbox confines. */
   endUnconfined(session: Session): Promise<void>
+  /** Undefined where the system gives no means to keep them. */
+  caps?(): Promise<Caps | undefined>
   /** The one way to start a process. Rejects if it cannot be started. */
   start(request: ProcessRequest): Promise<RunningProcess>
 }

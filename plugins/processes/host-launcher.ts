@@ -4,6 +4,7 @@ import { closeSync, existsSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
 import { PipePool } from '../../lib/pipe-pool.ts'
+import { makeExpendable } from '../../lib/process-tree.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Environment, ProcessExit, ProcessRequest, RunningProcess } from './api.ts'
 import { Tracker } from './tracker.ts'
@@ -43,6 +44,7 @@ export class HostLauncher {
     } finally {
       if (pipe) closeSync(pipe.writer)
     }
+    makeExpendable(child.pid)
     this.#tracker.adopt({ id, group: child.pid, signal: request.signal, session: request.session })
     const exited = new Promise<ProcessExit>(resolve => {
       child.once('exit', (code, signal) => {
@@ -57,6 +59,7 @@ export class HostLauncher {
       stdout: pipe?.reader ?? (child.stdout as Readable),
       stderr: child.stderr as Readable,
       exited,
+      mark: `${this.#tracker.variable}=${id}`,
       kill: () => this.#tracker.end(new Set([id])),
     }
   }

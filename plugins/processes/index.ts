@@ -1,20 +1,23 @@
 import { SyncWaterfallHook } from 'tapable'
+import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { noConfig } from '../../lib/schema.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Environment, Launcher, Processes } from './api.ts'
+import type { Caps, Environment, Launcher, Processes, ProcessRequest } from './api.ts'
+import type { CapWatcher } from './cap-watcher.ts'
 import type { HostLauncher } from './host-launcher.ts'
 
 export default definePlugin({
   name: 'processes',
   needs: ['secrets'],
   provides: ['processes'],
-  config: noConfig,
-  setup({ secrets, onDispose }) {
+  config: z.strictObject({ maxMemoryMb: z.int().positive().optional(), maxProcesses: z.int().positive().optional() }),
+  setup({ host, secrets, onDispose }, config) {
     const hooks: Processes['hooks'] = { environment: new SyncWaterfallHook(['environment', 'session']) }
     const launchers = new Set<Launcher>()
     const lifetime = new AbortController()
     let onHost: Promise<HostLauncher> | undefined
+    let watcher: Promise<CapWatcher | undefined> | undefined
 
     function environment(session?: Session): Environment {
       const inherited: Environment = {}
@@ -35,14 +38,31 @@ export default definePlugin({
       return onHost
     }
 
+    async function caps(): Promise<Caps | undefined> {
+      return process.platform === 'linux' ? (await import('./caps.ts')).capsFrom(config) : undefined
+    }
+
+    function capWatcher(): Promise<CapWatcher | undefined> {
+      watcher ??= caps().then(async found => found && new (await import('./cap-watcher.ts')).CapWatcher(found))
+      return watcher
+    }
+
+    function tellOfEnding({ session, label, argv }: ProcessRequest, why: string): void {
+      const text = `Ended "${oneLine(label ?? argv.join(' '), 100)}", since ${why}.`
+      if (session && !session.closed) session.notify({ text, actor: 'plugin:processes' })
+      else host.warn(text)
+    }
+
     onDispose(async () => {
       lifetime.abort(new Error('dscode is stopping, so no process can start.'))
       await (await onHost)?.close()
+      void watcher?.then(started => started?.close())
     })
 
     const processes: Processes = {
       hooks,
       environment,
+      caps,
       addLauncher(launcher) {
         launchers.add(launcher)
         return () => void launchers.delete(launcher)
@@ -50,11 +70,12 @@ export default definePlugin({
       isSandboxed: async session => (await launcherFor(session)) !== undefined,
       endUnconfined: async session => (await onHost)?.endOwnedBy(session),
       async start(request) {
+        const capped = await capWatcher()
         const sandbox = request.policy === 'sandbox' ? await launcherFor(request.session) : undefined
         const launcher = sandbox ?? (await hostLauncher())
         const running = await launcher.start({ ...request, env: request.env ?? environment(request.session) })
         if (request.input !== undefined) running.stdin?.end(request.input)
-        return running
+        return capped?.watch(running, why => tellOfEnding(request, why)) ?? running
       },
     }
     return { processes }

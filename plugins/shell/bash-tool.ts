@@ -111,7 +111,7 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
 function resultOf(outcome: Outcome): ToolResult {
   const exitCode = exitCodeOfOutcome(outcome)
   const details = { exitCode, summary: describeOutcome(outcome) }
-  if (exitCode === 0) return { output: '', details }
+  if (exitCode === 0 && !outcome.overCap) return { output: '', details }
   const advice = outcome.timedOutAfter === undefined ? '' : '; give it a longer timeout, or run it in the background'
   return { ok: false, output: `[${details.summary}${advice}]`, details }
 }

@@ -81,13 +81,15 @@ export function goneNote({ cwd, root }: { cwd: string; root: string }): string {
 /** Runs one command in a fresh shell. */
 export async function startBash(processes: Processes, request: BashRequest): Promise<RunningBash> {
   const { command, state, policy, session, signal, timeoutSeconds, onOutput } = request
+  const caps = await processes.caps?.()
+  const limit = caps ? `ulimit -S -u ${caps.forkLimit} 2>/dev/null\n` : ''
   const shell = await processes.start({
     // Without --norc, bash takes a socket on stdin for a remote login and reads ~/.bashrc.
     argv: ['bash', '--norc', '-c', WRAPPER],
     cwd: session.cwd,
     env: { ...processes.environment(session), ...NON_INTERACTIVE },
     stdin: 'pipe',
-    input: `${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`,
+    input: `${limit}${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`,
     reopenableStdout: true,
     waitsForStdin: true,
     label: command,

@@ -10,5 +10,6 @@ export function exitCodeOfOutcome({ code, signal, timedOutAfter }: Outcome): num
 export function describeOutcome(outcome: Outcome): string {
   if (outcome.timedOutAfter !== undefined) return `timed out after ${outcome.timedOutAfter} s`
   const exit = `exit code ${exitCodeOfOutcome(outcome)}`
+  if (outcome.overCap) return `killed, since ${outcome.overCap}; ${exit}`
   return outcome.signal ? `killed by ${outcome.signal}, ${exit}` : exit
 }

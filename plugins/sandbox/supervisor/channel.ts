@@ -12,6 +12,7 @@ export const FRAME = {
   connect: 13,
   // To the Host
   ready: 6,
+  /** For a process, its body is the mark that `RunningProcess` has. */
   started: 7,
   failed: 8,
   stdout: 9,

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { closeSync, readdirSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { PipePool } from '../../../lib/pipe-pool.ts'
-import { endProcessTrees, trySignal } from '../../../lib/process-tree.ts'
+import { endProcessTrees, makeExpendable, trySignal } from '../../../lib/process-tree.ts'
 import type { StartMessage } from './channel.ts'
 
 export interface Child {
@@ -20,7 +20,8 @@ export const SEES_ONLY_ITS_OWN = process.platform === 'linux' && process.pid ===
 
 /** The supervisor's processes, each in a group of its own. */
 export class Children {
-  readonly #variable = `DSCODE_OWNER_BOX_${Date.now().toString(36).toUpperCase()}_${process.pid}`
+  /** Unlike that of any other sandbox, since the Host looks for it among all the machine's processes. */
+  readonly variable = `DSCODE_OWNER_BOX_${process.hrtime.bigint().toString(36).toUpperCase()}_${process.pid}`
   readonly #pipes = new PipePool()
   /** The groups that still have members, by mark. */
   readonly #groups = new Map<string, number>()
@@ -73,7 +74,7 @@ export class Children {
   end(marks?: ReadonlySet<string>): Promise<void> {
     this.#forgetEmptyGroups()
     const groups = [...this.#groups].filter(([mark]) => marks?.has(mark) ?? true).map(([, group]) => group)
-    return endProcessTrees({ groups, variable: this.#variable, values: marks })
+    return endProcessTrees({ groups, variable: this.variable, values: marks })
   }
 
   async #spawn({ argv: [program = '', ...args], cwd, env, stdin, reopenableStdout }: StartMessage): Promise<Child> {
@@ -82,11 +83,12 @@ export class Children {
     try {
       const child = spawn(program, args, {
         cwd,
-        env: { ...env, [this.#variable]: mark },
+        env: { ...env, [this.variable]: mark },
         stdio: [stdin ?? 'ignore', pipe?.writer ?? 'pipe', 'pipe'],
         detached: true,
       })
       if (child.pid === undefined) throw (await once(child, 'error'))[0]
+      makeExpendable(child.pid)
       this.#groups.set(mark, child.pid)
       child.stdin?.on('error', () => {})
       child.once('exit', () => this.#forgetEmptyGroups())

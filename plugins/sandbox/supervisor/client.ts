@@ -12,6 +12,7 @@ const START_MS = 30_000
 const END_MS = 4000
 const MAX_PORTS = 20
 const PIECE_BYTES = 2 ** 20
+const MARK = /^DSCODE_OWNER_BOX_\w+=\d+$/
 const KILLED: ProcessExit = { code: null, signal: 'SIGKILL' }
 const EMPTY: Status = { idle: true, quiet: true, ports: [] }
 const WHY_NOT: Record<string, string> = {
@@ -26,6 +27,7 @@ interface Remote {
   /** The frames that will be the last of their kind: the exit, and the end of each stream. */
   awaited: Set<number>
   isHeld: boolean
+  mark?: string
   started(failure?: string): void
   exited(exit: ProcessExit): void
 }
@@ -94,9 +96,9 @@ export class Supervisor {
       const why = WHY_NOT[failure] ?? oneLine(failure, 200)
       throw new DscodeError('PROCESS_NOT_STARTED', { message: `Cannot start ${message.argv[0]}: ${why}.` })
     }
-    const { stdout, stderr } = remote
+    const { stdout, stderr, mark } = remote
     const stdin = message.stdin && input === undefined ? this.#input(id) : undefined
-    return { stdin, stdout, stderr, exited, kill: () => this.#kill([id]) }
+    return { stdin, stdout, stderr, exited, mark, kill: () => this.#kill([id]) }
   }
 
   /** Joins a connection to a port of the sandbox's loopback. It goes through the channel, where no command can redirect it. */
@@ -205,6 +207,8 @@ export class Supervisor {
     }
     if (type === FRAME.status) this.#takeStatus(JSON.parse(body.toString()))
     const remote = this.#remotes.get(id)
+    // The Host may end what bears the mark, so it takes none but a sandbox's.
+    if (type === FRAME.started && remote) remote.mark = MARK.exec(body.toString())?.[0]
     if (type === FRAME.started) remote?.started()
     else if (type === FRAME.failed) remote?.started(body.toString())
     if (!remote?.awaited.has(type)) return

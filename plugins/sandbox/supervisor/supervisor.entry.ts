@@ -102,7 +102,7 @@ async function start(id: number, message: StartMessage): Promise<void> {
   open.set(id, { input: child.process.stdin, outputs: [child.stdout, child.stderr] })
   poll()
   marks.set(id, child.mark)
-  channel.send(FRAME.started, id)
+  channel.send(FRAME.started, id, Buffer.from(`${children.variable}=${child.mark}`))
   const isHeld = (): boolean => held.has(id)
   channel.forward(child.stdout, { type: FRAME.stdout, id, isHeld })
   channel.forward(child.stderr, { type: FRAME.stderr, id, isHeld })
