@@ -1,3 +1,4 @@
+import { remaining } from '../../lib/remaining.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandResult } from '../commands/api.ts'
 import type { InputPart } from '../models/api.ts'
@@ -7,18 +8,24 @@ const GO_ON = 'Your last turn ended early. Go on with my request from where you 
 
 export function retry(agent: Agent, session: Session): CommandResult {
   if (agent.turn(session)) return { text: 'A turn is running. Stop it first.' }
-  const start = session.last({ type: 'turn.start' })
-  const [first] = start ? session.events({ after: start.seq, types: ['user', 'inbox.withdrawn'] }) : []
+  const log = remaining(session)
+  const start = log.last({ type: 'turn.start' })
+  const [first] = start ? log.events({ after: start.seq, types: ['user', 'inbox.withdrawn'] }) : []
   if (!first) return { text: 'There is no turn to retry.' }
 
-  const end = session.last({ type: 'turn.end' })
-  const isInConversation = first.type === 'user' && (session.last({ type: 'epoch' })?.seq ?? 0) < (end?.seq ?? 0)
+  const end = log.last({ type: 'turn.end' })
+  const isInConversation = first.type === 'user' && !isReplacedAfter(session, end?.seq ?? 0)
   // The model still has the message and what it did about it, which must not be done twice.
   if (isInConversation && end?.data.reason !== 'completed') return { send: GO_ON }
   const content = asSent(session, first.data.key) ?? (first.type === 'user' ? first.data.content : undefined)
   if (!content) return { text: 'There is no turn to retry.' }
   agent.send({ session, content, actor: 'user' })
   return {}
+}
+
+/** As by compaction or /clear. A rewind leaves the turns that remain as they were. */
+function isReplacedAfter(session: Session, after: number): boolean {
+  return [...remaining(session).events({ after, types: ['epoch'] })].some(({ data }) => data.reason !== 'rewind')
 }
 
 /** The message before plugins added to it, since they will again. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { isRewoundAfter, remaining } from '../../lib/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
 
@@ -6,8 +7,11 @@ const folds = new WeakMap<Session, { position: number; files: Map<string, SeenFi
 
 /** What the model last saw of a file. It is a fold of the log, so it holds after a resume. */
 export function lastSeen(session: Session, path: string): SeenFile | undefined {
-  const { position = 0, files = new Map<string, SeenFile>() } = folds.get(session) ?? {}
-  for (const { data } of session.events({ after: position, types: ['file.seen'] })) files.set(data.path, data)
+  const fold = folds.get(session)
+  const { position, files } =
+    fold && !isRewoundAfter(session, fold.position) ? fold : { position: 0, files: new Map<string, SeenFile>() }
+  for (const { data } of remaining(session).events({ after: position, types: ['file.seen'] }))
+    files.set(data.path, data)
   folds.set(session, { position: session.position, files })
   return files.get(path)
 }

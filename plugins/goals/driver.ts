@@ -13,6 +13,7 @@ import { CONTINUE } from './wording.ts'
 const MAX_STALLED_TURNS = 3
 const MAX_OBJECTIVE_CHARACTERS = 100_000
 const STOPPED = { status: 'paused', reason: 'The work was stopped.' } as const
+const REWOUND = { status: 'paused', reason: 'The conversation was rewound.' } as const
 
 /** Starts a goal's turns, one after another, and decides when they end. */
 export class Driver {
@@ -56,6 +57,7 @@ export class Driver {
 
   noteEvent({ type, actor }: SessionEvent, session: Session): void {
     if (type === 'files.changed') this.#progress.get(session)?.noteChange()
+    if (type === 'rewound' && activeGoalOf(session)) settle(session, REWOUND)
     // A stop that falls between two turns ends no turn: it only takes back the message for the next.
     const isStop = type === 'inbox.withdrawn' && actor !== 'plugin:agent' && !this.#parts.agent.turn(session)
     if (isStop && activeGoalOf(session)) settle(session, STOPPED, actor)

@@ -1,4 +1,5 @@
 import type { Services } from '../../host/api.ts'
+import { remaining } from '../../lib/remaining.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { StoredGoal } from './api.ts'
 
@@ -8,7 +9,7 @@ export type Parts = Pick<Services, 'agent' | 'processes' | 'secrets'> &
   Partial<Pick<Services, 'limits'>> & { testTimeoutSeconds: number }
 
 export function goalOf(session: Session): StoredGoal | undefined {
-  return session.last({ type: 'goal' })?.data.goal ?? undefined
+  return remaining(session).last({ type: 'goal' })?.data.goal ?? undefined
 }
 
 export function activeGoalOf(session: Session): StoredGoal | undefined {

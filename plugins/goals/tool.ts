@@ -1,4 +1,5 @@
 import { byName } from '../../lib/records.ts'
+import { remaining } from '../../lib/remaining.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Tools } from '../tools/api.ts'
@@ -35,7 +36,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
   // could never end without it.
   tools.hooks.offer.tap({ name: 'goals', stage: 100 }, (offered, session) => {
     const others = offered.filter(({ name }) => name !== schema.name)
-    if (!session.last({ type: 'goal' })) return others
+    if (!remaining(session).last({ type: 'goal' })) return others
     return others.length < offered.length ? offered : [...others, schema].sort(byName)
   })
 

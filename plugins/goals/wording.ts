@@ -1,10 +1,11 @@
+import { remaining } from '../../lib/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 
 export const CONTINUE = 'Continue with the goal. If it is met, or you cannot go on, say so with update_goal.'
 
-/** As standing context it returns after compaction, /clear and a rewind. */
+/** As standing context it returns after compaction and /clear. */
 export function briefing(session: Session): string | undefined {
-  const goal = session.last({ type: 'goal' })?.data.goal
+  const goal = remaining(session).last({ type: 'goal' })?.data.goal
   if (goal === undefined || goal?.status === 'complete') return undefined
   if (goal?.status !== 'active') return 'No goal is active now. Do only what the user asks.'
   const { objective, testCommand } = goal

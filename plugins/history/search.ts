@@ -1,5 +1,6 @@
 import { textOf } from '../../lib/content.ts'
 import { usageError } from '../../lib/errors.ts'
+import { droppedStretches, isRewoundAfter } from '../../lib/remaining.ts'
 import type { Store } from '../store/api.ts'
 import { inSlices } from './slices.ts'
 import { type Parts, set } from './tables.ts'
@@ -15,11 +16,12 @@ function tokenised(text: string): string {
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase()
 
 /** The ids of the sessions that have every word of the query, in their title or in any of their messages. */
-export async function search({ store }: Parts, query: string): Promise<string[]> {
+export async function search(parts: Parts, query: string): Promise<string[]> {
+  const { store } = parts
   if (query.length > MAX_QUERY_LENGTH) {
     throw usageError(`A search takes at most ${MAX_QUERY_LENGTH} characters.`)
   }
-  await catchUp(store)
+  await catchUp(parts)
   const inMessages = store.sql<string>(
     'SELECT DISTINCT session_id FROM history_words(?) JOIN history_texts ON id = history_words.rowid',
   )
@@ -33,17 +35,19 @@ export async function search({ store }: Parts, query: string): Promise<string[]>
 }
 
 /** Indexing waits for a search, so that it costs a turn nothing. */
-async function catchUp(store: Store): Promise<void> {
-  const behind = `SELECT id FROM sessions LEFT JOIN history ON session_id = id
+async function catchUp(parts: Parts): Promise<void> {
+  const { store, sessions } = parts
+  const behind = `SELECT id, coalesce(indexed_to, 0) AS done FROM sessions LEFT JOIN history ON session_id = id
     WHERE parent_id IS NULL AND position > coalesce(indexed_to, 0)`
-  const ids = store.sql<string>(behind).pluck().all()
+  const rows = store.sql<{ id: string; done: number }>(behind).all()
+  for (const { id, done } of rows) if (done > 0 && isRewoundAfter(sessions.log(id), done)) await unindex(store, id)
   function* indexAll(): Generator<void> {
-    for (const id of ids) {
+    for (const { id } of rows) {
       do yield
-      while (indexMore(store, id))
+      while (indexMore(parts, id))
     }
   }
-  if (ids.length > 0) await inSlices(store, indexAll())
+  if (rows.length > 0) await inSlices(store, indexAll())
 }
 
 /** Erasing a word in place costs ten times as much as indexing it. From here on, a rewrite of the index is quicker. */
@@ -52,7 +56,7 @@ const PAGES_AT_ONCE = 50
 const EVENTS_AT_ONCE = 100
 
 /** False once nothing is left. It reads its position anew each time, as another process may be indexing too. */
-function indexMore(store: Store, id: string): boolean {
+function indexMore({ store, sessions }: Parts, id: string): boolean {
   const progress = store
     .sql<{ done: number; position: number }>(
       'SELECT coalesce(indexed_to, 0) AS done, position FROM sessions LEFT JOIN history ON session_id = id WHERE id = ?',
@@ -61,10 +65,13 @@ function indexMore(store: Store, id: string): boolean {
   if (!progress) return false
   const end = Math.min(progress.done + EVENTS_AT_ONCE, progress.position)
   // One damaged event must not break every search.
-  const messages = store.sql<string>(`SELECT data FROM events
+  const messages = store.sql<{ seq: number; data: string }>(`SELECT seq, data FROM events
     WHERE session_id = ? AND type IN ('user', 'assistant') AND seq > ? AND seq <= ? AND json_valid(data)`)
-  const texts = messages.pluck().all(id, progress.done, end)
-  const text = tokenised(texts.map(data => textOf(JSON.parse(data).content ?? [])).join('\n'))
+  const dropped = droppedStretches(sessions.log(id))
+  const texts = messages
+    .all(id, progress.done, end)
+    .filter(({ seq }) => !dropped.some(({ from, to }) => from <= seq && seq <= to))
+  const text = tokenised(texts.map(({ data }) => textOf(JSON.parse(data).content ?? [])).join('\n'))
   if (text.trim()) {
     const { lastInsertRowid } = store.sql('INSERT INTO history_texts (session_id, text) VALUES (?, ?)').run(id, text)
     store.sql('INSERT INTO history_words (rowid, text) VALUES (?, ?)').run(lastInsertRowid, text)

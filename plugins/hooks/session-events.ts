@@ -1,4 +1,5 @@
 import { textOf } from '../../lib/content.ts'
+import { remaining } from '../../lib/remaining.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
@@ -70,7 +71,7 @@ function tapStop({ agent }: Parts, runner: Runner): void {
   agent.hooks.turnEnd.tapPromise('hooks', async turn => {
     const { session, signal } = turn
     const count = continuations.get(turn) ?? 0
-    const answer = textOf(session.last({ type: 'assistant' })?.data.content ?? [])
+    const answer = textOf(remaining(session).last({ type: 'assistant' })?.data.content ?? [])
     const input = { stop_hook_active: count > 0, last_assistant_message: answer }
     const event = session.parent ? 'SubagentStop' : 'Stop'
     const occasion = { event, session, signal, names: session.parent && [agentType(session)], input } as const

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { textOf } from '../../lib/content.ts'
+import { isRewoundAfter, remaining } from '../../lib/remaining.ts'
 import type { Part } from '../models/api.ts'
 import type { Session, SessionEvent } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
@@ -22,10 +23,11 @@ export class Transcripts {
   /** Brings the file up to date, and returns its path. It lies with the outputs, which the sandbox can read. */
   update(session: Session): string {
     const file = join(this.#parts.tools.outputFolder(session.id), 'transcript.jsonl')
-    const after = this.#written.get(session)
+    const written = this.#written.get(session)
+    const after = written === undefined || isRewoundAfter(session, written) ? undefined : written
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
     if (after === undefined) writeFileSync(file, '', { mode: 0o600 })
-    for (const event of session.events({ after, types: TYPES })) {
+    for (const event of remaining(session).events({ after, types: TYPES })) {
       const message = asMessage(event)
       if (!message) continue
       const timestamp = new Date(event.time).toISOString()

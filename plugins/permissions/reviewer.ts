@@ -1,5 +1,6 @@
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
+import { remaining } from '../../lib/remaining.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Question } from '../approvals/api.ts'
 import type { Part } from '../models/api.ts'
@@ -65,7 +66,8 @@ async function consult({ models, config }: Parts, matter: Case): Promise<Review>
 function userMessages(root: Session): string[] {
   const messages: string[] = []
   let room = MAX_MESSAGE_CHARACTERS
-  for (let event = root.last({ type: 'user' }); event; event = root.last({ type: 'user', before: event.seq })) {
+  const log = remaining(root)
+  for (let event = log.last({ type: 'user' }); event; event = log.last({ type: 'user', before: event.seq })) {
     if (event.actor.split(':')[0] !== 'user') continue
     const text = wordsOf(event.data.content)
     room -= text.length

@@ -1,4 +1,5 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { remaining } from '../../lib/remaining.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PlanStep } from './api.ts'
@@ -20,7 +21,7 @@ const parameters = {
 }
 
 function planOf(session: Session): PlanStep[] | undefined {
-  const steps = session.last({ type: 'plan' })?.data.steps
+  const steps = remaining(session).last({ type: 'plan' })?.data.steps
   return steps?.length ? steps : undefined
 }
 

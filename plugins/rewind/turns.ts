@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { remaining } from '../../lib/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 
 export interface PastTurn {
@@ -19,21 +20,18 @@ const TYPES = ['turn.start', 'user', 'files.changed', 'rewind', 'rewound'] as co
 /** Oldest first, without those that a rewind has dropped. */
 export function turnsOf(session: Session): PastTurn[] {
   const turns: Omit<PastTurn, 'number'>[] = []
-  let visibleBefore = session.position + 1
   let turn: Omit<PastTurn, 'number' | 'start' | 'text' | 'isFromUser'> & { text?: string } = {
-    end: visibleBefore,
+    end: session.position + 1,
     changedFiles: 0,
   }
-  for (const event of [...session.events({ types: TYPES })].reverse()) {
-    if (event.seq >= visibleBefore) continue
+  for (const event of [...remaining(session).events({ types: TYPES })].reverse()) {
     if (event.type === 'user') turn.text = event.data.content.find(part => part.type === 'text')?.text ?? ''
     else if (event.type === 'files.changed') turn.changedFiles = event.data.paths.length
     else {
-      if (event.type === 'rewound') visibleBefore = event.data.to
       if (event.type === 'turn.start' && turn.text !== undefined) {
         turns.push({ ...turn, text: turn.text, start: event.seq, isFromUser: event.actor.startsWith('user') })
       }
-      turn = { end: Math.min(event.seq, visibleBefore), changedFiles: 0 }
+      turn = { end: event.type === 'rewound' ? event.data.to : event.seq, changedFiles: 0 }
     }
   }
   return turns.reverse().map((past, index) => ({ ...past, number: index + 1 }))

@@ -1,5 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { remaining } from '../../lib/remaining.ts'
+import type { Session } from '../sessions/api.ts'
 import { bashTool, MAX_TIMEOUT_SECONDS } from './bash-tool.ts'
 import { jobTool } from './jobs.ts'
 import { Shells } from './shells.ts'
@@ -14,12 +16,18 @@ export default definePlugin({
     tools.add(bashTool({ processes, shells, timeoutSeconds }))
     tools.add(jobTool(session => shells.jobsOf(session)))
 
-    // After a resume the model would otherwise go on as if it were still in the folder that it had moved to.
-    agent?.hooks.open.tap('shell', session => {
-      if (session.last({ type: 'shell.state' })?.data.fresh !== false) return
+    /** The model would otherwise go on as if it were still in the folder that it had moved to. */
+    function restart(session: Session): void {
+      shells.restart(session)
+      if (remaining(session).last({ type: 'shell.state' })?.data.fresh !== false) return
       const text = `The shell has restarted in ${session.cwd}, without your earlier exports.`
-      agent.tell({ session, topic: 'shell', text, actor: 'plugin:shell' })
+      agent?.tell({ session, topic: 'shell', text, actor: 'plugin:shell' })
       session.append({ type: 'shell.state', actor: 'plugin:shell', data: { fresh: true } })
+    }
+
+    agent?.hooks.open.tap('shell', session => {
+      restart(session)
+      session.subscribe(({ type, data }) => type === 'epoch' && data.reason === 'rewind' && restart(session))
     })
   },
 })

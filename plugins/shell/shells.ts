@@ -20,6 +20,10 @@ export class Shells {
     }
   }
 
+  restart(session: Session): void {
+    this.#states.delete(session)
+  }
+
   jobsOf(session: Session): Jobs {
     const jobs = this.#jobs.get(session) ?? new Jobs()
     this.#jobs.set(session, jobs)

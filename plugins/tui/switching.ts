@@ -1,6 +1,7 @@
 import { textOf } from '../../lib/content.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
+import { remaining } from '../../lib/remaining.ts'
 import type { SessionSummary } from '../history/api.ts'
 import type { SessionLog, SettingChanges } from '../sessions/api.ts'
 import type { App } from './app.ts'
@@ -88,7 +89,8 @@ function age(time: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`
 }
 
-function lastExchange(log: SessionLog): string[] {
+function lastExchange(whole: SessionLog): string[] {
+  const log = remaining(whole)
   const [prompt = ''] = recentPrompts(log, 1)
   return [`  › ${flat(prompt)}`, `  ${flat(textOf(log.last({ type: 'assistant' })?.data.content ?? []))}`]
 }

@@ -9,6 +9,7 @@ export interface TimedRun {
   /** The largest single process, of the command and the descendants that it waited for. Absent without GNU time. */
   peakMb?: number
   stdout: string
+  stderr: string
 }
 
 const TIMEOUT_MS = 600_000
@@ -33,7 +34,7 @@ export async function timedRun(command: Command, { cwd, env }: Pick<Place, 'cwd'
   const [{ status, ms }, stdout, stderr] = await Promise.all([exited, text(child.stdout), text(child.stderr)])
   if (status !== 0) throw new Error(`${command.join(' ')} ended with ${status}:\n${stderr.slice(-2000)}`)
   const peakKb = /peak-kb=(\d+)\n$/.exec(stderr)?.[1]
-  return { ms, peakMb: peakKb ? Number(peakKb) / 1024 : undefined, stdout }
+  return { ms, peakMb: peakKb ? Number(peakKb) / 1024 : undefined, stdout, stderr }
 }
 
 /** Of the values that are present. */

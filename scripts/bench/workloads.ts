@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { inFreshClones } from './large-repository.ts'
 import { type TimedRun, timedRun } from './measure.ts'
 import { bodyOf, type ModelRequest, repeatedPrefix } from './model.ts'
 import { interleave, medians, type Row, type Scenario, type Seat } from './scenario.ts'
@@ -20,6 +21,7 @@ export interface Outcome extends TimedRun {
 }
 
 export const ONE_REPLY: Task = { steps: 0, deltas: ['The ', 'task ', 'is ', 'done.'] }
+export const FIRST_RUN: Task = { ...ONE_REPLY, steps: 20 }
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index + 1)
 
@@ -41,6 +43,7 @@ export async function perform(seat: Seat, task: Task): Promise<Outcome> {
   if (ran.trim() !== upTo(steps).join('\n')) throw fail(`a command left no line. The model saw: ${lastMessage(last)}`)
   const outputEnd = prints && JSON.stringify(prints.end).slice(1, -1)
   if (outputEnd && !lastMessage(last).includes(outputEnd)) throw fail('the output did not reach the model')
+  if (run.stderr.includes('/rewind cannot')) throw fail('it took no snapshot')
   if (!run.stdout.includes(deltas.join(''))) throw fail('the answer was not printed')
   return {
     ...run,
@@ -80,9 +83,18 @@ function workload(title: string, task: Task, figures: Figure[], maxRuns = Infini
 const LONG_RUN: Task = { ...ONE_REPLY, steps: 500, prints: { command: 'seq 1 500', end: '499\n500' } }
 const STREAM: Task = { steps: 0, deltas: upTo(50_000).map(index => (index % 10 ? 'word ' : 'stop.')) }
 
+const LARGE_REPOSITORY: Scenario = {
+  title: '20 steps among 50,000 files, the first run',
+  async run({ contestants, runs }) {
+    const samples = await inFreshClones({ files: 50_000, contestants, runs }, seat => perform(seat, FIRST_RUN))
+    return [SECONDS, MEMORY].map(({ label, unit, of }) => ({ label, unit, values: medians(samples, of) }))
+  },
+}
+
 export const WORKLOADS: Record<string, Scenario> = {
   reply: workload('One reply', ONE_REPLY, [TIME, MEMORY, REQUEST]),
   steps50: workload('50 steps', { ...ONE_REPLY, steps: 50 }, [TIME, STEP, MEMORY, PREFIX]),
   steps500: workload('500 steps', LONG_RUN, [SECONDS, MEMORY, PREFIX], 1),
   stream: workload('50,000 deltas', STREAM, [TIME, MEMORY]),
+  large: LARGE_REPOSITORY,
 }

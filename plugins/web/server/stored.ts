@@ -1,3 +1,4 @@
+import { remaining } from '../../../lib/remaining.ts'
 import type { Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
 import type { EventPage } from '../api.ts'
@@ -17,7 +18,7 @@ export async function storedSnapshot({ sessions, history }: Parts, id: string): 
   const { workspace, settings, position } = sessions.find(id)
   const [{ title }, usage] = await Promise.all([history.get(id), history.usage(id)])
   const log = sessions.log(id)
-  const stored = log.last({ type: 'goal' })?.data.goal
+  const stored = remaining(log).last({ type: 'goal' })?.data.goal
   const tokensUsed = usage.inputTokens + usage.outputTokens
   const goal = stored ? { ...stored, tokensUsed, tokenBudget: settings.tokenBudget } : undefined
   return {

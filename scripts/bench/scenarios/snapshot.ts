@@ -1,21 +1,8 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { fill } from '../large-repository.ts'
 import { median, timedRun } from '../measure.ts'
 import type { Scenario, Seat } from '../scenario.ts'
-
-const FOLDERS = 2000
-const FILES_EACH = 25
-
-function fill(cwd: string): void {
-  writeFileSync(join(cwd, '.gitignore'), 'dist/\n*.log\n')
-  for (let number = 0; number < FOLDERS; number++) {
-    const folder = join(cwd, `package-${number % 40}`, `module-${number}`)
-    mkdirSync(folder, { recursive: true })
-    for (let file = 0; file < FILES_EACH; file++) {
-      writeFileSync(join(folder, `file-${file}.ts`), `export const value = '${number}-${file}'\n`.repeat(30))
-    }
-  }
-}
 
 /** A turn of one command. The opening snapshot falls between its two requests, and the closing one after the last. */
 async function turn(seat: Seat, flags: string[] = []): Promise<{ opening: number; closing: number }> {
@@ -28,12 +15,12 @@ async function turn(seat: Seat, flags: string[] = []): Promise<{ opening: number
 }
 
 export default {
-  title: 'Snapshots of 50,000 files, less the same turn without rewind',
+  title: 'Snapshots of 50,000 untracked files, less the same turn without rewind',
   async run({ contestants, runs, seat: takeSeat }) {
     const dscode = contestants.find(({ name }) => name === 'dscode')
     if (!dscode) return []
     const seat = await takeSeat(dscode)
-    fill(seat.cwd)
+    fill(seat.cwd, 50_000)
     const off = join(seat.home, 'no-rewind.yml')
     writeFileSync(off, '- { id: rewind, disabled: true }\n')
     const first = await turn(seat)
