@@ -1,6 +1,8 @@
 import { stripComments } from 'jsonc-parser'
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
+import { type Document, isMap, isNode, isScalar, LineCounter, visit } from 'yaml'
 import { DscodeError, messageOf } from '../lib/errors.ts'
+import { isTooDeep, nestingError } from '../lib/nesting.ts'
+import { parseShallowYaml } from '../lib/yaml.ts'
 
 interface ParsedList {
   items: unknown[]
@@ -13,7 +15,7 @@ export function parseList({ file, text: saved }: { file: string; text: string })
   const text = saved.replace(/\r(?!\n)/g, '\n')
   const lines = new LineCounter()
   // Blanking JSON's comments keeps every position, and what remains is YAML.
-  const document = parseDocument(/\.jsonc?$/i.test(file) ? stripComments(text, ' ') : text, {
+  const document = parseShallowYaml(/\.jsonc?$/i.test(file) ? stripComments(text, ' ') : text, file, {
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
@@ -64,6 +66,8 @@ function itemsOf(
     const hint = 'Write its values out, with fewer aliases.'
     throw new DscodeError('OVERLAY_SYNTAX', { message: `${file}: ${messageOf(cause)}.`, hint, cause })
   }
+  // Aliases can stack values deeper than the text does.
+  if (isTooDeep(items)) throw nestingError(file)
   if (Array.isArray(items)) return items
   throw new DscodeError('OVERLAY_INVALID', {
     message: `${file}:${lines.linePos(offsetOf(document, [])).line}: an overlay is a list.`,

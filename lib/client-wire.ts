@@ -1,6 +1,8 @@
 // What a Host and its clients say over the socket: one JSON object a line.
+
 import type { Socket } from 'node:net'
 import type { LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
+import { type Bound, tooLargeError } from './bounded-stream.ts'
 import { codeOf, exitCodeOf, messageOf } from './errors.ts'
 
 /** Raised whenever the two ends could misread each other. The `open` request and the error reply never change shape. */
@@ -39,10 +41,11 @@ export function writeMessage(socket: Socket, message: WireRequest | WireReply): 
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
 }
 
-/** A line that is not a message ends the connection. */
+/** A line that is not a message, or passes `bound`, ends the connection. */
 export function readMessages<Message extends { id: number }>(
   socket: Socket,
   onMessage: (message: Message) => void,
+  bound?: Bound,
 ): void {
   let unfinished = ''
   socket.setEncoding('utf8').on('data', (text: string) => {
@@ -54,6 +57,9 @@ export function readMessages<Message extends { id: number }>(
       if (!message) return void socket.destroy()
       onMessage(message)
     }
+    if (!bound || unfinished.length <= bound.megabytes * 2 ** 20) return
+    writeMessage(socket, { id: FAREWELL, error: toWireError(tooLargeError(bound)) })
+    socket.destroy()
   })
 }
 

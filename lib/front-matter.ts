@@ -81,7 +81,7 @@ export class FrontMatter {
   }
 
   #parsed(key: string): unknown {
-    const document = this.#yaml?.parseDocument(`value: ${this.#typed(key)}`, {
+    const document = this.#yaml?.parseShallowYaml(`value: ${this.#typed(key)}`, this.#file, {
       schema: 'failsafe',
       prettyErrors: false,
     })

@@ -1,5 +1,6 @@
 import { type ParseErrorCode, parse, printParseErrorCode, visit } from 'jsonc-parser'
 import { DscodeError } from './errors.ts'
+import { MAX_NESTING, nestingError } from './nesting.ts'
 import { isRecord } from './records.ts'
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true }
@@ -10,12 +11,24 @@ export function parseJsonObject(text: string, file: string): Record<string, unkn
     throw new DscodeError('JSON_INVALID', { message: `${file}:${line + 1}: ${problem}.`, hint: 'Correct that line.' })
   }
   const keys: Set<string>[] = []
+  let depth = 0
+  const descend = (): void => {
+    if (++depth > MAX_NESTING) throw nestingError(file)
+  }
   visit(
     text,
     {
       onError: (code, offset, _length, line) => refuse(line, `not valid JSON (${explain(code, text.charAt(offset))})`),
-      onObjectBegin: () => void keys.push(new Set()),
-      onObjectEnd: () => void keys.pop(),
+      onArrayBegin: descend,
+      onArrayEnd: () => void depth--,
+      onObjectBegin() {
+        descend()
+        keys.push(new Set())
+      },
+      onObjectEnd() {
+        depth--
+        keys.pop()
+      },
       onObjectProperty(key, _offset, _length, line) {
         if (keys.at(-1)?.has(key)) refuse(line, `the key "${key}" is given twice`)
         keys.at(-1)?.add(key)

@@ -1,6 +1,7 @@
-import { parse as parseYaml } from 'yaml'
 import type { Layer } from '../host/overlay.ts'
 import { DscodeError, messageOf } from '../lib/errors.ts'
+import { isTooDeep, nestingError } from '../lib/nesting.ts'
+import { parseShallowYaml } from '../lib/yaml.ts'
 import { flagEntry } from './layers.ts'
 
 /** `--set ROW.KEY=VALUE`. The key may be a dotted path, and the value is read as YAML. */
@@ -13,6 +14,7 @@ export function setLayer(assignments: readonly string[]): Layer {
     }
     const source = `--set ${id}.${path}`
     const config = path.split('.').reduceRight((value, key) => ({ [key]: value }), parseValue(source, text))
+    if (isTooDeep(config)) throw nestingError(`--set ${id}`)
     return flagEntry(source, id, config as Record<string, unknown>)
   })
 }
@@ -20,8 +22,10 @@ export function setLayer(assignments: readonly string[]): Layer {
 export function parseValue(source: string, text: string): unknown {
   // Ordinary text may hold ": " or " #", which YAML would take for a mapping or a comment.
   if (text === '' || (/\s|^[^\w"'[{.~+-]/.test(text) && !/^["'[{]/.test(text))) return text
+  const document = parseShallowYaml(text, source, { prettyErrors: false, logLevel: 'error' })
   try {
-    return parseYaml(text, { prettyErrors: false, logLevel: 'error' })
+    if (document.errors[0]) throw document.errors[0]
+    return document.toJS()
   } catch (cause) {
     const hint = 'Write a list as [a, b] and a mapping as {a: 1}, and put quotes around other text.'
     throw new DscodeError('USAGE', { message: `${source}: ${messageOf(cause)}.`, hint, cause })

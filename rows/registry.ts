@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { DscodeError, messageOf } from '../lib/errors.ts'
+import { parseShallowJson } from '../lib/nesting.ts'
 import { check, describeProblems } from '../lib/schema.ts'
 import { readTextIfPresent } from '../lib/text-file.ts'
 import { registryFile } from './added-layer.ts'
@@ -28,7 +29,7 @@ export async function readRegistry(home: string): Promise<Added[]> {
   const text = readTextIfPresent(file)
   if (!text) return []
   try {
-    const checked = await check(registry, JSON.parse(text))
+    const checked = await check(registry, parseShallowJson(text, 'it'))
     if (checked.problems) throw new Error(describeProblems(checked.problems))
     return checked.value.plugins
   } catch (cause) {

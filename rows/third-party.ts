@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { resolve as resolvePackage } from 'import-meta-resolve'
 import { codeOf } from '../lib/errors.ts'
+import { parseShallowJson } from '../lib/nesting.ts'
 import { packageRoot } from '../lib/package-root.ts'
 import { readText } from '../lib/text-file.ts'
 import type { Importer } from './modules.ts'
@@ -63,9 +64,8 @@ function locatePackage(name: string, folder: string): string {
 
 function entryOfFolder(folder: string): string {
   const manifestFile = join(folder, 'package.json')
-  const manifest: { name?: string; main?: string; exports?: unknown } = existsSync(manifestFile)
-    ? JSON.parse(readText(manifestFile))
-    : {}
+  const text = existsSync(manifestFile) ? readText(manifestFile) : '{}'
+  const manifest = parseShallowJson(text, manifestFile) as { name?: string; main?: string; exports?: unknown }
   // A package with `exports` can import itself by name.
   if (manifest.name && manifest.exports) return locatePackage(manifest.name, folder)
   const candidates = [manifest.main ?? [], 'index.mjs', 'index.js', 'index.ts'].flat()

@@ -1,10 +1,16 @@
-import { isAbsolute } from 'node:path'
+import { isAbsolute, resolve } from 'node:path'
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash'
 import { expandHome } from '../paths.ts'
 import { realOrGiven } from '../real-path.ts'
 import { type Argument, FIND_ACTIONS, programOf, SHELLS, WRAPPERS, writtenBy } from './programs.ts'
 
 const MAX_NESTING = 8
+/** The parser scans the inside of a `$(…)` once more for each that surrounds it. */
+const MAX_SUBSTITUTION_DEPTH = 32
+/** Over all the ways to read a command, which wrappers multiply. */
+const MAX_CHARACTERS_READ = 2_000_000
+/** Twice what Linux can open, so that no folder and name that work together are longer. */
+const MAX_PATH_LENGTH = 8192
 const MAX_FOLDERS = 16
 const MAX_WRAPPER_OPTIONS = 12
 const HARMLESS_TARGET = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/
@@ -49,6 +55,8 @@ class Reader implements Reading {
   /** Any `cd` may fail or be undone, so every folder so far is possible, the latest first. */
   #folders: string[]
   readonly #mentions: { argument: Argument; folders: string[] }[] = []
+  #openScripts = 0
+  #charactersRead = 0
 
   constructor(cwd: string) {
     this.#folders = [cwd]
@@ -68,7 +76,10 @@ class Reader implements Reading {
     if ('script' in node && !node.script) this.isBroken = true
     if (isOpaque(node)) this.isOpaque = true
     if (node.type === 'Redirect') this.#redirect(node)
-    forEachChild(node, child => this.#visit(child, depth))
+    if (node.type === 'Script') this.#openScripts++
+    if (this.#openScripts > MAX_SUBSTITUTION_DEPTH) this.isBroken = true
+    else forEachChild(node, child => this.#visit(child, depth))
+    if (node.type === 'Script') this.#openScripts--
     if (node.type === 'Command') this.#command(node, depth)
   }
 
@@ -97,6 +108,11 @@ class Reader implements Reading {
 
   #run(command: SimpleCommand, depth: number): void {
     const { words } = command
+    this.#charactersRead += words.reduce((sum, { value }) => sum + value.length + 1, 0)
+    if (this.#charactersRead > MAX_CHARACTERS_READ) {
+      this.isBroken = true
+      return
+    }
     const program = programOf(words)
     this.commands.push({ ...command, folder: this.#folders[0] })
     for (const argument of writtenBy(words)) this.#write(argument, false)
@@ -187,5 +203,6 @@ function countUnknown(parts: readonly WordPart[]): number {
 
 function pathsOf({ value, isFixed, path = value }: Argument, folders: string[]): string[] {
   if (!isFixed) return []
+  if (path.length > MAX_PATH_LENGTH) return folders.map(folder => resolve(folder, path))
   return isAbsolute(path) ? [realOrGiven(path)] : [...new Set(folders.map(folder => realOrGiven(`${folder}/${path}`)))]
 }

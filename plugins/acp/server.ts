@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { codeOf, messageOf } from '../../lib/errors.ts'
+import { isNestingError, isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import type { Parts } from './parts.ts'
@@ -36,9 +37,21 @@ export async function serve(parts: Parts): Promise<void> {
   const output = new WritableStream<Uint8Array>({ write: line => host.stdout.write(Buffer.from(line).toString()) })
   const input = Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>
   const threads = new Threads(parts, () => connection)
-  const connection: acp.AgentConnection = routes(parts, threads).connect(acp.ndJsonStream(output, input))
+  const { readable, writable } = acp.ndJsonStream(output, input)
+  const stream = { readable: readable.pipeThrough(shallowMessages()), writable }
+  const connection: acp.AgentConnection = routes(parts, threads).connect(stream)
   await connection.closed
-  if (connection.signal.reason instanceof acp.MessageTooLargeError) throw connection.signal.reason
+  const { reason } = connection.signal
+  if (reason instanceof acp.MessageTooLargeError || isNestingError(reason)) throw reason
+}
+
+function shallowMessages(): TransformStream<acp.AnyMessage, acp.AnyMessage> {
+  return new TransformStream({
+    transform(message, output) {
+      if (isTooDeep(message)) throw nestingError("The editor's message")
+      output.enqueue(message)
+    },
+  })
 }
 
 function routes({ history }: Parts, threads: Threads): acp.AgentApp {

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import * as z from 'zod'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { parseShallowJson } from '../../lib/nesting.ts'
 import { readText } from '../../lib/text-file.ts'
 import type { BackupSummary } from './api.ts'
 import { isCredentials, isState } from './layout.ts'
@@ -36,7 +37,7 @@ export function readManifest(folder: string): Manifest {
   if (!existsSync(file)) throw unusable(folder, `it has no ${MANIFEST}, so it is not a finished backup`)
   let stored: { format?: number } | null
   try {
-    stored = JSON.parse(readText(file))
+    stored = parseShallowJson(readText(file), 'it') as typeof stored
   } catch (error) {
     throw unusable(folder, `${MANIFEST} cannot be read (${messageOf(error)})`)
   }

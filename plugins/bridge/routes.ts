@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
+import { isNestingError, parseShallowJson } from '../../lib/nesting.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Models } from '../models/api.ts'
 import { ApiError, invalid, toApiError } from './errors.ts'
@@ -80,8 +81,9 @@ async function readJson(request: IncomingMessage, maxMegabytes: number): Promise
     chunks.push(chunk)
   }
   try {
-    return JSON.parse(decodeText(Buffer.concat(chunks), 'The body'))
-  } catch {
+    return parseShallowJson(decodeText(Buffer.concat(chunks), 'The body'), 'The body')
+  } catch (error) {
+    if (isNestingError(error)) throw invalid(error.message)
     throw invalid('The body must be JSON, in UTF-8 and not compressed.')
   }
 }

@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import picomatch from 'picomatch'
+import { matchGlobs } from '../../lib/glob.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
@@ -20,8 +21,6 @@ import { counted, fitPage, PAGE_CHARACTERS } from './wording.ts'
 
 const DEFAULT_LIMIT = 200
 const MAX_FILES_SORTED = 20_000
-/** Each star multiplies the time that matching a long name can take, during which the Host stands still. */
-const TOO_MANY_STARS = /(\*[^*/,|}]+\**){3}\*[^*/,|}]/
 const LINE_OPTIONS = ['--null', '--line-number', '--no-context-separator', '--max-columns=500', '--max-columns-preview']
 
 /** Where to search, and which of the files there. */
@@ -88,11 +87,8 @@ function nameFilter(glob: string | undefined): (relativePath: string) => boolean
     const isExcluded = nameFilter(glob.slice(1))
     return path => !isExcluded(path)
   }
-  if (TOO_MANY_STARS.test(glob))
-    throw new Error('The glob has too many * in one name. Keep to three, and filter the rest.')
   const whole = glob.endsWith('/') ? `${glob}**` : glob
-  const isMatch = picomatch(whole.includes('/') ? whole : `**/${whole}`, { dot: true, posix: true })
-  return path => isMatch(path)
+  return matchGlobs([whole.includes('/') ? whole : `**/${whole}`], { dot: true, posix: true })
 }
 
 /** Passes on the hits that are in scope and may be shown: the file's name, and for a line of it the rest. */

@@ -1,7 +1,9 @@
 import * as z from 'zod'
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import { timedMatch } from '../../lib/timed-match.ts'
 import type { HookEvent } from './api.ts'
 import { type Condition, parseCondition } from './condition.ts'
 
@@ -113,11 +115,21 @@ function filterOf(typed: string): Hook['filter'] {
   return matcher.split(/[|,]/).map(name => name.trim().toLowerCase())
 }
 
-/** The first name that a hook matches. An alias counts only in a list, so that `^(?!Bash$)` does not match `bash`. */
-export function matchedName({ filter }: Hook, names: string[], aliases: string[] = []): string | undefined {
+/**
+ * The first name that a hook matches. An alias counts only in a list, so that `^(?!Bash$)` does not match `bash`.
+ * Throws if the pattern is too slow.
+ */
+export function matchedName(
+  { filter, matcher, source }: Hook,
+  names: string[],
+  aliases: string[] = [],
+): string | undefined {
   if (!filter) return names[0]
   if (Array.isArray(filter)) return [...names, ...aliases].find(name => filter.includes(name.toLowerCase()))
-  return names.find(name => filter.test(name))
+  return timedMatch(
+    () => names.find(name => filter.test(name)),
+    () => `The hook matcher ${oneLine(matcher, 80)} in ${source}`,
+  )
 }
 
 export function problemOf(error: unknown): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { parseShallowJson } from '../../lib/nesting.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { HookEvent } from './api.ts'
 import type { Output } from './command.ts'
@@ -52,7 +53,7 @@ export function readReply(event: HookEvent, { code, stdout, stderr }: Output): R
 function readJson(json: string): Reply {
   let all: z.infer<typeof printed>
   try {
-    all = printed.parse(JSON.parse(json))
+    all = printed.parse(parseShallowJson(json, 'it'))
   } catch (error) {
     throw new Error(`its JSON is not valid (${problemOf(error)})`)
   }

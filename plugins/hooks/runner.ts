@@ -63,7 +63,12 @@ export class Runner {
     const started = new Set<string>()
     const replies: Promise<Reply>[] = []
     for (const hook of this.#hooks.filter(hook => hook.event === event)) {
-      const name = names ? matchedName(hook, names, aliases) : ''
+      let name: string | undefined
+      try {
+        name = names ? matchedName(hook, names, aliases) : ''
+      } catch (error) {
+        replies.push(Promise.resolve(this.#failed(hook, occasion, this.#parts.secrets.mask(messageOf(error)))))
+      }
       const identity = JSON.stringify([hook.command, hook.args, hook.isAsync])
       if (name === undefined || started.has(identity) || !isWanted(hook, occasion)) continue
       if (hook.isOff?.()) {
@@ -136,10 +141,14 @@ export class Runner {
       const cause = signal?.aborted ? 'it was stopped' : secrets.mask(messageOf(error))
       const reason = `The ${event} hook "${oneLine(command, 80)}" failed: ${cause}.`
       finish('failed', reason)
-      if (hook.failureBlocks && !hook.isAsync && !CANNOT_BLOCK.includes(event)) return { block: reason }
-      if (!signal?.aborted) this.notify(occasion, reason)
-      return {}
+      return this.#failed(hook, occasion, reason)
     }
+  }
+
+  #failed(hook: Hook, occasion: Occasion, reason: string): Reply {
+    if (hook.failureBlocks && !hook.isAsync && !CANNOT_BLOCK.includes(hook.event)) return { block: reason }
+    if (!occasion.signal?.aborted) this.notify(occasion, reason)
+    return {}
   }
 
   /** For a project's hook. Throws if there should be a sandbox and there is none. */

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { textOf } from '../../lib/content.ts'
+import { parseShallowJson } from '../../lib/nesting.ts'
 import type { Part } from '../models/api.ts'
 import type { Session, SessionEvent } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
@@ -53,7 +54,7 @@ function blocksOf(part: Part): object[] {
 
 function inputOf(json: string): object {
   try {
-    const input = JSON.parse(json)
+    const input = parseShallowJson(json, 'The call') as { path?: unknown }
     return { file_path: input.path, ...input }
   } catch {
     return {}

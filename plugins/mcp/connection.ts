@@ -5,6 +5,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { ErrorCode, ListRootsRequestSchema, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js'
 import { codeOf, messageOf } from '../../lib/errors.ts'
+import { isTooDeep, MAX_NESTING } from '../../lib/nesting.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
 import manifest from '../../package.json' with { type: 'json' }
@@ -44,6 +45,8 @@ export class Connection {
   readonly #client = new Client({ name: 'dscode', version: manifest.version })
   #transport: Transport | undefined
   #isChecking = false
+  /** Why dscode hung up, if the server passed a limit. */
+  #refusal: string | undefined
 
   constructor(parts: Parts, options: ConnectionOptions) {
     this.#parts = parts
@@ -113,6 +116,7 @@ export class Connection {
   explain(error: unknown): string {
     const { name } = this.#options.server
     const ending = this.#transport instanceof ProcessTransport && this.#transport.ending
+    if (this.#refusal) return this.#refusal
     if (ending) return ending
     if (needsLogin(error)) return `It wants a login. Run "dscode mcp login ${name}", or check its headers.`
     if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
@@ -163,8 +167,9 @@ export class Connection {
     if (!url) return this.#shakeHands(await this.#spawn())
     const { httpTransport } = await import('./http.ts')
     const authProvider = storedProvider(this.#parts, { id: server.id, url })
+    const onTooLarge = (error: Error): void => this.#refuse(error.message)
     const over = (sse: boolean): Promise<void> =>
-      this.#shakeHands(httpTransport({ url, headers }, { sse, authProvider }))
+      this.#shakeHands(httpTransport({ url, headers, onTooLarge }, { sse, authProvider }))
     if (server.entry.type === 'sse') return over(true)
     return over(false).catch(async error => {
       if (![400, 404, 405].includes(statusOf(error) ?? 0)) throw error
@@ -177,9 +182,21 @@ export class Connection {
   async #shakeHands(transport: Transport): Promise<void> {
     this.#lifetime.signal.throwIfAborted()
     this.#transport = transport
-    await this.#client.connect(transport, {
+    const connected = this.#client.connect(transport, {
       timeout: this.#options.server.entry.startupTimeoutSeconds * 1000 + GOODBYE_MS,
     })
+    const deliver = transport.onmessage
+    transport.onmessage = (message, extra) => {
+      if (isTooDeep(message)) this.#refuse(`It sent a message nested over ${MAX_NESTING} levels deep.`)
+      else deliver?.(message, extra)
+    }
+    await connected
+  }
+
+  /** Closing ends the calls that wait. */
+  #refuse(reason: string): void {
+    this.#refusal ??= reason
+    void this.close()
   }
 
   async #spawn(): Promise<Transport> {

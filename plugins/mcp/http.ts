@@ -4,10 +4,14 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici'
 import { hostOf, isListed, portOf, proxySetting } from '../../lib/address.ts'
+import { sizeCounter, type Unit } from '../../lib/bounded-stream.ts'
+import { MAX_MESSAGE_MEGABYTES } from './stdio.ts'
 
 export interface Endpoint {
   url: URL
   headers: Record<string, string>
+  /** The SDK would only open the stream again. */
+  onTooLarge?(error: Error): void
 }
 
 export function httpTransport(
@@ -27,9 +31,29 @@ export function fetchFor(endpoint: Endpoint): FetchLike {
     const redirect = Object.keys(own).length > 0 ? 'manual' : init?.redirect
     const response = await fetch(url, { ...(init as RequestInit), headers, redirect, dispatcher: dispatcherFor(url) })
     const { status, statusText } = response
+    const isStream = response.ok && /text\/event-stream/i.test(response.headers.get('content-type') ?? '')
+    const body = response.body && limited(response.body, { unit: isStream ? 'event' : 'body', endpoint })
     // The SDK knows a response by the global class.
-    return new Response(response.body as ReadableStream | null, { status, statusText, headers: [...response.headers] })
+    return new Response(body, { status, statusText, headers: [...response.headers] })
   }
+}
+
+/** A pipe, since cancelling one ends the request even while the server is silent. */
+function limited(
+  body: ReadableStream<Uint8Array>,
+  { unit, endpoint }: { unit: Unit; endpoint: Endpoint },
+): ReadableStream {
+  const count = sizeCounter({ source: 'The server', unit, megabytes: MAX_MESSAGE_MEGABYTES })
+  return body.pipeThrough(
+    new TransformStream({
+      transform(chunk, output) {
+        const error = count(chunk)
+        if (!error) return output.enqueue(chunk)
+        endpoint.onTooLarge?.(error)
+        output.error(error)
+      },
+    }),
+  )
 }
 
 const dispatchers = new Map<string, Dispatcher>()

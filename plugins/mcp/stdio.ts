@@ -5,7 +5,7 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import { within } from '../../lib/time.ts'
 import type { RunningProcess } from '../processes/api.ts'
 
-const MAX_MESSAGE_MEGABYTES = 32
+export const MAX_MESSAGE_MEGABYTES = 32
 const KEPT_STDERR = 600
 const DRAIN_MS = 200
 

@@ -2,6 +2,7 @@ import { textOf } from '../../lib/content.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
 import { failure } from './failures.ts'
+import { checkReply, ReplySize } from './reply-limits.ts'
 
 type Target = Pick<Attempt, 'connection' | 'request' | 'info' | 'onNotice'>
 
@@ -26,6 +27,7 @@ export async function attempt(
   }, idleSeconds * 1000)
   let streamed: string | undefined
   let hasShownText = false
+  const size = new ReplySize()
 
   function onProgress(): void {
     if (signal.aborted) return
@@ -35,6 +37,12 @@ export async function attempt(
 
   function onDelta(delta: Delta): void {
     if (signal.aborted || (delta.type !== 'discard' && !delta.text)) return
+    try {
+      if (delta.type !== 'discard') size.add(delta.text.length)
+    } catch (error) {
+      // An adapter may call this from a listener, where an exception would end the process.
+      return void controller.abort(error)
+    }
     onProgress()
     streamed = delta.type === 'discard' ? '' : streamed + delta.text
     if (delta.type !== 'reasoning') hasShownText = delta.type === 'text'
@@ -46,6 +54,7 @@ export async function attempt(
     const reply = await unlessAborted(signal, adapter.ask({ ...target, signal, onDelta, onProgress }))
     signal.throwIfAborted()
     if (!Array.isArray(reply?.content)) throw new Error(`the adapter ${adapter.name} returned no list of content`)
+    checkReply(reply.content)
     // Front ends show deltas, and an adapter need not stream.
     if (!hasShownText) onDelta({ type: 'text', text: textOf(reply.content) })
     return { reply }

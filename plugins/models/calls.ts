@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { callsOf } from '../../lib/content.ts'
+import { scanBrackets } from '../../lib/nesting.ts'
 import type { AdapterReply, CallPart, Message, ReplyPart } from './api.ts'
 import { parseJson } from './json.ts'
 
@@ -24,20 +25,7 @@ function validName(name: string): string {
   return safe.slice(0, 64) || 'unnamed_tool'
 }
 
+/** Other faults in JSON than an open string or bracket are the model's own, and not a cut. */
 function isCut(call: CallPart, endsAtTokenLimit: boolean): boolean {
-  return parseJson(call.arguments) === undefined && (endsAtTokenLimit || endsOpen(call.arguments))
-}
-
-/** Whether the text ends inside a string or a bracket. Other faults in JSON are the model's own, and not a cut. */
-function endsOpen(json: string): boolean {
-  let depth = 0
-  let inString = false
-  for (let index = 0; index < json.length; index++) {
-    const character = json.charAt(index)
-    if (character === '"') inString = !inString
-    else if (inString) index += character === '\\' ? 1 : 0
-    else if ('{['.includes(character)) depth++
-    else if ('}]'.includes(character)) depth--
-  }
-  return inString || depth > 0
+  return parseJson(call.arguments) === undefined && (endsAtTokenLimit || scanBrackets(call.arguments).endsOpen)
 }

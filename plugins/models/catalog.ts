@@ -1,3 +1,5 @@
+import { isTooLargeError } from '../../lib/bounded-stream.ts'
+import { nestingError, scanBrackets } from '../../lib/nesting.ts'
 import { mergePatch } from '../../lib/records.ts'
 import { anthropicHeaders } from './anthropic/headers.ts'
 import type { Connection, ModelInfo } from './api.ts'
@@ -23,11 +25,13 @@ export async function fetchModels(
     : { ...(apiKey && { authorization: `Bearer ${apiKey}` }) }
   const signal = AbortSignal.timeout(TIMEOUT_MS)
   const unreachable = (cause: unknown): never => {
+    if (isTooLargeError(cause)) throw failure(`${url}: ${cause.message}`, {})
     throw connectionError(signal.aborted ? new Error('it did not answer in time') : cause, connection)
   }
   const response = await lightFetch(url, { headers: { ...headers, 'user-agent': 'dscode' }, signal }).catch(unreachable)
   const text = await response.text().catch(unreachable)
   const body = parseJson(text)
+  if (body === undefined && scanBrackets(text).isTooDeep) throw nestingError(`the answer of ${url}`)
   const { status } = response
   const items = Array.isArray(body) ? body : asRecord(body).data
   if ([404, 405].includes(status) || (status < 400 && !Array.isArray(items))) {

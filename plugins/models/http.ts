@@ -1,6 +1,8 @@
 import type { Agent, IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import type { Readable } from 'node:stream'
+import { bounded, type Unit } from '../../lib/bounded-stream.ts'
 import { codeOf } from '../../lib/errors.ts'
+import { WIRE_LIMIT } from './reply-limits.ts'
 
 type Http = typeof import('node:http')
 
@@ -40,11 +42,16 @@ export async function send(input: string | URL | Request, init: RequestInit): Pr
   return incoming
 }
 
-/** `send` as a `fetch`. */
-export async function lightFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+/** `send` as a `fetch`. `unit` is what the reader holds of a successful response; an error is always read whole. */
+export async function lightFetch(
+  input: string | URL | Request,
+  init: RequestInit = {},
+  unit: Unit = 'body',
+): Promise<Response> {
   const { statusCode, headers, body } = await send(input, init)
   const isEmpty = [204, 205, 304].includes(statusCode)
-  return new Response(isEmpty ? null : body, { status: statusCode, headers: headerPairs(headers) })
+  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' })
+  return new Response(isEmpty ? null : limited, { status: statusCode, headers: headerPairs(headers) })
 }
 
 export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {

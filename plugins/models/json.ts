@@ -1,9 +1,10 @@
+import { parseShallowJson } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
 
-/** Undefined for text that is not JSON. */
+/** Undefined for text that is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text)
+    return parseShallowJson(text, 'it')
   } catch {
     return undefined
   }

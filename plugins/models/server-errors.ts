@@ -1,10 +1,12 @@
 import { messageOf } from '../../lib/errors.ts'
+import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import type { Connection } from './api.ts'
 import { failure } from './failures.ts'
 import { asCount, asRecord, asText } from './json.ts'
 
 /** An error body, in any of the shapes that servers give it. */
 export function serverError(body: unknown): Error & { status?: number } {
+  if (isTooDeep(body)) return nestingError('its answer')
   const outer: unknown = Array.isArray(body) ? body[0] : body
   const inner = asRecord(outer).error ?? outer
   const { message, detail, code, type } = asRecord(inner)

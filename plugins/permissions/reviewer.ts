@@ -1,4 +1,5 @@
 import { messageOf } from '../../lib/errors.ts'
+import { parseShallowJson } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Question } from '../approvals/api.ts'
@@ -82,7 +83,9 @@ function wordsOf(content: readonly Part[]): string {
 /** The whole answer must be the verdict, since one inside other text could be a quotation of the call. */
 function parseReview(answer: string): Review {
   const text = answer.trim().replace(/^```\w*\s*|\s*```$/g, '')
-  const parsed: unknown = text.startsWith('{') ? JSON.parse(text) : { decision: text.replace(/\.$/, '') }
+  const parsed: unknown = text.startsWith('{')
+    ? parseShallowJson(text, 'its answer')
+    : { decision: text.replace(/\.$/, '') }
   const { decision: given, reason } = isRecord(parsed) ? parsed : {}
   const decision = (['allow', 'deny', 'ask'] as const).find(word => word === String(given).toLowerCase())
   if (!decision) throw new Error('its answer was not allow, deny or ask.')

@@ -1,4 +1,4 @@
-import picomatch from 'picomatch'
+import { matchGlobs } from '../../lib/glob.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
@@ -121,12 +121,10 @@ export function rulebooks(
 
 /** A glob that matches a folder covers all that is in it. */
 export function globMatcher(globs: string[]): (path: string) => boolean {
-  if (globs.length === 0) return () => false
-  const isMatch = picomatch(
+  return matchGlobs(
     globs.flatMap(glob => [glob, `${glob}/**`]),
     { dot: true, posix: true, flags: process.platform === 'darwin' ? 'is' : 's' },
   )
-  return path => isMatch(path)
 }
 
 /** The origin is matched by itself, so that a star in it cannot reach into another site's path. */

@@ -1,4 +1,6 @@
 import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
+import { bounded } from '../../lib/bounded-stream.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Environment } from '../processes/api.ts'
@@ -52,7 +54,9 @@ export async function runCodex({ processes, config }: Parts, run: Run): Promise<
   codex.stdin?.on('error', () => {}).end(run.input)
   // What Codex leaves running would hold the pipe open.
   const ended = codex.exited.finally(() => codex.kill())
-  for await (const line of createInterface({ input: codex.stdout, crlfDelay: Infinity })) run.onLine(line)
+  const input = Readable.from(bounded(codex.stdout, { source: 'Codex', unit: 'line', megabytes: 32 }))
+  input.on('error', () => void codex.kill())
+  for await (const line of createInterface({ input, crlfDelay: Infinity })) run.onLine(line)
   const exit = await ended
   if (exit.code !== 0) return `Codex ended with ${exit.signal ?? `code ${exit.code}`}: ${oneLine(stderr, KEPT_STDERR)}`
   return undefined

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { parseShallowJson } from '../../lib/nesting.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 
 const SHOWN_LINES = 6
@@ -28,7 +29,7 @@ export type CodexEvent = z.output<typeof codexEvent>
 
 export function parseEvent(line: string): CodexEvent | undefined {
   try {
-    return codexEvent.parse(JSON.parse(line))
+    return codexEvent.parse(parseShallowJson(line, 'Codex'))
   } catch {
     return undefined
   }

@@ -10,6 +10,7 @@ import {
   writeMessage,
 } from '../../lib/client-wire.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { SessionClient } from '../agent/api.ts'
 import type { Sessions } from '../sessions/api.ts'
@@ -45,10 +46,12 @@ export class Connection {
       await this.#session?.close()
       await Promise.all(this.#requests)
     })
-    readMessages<WireRequest>(socket, request => {
+    const onRequest = (request: WireRequest): void => {
       const answered = this.#answer(request).finally(() => this.#requests.delete(answered))
       this.#requests.add(answered)
-    })
+    }
+    // Room for a message with many images.
+    readMessages(socket, onRequest, { source: 'A client', unit: 'line', megabytes: 128 })
   }
 
   get sessionId(): string | undefined {
@@ -67,6 +70,7 @@ export class Connection {
   async #answer(request: WireRequest): Promise<void> {
     const { socket, host } = this.#parts
     try {
+      if (isTooDeep(request)) throw nestingError('The request')
       const result = await (this.#session ? this.#perform(this.#session, request) : this.#open(request))
       writeMessage(socket, { id: request.id, result })
     } catch (cause) {

@@ -71,13 +71,13 @@ export class Pipeline {
     try {
       if (request.cut) throw new Error(CUT)
       const registered = this.#parts.find(session, name)
-      if (!given) throw new Error('The arguments are not a JSON object, so nothing ran. Send the call again.')
+      if (given instanceof Error) throw given
       const args = await registered.validate(given)
       const action = await unlessAborted(signal, registered.describe(args, { cwd: session.cwd, session, signal }))
       return { request, given, registered, call: { id, name, arguments: args, action, session, actor, signal, parent } }
     } catch (error) {
       const outcome = signal.aborted ? NOT_RUN : failure(this.#bounded(session, messageOf(error)))
-      return { request, given: given ?? {}, outcome }
+      return { request, given: given instanceof Error ? {} : given, outcome }
     }
   }
 

@@ -1,3 +1,4 @@
+import { isNestingError, isTooDeep, nestingError, parseShallowJson } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
 import { check, describeProblems, isSchema, type JsonSchema, type Schema } from '../../lib/schema.ts'
 import type { Action } from '../approvals/api.ts'
@@ -5,6 +6,8 @@ import type { ToolSchema } from '../models/api.ts'
 import type { DescribeContext, Tool } from './api.ts'
 
 const EFFECTS = ['read', 'session', 'write', 'execute', 'network']
+/** A command is parsed and judged in one go, during which nothing else runs. */
+const MAX_COMMAND_CHARACTERS = 500_000
 
 /** A tool that has been checked, with what the model sees of it. */
 export class RegisteredTool {
@@ -42,6 +45,10 @@ export class RegisteredTool {
 
   async describe(args: unknown, context: DescribeContext): Promise<Action> {
     const described: Partial<Action> = (await this.tool.describe?.(args, context)) ?? {}
+    if ((described.command?.length ?? 0) > MAX_COMMAND_CHARACTERS) {
+      const fix = 'Write long text to a file, and name that file in the command.'
+      throw new Error(`The command is over ${MAX_COMMAND_CHARACTERS} characters long, so it did not run. ${fix}`)
+    }
     const effect = described.effect ?? this.tool.effect ?? 'execute'
     // Whoever approves must see all of the call, and a tool that describes nothing has only its arguments to show.
     const fallback = this.tool.describe ? {} : { summary: JSON.stringify(args), preview: JSON.stringify(args, null, 2) }
@@ -58,13 +65,15 @@ function toJsonSchema(schema: Schema): JsonSchema | undefined {
   return JSON.parse(JSON.stringify(full, (key, value) => (isNoise(key, value) ? undefined : value)))
 }
 
-/** Undefined unless the arguments are an object, or the JSON text of one. */
-export function parseArguments(raw: unknown): Record<string, unknown> | undefined {
-  if (typeof raw !== 'string') return isRecord(raw) ? raw : undefined
+/** The arguments if they are an object, or the JSON text of one, and else what to tell the model. */
+export function parseArguments(raw: unknown): Record<string, unknown> | Error {
+  const source = 'Nothing ran: the JSON of the arguments'
   try {
-    const parsed: unknown = JSON.parse(raw.trim() || '{}')
-    return isRecord(parsed) ? parsed : undefined
-  } catch {
-    return undefined
+    const parsed = typeof raw === 'string' ? parseShallowJson(raw.trim() || '{}', source) : raw
+    if (isTooDeep(parsed)) return nestingError(source)
+    if (isRecord(parsed)) return parsed
+  } catch (error) {
+    if (isNestingError(error)) return error
   }
+  return new Error('The arguments are not a JSON object, so nothing ran. Send the call again.')
 }

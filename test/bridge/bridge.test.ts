@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { rmSync, statSync } from 'node:fs'
 import OpenAI from 'openai'
 import { expect, test, vi } from 'vitest'
+import { nested } from '../support/endless.ts'
 import { API_KEY, calls, project, says } from '../support/project.ts'
 import { leakedCall, PATIENCE, startBridge } from './support.ts'
 
@@ -168,6 +169,7 @@ test('a request must be local, authorised, bounded and well formed, and leaving 
     [large, {}, 413, 'maxBodyMegabytes'],
     [large, { 'transfer-encoding': 'chunked' }, 413, 'maxBodyMegabytes'],
     ['{', {}, 400, 'JSON'],
+    [nested(201), {}, 400, 'nested over 200 levels'],
     [{ input: [] }, {}, 400, 'a message from the user'],
     [{ input: [{ type: 'function_call', name: 'a', arguments: '{}' }] }, {}, 400, 'input.0.call_id'],
     [{ ...good, previous_response_id: 'resp_1' }, {}, 400, 'whole conversation'],

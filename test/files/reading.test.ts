@@ -104,7 +104,7 @@ test('searches respect ignore files, take in hidden files but not .git, and igno
     matching(/^No matches/),
     matching(/cannot span lines/),
     'src/d e.ts',
-    matching(/too many \*/),
+    matching(/^No matches/),
     matching(/unclosed group.*literal/s),
   ])
 })

@@ -4,6 +4,7 @@ import { createConnection } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '../../lib/content.ts'
+import { FILLER, nested, writeForEver } from '../support/endless.ts'
 import { isRunning, listeningHosts, PATIENCE, remoteClient } from '../support/hosts.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -189,6 +190,14 @@ test('a client that reads nothing holds up no turn and misses no event; another 
 
   const stranger = await rawClient({ method: 'open', params: { protocol: 99, sessionId, join: true } })
   expect(stranger.replies()[0].error.message).toContain('another version of dscode')
+  const deep = await rawClient({ method: 'open', params: JSON.parse(nested(200)) })
+  expect(deep.replies()[0].error.message).toContain('The request is nested over 200 levels deep')
+  writeForEver(
+    deep.socket.on('error', () => {}),
+    '',
+    () => FILLER,
+  )
+  await soon(() => deep.socket.destroyed).toBe(true)
   const slow = await rawClient(
     { method: 'open', params: { protocol: 1, sessionId, join: true } },
     { method: 'follow', params: { after: 0 } },

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs'
 import { request } from 'node:http'
 import { dirname } from 'node:path'
 import { expect, test } from 'vitest'
+import { nested } from '../support/endless.ts'
 import { endHostsAfterTest } from '../support/hosts.ts'
 import { requireProgram } from '../support/programs.ts'
 import { calls, project, says, startModel } from '../support/project.ts'
@@ -59,6 +60,7 @@ test('a link signs one browser in, and every route checks who asks', async () =>
   expect((await api('constructor')).status).toBe(404)
   expect((await api('project.list', { body: '{"limit":"many"}' })).text).toContain('limit: ')
   expect((await api('project.list', { body: '{"apiKey":sk-1' })).text).toContain('not JSON')
+  expect((await api('project.list', { body: nested(201) })).text).toContain('nested over 200 levels')
   expect((await api('project.list', { 'content-length': '33000000' })).status).toBe(413)
 
   const taken = new URL((await startModel([])).url).port

@@ -1,7 +1,9 @@
 import type { ContentBlock, RawContentBlockDelta } from '@anthropic-ai/sdk/resources/messages'
+import { isTooDeep, nestingError } from '../../../lib/nesting.ts'
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
 import { failure } from '../failures.ts'
 import { asCount, asRecord, asText } from '../json.ts'
+import { checkCallCount, ReplySize } from '../reply-limits.ts'
 import { streamMessage } from './client.ts'
 import { optionsFor } from './options.ts'
 import { encodeRequest, type KeptThinking } from './request.ts'
@@ -22,14 +24,20 @@ export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
     for (const [name, value] of Object.entries(asRecord(usage))) counts[name] = value ?? counts[name]
   }
   let stopReason: string | null = null
+  const size = new ReplySize()
+  let calls = 0
 
   for await (const event of streamMessage(connection, body, signal)) {
+    if (isTooDeep(event)) throw nestingError('the reply')
     if (event.type === 'message_start') count(event.message.usage)
     else if (event.type === 'content_block_start') {
+      size.add(JSON.stringify(event.content_block).length)
+      if (event.content_block.type === 'tool_use') checkCallCount(++calls)
       drafts.set(event.index, { block: event.content_block, json: '' })
       attempt.onProgress()
     } else if (event.type === 'content_block_delta') {
       const draft = drafts.get(event.index)
+      size.add(lengthOf(event.delta))
       if (draft) extend(draft, event.delta, attempt)
     } else if (event.type === 'message_delta') {
       stopReason = event.delta.stop_reason ?? stopReason
@@ -44,6 +52,11 @@ export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
     partsOf(draft, { connection: connection.id, prefix, isCut: isCut && index === drafts.size - 1 }),
   )
   return { content, finish: isCut ? 'length' : 'stop', usage: usageOf(counts) }
+}
+
+/** An empty piece counts too, since it holds off the idle limit. */
+function lengthOf({ type: _, ...pieces }: RawContentBlockDelta): number {
+  return Object.values(pieces).join('').length || 1
 }
 
 function extend(draft: Draft, delta: RawContentBlockDelta, { onDelta, onProgress }: Attempt): void {

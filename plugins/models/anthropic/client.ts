@@ -2,6 +2,7 @@ import { BaseAnthropic } from '@anthropic-ai/sdk/client'
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error'
 import type { Stream } from '@anthropic-ai/sdk/core/streaming'
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages'
+import { isTooLargeError } from '../../../lib/bounded-stream.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import type { Connection } from '../api.ts'
 import { failure } from '../failures.ts'
@@ -23,7 +24,7 @@ function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
       apiKey: apiKey ?? 'none',
       logLevel: 'off',
       openTelemetry: false,
-      fetch: lightFetch,
+      fetch: (input, init) => lightFetch(input, init, 'event'),
       defaultHeaders: { 'user-agent': 'dscode', authorization: null, ...anthropicHeaders(apiKey) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
@@ -53,6 +54,7 @@ export async function* streamMessage(
 
 function translate(error: unknown, connection: Connection): Error {
   if (error instanceof APIConnectionError) return connectionError(error.cause ?? error, connection)
+  if (isTooLargeError(error)) return error
   if (!(error instanceof APIError)) return failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
   const { status, headers, error: body, message } = error
   const said = serverError(body ?? message)

@@ -1,3 +1,4 @@
+import { nestingError, scanBrackets } from '../../../lib/nesting.ts'
 import { isRecord } from '../../../lib/records.ts'
 import type { AdapterReply, Attempt } from '../api.ts'
 import { addressSetting } from '../connections.ts'
@@ -48,7 +49,7 @@ async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions)
   if (!other.trim()) throw failure('the reply was empty', { retryable: true })
 
   // Some gateways ignore `stream` and send the whole reply, or an error, as one JSON value.
-  if (parseJson(other) === undefined) {
+  if (parseJson(other) === undefined && !scanBrackets(other).isTooDeep) {
     throw new Error(`its answer is no chat completion; check ${addressSetting(connection.id)}`)
   }
   assembler.add(readChunk(other))
@@ -57,6 +58,7 @@ async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions)
 
 function readChunk(data: string): Record<string, unknown> {
   const chunk = parseJson(data)
+  if (chunk === undefined && scanBrackets(data).isTooDeep) throw nestingError('the reply')
   if (chunk === undefined) throw failure('the stream was cut off or garbled inside an event', { retryable: true })
   const carrier = [chunk, asList(chunk)[0], asList(asRecord(chunk).choices)[0]].find(it => isRecord(it) && it.error)
   if (!carrier) return asRecord(chunk)

@@ -3,6 +3,7 @@ import { DsmlFilter } from '../dsml/filter.ts'
 import { hasMarker, mergeCalls } from '../dsml/markup.ts'
 import { failure } from '../failures.ts'
 import { asCount, asList, asRecord, asText, parseJson } from '../json.ts'
+import { checkCallCount, ReplySize } from '../reply-limits.ts'
 import { CallFragments, type DraftCall } from './call-fragments.ts'
 import type { ChatOptions } from './options.ts'
 import type { Replay } from './request.ts'
@@ -16,7 +17,8 @@ type Listener = Pick<Attempt, 'request' | 'onDelta' | 'onProgress'>
 export class Assembler {
   readonly #attempt: Listener
   readonly #options: ChatOptions
-  readonly #fragments = new CallFragments()
+  readonly #size = new ReplySize()
+  readonly #fragments = new CallFragments(this.#size)
   readonly #tags: ThinkTags
   readonly #replay: Replay = {}
   #dsml: DsmlFilter
@@ -51,6 +53,7 @@ export class Assembler {
     const field = asText(delta.reasoning_content) ? 'reasoning_content' : 'reasoning'
     if (asText(delta[field])) {
       if (this.#options.reasoningField === 'auto') this.#replay.reasoningField = field
+      this.#size.add(asText(delta[field]).length)
       this.#tags.disable()
       this.#addReasoning(asText(delta[field]))
     }
@@ -58,6 +61,7 @@ export class Assembler {
     const text = asText(delta.content) || asText(delta.refusal)
     if (text) {
       this.#attempt.onProgress()
+      this.#size.add(text.length)
       this.#tags.push(text)
     }
     for (const fragment of asList(delta.tool_calls)) if (this.#fragments.add(fragment)) this.#attempt.onProgress()
@@ -68,6 +72,7 @@ export class Assembler {
     const finish = this.#checkEnding(sawDone)
     this.#tags.end()
     const leaked = this.#dsml.end()
+    checkCallCount(leaked.calls.length)
     const structured = this.#fragments.calls
     const calls = mergeCalls(structured, leaked.calls)
     const isSilent = calls.length === 0 && !(this.#text + leaked.text).trim()
@@ -128,9 +133,12 @@ export class Assembler {
     const last = asRecord(this.#replay.reasoningDetails.at(-1))
     const key = detail.type === 'reasoning.text' ? 'text' : detail.type === 'reasoning.summary' ? 'summary' : undefined
     if (key && last.type === detail.type && last.index === detail.index) {
+      // A piece with no text counts too, since it holds off the idle limit.
+      this.#size.add(asText(detail[key]).length || JSON.stringify(detail).length)
       const filled = Object.fromEntries(Object.entries(detail).filter(([, value]) => value))
       Object.assign(last, filled, { [key]: asText(last[key]) + asText(detail[key]) })
     } else {
+      this.#size.add(JSON.stringify(detail).length)
       this.#replay.reasoningDetails.push(detail)
     }
   }

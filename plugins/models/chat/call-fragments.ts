@@ -1,4 +1,5 @@
 import { asCount, asRecord, asText, parseJson } from '../json.ts'
+import { checkCallCount, type ReplySize } from '../reply-limits.ts'
 
 export interface DraftCall {
   id: string
@@ -12,6 +13,11 @@ export interface DraftCall {
 export class CallFragments {
   readonly calls: DraftCall[] = []
   readonly #byIndex = new Map<number | undefined, DraftCall>()
+  readonly #size: ReplySize
+
+  constructor(size: ReplySize) {
+    this.#size = size
+  }
 
   /** Returns whether the fragment added anything. */
   add(value: unknown): boolean {
@@ -24,9 +30,11 @@ export class CallFragments {
     const isNew = !call || startsAnother(call, piece)
     if (!call || isNew) {
       call = { id: '', name: '', arguments: '' }
-      this.calls.push(call)
+      checkCallCount(this.calls.push(call))
     }
     this.#byIndex.set(index, call)
+    const extra = call.extra == null && fragment.extra_content ? JSON.stringify(fragment.extra_content) : ''
+    this.#size.add(text.length + extra.length + (call.id ? 0 : piece.id.length) + (call.name ? 0 : piece.name.length))
     call.id ||= piece.id
     call.name ||= piece.name
     call.arguments += piece.arguments

@@ -1,6 +1,8 @@
+import { tooLargeError } from '../../../lib/bounded-stream.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { within } from '../../../lib/time.ts'
 import { failure } from '../failures.ts'
+import { WIRE_LIMIT } from '../reply-limits.ts'
 
 /** How long a response may stay open after `[DONE]`. One that ends leaves its socket for the next request. */
 const LINGER_MS = 100
@@ -47,6 +49,7 @@ export async function readEvents(body: AsyncIterable<Uint8Array>, onData: (data:
     lines[0] = partial + lines[0]
     partial = lines.pop() ?? ''
     for (const line of lines) readLine(line)
+    if (partial.length > WIRE_LIMIT.megabytes * 2 ** 20) throw tooLargeError({ ...WIRE_LIMIT, unit: 'line' })
   }
   await within(LINGER_MS, chunks.next().catch(noteBreak))
   return ending

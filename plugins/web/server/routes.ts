@@ -1,6 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
-import { json } from 'node:stream/consumers'
+import { text } from 'node:stream/consumers'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
+import { isNestingError, parseShallowJson } from '../../../lib/nesting.ts'
 import type { Connections } from './connections.ts'
 import { createMethods } from './methods.ts'
 import type { Parts } from './parts.ts'
@@ -49,9 +50,12 @@ export function createRoutes({ parts, connections, signIns }: Site): RequestList
       return refuse(response, 413, `A request must state its length, and may hold ${MAX_BODY_BYTES / 1e6} MB at most.`)
     }
     // The parser's own message would quote the body, which may hold a key.
-    const input = await json(request).catch(() => {
-      throw new DscodeError('USAGE', { message: 'The request is not JSON.' })
-    })
+    const input = await text(request)
+      .then(body => parseShallowJson(body, 'The request'))
+      .catch(error => {
+        if (isNestingError(error)) throw error
+        throw new DscodeError('USAGE', { message: 'The request is not JSON.' })
+      })
     if (name === 'session.watch') return watch({ parts, connections, response }, input)
     const method = methods.get(name)
     if (!method) return refuse(response, 404, 'There is no such method. Reload the page.')
