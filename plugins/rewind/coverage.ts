@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import picomatch from 'picomatch'
+import { matchGlobs } from '../../lib/glob.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
 
@@ -10,7 +10,7 @@ export function hiddenFrom({ host, permissions }: Parts, session: Session): (pat
   const home = realpathSync(host.home)
   const hidden = new Set([home, ...(policy?.hidden ?? [])])
   const readable = new Set([session.cwd, ...(policy?.readable ?? [])])
-  const matches = picomatch(policy?.hiddenGlobs ?? [], { dot: true })
+  const matches = matchGlobs(policy?.hiddenGlobs ?? [], { dot: true })
   const folders = new Map([['/', { isCovered: false, isDenied: false }]])
   /** The nearest of the hidden and readable places decides whether a path is covered. */
   function judge(path: string): { isCovered: boolean; isDenied: boolean } {

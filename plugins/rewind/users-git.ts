@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative, resolve } from 'node:path'
-import picomatch from 'picomatch'
 import { entryAt, tryRealPath } from '../../lib/entries.ts'
+import { matchGlobs } from '../../lib/glob.ts'
 import { expandHome } from '../../lib/paths.ts'
 import { textOrNothing } from '../../lib/peek.ts'
 import { isInside } from '../../lib/real-path.ts'
@@ -101,7 +101,7 @@ function rulesIn(file: string, below: string): string[] {
       for (const step of steps) {
         if (segments[0] === '**') break
         const segment = segments.shift()
-        if (!segment || !picomatch.isMatch(step, segment, { dot: true })) return []
+        if (!segment || !matchGlobs([segment], { dot: true })(step)) return []
       }
       return segments[0] ? [`${sign}/${segments.join('/')}`] : []
     })

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
-import picomatch from 'picomatch'
 import { isAgentFileName } from '../../lib/agent-files.ts'
 import { entryAt } from '../../lib/entries.ts'
+import { matchGlobs } from '../../lib/glob.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import { TreeIndex } from '../../lib/tree-index.ts'
@@ -137,8 +137,7 @@ function isNoteworthy(name: string): boolean {
 }
 
 function matcherOf(globs: string[]): Matcher {
-  const isMatch = globs.length > 0 ? picomatch(globs, { dot: true }) : undefined
-  return path => isMatch?.(path) ?? false
+  return matchGlobs(globs, { dot: true })
 }
 
 function outermost(paths: string[]): string[] {
