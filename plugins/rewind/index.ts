@@ -4,6 +4,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
+import type { Turn } from '../agent/api.ts'
 import type { Rewind } from './api.ts'
 import { pendingFile, repositoryOf, sharedIndex } from './places.ts'
 import type { Recorder } from './recorder.ts'
@@ -11,6 +12,8 @@ import { isSweepDue } from './upkeep.ts'
 
 /** That of about 2,000 files. A smaller repository's first scan is too quick to be worth starting for nothing. */
 const LARGE_INDEX_BYTES = 200_000
+/** By then the request has left, and the Host has nothing to do but wait. */
+const THINKING_MS = 150
 
 function needsPreparing(home: string, root: string): boolean {
   const top = topOf(root)
@@ -37,12 +40,19 @@ export default definePlugin({
     let loading: Promise<Recorder> | undefined
     const recorder = (): Promise<Recorder> =>
       (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(parts)))
+    const timers = new WeakMap<Turn, NodeJS.Timeout>()
+    async function prepare(turn: Turn): Promise<void> {
+      if (!needsPreparing(host.home, turn.session.cwd)) return
+      const loaded = await recorder()
+      if (timers.has(turn)) loaded.prepare(turn)
+    }
 
     tools.hooks.before.tapPromise('rewind', async call => {
       if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
     })
     agent.hooks.request.tapPromise('rewind', async (request, turn) => {
-      if (turn.steps === 0 && needsPreparing(host.home, turn.session.cwd)) (await recorder()).prepare(turn)
+      if (turn.steps === 0 && !timers.has(turn))
+        timers.set(turn, setTimeout(() => void prepare(turn), THINKING_MS).unref())
       ;(await loading)?.activityOf(turn.session)?.rest(turn.session)
       return request
     })
@@ -52,8 +62,10 @@ export default definePlugin({
       return undefined
     })
     // Ahead of other taps, which may report the turn or change files themselves.
-    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, { session }) => {
-      await (await loading)?.after(session)
+    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, turn) => {
+      clearTimeout(timers.get(turn))
+      timers.delete(turn)
+      await (await loading)?.after(turn.session)
       if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(parts)
     })
     agent.hooks.open.tapPromise('rewind', async session => {

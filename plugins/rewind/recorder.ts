@@ -32,7 +32,7 @@ export class Recorder {
 
   /** Starts a workspace's first scan while the model thinks. If it fails, so will the opening, which reports it. */
   prepare({ session, signal }: Turn): void {
-    if (this.#owner(session) !== session || this.#givenUp.has(session) || this.#preparations.has(session)) return
+    if (this.#recordings.has(session) || this.#owner(session) !== session || this.#givenUp.has(session)) return
     const stop = new AbortController()
     const scan = async (): Promise<unknown> =>
       openingScan(new Snapshots(this.#parts, session, AbortSignal.any([signal, stop.signal])))

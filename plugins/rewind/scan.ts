@@ -31,10 +31,11 @@ export function openingScan(snapshots: Snapshots, turn?: string): Promise<string
     const scan = new Scan(snapshots, scratch)
     const loan = new Loan(snapshots)
     const shared = sharedIndex(snapshots.folder)
-    if (existsSync(shared)) linkSync(shared, scan.index)
-    else loan.seed(scan.index)
+    const isFirst = !existsSync(shared)
+    if (isFirst) loan.seed(scan.index)
+    else linkSync(shared, scan.index)
     if (turn) loan.pin(join(turn, 'objects'))
-    const leftOut = await scan.update(loan)
+    const leftOut = await scan.update(loan, { isFirst })
     if (turn) linkSync(scan.index, join(turn, 'index'))
     return leftOut
   })
@@ -93,40 +94,40 @@ class Scan {
     return { stale: await this.#stale(), untracked: await this.#enterRepositories(others) }
   }
 
-  async update(loan: Loan): Promise<string[]> {
-    const [{ stale, untracked }, doubts] = await Promise.all([
+  async update(loan: Loan, { isFirst }: { isFirst: boolean }): Promise<string[]> {
+    const [{ stale, untracked }, ignored, doubts] = await Promise.all([
       this.differences(),
+      this.#ignored(),
       loan.doubts(this.index, this.#scratch),
     ])
     // Checking every known file against the rules is dear, so it waits until a rule has changed.
     const checked = join(this.#snapshots.folder, `checked-${hashOf(this.#outerRules)}`)
     if ([...stale, ...untracked].some(path => basename(path) === '.gitignore')) rmSync(checked, { force: true })
     const mustCheck = !existsSync(checked)
-    const nowIgnored = new Set(mustCheck ? await this.#nowIgnored() : [])
+    const nowIgnored = new Set(mustCheck && !isFirst ? await this.#nowIgnored() : [])
     const wanted = new Set([...stale, ...doubts.paths, ...untracked].filter(path => !nowIgnored.has(path)))
     const { files, leftOut } = this.#snapshots.measure(wanted)
     const stored = new Set(files.map(({ path }) => path))
-    await this.#drop([
-      ...nowIgnored,
-      ...this.#placeholders,
-      ...doubts.paths,
-      ...stale.filter(path => !stored.has(path)),
-    ])
+    const dropped = [...nowIgnored, ...this.#placeholders, ...doubts.paths, ...stale.filter(path => !stored.has(path))]
+    await this.#drop(dropped)
     this.#share()
     doubts.settle()
     if (mustCheck) writeFileSync(checked, '')
     await this.#snapshots.store(files, { index: this.index, afterBatch: () => this.#share() })
-    return [...leftOut, ...(await this.#ignoredAndUntracked())]
+    const hasSamePaths = dropped.length + untracked.length === 0
+    return [...leftOut, ...(await this.#lessTracked(hasSamePaths ? ignored : await this.#ignored()))]
   }
 
   /** Takes in the ignored files that the user's repository tracks, and lists what is still ignored after that. */
-  async #ignoredAndUntracked(): Promise<string[]> {
-    const list = async (): Promise<string[]> => innermost(await this.#list('--others', '--ignored', '--directory'))
-    const ignored = await list()
+  async #lessTracked(ignored: string[]): Promise<string[]> {
     const { files } = this.#snapshots.measure(ignored.length > 0 ? within(this.#trackedByUser(), ignored) : [])
     if (files.length === 0) return ignored
     await this.#snapshots.store(files, { index: this.index, afterBatch: () => this.#share() })
-    return list()
+    return this.#ignored()
+  }
+
+  async #ignored(): Promise<string[]> {
+    return innermost(await this.#list('--others', '--ignored', '--directory'))
   }
 
   async #nowIgnored(): Promise<string[]> {

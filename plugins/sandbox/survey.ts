@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path'
+import picomatch from 'picomatch'
 import { isAgentFileName } from '../../lib/agent-files.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { matchGlobs } from '../../lib/glob.ts'
@@ -58,8 +59,8 @@ export class Survey {
     this.mounted = mounted
     this.roots = folders.filter(root => !folders.some(other => other !== root && isInside(other, root)))
     this.#folders = folders
-    this.isWriteDenied = matcherOf(protectedGlobs)
-    this.isReadDenied = matcherOf(hiddenGlobs)
+    this.isWriteDenied = matchGlobs(protectedGlobs, { dot: true })
+    this.isReadDenied = matchGlobs(hiddenGlobs, { dot: true })
     this.#names = new Set(policy.protectedNames.filter(name => !isAgentFileName(name)).map(name => name.toLowerCase()))
     this.#searched = [...folders, ...(hiddenGlobs.length > 0 ? [cwd, ...bases] : [])]
     this.#index = new TreeIndex({
@@ -134,10 +135,6 @@ export function checkOf(surveys: Survey[]): Pick<Check, 'watched' | 'trees'> {
 
 function isNoteworthy(name: string): boolean {
   return isAgentFileName(name) || name.toLowerCase() === '.git' || MANIFESTS.includes(name)
-}
-
-function matcherOf(globs: string[]): Matcher {
-  return matchGlobs(globs, { dot: true })
 }
 
 function outermost(paths: string[]): string[] {

@@ -27,6 +27,8 @@ export interface Approval {
 const CHEAP_SEARCH = 20_000
 /** Its searches then take about a twentieth of the time. */
 const PAUSE_MS_PER_STAT = 0.1
+/** A search is no snapshot, so one that ended only a few times its own length ago is about as good as a new one. */
+const FRESH_MS_PER_STAT = 0.015
 
 /**
  * Checks what changed where commands can write, before and after they do. It never asks who made a change, only
@@ -43,6 +45,7 @@ export class Watch {
   readonly #writers = new Set<Writer>()
   readonly #approvals = new Set<Approval>()
   #dueAt = 0
+  #freshUntil = 0
   #putOff: NodeJS.Timeout | undefined
 
   /** `onTexts` hears that an agent file has changed. `suppliedFiles` is the project's code, which is reviewed too. */
@@ -62,6 +65,7 @@ export class Watch {
   add(survey: Survey): void {
     this.#surveys.add(survey)
     this.#dueAt = 0
+    this.#freshUntil = 0
   }
 
   /** Call it once its sandbox has ended. */
@@ -93,7 +97,8 @@ export class Watch {
   /** Around a command. In a huge tree it may be put off, and then the tree counts as exposed until it is made. */
   checkSoon(): void {
     const wait = this.#dueAt - performance.now()
-    if (wait <= 0 || !this.isExposed) this.check()
+    if (!this.isExposed && performance.now() < this.#freshUntil) this.#checkFound()
+    else if (wait <= 0 || !this.isExposed) this.check()
     else this.#putOff ??= setTimeout(() => this.check(), wait).unref()
   }
 
@@ -110,13 +115,18 @@ export class Watch {
     // Asked first, since what a process does before it ends must be in this check or the next.
     const done = [...this.#writers].filter(writer => !writer.isBusy())
     for (const survey of this.#surveys) if (survey !== searched) survey.search()
-    this.checkGit()
-    const changed = this.#folders().filter(folder => this.#texts?.check(folder))
-    if (changed.length > 0) this.#onTexts()
+    this.#checkFound()
     for (const writer of done) this.#writers.delete(writer)
     this.#announce()
     const cost = [...this.#surveys].reduce((sum, survey) => sum + survey.cost, 0)
     this.#dueAt = cost > CHEAP_SEARCH ? performance.now() + cost * PAUSE_MS_PER_STAT : 0
+    this.#freshUntil = performance.now() + cost * FRESH_MS_PER_STAT
+  }
+
+  #checkFound(): void {
+    this.checkGit()
+    const changed = this.#folders().filter(folder => this.#texts?.check(folder))
+    if (changed.length > 0) this.#onTexts()
   }
 
   /** The guard's part of a check, on the repositories of the latest search. */
