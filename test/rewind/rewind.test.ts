@@ -3,35 +3,8 @@ import { chmodSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync } fr
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { calls, project, type RunOptions, says } from '../support/project.ts'
-
-type Project = ReturnType<typeof project>
-const bash = (command: string) => [calls('bash', { command }), says('Done.')]
-
-/** One session, driven a run at a time. */
-function conversation(p: Project, flags: string[] = [], cwd = p.cwd) {
-  const state = { id: '' }
-  const args = (text: string) => {
-    const resume = state.id ? ['--resume', state.id] : []
-    return ['exec', '--json', '--trust', '--approve-all', ...flags, ...resume, text]
-  }
-  async function say(text: string, script: RunOptions['script'] = [says('Done.')]) {
-    const run = await p.run(args(text), { script, cwd })
-    state.id ||= run.result.sessionId
-    return run
-  }
-  const changed = () => p.events(state.id).flatMap(({ type, data }) => (type === 'files.changed' ? [data.paths] : []))
-  return { state, args, say, changed }
-}
-
-/** The contents of every object that the snapshots hold. */
-function storedText(p: Project) {
-  const folder = join(p.home, 'snapshots')
-  const repositories = readdirSync(folder).filter(name => name.endsWith('.git'))
-  const dump = (name: string) =>
-    execFileSync('git', ['--git-dir', join(folder, name), 'cat-file', '--batch', '--batch-all-objects'])
-  return repositories.map(dump).join('')
-}
+import { calls, project, says } from '../support/project.ts'
+import { bash, conversation, storedText } from './support.ts'
 
 test('rewinds conversation and files in a plain folder, spares the user, and can be undone', async () => {
   const p = project({
