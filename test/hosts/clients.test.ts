@@ -248,5 +248,6 @@ test('exec can be watched and steered, with a long home path, and so can its chi
   expect(ofParent.records.find(({ type }) => type === 'snapshot').data.calls).toMatchObject([{ name: 'child' }])
   expect(ofParent.stdout).toContain('All done.')
   expect(ofChild.stdout).toContain('Child answer.')
-  expect(readdirSync(join(env.DSCODE_HOME, 'run'))).toEqual([])
+  // A lock on a file stays, since removing it would let two processes hold it.
+  expect(readdirSync(join(env.DSCODE_HOME, 'run'))).toEqual(['state.sqlite3.editing'])
 })

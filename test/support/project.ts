@@ -95,7 +95,7 @@ export function project(files: Record<string, string | Buffer> = {}) {
   const run = async (args: string[], options?: RunOptions) => (await start(args, options)).finished
 
   function query(sql: string, ...parameters: unknown[]) {
-    const database = new Database(join(home, 'state.sqlite3'))
+    const database = new Database(join(home, 'state.sqlite3'), { fileMustExist: true })
     try {
       const statement = database.prepare(sql)
       if (statement.reader) return statement.all(...parameters)

@@ -20,6 +20,8 @@ const children = new Children()
 /** The streams of each process and connection. */
 const open = new Map<number, { input?: Writable | null; outputs: Readable[]; end?(): void }>()
 let polling: NodeJS.Timeout | undefined
+/** The ports that were open at the last look, whether a poll's or an exit's. */
+let lastPorts: number[] = []
 /** Kept for good, since any command may have left something behind. */
 const marks = new Map<number, string>()
 /** The processes whose output the Host cannot take just now. */
@@ -47,16 +49,17 @@ async function relay(port: number): Promise<void> {
 function status(): Status {
   const idle = children.isIdle()
   const listening = idle || !SEES_ONLY_ITS_OWN ? [] : listeningPorts()
-  return { idle, quiet: idle || children.isQuiet(), ports: listening.filter(port => !ports.includes(String(port))) }
+  lastPorts = listening.filter(port => !ports.includes(String(port)))
+  return { idle, quiet: idle || children.isQuiet(), ports: lastPorts }
 }
 
 /** While a process runs, tells the Host of each change. A port counts once it has stayed open for two looks. */
 function poll(): void {
-  let [earlier, sent]: [number[], string] = [[], '']
+  let sent = ''
   polling ??= setInterval(() => {
+    const earlier = lastPorts
     const now = status()
     const lasting = { ...now, ports: now.ports.filter(port => earlier.includes(port)), isPolled: true }
-    earlier = now.ports
     if (JSON.stringify(lasting) !== sent) channel.send(FRAME.status, 0, lasting)
     sent = JSON.stringify(lasting)
     if (now.quiet) stopPolling()
