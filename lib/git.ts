@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, statfsSync, writeFileSync } from 'node:fs'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import type { Readable } from 'node:stream'
 import { buffer, text } from 'node:stream/consumers'
@@ -31,6 +31,10 @@ export interface GitOptions {
   signal?: AbortSignal | undefined
 }
 
+/** Folders that hold nobody's work, whether or not an ignore file says so. */
+export const ALWAYS_REBUILT = ['node_modules/', '__pycache__/', '.venv/']
+
+const NEARLY_FULL_BYTES = 1_000_000
 const CONFIG = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
@@ -75,8 +79,16 @@ export function privateGit({ processes, gitDir, workTree, writable, signal }: Gi
     if (output.length === maxCharacters) return git.kill().then(() => output)
     if ((await git.exited).code === 0) return output
     signal?.throwIfAborted()
-    throw new DscodeError('GIT_FAILED', { message: `git ${args[0]} failed: ${(await complaint).trim().slice(-500)}` })
+    const message = `git ${args[0]} failed: ${(await complaint).trim().slice(-500)}`
+    throw new DscodeError('GIT_FAILED', { message, hint: adviceOnSpace(gitDir) })
   }
+}
+
+/** Git often says only that it could not write. */
+function adviceOnSpace(folder: string): string | undefined {
+  const disk = existsSync(folder) ? statfsSync(folder) : undefined
+  const isFull = disk && disk.bavail * disk.bsize < NEARLY_FULL_BYTES
+  return isFull ? `The disk that holds ${folder} is full. Free some space, and try again.` : undefined
 }
 
 async function textUpTo(stream: Readable, maxCharacters: number): Promise<string> {

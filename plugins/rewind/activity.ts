@@ -39,6 +39,11 @@ export class Activity {
     this.#pauses.push({ from: Date.now() + 1, to: Number.POSITIVE_INFINITY, hasJob: this.#hasJob })
   }
 
+  /** The length of all pauses so far. */
+  get pausedMs(): number {
+    return this.#pauses.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, Date.now()) - from), 0)
+  }
+
   /** A file system that keeps only seconds cannot tell. */
   pauseAt(time = 0): Pause | undefined {
     return time % 1000 === 0 ? undefined : this.#pauses.find(({ from, to }) => from < time && time < to)

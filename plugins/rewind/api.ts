@@ -13,10 +13,12 @@ export interface Transition {
   shared?: string[]
   /** Paths that changed while the model was thinking, but a background job of the turn may have been running. */
   duringJob?: string[]
-  /** Files that were moved here from where no snapshot reaches. */
+  /** Files that were moved here from where no snapshot reaches, git's stash included. */
   movedIn?: string[]
   /** Files and folders that are gone, and that no snapshot has. */
   lost?: string[]
+  /** Files that changed, and whose old bytes no snapshot has. */
+  unsaved?: string[]
   /** The Host died in the turn, so `after` was taken later and may hold the user's changes too. */
   late?: boolean
 }
@@ -43,6 +45,8 @@ declare module '../sessions/api.ts' {
     'files.changed': { paths: string[] }
     /** A turn or a rewind changed files. */
     'files.snapshot': Transition
+    /** A turn may have changed files, but its snapshot failed. */
+    'files.unrecorded': { reason: string }
     /** A rewind, to just before the event at `to`. Undoing it is a rewind to this event. */
     rewind: RewindScope & { to: number; restored: string[]; spared: string[] }
     /**

@@ -3,17 +3,10 @@ import { join } from 'node:path'
 import { entryAt } from '../../lib/entries.ts'
 import { onDisk, shownName } from '../../lib/file-names.ts'
 import type { Change } from '../../lib/git-trees.ts'
-import { type Activity, TICK_MS } from './activity.ts'
+import { TICK_MS } from './activity.ts'
 import { lineage } from './disk.ts'
 import type { OthersWork } from './other-sessions.ts'
-
-export interface OwnWork {
-  activity: Activity
-  /** The absolute paths that the turn's calls have named as targets. */
-  claims: Set<string>
-  /** Those of them that the user had changed since the opening, before the call. */
-  overwritten: Set<string>
-}
+import type { TurnWork } from './turn-work.ts'
 
 export interface Authorship {
   /** The turn changed the file, whoever else did. */
@@ -22,7 +15,7 @@ export interface Authorship {
   other?: 'user' | 'session' | 'user-or-job' | undefined
 }
 
-export function authorOf(change: Change, evidence: { root: string; own: OwnWork; others: OthersWork }): Authorship {
+export function authorOf(change: Change, evidence: { root: string; own: TurnWork; others: OthersWork }): Authorship {
   const { root, own, others } = evidence
   const file = join(root, change.path)
   const entry = entryAt(onDisk(file))

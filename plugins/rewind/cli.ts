@@ -16,9 +16,10 @@ const rewind = adminCommand({
     yes: { type: 'boolean', describe: 'Do it' },
   },
   needs: ['hosts'],
-  async run({ args, positional, services, print }) {
+  async run({ args, positional, services, host, print }) {
     const { rewindSession } = await import('./script.ts')
-    print(await rewindSession(services.hosts, { ...args, sessionId: positional('id') }))
+    const warn = (text: string): void => void (host.warnings.includes(text) || host.warn(text))
+    print(await rewindSession(services.hosts, { ...args, sessionId: positional('id'), warn }))
   },
 })
 

@@ -1,18 +1,19 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { entryAt } from '../../lib/entries.ts'
-import { onDisk, shownName } from '../../lib/file-names.ts'
+import { shownName } from '../../lib/file-names.ts'
 import type { Session } from '../sessions/api.ts'
 import { Activity, startsJob } from './activity.ts'
 import type { Transition } from './api.ts'
-import { type Authorship, authorOf, type OwnWork } from './authorship.ts'
+import { type Authorship, authorOf } from './authorship.ts'
 import { lineage } from './disk.ts'
-import { movedIn } from './only-copies.ts'
+import { beyondSnapshot, movedIn } from './only-copies.ts'
 import { othersWork, quietSince } from './other-sessions.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { turnFolder } from './places.ts'
 import { closingScan } from './scan.ts'
 import type { Snapshots } from './snapshots.ts'
+import { unstashedFiles } from './stashes.ts'
+import { TurnWork } from './turn-work.ts'
 
 /** What the opening snapshot's index does not say. */
 export interface Opening {
@@ -20,13 +21,9 @@ export interface Opening {
   /** Files and folders that existed, but are not in the snapshot. */
   leftOut: string[]
   openedAt?: number
+  stashes?: string[]
   /** Version 0.1.0 kept a tree in place of the index, and no time. */
   tree?: string
-}
-
-export interface TurnWork extends OwnWork {
-  /** A call has run that may write what it does not name, as a command does. */
-  isUnbounded: boolean
 }
 
 interface EndedTurn {
@@ -56,9 +53,11 @@ export async function closeTurn({ sessions }: Parts, ended: EndedTurn): Promise<
     turn,
     path => isInReach(path) && !lineage(path).some(place => leftOut.has(place)),
   )
-  const vanished = opening.leftOut.filter(path => isInReach(path) && !entryAt(onDisk(join(root, path))))
-  const lost = [...closing.lost, ...vanished.filter(path => !snapshots.isHidden(path))]
-  if (closing.changes.length + lost.length === 0) return
+  const isWorthNaming = (path: string): boolean => isInReach(path) && !snapshots.isHidden(path)
+  const beyond = beyondSnapshot(leftOut, { root, openedAt, own })
+  const lost = [...closing.lost, ...beyond.gone.filter(isWorthNaming)]
+  const unsaved = beyond.changed.filter(isWorthNaming)
+  if (closing.changes.length + lost.length + unsaved.length === 0) return
 
   const others = othersWork(sessions, session, openedAt)
   const judged = closing.changes.map(change => ({ ...authorOf(change, { root, own, others }), path: change.path }))
@@ -66,6 +65,11 @@ export async function closeTurn({ sessions }: Parts, ended: EndedTurn): Promise<
     judged.filter(test).map(({ path }) => shownName(path))
   const trees = await snapshots.treesOf(closing.changes)
   await snapshots.keep(trees)
+  const unstashed = await unstashedFiles(snapshots, opening.stashes)
+  const onlyCopies = [
+    ...(tree ? [] : movedIn(closing, { root, openedAt })),
+    ...closing.changes.filter(({ path, after }) => after && unstashed.has(path)),
+  ]
   const data: Transition = {
     ...trees,
     root,
@@ -73,8 +77,9 @@ export async function closeTurn({ sessions }: Parts, ended: EndedTurn): Promise<
     edited: those(({ other }) => other === 'user'),
     shared: those(({ other }) => other === 'session'),
     duringJob: those(({ other }) => other === 'user-or-job'),
-    movedIn: tree ? [] : movedIn(closing, { root, openedAt }).map(({ path }) => shownName(path)),
+    movedIn: onlyCopies.map(({ path }) => shownName(path)),
     lost: lost.map(shownName),
+    unsaved: unsaved.map(shownName),
     late: ended.work ? undefined : true,
   }
   session.append({ type: 'files.snapshot', actor: ACTOR, data })
@@ -90,5 +95,7 @@ function workOfDeadHost(session: Session, openedAt: number): TurnWork {
     to: Number.POSITIVE_INFINITY,
     hasJob: calls.some(({ data }) => startsJob(data)),
   }
-  return { activity: new Activity([pause]), claims: new Set(), overwritten: new Set(), isUnbounded: true }
+  const work = new TurnWork(new Activity([pause]))
+  work.isUnbounded = true
+  return work
 }

@@ -9,8 +9,8 @@ import type { Snapshots } from './snapshots.ts'
 import { list } from './wording.ts'
 
 /** Why a rewind leaves a file as it is. */
-export type Reason = 'edited' | 'shared' | 'movedIn'
-const REASONS: Reason[] = ['movedIn', 'shared', 'edited']
+export type Reason = (typeof LOGGED_REASONS)[number] | 'changedSince' | 'tooLarge'
+const LOGGED_REASONS = ['movedIn', 'shared', 'edited'] as const
 
 export interface NetChange extends Change {
   /** The session changed it, whoever else did. */
@@ -49,13 +49,15 @@ export async function netChanges(
   }
   const changes = [...files.values()].filter(({ path }) => !snapshots.isHidden(path))
   const lost = [...new Set(transitions.flatMap(({ lost = [] }) => lost))]
-  return { changes, lost, warnings: warningsOf(all, snapshots.root, lost) }
+  const failures = [...session.events({ ...range, types: ['files.unrecorded'] })].map(({ data }) => data.reason)
+  const gaps = [...new Set(failures)].map(reason => `A turn has no snapshot, so its changes are left out. ${reason}`)
+  return { changes, lost, warnings: [...gaps, ...warningsOf(all, snapshots.root, lost)] }
 }
 
 async function changesIn(snapshots: Snapshots, transition: Transition): Promise<NetChange[]> {
   const changes = await changesBetween(snapshots.git, transition.before, transition.after).catch(explainMissing)
   const except = new Set(transition.except)
-  const lists = REASONS.map(reason => ({ reason, paths: new Set(transition[reason]) }))
+  const lists = LOGGED_REASONS.map(reason => ({ reason, paths: new Set(transition[reason]) }))
   return changes
     .map(change => {
       const name = shownName(change.path)
@@ -65,7 +67,10 @@ async function changesIn(snapshots: Snapshots, transition: Transition): Promise<
 }
 
 function joined(earlier: NetChange, later: NetChange): NetChange {
-  const between = earlier.after === later.before ? undefined : 'edited'
+  // The session took away what another had left there, perhaps by a move. That much goes back.
+  const isRemoval = later.isOwn && !later.reason && !later.after
+  if (isRemoval && (earlier.reason || earlier.after !== later.before)) return later
+  const between = earlier.after === later.before ? undefined : 'changedSince'
   const reason = earlier.reason ?? later.reason ?? between
   return { ...later, before: earlier.before, isOwn: earlier.isOwn || later.isOwn, reason }
 }
@@ -73,7 +78,9 @@ function joined(earlier: NetChange, later: NetChange): NetChange {
 function warningsOf(transitions: Transition[], root: string, lost: string[]): string[] {
   const elsewhere = new Set(transitions.map(transition => transition.root).filter(other => other !== root))
   const duringJob = [...new Set(transitions.flatMap(({ duringJob = [] }) => duringJob))]
+  const unsaved = [...new Set(transitions.flatMap(({ unsaved = [] }) => unsaved))]
   return [
+    unsaved.length > 0 && `These were changed, and no snapshot has them:${list(unsaved)}`,
     lost.length > 0 && `These were deleted or moved, and no snapshot has them:${list(lost)}`,
     duringJob.length > 0 && `These count as a background job's changes, though they may be yours:${list(duringJob)}`,
     transitions.some(({ late }) => late) &&
@@ -97,19 +104,27 @@ export async function planFiles(
   { session, to, transaction }: { session: Session; to: number; transaction: Transaction },
 ): Promise<FilePlan> {
   const { changes, lost, warnings } = await netChanges(snapshots, session, { after: to })
-  const plan: FilePlan = { changes: [], spared: [], warnings }
   const paths = changes.map(({ path }) => path)
   transaction.watch(paths.map(path => `${snapshots.root}/${path}`))
   const now = await snapshots.takeOnly(paths)
   const unknown = new Set(now.leftOut)
-  const mayHoldLost = namedWithLost(session, { after: to, lost })
-  for (const { path, before, after, reason: earlier } of changes) {
-    const current = now.files.get(path)?.version
-    if (current === before && !unknown.has(path)) continue
-    const isEdited = current !== after || unknown.has(path)
-    const reason = earlier ?? (isEdited ? 'edited' : !before && mayHoldLost(path) ? 'movedIn' : undefined)
+  const current = (path: string): Change['after'] => now.files.get(path)?.version
+  const reasonFor = ({ path, after, reason }: NetChange): Reason | undefined =>
+    reason ?? (unknown.has(path) ? 'tooLarge' : current(path) === after ? undefined : 'changedSince')
+  const pending = changes
+    .filter(({ path, before }) => current(path) !== before || unknown.has(path))
+    .map(change => ({ ...change, reason: reasonFor(change) }))
+  // A file that was moved away, and cannot go back, lives on only under its new name.
+  const stranded = pending.filter(({ reason, isOwn, after }) => reason && isOwn && !after)
+  const strandedVersions = new Set(stranded.map(({ before }) => before))
+  const mayHoldLost = namedWithLost(session, { after: to, lost: [...lost, ...stranded.map(({ path }) => path)] })
+  const plan: FilePlan = { changes: [], spared: [], warnings }
+  for (const change of pending) {
+    const { path, before, after } = change
+    const isOnlyCopy = after && (strandedVersions.has(after) || mayHoldLost(change))
+    const reason = change.reason ?? (isOnlyCopy ? 'movedIn' : undefined)
     if (reason) plan.spared.push({ path, reason })
-    else plan.changes.push({ path, before: current, after: before })
+    else plan.changes.push({ path, before: current(path), after: before })
   }
   return plan
 }

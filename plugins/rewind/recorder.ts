@@ -1,20 +1,21 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
-import { realPath } from '../../lib/real-path.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
-import { Activity } from './activity.ts'
-import { closeTurn, type Opening, type TurnWork } from './closing.ts'
-import { isUnbounded, targetsOf } from './other-sessions.ts'
+import type { Activity } from './activity.ts'
+import { closeTurn, type Opening } from './closing.ts'
+import { isUnbounded } from './other-sessions.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { pendingFile, repositoryOf, turnFolder } from './places.ts'
-import { openingScan } from './scan.ts'
+import { changedPaths, openingScan } from './scan.ts'
 import { Snapshots } from './snapshots.ts'
+import { stashesOf } from './stashes.ts'
+import { TurnWork } from './turn-work.ts'
 import { noteGrowth } from './upkeep.ts'
 
-interface Recording extends TurnWork {
+interface Recording {
+  work: TurnWork
   opening: Promise<Opening | undefined>
 }
 
@@ -23,8 +24,8 @@ export class Recorder {
   readonly #parts: Parts
   readonly #recordings = new WeakMap<Session, Recording>()
   readonly #preparations = new WeakMap<Session, { done: Promise<unknown>; stop: AbortController }>()
-  /** Sessions whose workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
-  readonly #givenUp = new WeakSet<Session>()
+  /** Why a session's workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
+  readonly #givenUp = new WeakMap<Session, string>()
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -40,31 +41,23 @@ export class Recorder {
   }
 
   async before(call: Call): Promise<void> {
-    const { session: caller, action } = call
-    const session = this.#owner(caller)
+    const session = this.#owner(call.session)
     const turn = this.#parts.agent.turn(session)
-    if (!turn || this.#givenUp.has(session)) return
+    if (!turn) return
     const recording = this.#recordings.get(session) ?? {
       opening: this.#open(session, turn.signal),
-      activity: new Activity(),
-      claims: new Set(),
-      overwritten: new Set(),
-      isUnbounded: false,
+      work: new TurnWork(),
     }
     this.#recordings.set(session, recording)
-    recording.activity.start(caller, call)
-    recording.isUnbounded ||= isUnbounded(action)
-    for (const path of [...targetsOf(action), ...(action.writes ?? []).map(realPath)]) {
-      recording.claims.add(path)
-      const entry = entryAt(path)
-      if (entry && recording.activity.pauseAt(entry.ctimeMs)?.hasJob === false) recording.overwritten.add(path)
-    }
-    await recording.opening
+    recording.work.noteCall(call)
+    if (!(await recording.opening) || !isUnbounded(call.action)) return
+    // If this fails, so will the closing, which reports it.
+    await recording.work.lookForSaves(session.cwd, () => this.#changedPaths(session, turn.signal)).catch(() => {})
   }
 
   /** Of the turn that this session's work belongs to, once that has changed anything. */
   activityOf(session: Session): Activity | undefined {
-    return this.#recordings.get(this.#owner(session))?.activity
+    return this.#recordings.get(this.#owner(session))?.work.activity
   }
 
   async after(session: Session): Promise<void> {
@@ -76,7 +69,9 @@ export class Recorder {
     preparation?.stop.abort()
     await preparation?.done
     if (!opening) return
-    await this.#attempt(session, snapshots => closeTurn(this.#parts, { session, snapshots, opening, work: recording }))
+    await this.#attempt(session, snapshots =>
+      closeTurn(this.#parts, { session, snapshots, opening, work: recording?.work }),
+    )
     this.#release(session)
   }
 
@@ -95,7 +90,14 @@ export class Recorder {
     return parent?.cwd === session.cwd && this.#parts.agent.turn(parent) ? this.#owner(parent) : session
   }
 
+  #changedPaths(session: Session, signal: AbortSignal): Promise<string[]> {
+    const snapshots = new Snapshots(this.#parts, session, signal)
+    return changedPaths(snapshots, turnFolder(snapshots.folder, session.id))
+  }
+
   async #open(session: Session, stop: AbortSignal): Promise<Opening | undefined> {
+    const reason = this.#givenUp.get(session)
+    if (reason) return void session.append({ type: 'files.unrecorded', actor: ACTOR, data: { reason } })
     const work = async (snapshots: Snapshots, signal: AbortSignal): Promise<Opening> => {
       const preparation = this.#preparations.get(session)
       signal.addEventListener('abort', () => preparation?.stop.abort())
@@ -103,7 +105,8 @@ export class Recorder {
       const [openedAt, turn] = [Date.now(), turnFolder(snapshots.folder, session.id)]
       this.#release(session)
       mkdirSync(turn, { recursive: true })
-      const opening = { root: session.cwd, openedAt, leftOut: await openingScan(snapshots, turn) }
+      const leftOut = await openingScan(snapshots, turn)
+      const opening = { root: session.cwd, openedAt, leftOut, stashes: stashesOf(session.cwd) }
       writeFileSync(pendingFile(this.#parts.host.home, session.id), JSON.stringify(opening))
       return opening
     }
@@ -135,10 +138,11 @@ export class Recorder {
       if (stop?.aborted) return undefined
       const isStuck = timeout.aborted && !snapshots?.copiedBytes
       const isLasting = isStuck || ['SNAPSHOT_TOO_LARGE', 'PROCESS_NOT_STARTED'].includes(codeOf(error) ?? '')
-      if (isLasting) this.#givenUp.add(session)
       const why = timeout.aborted
         ? `A snapshot took over ${timeoutSeconds} s (rewind.timeoutSeconds). The next goes on from what this one copied.`
         : messageOf(error)
+      if (isLasting) this.#givenUp.set(session, why)
+      session.append({ type: 'files.unrecorded', actor: ACTOR, data: { reason: why } })
       const text = `/rewind cannot restore the files of this turn${isLasting ? ' or of later ones' : ''}. ${why}`
       session.notify({ text, actor: ACTOR })
       return undefined

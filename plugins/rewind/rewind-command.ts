@@ -38,6 +38,8 @@ const SCOPES = {
 const NO_FILES: FilePlan = { changes: [], spared: [], warnings: [] }
 const REASONS: Record<Reason, string> = {
   edited: 'you have changed them',
+  changedSince: 'you or another session have changed them since',
+  tooLarge: 'they are now too large to keep a copy of, or cannot be read',
   shared: 'another session has changed them, or may have',
   movedIn: 'they may be the only copy of something that no snapshot has',
 }

@@ -1,6 +1,7 @@
 // A snapshot of the whole workspace is a git index. Git replaces an index whole, so a link to one is a private copy.
-import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, linkSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { codeOf } from '../../lib/errors.ts'
 import { asFields, fieldsOf } from '../../lib/git.ts'
 import { type Change, hashIn, setEntries } from '../../lib/git-trees.ts'
 import { lineage } from './disk.ts'
@@ -21,12 +22,37 @@ export interface Closing {
 const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
 /** So many files with new times are more likely copied or touched than changed, and hashing is quicker than storing. */
 const REFRESH_FROM = 200
+const LEFT_BY_SCANS = /^(index$|loan\.json$|checked-)/
 
 /**
  * Brings the workspace's shared index up to date, and leaves a copy in the folder `turn`, if there is one. Returns the
  * files and folders that exist but are not in it.
  */
-export function openingScan(snapshots: Snapshots, turn?: string): Promise<string[]> {
+export async function openingScan(snapshots: Snapshots, turn?: string): Promise<string[]> {
+  try {
+    return await updateSharedIndex(snapshots, turn)
+  } catch (error) {
+    if (!(error instanceof SyntaxError || codeOf(error) === 'GIT_FAILED')) throw error
+    // What earlier scans left only saves time, and a crash of the machine can damage it.
+    for (const name of readdirSync(snapshots.folder).filter(name => LEFT_BY_SCANS.test(name))) {
+      rmSync(join(snapshots.folder, name), { force: true })
+    }
+    return updateSharedIndex(snapshots, turn)
+  }
+}
+
+/** The paths that may have changed since the opening. Nothing is stored. */
+export function changedPaths(snapshots: Snapshots, turn: string): Promise<string[]> {
+  return snapshots.inScratch(scratch => changedSince(turn, new Scan(snapshots, scratch)))
+}
+
+async function changedSince(turn: string, scan: Scan): Promise<string[]> {
+  linkSync(join(turn, 'index'), scan.index)
+  const { stale, untracked } = await scan.differences()
+  return [...stale, ...untracked]
+}
+
+function updateSharedIndex(snapshots: Snapshots, turn: string | undefined): Promise<string[]> {
   return snapshots.inScratch(async scratch => {
     const scan = new Scan(snapshots, scratch)
     const loan = new Loan(snapshots)
@@ -44,10 +70,8 @@ export function openingScan(snapshots: Snapshots, turn?: string): Promise<string
 /** What has changed since the opening, among the paths that matter. Both versions of each are stored. */
 export function closingScan(snapshots: Snapshots, turn: string, matters: (path: string) => boolean): Promise<Closing> {
   return snapshots.inScratch(async scratch => {
-    const scan = new Scan(snapshots, scratch)
-    linkSync(join(turn, 'index'), scan.index)
-    const { stale, untracked } = await scan.differences()
-    const paths = new Set([...stale, ...untracked].filter(path => matters(path) && !snapshots.isHidden(path)))
+    const changed = await changedSince(turn, new Scan(snapshots, scratch))
+    const paths = new Set(changed.filter(path => matters(path) && !snapshots.isHidden(path)))
     if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [] }
     const old = readIndex(join(turn, 'index')).filter(({ path }) => paths.has(path))
     const [now, missing] = await Promise.all([

@@ -8,10 +8,11 @@ interface ScriptOptions {
   only?: string | undefined
   undo?: boolean | undefined
   yes?: boolean | undefined
+  warn(text: string): void
 }
 
 /** Runs `/rewind` in the session's own Host, so the project's config holds and other clients see it happen. */
-export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo, yes }: ScriptOptions) {
+export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo, yes, warn }: ScriptOptions) {
   const where = undo ? 'undo' : turn
   const isClear = undo || (turn === undefined ? !yes && !only : /^(\d+|last)$/.test(turn))
   if (!isClear) {
@@ -20,6 +21,11 @@ export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo,
   }
   const session = await hosts.open({ sessionId, leaveInbox: true })
   try {
+    // Such as that a rewind which was killed has now been rolled back.
+    await session.follow({
+      after: session.openedAt,
+      onEvent: event => event.type === 'notice' && warn(event.data.text),
+    })
     const result = await session.command({ line: ['/rewind', where, only, yes && '--yes'].filter(Boolean).join(' ') })
     if (!result) {
       throw new DscodeError('REWIND_OFF', { message: 'Rewind is turned off.', hint: 'Enable the "rewind" row.' })

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative, resolve } from 'node:path'
 import { entryAt, tryRealPath } from '../../lib/entries.ts'
+import { ALWAYS_REBUILT } from '../../lib/git.ts'
 import { matchGlobs } from '../../lib/glob.ts'
 import { expandHome } from '../../lib/paths.ts'
 import { textOrNothing } from '../../lib/peek.ts'
@@ -32,8 +33,6 @@ const NAMING_KEYS = {
   ignore: /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
   attributes: /^[ \t]*attributesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
 }
-/** Left out even where no ignore file says so. An ignore file can let them back in. */
-const ALWAYS_REBUILT = ['node_modules/', '__pycache__/', '.venv/']
 
 /** The ignore rules from outside the workspace, the weakest first. Git itself finds the `.gitignore` files inside. */
 export function outerIgnoreRules(root: string): string[] {

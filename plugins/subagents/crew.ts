@@ -188,7 +188,7 @@ export class Crew {
     const report = await reportOn(parts, { parent, name, outcome })
     parts.roster.finish({ parentId: parent.id, name }, { status, report })
     if (parent.closed) return
-    const kept = Worktree.find(parts, parent, name) ? 'Its changes wait in a worktree (/agents).' : ''
+    const kept = Worktree.find(parts, parent, name) ? 'Its worktree is kept (/agents).' : ''
     const text = [`Sub-agent ${name} ${ENDINGS[status]}.`, parts.secrets.mask(problem), kept].filter(Boolean).join(' ')
     parent.notify({ text, actor: ACTOR })
   }

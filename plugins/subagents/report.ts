@@ -39,6 +39,11 @@ export async function reportOn(
     if (changes.hasRepositories || worktree.hasCommits) {
       return `It left no diff, but its worktree has commits or repositories of its own, so it is kept: ${worktree.cwd}`
     }
+    const ignored = await worktree.ignoredWork()
+    if (ignored.length > 0) {
+      const names = quote(ignored.join('\n'), 'txt')
+      return `It left only files that git ignores, which cannot be applied. They are kept in ${worktree.cwd}:\n${names}`
+    }
     await worktree.remove()
     return 'It changed no files.'
   }

@@ -3,7 +3,7 @@ import { copyFile, mkdir, mkdtemp, readlink, rm, symlink } from 'node:fs/promise
 import { dirname, join, relative } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import { decodeNames, onDisk, shownName } from '../../lib/file-names.ts'
-import { asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
+import { ALWAYS_REBUILT, asFields, fieldsOf, type Git, privateGit } from '../../lib/git.ts'
 import { changesBetween, unpack } from '../../lib/git-trees.ts'
 import type { Session } from '../sessions/api.ts'
 import type { FileChange } from '../transactions/api.ts'
@@ -100,6 +100,21 @@ export class Worktree {
     const tree = await record(git, this.#root, listed)
     const paths = fieldsOf(await git(['diff-tree', '-r', '-z', '--name-only', this.#manifest.base, tree]))
     return { tree, paths, hasRepositories: listed.some(path => path.endsWith('/')) }
+  }
+
+  /** The ignored files and folders that the child has made, but for those that a tool would make again. */
+  async ignoredWork(): Promise<string[]> {
+    const args = [
+      'ls-files',
+      '-z',
+      '--others',
+      '--ignored',
+      '--exclude-standard',
+      '--directory',
+      '--no-empty-directory',
+    ]
+    const paths = fieldsOf(await this.#git(this.#root)(args))
+    return paths.filter(path => !ALWAYS_REBUILT.some(folder => `/${path}`.includes(`/${folder}`))).map(shownName)
   }
 
   async diff({ tree }: Changes): Promise<string> {

@@ -1,7 +1,9 @@
+import { readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
-import { bash, conversation, type Project } from './support.ts'
+import { bash, conversation, type Project, shell } from './support.ts'
 
 const waitFor = (name: string) => `until [ -e ../signals/${name} ]; do sleep 0.02; done`
 const UNCONFINED = ['--access', 'full-access']
@@ -97,4 +99,66 @@ test('what the user writes after dscode was killed is theirs', async () => {
   state.id = p.query('SELECT id FROM sessions')[0].id
   await say('/rewind 1 both --yes')
   expect(['a.txt', 'mine.txt'].map(p.read)).toEqual(['a\n', 'user\n'])
+})
+
+test("a rename goes back with the user's edit, and stays where the old name is taken", async () => {
+  const p = project({ 'a.txt': 'a\n', notes: 'notes\n', log: 'log\n' })
+  const { say } = conversation(p)
+  await say('Edit', bash('echo agent >> a.txt'))
+  p.write('a.txt', 'user\n')
+  await say('Rename', bash('mv a.txt b.txt; mv notes notes.old; f=log; mv $f $(echo $f | tr g x)'))
+  p.write('notes', 'new notes\n')
+  p.write('log', 'new log\n')
+  await say('/rewind 1 files --yes')
+  expect(['a.txt', 'notes', 'notes.old', 'lox'].map(p.read)).toEqual(['user\n', 'new notes\n', 'notes\n', 'log\n'])
+  expect(p.exists('b.txt')).toBe(false)
+})
+
+test("keeps the user's save that a later command touched without naming it", async () => {
+  const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n' })
+  const { say } = conversation(p)
+  const format = calls('bash', { command: 'ls | xargs sed -i "s/$/;/"' })
+  await say('Format', [calls('bash', { command: 'true' }), saving(p, 'a.txt', format), says('Done.')])
+  await say('/rewind 1 files --yes')
+  expect(['a.txt', 'b.txt'].map(p.read)).toEqual(['user;\n', 'b\n'])
+})
+
+test('keeps what was made from an ignored file that is gone, and names one that was overwritten', async () => {
+  const ignored = { 'cache/data': 'data\n', 'x.log': 'x\n', 'y.log': 'y\n', 'z.log': 'z\n', '.env': 'env\n' }
+  const p = project({ ...ignored, '.gitignore': '.env\ncache/\n*.log\n', 'a.txt': 'a\n', 'b.txt': 'b\n' })
+  await setTimeout(30)
+  const { say } = conversation(p)
+  const steps = ['cp cache/data data', 'gzip x.log', 'split y.log part_', 'cat .env >> a.txt', 'echo > z.log']
+  await say('Tidy', bash(`${steps.join('; ')}; rm cache/data y.log .env; touch new; echo > b.txt`))
+  expect((await say('/rewind 1 files --yes')).stdout).toMatch(/were changed, and no snapshot has them:\\n {2}z.log/)
+  expect(['data', 'part_aa', 'a.txt', 'b.txt'].map(p.read)).toEqual(['data\n', 'y\n', 'a\nenv\n', 'b\n'])
+  expect(['x.log.gz', 'new'].filter(p.exists)).toEqual(['x.log.gz'])
+})
+
+test("leaves the files of the user's stash that the turn popped", async () => {
+  const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n' })
+  shell(p, 'git init -q; git add .; git commit -qm first; echo mine | tee a.txt new.txt; git stash -u')
+  const { say } = conversation(p)
+  await say('Pop', bash('git stash pop; echo agent > b.txt'))
+  await say('/rewind 1 files --yes')
+  expect(['a.txt', 'new.txt', 'b.txt'].map(p.read)).toEqual(['mine\n', 'mine\n', 'b\n'])
+})
+
+test('says that a turn has no snapshot', async () => {
+  const config = JSON.stringify([{ id: 'rewind', config: { maxTotalBytes: 1 } }])
+  const p = project({ 'a.txt': 'large\n', '../dscode-home/config.yml': config })
+  const { say } = conversation(p)
+  await say('Change', bash('echo b > a.txt'))
+  expect((await say('/rewind 1')).stdout).toMatch(/A turn has no snapshot.*The files exceed 1 bytes/)
+})
+
+test.each(['index', 'loan.json'])('starts anew when the %s of earlier scans is damaged', async name => {
+  const p = project({ 'a.txt': 'a\n' })
+  const { say } = conversation(p)
+  await say('One', bash('echo b > a.txt'))
+  const repository = readdirSync(join(p.home, 'snapshots')).find(entry => entry.endsWith('.git'))
+  writeFileSync(join(p.home, 'snapshots', repository, name), 'damaged by a crash, and long enough to be looked at')
+  await say('Two', bash('echo c > a.txt'))
+  await say('/rewind 2 files --yes')
+  expect(p.read('a.txt')).toBe('b\n')
 })

@@ -87,6 +87,19 @@ test('changes that cannot be applied are kept, and hold their session, until the
   expect((await here.run(['session', 'delete', sessionId, '--yes'])).code).toBe(0)
 })
 
+test('a worktree that holds only ignored files is kept, unless a tool would make them again', async context => {
+  const here = repository(context, { ...WITHOUT_SNAPSHOTS, '.gitignore': '*.csv\n__pycache__/\n' })
+  const script = cast({
+    parent: [isolated('data', 'cache'), manage('wait', 'data'), manage('wait', 'cache')],
+    data: [bash('echo 1 > results.csv')],
+    cache: [bash('mkdir __pycache__; echo 1 > __pycache__/a.pyc')],
+  })
+  await here.turn(script)
+  const { worktrees } = JSON.parse((await here.run(['worktree', 'list', '--json'])).stdout)
+  expect(worktrees).toMatchObject([{ name: 'data' }])
+  expect(here.read(join(worktrees[0].path, 'results.csv'))).toBe('1\n')
+})
+
 test('/agents stops a child, and applies a diff beside what the user has changed meanwhile', async context => {
   const here = repository(context, { ...WITHOUT_SNAPSHOTS, 'a.txt': '1\n2\n3\n4\n' })
   const script = cast({ parent: [isolated('maker')], maker: [bash('sed -i s/1/one/ a.txt; echo B > b.txt'), STALL] })
