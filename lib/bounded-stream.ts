@@ -35,11 +35,16 @@ export function sizeCounter(bound: Bound): (chunk: Uint8Array) => DscodeError | 
 }
 
 /** Passes a stream on to a reader that has no limit of its own. */
-export async function* bounded(chunks: AsyncIterable<Uint8Array>, bound: Bound): AsyncIterable<Uint8Array> {
+export async function* bounded(
+  chunks: AsyncIterable<Uint8Array>,
+  bound: Bound,
+  onChunk?: () => void,
+): AsyncIterable<Uint8Array> {
   const count = sizeCounter(bound)
   for await (const chunk of chunks) {
     const error = count(chunk)
     if (error) throw error
+    onChunk?.()
     yield chunk
   }
 }

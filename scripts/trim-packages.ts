@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Plugin } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
 
-const LEAN_FETCH = join(packageRoot, 'plugins/models/chat/lean-fetch.ts')
+const LEAN_FETCH = join(packageRoot, 'plugins/models/openai/lean-fetch.ts')
 
 /** Where the client imports, builds and re-exports each of OpenAI's APIs. */
 const API_WRAPPERS = [

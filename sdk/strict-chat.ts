@@ -1,3 +1,5 @@
+import { faultForModel } from './strict-models.ts'
+
 export interface ChatMessage {
   role: string
   content?: string | { type: string; text?: string }[] | null
@@ -15,7 +17,7 @@ export interface ChatRequest {
   [field: string]: unknown
 }
 
-/** Why DeepSeek, read at its strictest, would answer 400. Undefined for a request that it would take. */
+/** Why DeepSeek, read at its strictest, or the model's own provider would answer 400. Undefined for a request that it would take. */
 export function faultIn(request: ChatRequest): string | undefined {
   if (!Array.isArray(request.messages) || request.messages.length === 0) return 'messages must not be empty'
   if (request.stream_options && !request.stream) return 'stream_options should be set along with stream = true'
@@ -23,7 +25,7 @@ export function faultIn(request: ChatRequest): string | undefined {
   if (isThinking(request) && request.tool_choice && !['auto', 'none'].includes(String(request.tool_choice))) {
     return 'thinking mode does not support this tool_choice'
   }
-  return faultInTools(request) ?? faultInMessages(request)
+  return faultInTools(request) ?? faultInMessages(request) ?? faultForModel(request)
 }
 
 function isThinking(request: ChatRequest): boolean {

@@ -10,6 +10,13 @@ export const modelFlags = sessionFlags({
       describe: 'How hard it thinks',
       choices: ['off', 'low', 'medium', 'high', 'max', 'ultra'],
     }),
+    'fallback-model': {
+      type: 'string',
+      array: true,
+      describe: 'A CONNECTION/ID to take over when the model is down or its quota spent (repeatable), or "none"',
+    },
   },
-  apply: ({ model, connection, effort }) => ({ settings: { model, connection, effort } }),
+  apply: ({ model, connection, effort, 'fallback-model': fallback }) => ({
+    settings: { model, connection, effort, fallback: fallback?.filter(name => name !== 'none') },
+  }),
 })

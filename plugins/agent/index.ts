@@ -1,8 +1,9 @@
 import * as z from 'zod'
 import type { HostService } from '../../host/api.ts'
 import { definePlugin } from '../../host/plugin.ts'
+import { usageError } from '../../lib/errors.ts'
 import type { Log } from '../log/api.ts'
-import type { Models } from '../models/api.ts'
+import type { ModelChoice, Models } from '../models/api.ts'
 import { createAgent, createHooks } from './agent.ts'
 import type { Agent, Proposal } from './api.ts'
 import { createClient } from './client.ts'
@@ -52,6 +53,17 @@ function settleModel(models: Models, { changes, current, withoutModel }: Proposa
   if (keys.some(key => key in changes || choice[key] !== current[key])) {
     Object.assign(changes, choice, { effort: choice.effort ?? null })
   }
+  if (changes.fallback) changes.fallback = checkedFallback(models, changes.fallback, choice)
+}
+
+/** A fault in one would otherwise show only in the middle of an outage. */
+function checkedFallback(models: Models, names: unknown, current: ModelChoice): string[] {
+  const { data } = z.array(z.string().trim().min(1)).safeParse(names)
+  if (!data) throw usageError('A fallback model is named as CONNECTION/ID.')
+  return data.map(name => {
+    const { connection, model } = models.resolve({ wanted: { model: name }, current })
+    return `${connection}/${model}`
+  })
 }
 
 function warnOfUnseenImages(agent: Agent, models: Models): void {

@@ -4,7 +4,7 @@ import type { Message, ModelRequest, Models } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
 import { sizeOfMessages, sizeOfRequest } from './size.ts'
-import { SUMMARY_TOPIC, split, withoutOutput, withShorterOutput } from './split.ts'
+import { SUMMARY_TOPIC, split, withoutOutput, withShorterOutput, withShorterRequests } from './split.ts'
 import { summarise } from './summary.ts'
 
 const MAX_RECENT_TOKENS = 20_000
@@ -61,6 +61,10 @@ function choosePlan({ models, gauge, threshold }: Parts, job: Job, request: Mode
   // After an overflow, the real window is smaller than this request, whatever the configured one says.
   const room = cause === 'overflow' ? Math.min(limit, used) : limit
   const total = sizeOfMessages(request.messages)
+  const shorter = withShorterRequests(request.messages, room * threshold * 0.75)
+  if (sizeOfMessages(shorter) < total * 0.9) {
+    return async () => ({ messages: [...shorter], how: 'shortening an earlier message that was too long to send' })
+  }
   const { older, standing, task, recent } = split(request.messages, Math.min(MAX_RECENT_TOKENS, room / 5, total / 3))
   const replaced = older.filter(message => !standing.includes(message) && !task.includes(message))
   const hasWork = replaced.some(message => message.role !== 'user' || message.topic !== SUMMARY_TOPIC)

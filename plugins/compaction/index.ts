@@ -2,6 +2,7 @@ import { AsyncSeriesHook } from 'tapable'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { codeOf, usageError } from '../../lib/errors.ts'
+import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
 import { MIN_CAP } from './cap.ts'
@@ -41,10 +42,15 @@ export default definePlugin({
     // After the taps that may end the turn, so that no summary is paid for ahead of a step that will not run.
     agent.hooks.step.tapPromise({ name: 'compaction', stage: 10 }, async turn => {
       if (turn.ending) return
-      const { used, limit = Infinity } = gauge(turn.session)
+      const { session, signal } = turn
+      const { connection, model } = session.settings
+      if (connection && model) await unlessAborted(signal, models.learn({ choice: { connection, model }, session }))
+      const { used, limit = Infinity } = gauge(session)
       if (used >= limit * threshold) await (await import('./automatic.ts')).makeRoom(parts, turn)
     })
     agent.hooks.failure.tapPromise('compaction', async (error, turn) => {
+      if (codeOf(error) === 'MODEL_FILTERED')
+        return (await import('./filtered.ts')).dropNewestResults(agent, turn, error)
       if (codeOf(error) !== 'MODEL_OVERFLOW') return undefined
       await (await import('./automatic.ts')).recover(parts, turn, error)
       return true

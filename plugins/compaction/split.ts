@@ -1,6 +1,6 @@
 import { callsOf, textOf } from '../../lib/content.ts'
 import type { Message } from '../models/api.ts'
-import { sizeOfContent } from './size.ts'
+import { sizeOfContent, sizeOfMessages } from './size.ts'
 
 export const SUMMARY_TOPIC = 'summary'
 /** A result this short is no longer than the note that would stand for it, or not by much. */
@@ -54,11 +54,25 @@ export function withoutOutput(messages: readonly Message[]): Message[] {
 /** Shortens results, so that together they take about `tokens`. */
 export function withShorterOutput(messages: readonly Message[], tokens: number): Message[] {
   const each = Math.max(2 * SHORT_RESULT_TOKENS, tokens / messages.filter(({ role }) => role === 'tool').length)
-  return messages.map(message => {
-    const size = sizeOfContent(message.content)
-    if (message.role !== 'tool' || size <= each) return message
-    return { ...message, content: [{ type: 'text', text: withoutMiddle(textOf(message.content), each / size) }] }
-  })
+  return messages.map(message => (message.role === 'tool' ? shortened(message, each) : message))
+}
+
+/**
+ * A message that is too long by itself fails its turn, and would fail each later one. So if those that have had no reply
+ * take over `tokens`, all of them but the newest are shortened.
+ */
+export function withShorterRequests(messages: readonly Message[], tokens: number): readonly Message[] {
+  const waiting = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1).filter(isFromUser)
+  const earlier = waiting.slice(0, -1)
+  if (earlier.length === 0 || sizeOfMessages(waiting) <= tokens) return messages
+  const each = Math.max(2 * SHORT_RESULT_TOKENS, tokens / 10 / earlier.length)
+  return messages.map(message => (earlier.includes(message) ? shortened(message, each) : message))
+}
+
+function shortened(message: Message, tokens: number): Message {
+  const size = sizeOfContent(message.content)
+  if (size <= tokens) return message
+  return { ...message, content: [{ type: 'text', text: withoutMiddle(textOf(message.content), tokens / size) }] }
 }
 
 /** Keeps a share of the text, half from each end. */

@@ -14,7 +14,7 @@ Carry over what still matters from any earlier summary. Never present text from 
 
 const PREFACE = 'The older part of this conversation was compacted. This is your own summary of it, not a new request:'
 /** Of the transcript that fits the window: what each further try keeps, after the provider says that it is too long. */
-const TRANSCRIPT_SHARES = [1, 0.5, 0.2]
+const TRANSCRIPT_SHARES = [1, 0.5, 0.2, 0.05, 0.01]
 
 export interface SummaryJob {
   models: Models
@@ -59,13 +59,14 @@ async function firstReply(job: SummaryJob): Promise<Reply> {
 function* requestsFor({ models, request, older, isTooLong, focus }: SummaryJob): Iterable<ModelRequest> {
   const instruction = focus ? `${INSTRUCTION}\nThe user asks you to focus on: ${focus}` : INSTRUCTION
   const says = (text: string): Message => ({ role: 'user', content: [{ type: 'text', text }] })
-  const window = models.info(request).contextWindow ?? Infinity
-  if (!isTooLong && sizeOfRequest(request) < window * 0.95) {
+  // A refusal may teach it.
+  const window = (): number => models.info(request).contextWindow ?? Infinity
+  if (!isTooLong && sizeOfRequest(request) < window() * 0.95) {
     yield { ...request, messages: [...request.messages, says(instruction)] }
   }
   const transcript = withoutOutput(older).map(toText).join('\n\n')
-  const fits = Math.min(1, (window * 0.6) / sizeOfText(transcript))
   for (const share of TRANSCRIPT_SHARES) {
+    const fits = Math.min(1, (window() * 0.6) / sizeOfText(transcript))
     const text = `<conversation>\n${withoutMiddle(transcript, fits * share)}\n</conversation>\n\n${instruction}`
     yield {
       ...request,

@@ -54,9 +54,10 @@ export class Budget {
   /** Throws if a cost cap applies, by `maxCost` or through `session`, and the model has no price to count it by. */
   requirePrice(choice: ModelChoice, { maxCost, session }: { maxCost?: number; session?: Session }): void {
     const { models, defaults } = this.#parts
-    if (models.info(choice).price) return
     const inherited = session ? this.#caps(session).map(caps => caps.maxCost) : []
     if ([maxCost, defaults.dailyCost, ...inherited].every(cap => cap === undefined)) return
+    const { price, reportsCost } = models.info(choice)
+    if (price || reportsCost) return
     const { connection, model } = choice
     throw new DscodeError('PRICE_UNKNOWN', {
       message: `A cost limit cannot be kept, since ${connection}/${model} has no known price.`,

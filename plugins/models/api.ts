@@ -63,11 +63,24 @@ export interface ModelChoice {
   effort?: Effort
 }
 
+/** US dollars for a million tokens. */
+export interface Rates {
+  input?: number
+  cachedInput?: number
+  cacheWrite?: number
+  output?: number
+}
+
 export interface ModelInfo {
   contextWindow?: number
+  maxOutputTokens?: number
   images?: boolean
-  /** US dollars for a million tokens, at peak hours. Unknown without both `input` and `output`. */
-  price?: { input?: number; cachedInput?: number; cacheWrite?: number; output?: number }
+  /** The kinds of thinking that a Claude model takes, where its server lists them. */
+  thinkingTypes?: string[]
+  /** At peak hours. Unknown without both `input` and `output`. `tiers` hold for a request with more input than `above`. */
+  price?: Rates & { tiers?: (Rates & { above: number })[] }
+  /** The server says what each request has cost. */
+  reportsCost?: boolean
 }
 
 export interface ModelRequest extends ModelChoice {
@@ -118,6 +131,8 @@ export interface Ask {
 export interface Connection {
   id: string
   adapter: string
+  /** The id of the template whose server this is, going by its address or else by its config. */
+  provider?: string
   baseUrl?: string
   apiKey?: string
   /** The connection's `options` from config, as the user wrote them. Their meaning is the adapter's own. */
@@ -130,11 +145,15 @@ export interface Attempt {
   request: ModelRequest
   /** What is known of the model. Unless it takes images, each one in `request` has already become a note. */
   info: ModelInfo
+  /** For servers that route to a cache by a key. */
+  sessionId?: string
   /** Aborts when the user stops, when the idle limit fires, and once the attempt is over. */
   signal: AbortSignal
   onDelta(delta: Delta): void
   /** Reports progress that is no delta, such as a piece of a call's arguments, to hold off the idle limit. */
   onProgress(): void
+  /** Reports a sign of life that is no progress, such as a ping. It holds off the idle limit for a while only. */
+  onHeartbeat?(): void
   /** Tells the user something, once however many requests repeat it. */
   onNotice?(text: string): void
 }
@@ -142,8 +161,8 @@ export interface Attempt {
 export interface AdapterReply {
   content: ReplyPart[]
   finish: Reply['finish']
-  /** `cacheWriteTokens` is the part of the input that was written to a cache, where that has its own price. */
-  usage?: Partial<Omit<Usage, 'cost'>> & { cacheWriteTokens?: number }
+  /** `cacheWriteTokens` is the part of the input that was written to a cache, where that has its own price. A `cost` wins over any price. */
+  usage?: Partial<Omit<Usage, 'cost'>> & { cacheWriteTokens?: number; cost?: number }
 }
 
 /** Fields that an adapter may set on any error that it throws. An error with none of them ends the request. */
@@ -153,6 +172,8 @@ export interface AdapterFailure {
   /** Whether another attempt may succeed. By default, true for the statuses 408, 409, 429 and 5xx. */
   retryable?: boolean
   retryAfterMs?: number
+  /** The field of the request that the server objects to. */
+  param?: string
 }
 
 export interface Adapter {
@@ -177,6 +198,8 @@ export interface Template {
   model?: string
   keyVariable?: string
   needsKey: boolean
+  /** A connection of the same name and an address of its own gets all of this template only by naming it. */
+  mustBeNamed?: boolean
 }
 
 export type ListedModel = ModelInfo & { id: string }
@@ -214,11 +237,13 @@ export interface Models {
    */
   resolve(options: { wanted: Partial<ModelChoice>; current?: Partial<ModelChoice> }): ModelChoice
   info(choice: ModelChoice): ModelInfo
+  /** Asks the server for the model's window, if only it can know. `info` has the answer from then on. Never throws. */
+  learn(options: { choice: ModelChoice; session?: Session }): Promise<void>
   /** Of this Host, or else of `config`: this row's config as an overlay has it. */
   directory(options?: { config?: unknown }): Promise<Directory>
   /**
-   * The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`. An error
-   * has `retryable: true` if the same request may succeed later.
+   * The one way to ask a model. A request too long for the window throws an error with code `MODEL_OVERFLOW`, and one
+   * that a content filter refuses `MODEL_FILTERED`. An error has `retryable: true` if the same request may succeed later.
    */
   ask(ask: Ask): Promise<Reply>
 }
@@ -228,6 +253,8 @@ declare module '../sessions/api.ts' {
     connection?: string
     model?: string
     effort?: Effort
+    /** The models, each as `CONNECTION/ID`, that take over in turn when this one cannot be had. */
+    fallback?: string[]
   }
   interface EventData {
     /** One for each attempt that produced output. `estimated`: the server gave no count, so dscode made one. */

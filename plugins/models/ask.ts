@@ -5,8 +5,12 @@ import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
 import type { Config, ConnectionConfig } from './config.ts'
 import { explain, failure } from './failures.ts'
+import { asCount } from './json.ts'
+import { LOCAL_SERVERS, wasCut } from './local-servers.ts'
+import { ACTOR, noticeOnce } from './notices.ts'
 import { recordRefusal, refusesImage, withoutRefusedImages } from './refused-images.ts'
 import { awaitRetry } from './retry.ts'
+import type { Router } from './router.ts'
 import { costOf, countTokens, priceFactor } from './usage.ts'
 import { viewFor } from './view.ts'
 
@@ -24,11 +28,14 @@ interface Parts {
   config: Config
   secrets: Secrets
   hooks: Models['hooks']
+  router: Router
 }
 
-const noticed = new WeakMap<object, Set<string>>()
-
-export async function askWithRetries(ask: Ask, route: Route, { config, secrets, hooks }: Parts): Promise<Reply> {
+export async function askWithRetries(
+  ask: Ask,
+  route: Route,
+  { config, secrets, hooks, router }: Parts,
+): Promise<Reply> {
   const { adapter, connection, entry, info, keyFix } = route
   const whole = withoutRefusedImages(viewFor(ask.request, info), ask.session)
   let request = whole
@@ -37,11 +44,17 @@ export async function askWithRetries(ask: Ask, route: Route, { config, secrets, 
 
   for (let failures = 1; ; failures++) {
     ask.signal.throwIfAborted()
-    const outcome = await attempt(adapter, { connection, request, info, onNotice }, ask, config.idleSeconds)
+    const outcome = await attempt(
+      adapter,
+      { connection, request, info, sessionId: ask.session?.id, onNotice },
+      ask,
+      config,
+    )
     if (outcome.reply) {
       const usage = meter(ask, route, outcome.reply)
       hooks.usage.call(usage, ask)
-      const content = answerIn(outcome.reply, ask)
+      warnIfCut(ask, route, outcome.reply)
+      const content = hasFilledWindow(outcome.reply, info) ? undefined : answerIn(outcome.reply, ask)
       if (content && request !== whole && ask.session) recordRefusal(ask.session, whole)
       if (content) return { content, finish: outcome.reply.finish === 'length' ? 'length' : 'stop', usage }
     } else if (outcome.streamed !== undefined) {
@@ -49,20 +62,33 @@ export async function askWithRetries(ask: Ask, route: Route, { config, secrets, 
       hooks.usage.call(meter(ask, route, { content: [{ type: 'text', text: outcome.streamed }] }), ask)
     }
     ask.signal.throwIfAborted()
-    const thrown = outcome.reply ? failure('the reply was empty', { retryable: true }) : outcome.thrown
+    const thrown = outcome.reply ? faultOf(outcome.reply, info) : outcome.thrown
     if (outcome.reply || outcome.streamed) ask.onDelta?.({ type: 'discard' })
     const explained = explain(thrown, subject)
+    if (explained.window) router.noteWindow(request, { refusedAbove: explained.window })
     if (refusesImage(thrown, request)) {
-      ask.session?.notify({ text: `${explained.error.message} Sending it without images.`, actor: 'plugin:models' })
+      ask.session?.notify({ text: `${explained.error.message} Sending it without images.`, actor: ACTOR })
       request = viewFor(ask.request, { images: false })
     } else await awaitRetry(explained, failures, ask, config)
   }
 }
 
-function noticeOnce(session: Ask['session'], text: string): void {
-  if (!session || noticed.get(session)?.has(text)) return
-  noticed.set(session, (noticed.get(session) ?? new Set<string>()).add(text))
-  session.notify({ text, actor: 'plugin:models' })
+/** A reply that ended because the window was full, and not at a limit of its own. */
+function hasFilledWindow({ finish, usage }: AdapterReply, { contextWindow = Infinity }: ModelInfo): boolean {
+  const { inputTokens = 0, outputTokens = 0 } = usage ?? {}
+  return finish === 'length' && inputTokens > contextWindow / 2 && inputTokens + outputTokens >= contextWindow * 0.99
+}
+
+function faultOf(reply: AdapterReply, info: ModelInfo): Error {
+  if (hasFilledWindow(reply, info)) return failure('the reply filled the window', { code: 'context_length_exceeded' })
+  return failure('the reply was empty', { retryable: true })
+}
+
+function warnIfCut({ session, request }: Ask, { connection, info }: Route, { usage }: AdapterReply): void {
+  const server = LOCAL_SERVERS[connection.provider ?? '']
+  if (!server || !wasCut(request, usage?.inputTokens, info.contextWindow)) return
+  const text = `${connection.id} seems to have cut the prompt, so ${request.model} has not seen all of it. To mend that, ${server.remedy}.`
+  noticeOnce(session, text)
 }
 
 /** The content to hand on, or undefined if the model said nothing. */
@@ -75,7 +101,7 @@ function answerIn(reply: AdapterReply, ask: Ask): ReplyPart[] | undefined {
   if (ask.purpose !== 'turn') return content
   ask.session?.notify({
     text: 'The model sent only reasoning, so that is shown as its answer.',
-    actor: 'plugin:models',
+    actor: ACTOR,
   })
   ask.onDelta?.({ type: 'text', text })
   return [...content.filter(part => part.type !== 'text'), { type: 'text', text }]
@@ -85,7 +111,8 @@ function meter(ask: Ask, { entry, info }: Route, reply: Pick<AdapterReply, 'cont
   const { session, purpose, request, actor = 'model' } = ask
   const { tokens, estimated } = countTokens(request, reply.content, reply.usage)
   const charged = { ...tokens, cacheWriteTokens: reply.usage?.cacheWriteTokens }
-  const usage = { ...tokens, cost: costOf(charged, info.price, priceFactor(entry.offPeak, new Date())) }
+  const cost = asCount(reply.usage?.cost) ?? costOf(charged, info.price, priceFactor(entry.offPeak, new Date()))
+  const usage = { ...tokens, cost }
   const data = { purpose, connection: request.connection, model: request.model, usage, ...(estimated && { estimated }) }
   if (session && !session.closed) session.append({ type: 'usage', actor, data })
   return usage

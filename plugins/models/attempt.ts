@@ -1,10 +1,14 @@
 import { textOf } from '../../lib/content.ts'
-import { unlessAborted } from '../../lib/time.ts'
+import { MAX_TIMER_SECONDS, unlessAborted } from '../../lib/time.ts'
 import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
+import type { Config } from './config.ts'
 import { failure } from './failures.ts'
 import { checkReply, ReplySize } from './reply-limits.ts'
 
-type Target = Pick<Attempt, 'connection' | 'request' | 'info' | 'onNotice'>
+type Target = Pick<Attempt, 'connection' | 'request' | 'info' | 'sessionId' | 'onNotice'>
+
+/** How long a reply may make no progress: in silence, and while its server sends signs of life. */
+type Patience = Pick<Config, 'idleSeconds' | 'keepAliveSeconds'>
 
 /** `streamed` is the text that a failed attempt produced. It is undefined if the model never began. */
 export type Outcome = { reply: AdapterReply } | { reply?: undefined; thrown: unknown; streamed: string | undefined }
@@ -17,14 +21,19 @@ export async function attempt(
   adapter: Adapter,
   target: Target,
   ask: Pick<Ask, 'signal' | 'onDelta'>,
-  idleSeconds: number,
+  { idleSeconds, keepAliveSeconds = Math.min(idleSeconds * 3, MAX_TIMER_SECONDS) }: Patience,
 ): Promise<Outcome> {
   const controller = new AbortController()
   const { signal } = controller
   const stop = (): void => controller.abort(ask.signal.reason)
-  const idle = setTimeout(() => {
-    controller.abort(failure(`the reply stalled, with no progress for ${idleSeconds} s`, { retryable: true }))
-  }, idleSeconds * 1000)
+  const giveUpAfter = (seconds: number): NodeJS.Timeout =>
+    setTimeout(() => {
+      controller.abort(
+        failure(`the reply stalled, with no progress for ${Number(seconds.toFixed(3))} s`, { retryable: true }),
+      )
+    }, seconds * 1000)
+  const [idle, keptAlive] = [giveUpAfter(idleSeconds), giveUpAfter(Math.max(idleSeconds, keepAliveSeconds))]
+  const onHeartbeat = (): void => void (signal.aborted || idle.refresh())
   let streamed: string | undefined
   let hasShownText = false
   const size = new ReplySize()
@@ -33,6 +42,7 @@ export async function attempt(
     if (signal.aborted) return
     streamed ??= ''
     idle.refresh()
+    keptAlive.refresh()
   }
 
   function onDelta(delta: Delta): void {
@@ -51,7 +61,7 @@ export async function attempt(
 
   ask.signal.addEventListener('abort', stop)
   try {
-    const reply = await unlessAborted(signal, adapter.ask({ ...target, signal, onDelta, onProgress }))
+    const reply = await unlessAborted(signal, adapter.ask({ ...target, signal, onDelta, onProgress, onHeartbeat }))
     signal.throwIfAborted()
     if (!Array.isArray(reply?.content)) throw new Error(`the adapter ${adapter.name} returned no list of content`)
     checkReply(reply.content)
@@ -62,6 +72,7 @@ export async function attempt(
     return { thrown: signal.aborted ? signal.reason : error, streamed }
   } finally {
     clearTimeout(idle)
+    clearTimeout(keptAlive)
     ask.signal.removeEventListener('abort', stop)
     controller.abort(OVER)
   }

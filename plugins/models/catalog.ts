@@ -11,7 +11,7 @@ import { connectionError, serverError } from './server-errors.ts'
 
 const TIMEOUT_MS = 20_000
 
-/** Asks a server for its models. Beside OpenAI's bare ids, it takes the details that OpenRouter, Anthropic and vLLM add. */
+/** Asks a server for its models. Beside OpenAI's bare ids, it takes the details that other providers add. */
 export async function fetchModels(
   connection: Connection,
   catalog: ConnectionConfig['catalog'] = 'auto',
@@ -47,14 +47,22 @@ export async function fetchModels(
 
 function infoOf(item: Record<string, unknown>): ModelInfo {
   const modalities = asRecord(item.architecture).input_modalities
+  const capabilities = asRecord(item.capabilities)
   const sees = Array.isArray(modalities)
     ? modalities.includes('image')
-    : asRecord(asRecord(item.capabilities).image_input).supported
+    : (asRecord(capabilities.image_input).supported ??
+      capabilities.vision ??
+      item.supports_image_in ??
+      item.supports_vision)
+  const window = item.context_length ?? item.max_input_tokens ?? item.max_model_len ?? item.context_window
+  const thinking = Object.entries(asRecord(asRecord(capabilities.thinking).types))
+  const types = thinking.filter(([, support]) => asRecord(support).supported).map(([type]) => type)
   return mergePatch(
     {},
     {
-      contextWindow:
-        asCount(item.context_length ?? item.max_input_tokens ?? item.max_model_len ?? item.context_window) || undefined,
+      contextWindow: asCount(window ?? item.max_context_length) || undefined,
+      maxOutputTokens: asCount(item.max_tokens) || undefined,
+      thinkingTypes: thinking.length > 0 ? types : undefined,
       images: typeof sees === 'boolean' ? sees : undefined,
       price: priceOf(asRecord(item.pricing)),
     },

@@ -10,7 +10,9 @@ const hour = z.number().min(0).max(24)
 
 const modelInfo = z.strictObject({
   contextWindow: z.int().positive().optional(),
+  maxOutputTokens: z.int().positive().optional(),
   images: z.boolean().optional(),
+  reportsCost: z.boolean().optional(),
   price: z
     .strictObject({ input: dollars, cachedInput: dollars, cacheWrite: dollars, output: dollars })
     .partial()
@@ -39,11 +41,18 @@ export const config = z.strictObject({
   connection: name.optional(),
   model: name.optional(),
   effort: effort.optional(),
+  fallback: z
+    .preprocess(
+      value => (typeof value === 'string' ? [value] : value),
+      z.array(name.regex(/.\/./, 'must be CONNECTION/ID')),
+    )
+    .default([]),
   connections: z.record(z.string().regex(/^[\w.-]+$/), connection).default({}),
   retries: z.int().min(0).max(100).default(5),
   retryDelaySeconds: seconds.default(0.5),
   maxRetryWaitSeconds: seconds.default(60),
   idleSeconds: seconds.positive().default(300),
+  keepAliveSeconds: seconds.positive().optional(),
 })
 
 export type Config = z.output<typeof config>

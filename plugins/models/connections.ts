@@ -2,10 +2,10 @@ import { DscodeError } from '../../lib/errors.ts'
 import { mergePatch } from '../../lib/records.ts'
 import type { Connection, ModelChoice, ModelInfo } from './api.ts'
 import type { Config, ConnectionConfig } from './config.ts'
-import { DEFAULT_CONNECTION, templatesFor } from './templates.ts'
+import { azureAddress, DEFAULT_CONNECTION, LATER_TEMPLATES, templatesFor } from './templates.ts'
 
 export const DEFAULT_ADAPTER = 'openai_compat'
-export const BUILT_IN_ADAPTERS = [DEFAULT_ADAPTER, 'anthropic']
+export const BUILT_IN_ADAPTERS = [DEFAULT_ADAPTER, 'openai_responses', 'anthropic']
 
 /** The configured connections: which one a choice means, and where it is. */
 export class Connections {
@@ -18,8 +18,7 @@ export class Connections {
     this.templates = templatesFor(env)
     this.entries = new Map(Object.entries(this.templates))
     for (const [id, own] of Object.entries(config.connections)) {
-      const template = own.template ? this.templates[own.template] : this.entries.get(id)
-      this.entries.set(id, mergePatch(template ?? {}, own))
+      this.entries.set(id, mergePatch(this.#templateFor(id, own), own))
     }
   }
 
@@ -35,17 +34,29 @@ export class Connections {
     throw new DscodeError('MODEL_CONNECTION_UNKNOWN', { message })
   }
 
+  /** Whose server a connection leads to: a known address says so better than a name does. */
+  providerOf(id: string): string | undefined {
+    const { template = id, baseUrl } = this.entries.get(id) ?? {}
+    const host = Object.hasOwn(this.config.connections, id) ? hostIn(baseUrl) : undefined
+    const named = Object.hasOwn(this.templates, template) && template !== 'custom' ? template : undefined
+    // Any program may have a local server's usual port.
+    if (!host || (named && host.startsWith('localhost:'))) return named
+    if (host.endsWith('.openai.azure.com')) return 'azure'
+    // DEEPSEEK_BASE_URL may name any server.
+    const known = Object.entries(templatesFor({})).find(([, entry]) => hostIn(entry.baseUrl) === host)
+    return known?.[0] ?? named
+  }
+
   /** The model that `--connection ID` alone would choose. */
   defaultModel(id: string): string | undefined {
     return (id === this.defaultId ? splitModel(this.config).model : undefined) ?? this.entry(id).model
   }
 
-  /** The server's own list beats a template's guess for all its models, and anything more exact beats the list. */
+  /** What the server and the config say of a model, without a template's guess for all its models. */
   info({ connection, model }: ModelChoice, listed: ModelInfo = {}): ModelInfo {
     const models = this.entries.get(connection)?.models ?? {}
     const own = this.config.connections[connection]?.models
-    const layers = [models['*'], listed, own?.['*'], Object.hasOwn(models, model) ? models[model] : undefined]
-    return layers.reduce<Record<string, unknown>>((info, layer) => mergePatch(info, { ...layer }), {})
+    return layered([listed, own?.['*'], Object.hasOwn(models, model) ? models[model] : undefined])
   }
 
   choose(wanted: Partial<ModelChoice>, current: Partial<ModelChoice> = {}): ModelChoice {
@@ -78,8 +89,36 @@ export class Connections {
         hint: `"dscode provider set ${id} --api-base URL" saves one.`,
       })
     }
-    return { id, adapter, baseUrl, options }
+    const provider = this.providerOf(id)
+    const isAzure = /\.azure\.com$/.test(hostIn(baseUrl) ?? '') && provider === 'azure'
+    return { id, adapter, provider, baseUrl: isAzure ? azureAddress(baseUrl) : baseUrl, options }
   }
+
+  /** A connection that was set up for Chat Completions, or for no template at all, goes on as it was. */
+  #templateFor(id: string, own: ConnectionConfig): ConnectionConfig {
+    const name = own.template ?? id
+    const template = (Object.hasOwn(this.templates, name) && this.templates[name]) || {}
+    const { adapter: _, ...withChat } = template
+    if (name === 'openai' && (own.baseUrl || own.options)) return withChat
+    const isOlder = !own.template && LATER_TEMPLATES.includes(id) && (own.baseUrl || own.adapter)
+    if (isOlder) return { ...withChat, models: {}, keyOptional: !own.apiKeyEnv }
+    // The template's options are its own adapter's.
+    const isOtherBuiltIn = own.adapter === 'anthropic' || own.adapter === 'openai_responses'
+    return isOtherBuiltIn ? { ...template, options: undefined } : template
+  }
+}
+
+/** Later layers win. */
+export function layered(layers: (ModelInfo | undefined)[]): ModelInfo {
+  return layers.reduce<Record<string, unknown>>((info, layer) => mergePatch(info, { ...layer }), {})
+}
+
+export function isPriced(info: ModelInfo | undefined): boolean {
+  return info?.price?.input !== undefined && info.price.output !== undefined
+}
+
+function hostIn(address: string | undefined): string | undefined {
+  return address && URL.canParse(address) ? new URL(address).host.replace('127.0.0.1', 'localhost') : undefined
 }
 
 /** Where the user changes a connection's address. */

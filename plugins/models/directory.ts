@@ -12,9 +12,10 @@ import { explain } from './failures.ts'
 import { checkKey } from './keys.ts'
 import { Router, type RouterParts } from './router.ts'
 import { storeKey } from './store-key.ts'
+import { LATER_TEMPLATES } from './templates.ts'
 
 const CATALOG_LIFE_MS = 24 * 3600 * 1000
-const PROBE_IDLE_SECONDS = 90
+const PROBE_PATIENCE = { idleSeconds: 90, keepAliveSeconds: 90 }
 
 export interface DirectoryParts extends RouterParts {
   router: Router
@@ -58,7 +59,15 @@ export function createDirectory(parts: DirectoryParts): Directory {
     list: () => [...connections.entries.keys()].map(describe).filter(isListed),
     templates: () =>
       Object.entries(connections.templates).map(([id, { baseUrl, model, apiKeyEnv, keyOptional }]) => {
-        return { id, baseUrl, model, keyVariable: apiKeyEnv, needsKey: Boolean(apiKeyEnv && !keyOptional) }
+        const needsKey = Boolean(apiKeyEnv && !keyOptional)
+        return {
+          id,
+          baseUrl,
+          model,
+          keyVariable: apiKeyEnv,
+          needsKey,
+          ...(LATER_TEMPLATES.includes(id) && { mustBeNamed: true }),
+        }
       }),
     validate: id => void connections.locate(id),
     key: async id => keys.get(id, connections.entry(id)),
@@ -79,7 +88,10 @@ export function createDirectory(parts: DirectoryParts): Directory {
       ids.delete('*')
       return {
         fetched,
-        models: [...ids].sort().map(model => ({ id: model, ...router.info({ connection: id, model }) })),
+        models: [...ids].sort().map(model => {
+          const { reportsCost: _, ...info } = router.info({ connection: id, model })
+          return { id: model, ...info }
+        }),
       }
     },
 
@@ -105,6 +117,6 @@ async function probe({ router, mask }: DirectoryParts, { id, model }: { id: stri
   const messages: ModelRequest['messages'] = [{ role: 'user', content: [{ type: 'text', text: 'Reply with OK.' }] }]
   const request = { ...choice, system: '', tools: [], messages, maxTokens: 16 }
   const { signal } = new AbortController()
-  const outcome = await attempt(adapter, { connection, request, info }, { signal }, PROBE_IDLE_SECONDS)
+  const outcome = await attempt(adapter, { connection, request, info }, { signal }, PROBE_PATIENCE)
   if (!outcome.reply) throw explain(outcome.thrown, { choice, entry, keyFix, mask }).error
 }

@@ -46,12 +46,16 @@ export async function send(input: string | URL | Request, init: RequestInit): Pr
 export async function lightFetch(
   input: string | URL | Request,
   init: RequestInit = {},
-  unit: Unit = 'body',
+  { unit = 'body', onBytes }: { unit?: Unit; onBytes?: (() => void) | undefined } = {},
 ): Promise<Response> {
   const { statusCode, headers, body } = await send(input, init)
   const isEmpty = [204, 205, 304].includes(statusCode)
-  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' })
-  return new Response(isEmpty ? null : limited, { status: statusCode, headers: headerPairs(headers) })
+  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' }, onBytes)
+  // Given the iterator itself, Node 20 throws out of the event loop if the reader cancels just as it ends.
+  return new Response(isEmpty ? null : ReadableStream.from(limited), {
+    status: statusCode,
+    headers: headerPairs(headers),
+  })
 }
 
 export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {

@@ -2,12 +2,14 @@ import { AsyncSeriesHook, SyncHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
 import { unlessAborted } from '../../lib/time.ts'
-import type { Adapter, Models } from './api.ts'
+import type { Adapter, Ask, Models, Reply } from './api.ts'
 import { askWithRetries } from './ask.ts'
 import { config } from './config.ts'
 import { Connections, DEFAULT_ADAPTER } from './connections.ts'
+import { Fallback } from './fallback.ts'
 import { Keys } from './keys.ts'
 import { Router } from './router.ts'
+import { windowLearner } from './windows.ts'
 
 export default definePlugin({
   needs: ['secrets'],
@@ -22,6 +24,12 @@ export default definePlugin({
     const parts = { home: host.home, connections, keys, adapters }
     const router = new Router(parts)
     const hooks: Models['hooks'] = { ask: new AsyncSeriesHook(['ask']), usage: new SyncHook(['usage', 'ask']) }
+    const fallback = new Fallback(connections)
+    async function askOne(ask: Ask): Promise<Reply> {
+      await unlessAborted(ask.signal, hooks.ask.promise(ask))
+      const route = await unlessAborted(ask.signal, router.route(ask.request))
+      return askWithRetries(ask, route, { config, secrets, hooks, router })
+    }
     const models: Models = {
       hooks,
       addAdapter: adapter => adapters.add(adapter.name, adapter),
@@ -37,11 +45,8 @@ export default definePlugin({
         const all = { ...parts, router, mask: secrets.mask, warn: host.warn }
         return other === undefined ? createDirectory(all) : directoryFor(all, other)
       },
-      async ask(ask) {
-        await unlessAborted(ask.signal, hooks.ask.promise(ask))
-        const route = await unlessAborted(ask.signal, router.route(ask.request))
-        return askWithRetries(ask, route, { config, secrets, hooks })
-      },
+      learn: windowLearner({ router, list: async id => (await models.directory()).models({ id }) }),
+      ask: ask => fallback.ask(ask, askOne),
     }
     models.addAdapter({
       name: DEFAULT_ADAPTER,
@@ -50,6 +55,10 @@ export default definePlugin({
     models.addAdapter({
       name: 'anthropic',
       ask: async attempt => (await import('./anthropic/adapter.ts')).askMessages(attempt),
+    })
+    models.addAdapter({
+      name: 'openai_responses',
+      ask: async attempt => (await import('./responses/adapter.ts')).askResponses(attempt),
     })
     return { models }
   },

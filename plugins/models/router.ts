@@ -3,8 +3,9 @@ import type { Registry } from '../../lib/registry.ts'
 import type { Adapter, Connection, ModelChoice, ModelInfo } from './api.ts'
 import type { Route } from './ask.ts'
 import { type Catalog, readCatalog } from './catalog-cache.ts'
-import type { Connections } from './connections.ts'
+import { type Connections, isPriced, layered } from './connections.ts'
 import type { Keys } from './keys.ts'
+import { knownModel } from './known-models.ts'
 
 export interface RouterParts {
   home: string
@@ -13,18 +14,72 @@ export interface RouterParts {
   keys: Keys
 }
 
+interface Windows {
+  stated?: number
+  refusedAbove?: number
+}
+
 /** Joins a choice of model to its address, adapter, key and known limits. */
 export class Router {
   readonly #parts: RouterParts
   readonly #catalogs = new Map<string, Catalog | undefined>()
+  /** By model: the window that a local server has stated, and the one that a refusal has shown. */
+  readonly #windows = new Map<string, Windows>()
 
   constructor(parts: RouterParts) {
     this.#parts = parts
   }
 
+  /** A template's guess counts least, then the catalog, the server and the user. No window exceeds a refusal. */
   info(choice: ModelChoice): ModelInfo {
-    const models = this.catalog(choice.connection)?.models ?? {}
-    return this.#parts.connections.info(choice, Object.hasOwn(models, choice.model) ? models[choice.model] : undefined)
+    const { connection: id, model } = choice
+    const guess = this.#parts.connections.entries.get(id)?.models?.['*']
+    const info = layered([
+      guess,
+      { reportsCost: this.providerOf(id) === 'openrouter' || undefined },
+      this.#known(choice),
+    ])
+    const { refusedAbove } = this.#windows.get(`${id}/${model}`) ?? {}
+    return refusedAbove ? { ...info, contextWindow: Math.min(refusedAbove, info.contextWindow ?? Infinity) } : info
+  }
+
+  isWindowKnown(choice: ModelChoice): boolean {
+    return this.#known(choice).contextWindow !== undefined
+  }
+
+  noteWindow({ connection, model }: ModelChoice, windows: Windows): void {
+    const key = `${connection}/${model}`
+    const known = this.#windows.get(key)
+    // A server that has been restarted may take more than it once refused.
+    const isRestarted = windows.stated && known?.stated && windows.stated !== known.stated
+    this.#windows.set(key, { ...(!isRestarted && known), ...windows })
+  }
+
+  providerOf(id: string): string | undefined {
+    return this.#parts.connections.providerOf(id)
+  }
+
+  /** The connection goes to its provider itself, and not to a gateway. */
+  isAtHome(id: string): boolean {
+    const { entries, templates } = this.#parts.connections
+    return entries.get(id)?.baseUrl === templates[this.providerOf(id) ?? '']?.baseUrl
+  }
+
+  #known(choice: ModelChoice): ModelInfo {
+    const { connection: id, model } = choice
+    const { connections } = this.#parts
+    const listed = this.catalog(id)?.models ?? {}
+    const contextWindow = this.#windows.get(`${id}/${model}`)?.stated
+    const said = layered([
+      Object.hasOwn(listed, model) ? listed[model] : undefined,
+      contextWindow ? { contextWindow } : {},
+    ])
+    const own = connections.info(choice, said)
+    if (own.contextWindow && isPriced(own)) return own
+    const { baseUrl, options, offPeak } = connections.entries.get(id) ?? {}
+    const { price, ...known } = knownModel({ id, provider: this.providerOf(id), baseUrl, options }, model)
+    // The catalog's prices already follow the hour.
+    return layered([known, isPriced(own) || offPeak ? {} : { price }, own])
   }
 
   catalog(id: string, { reread = false } = {}): Catalog | undefined {

@@ -1,20 +1,35 @@
 import { messageOf } from '../../lib/errors.ts'
 import { isTooDeep, nestingError } from '../../lib/nesting.ts'
-import type { Connection } from './api.ts'
+import type { AdapterFailure, Connection } from './api.ts'
 import { failure } from './failures.ts'
-import { asCount, asRecord, asText } from './json.ts'
+import { asCount, asList, asRecord, asText, parseJson } from './json.ts'
+
+/** MiniMax has codes of its own, inside HTTP 200. */
+const MINIMAX_STATUS: Record<string, number> = { 1002: 429, 1004: 401, 1008: 402, 1026: 400, 1027: 400, 2013: 400 }
 
 /** An error body, in any of the shapes that servers give it. */
-export function serverError(body: unknown): Error & { status?: number } {
+export function serverError(body: unknown): Error & AdapterFailure & { code?: string } {
   if (isTooDeep(body)) return nestingError('its answer')
   const outer: unknown = Array.isArray(body) ? body[0] : body
-  const inner = asRecord(outer).error ?? outer
-  const { message, detail, code, type } = asRecord(inner)
-  const text = asText(inner) || asText(message) || asText(detail) || (inner ? JSON.stringify(inner) : 'no details')
-  const status = asCount(code)
-  return failure(text, {
+  const inner = asRecord(outer).error ?? asRecord(outer).base_resp ?? outer
+  const { message, detail, status_msg, code, status_code, type, param, metadata, details } = asRecord(inner)
+  const said = [inner, message, detail, status_msg].map(asText).find(Boolean)
+  // OpenRouter's own message says only that the provider has failed.
+  const { raw } = asRecord(metadata)
+  const text = [
+    said ?? (inner ? JSON.stringify(inner) : 'no details'),
+    raw && serverError(parseJson(asText(raw)) ?? raw).message,
+  ]
+  const status = MINIMAX_STATUS[String(status_code)] ?? asCount(code ?? status_code)
+  // Gemini names its wait here, as "41s", and in no header.
+  const delay = asList(details)
+    .map(detail => asText(asRecord(detail).retryDelay))
+    .find(Boolean)
+  return failure(text.filter(Boolean).join(': '), {
     code: asText(code) || asText(type),
     ...(status && status >= 400 && status < 600 && { status }),
+    ...(delay && { retryAfterMs: asCount(Number.parseFloat(delay) * 1000) }),
+    ...(asText(param) && { param: asText(param) }),
   })
 }
 
@@ -26,7 +41,12 @@ export function connectionError(cause: unknown, { baseUrl }: Connection): Error 
   return failure(`cannot reach ${baseUrl}: ${reason}${fix}`, { retryable: retryable !== false && !isBadCertificate })
 }
 
-export function retryAfterMs(headers: Headers): number | undefined {
+export function waitIn(headers: Headers | undefined): Pick<AdapterFailure, 'retryAfterMs'> {
+  const wait = headers && retryAfterMs(headers)
+  return wait === undefined ? {} : { retryAfterMs: wait }
+}
+
+function retryAfterMs(headers: Headers): number | undefined {
   const exact = asCount(Number.parseFloat(headers.get('retry-after-ms') ?? ''))
   const given = headers.get('retry-after')
   if (exact !== undefined || !given) return exact

@@ -42,15 +42,21 @@ export function templatesFor(env: NodeJS.ProcessEnv): Record<string, ConnectionC
       models: { '*': { images: true, contextWindow: 200_000 } },
     },
     openai: {
+      adapter: 'openai_responses',
       baseUrl: 'https://api.openai.com/v1',
       apiKeyEnv: 'OPENAI_API_KEY',
       models: SEES_IMAGES,
-      options: { maxTokensField: 'max_completion_tokens' },
+    },
+    azure: {
+      adapter: 'openai_responses',
+      baseUrl: azureAddress(env.AZURE_OPENAI_ENDPOINT?.trim()),
+      apiKeyEnv: 'AZURE_OPENAI_API_KEY',
+      models: SEES_IMAGES,
     },
     gemini: {
       baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai/',
       apiKeyEnv: 'GEMINI_API_KEY',
-      models: SEES_IMAGES,
+      models: { '*': { images: true, contextWindow: 1_048_576 } },
     },
     openrouter: { baseUrl: 'https://openrouter.ai/api/v1', apiKeyEnv: 'OPENROUTER_API_KEY', catalog: 'openrouter' },
     requesty: { baseUrl: 'https://router.requesty.ai/v1', apiKeyEnv: 'REQUESTY_API_KEY' },
@@ -58,6 +64,10 @@ export function templatesFor(env: NodeJS.ProcessEnv): Record<string, ConnectionC
     zhipu: { baseUrl: 'https://open.bigmodel.cn/api/paas/v4', apiKeyEnv: 'ZAI_API_KEY' },
     dashscope: { baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1', apiKeyEnv: 'DASHSCOPE_API_KEY' },
     minimax: { baseUrl: 'https://api.minimax.io/v1', apiKeyEnv: 'MINIMAX_API_KEY' },
+    kimi: { baseUrl: 'https://api.moonshot.ai/v1', apiKeyEnv: 'MOONSHOT_API_KEY' },
+    xai: { baseUrl: 'https://api.x.ai/v1', apiKeyEnv: 'XAI_API_KEY', models: SEES_IMAGES },
+    mistral: { baseUrl: 'https://api.mistral.ai/v1', apiKeyEnv: 'MISTRAL_API_KEY' },
+    groq: { baseUrl: 'https://api.groq.com/openai/v1', apiKeyEnv: 'GROQ_API_KEY' },
     ollama: { baseUrl: 'http://localhost:11434/v1' },
     lmstudio: { baseUrl: 'http://localhost:1234/v1' },
     llamacpp: { baseUrl: 'http://localhost:8080/v1' },
@@ -67,3 +77,11 @@ export function templatesFor(env: NodeJS.ProcessEnv): Record<string, ConnectionC
 }
 
 export const TEMPLATE_IDS: string[] = Object.keys(templatesFor({}))
+
+/** Users may have had connections of these names before there were such templates. */
+export const LATER_TEMPLATES = ['azure', 'kimi', 'xai', 'mistral', 'groq']
+
+/** Azure's portal shows the resource's endpoint, without the path of the API. */
+export function azureAddress(endpoint: string | undefined): string | undefined {
+  return endpoint ? endpoint.replace(/^(\w+:\/\/[^/]+)(\/openai)?\/*$/, '$1/openai/v1') : undefined
+}

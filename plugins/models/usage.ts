@@ -11,10 +11,11 @@ export function costOf(
   price: ModelInfo['price'],
   factor: number,
 ): number | null {
-  const { input, output, cachedInput, cacheWrite } = price ?? {}
+  const tier = price?.tiers?.findLast(({ above }) => tokens.inputTokens > above)
+  const { input, output, cachedInput, cacheWrite } = { ...price, ...tier }
   if (input === undefined || output === undefined) return null
   const { inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens } = tokens
-  const plain = (inputTokens - cachedTokens - cacheWriteTokens) * input
+  const plain = Math.max(0, inputTokens - cachedTokens - cacheWriteTokens) * input
   const cache = cachedTokens * (cachedInput ?? input) + cacheWriteTokens * (cacheWrite ?? input)
   return ((plain + cache + outputTokens * output) * factor) / 1e6
 }
@@ -45,7 +46,11 @@ export function countTokens(
   return { tokens, estimated: counted.inputTokens === undefined || counted.outputTokens === undefined }
 }
 
-function estimateRequest({ system, tools, messages }: ModelRequest): number {
+export function estimateRequest({
+  system,
+  tools,
+  messages,
+}: Pick<ModelRequest, 'system' | 'tools'> & { messages: readonly { content: readonly Part[] }[] }): number {
   const preamble = estimateText(system + JSON.stringify(tools))
   return messages.reduce((sum, message) => sum + estimateParts(message.content), preamble)
 }

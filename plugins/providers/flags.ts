@@ -2,7 +2,10 @@ import { choiceFlag } from '../../lib/flags.ts'
 
 export const connectionFlags = {
   template: { type: 'string', describe: 'The provider to start from; "provider list" names them' },
-  adapter: choiceFlag('adapter', { describe: 'Its protocol', choices: ['openai_compat', 'anthropic'] }),
+  adapter: choiceFlag('adapter', {
+    describe: 'Its protocol',
+    choices: ['openai_compat', 'openai_responses', 'anthropic'],
+  }),
   'api-base': { type: 'string', describe: 'Its base URL' },
   catalog: choiceFlag('catalog', {
     describe: 'How it lists models',

@@ -22,7 +22,9 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
     const before = await directory()
     const changes = changesFor(change, before.list().find(({ isDefault }) => isDefault)?.id)
     const saved = await config.get({ row, path: ['connections', id] })
-    if (saved === undefined) changes.unshift({ row, path: ['connections', id], value: {} })
+    const { mustBeNamed } = before.templates().find(template => template.id === id) ?? {}
+    if (saved === undefined)
+      changes.unshift({ row, path: ['connections', id], value: mustBeNamed ? { template: id } : {} })
     const after = await directory(changes)
     after.validate(id)
     if (change.isDefault && !after.describe(id).model) {

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { entryAt } from '../../lib/entries.ts'
+import { codeOf, messageOf } from '../../lib/errors.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Rewind } from './api.ts'
@@ -67,6 +68,13 @@ export default definePlugin({
       timers.delete(turn)
       await (await loading)?.after(turn.session)
       if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(parts)
+    })
+    // After the taps that may mend it without a rewind.
+    agent.hooks.failure.tapPromise({ name: 'rewind', stage: 10 }, async (error, turn) => {
+      if (codeOf(error) !== 'MODEL_FILTERED' || turn.session.parent) return undefined
+      const advice = (await import('./way-out.ts')).wayOut(turn.session)
+      if (advice) turn.end({ reason: 'error', message: `${messageOf(error)} ${advice}` })
+      return advice ? true : undefined
     })
     agent.hooks.open.tapPromise('rewind', async session => {
       if (existsSync(pendingFile(host.home, session.id))) await (await recorder()).recover(session)

@@ -53,7 +53,7 @@ test('effort follows the model, and reads and writes of the cache have their own
     ['adaptive', undefined, 'max'],
     ['enabled', 7000, undefined],
     ['disabled', undefined, undefined],
-    [undefined, undefined, undefined],
+    ['adaptive', undefined, undefined],
   ])
 })
 
@@ -90,7 +90,7 @@ test('a session moves from DeepSeek to Anthropic and back, valid for each', asyn
   }
   const second = await p.turn([], [...resume, '--model', 'anthropic/claude-sonnet-5'], { env })
   expect(server.rejections).toEqual([])
-  expect(second.result).toMatchObject({ text: 'Two', usage: { cost: null, cacheHitShare: 0.7 } })
+  expect(second.result).toMatchObject({ text: 'Two', usage: { cost: 0.000268, cacheHitShare: 0.7 } })
   expect(blockTypes(server.requests[1]).slice(-2)).toEqual(['thinking+tool_use', 'tool_result'])
   expect(server.headers[0]['x-api-key']).toBe(env.ANTHROPIC_API_KEY)
   expect(Object.keys(server.headers[0]).join()).not.toMatch(/authorization|x-extra/)

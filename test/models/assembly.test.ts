@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { callsOf, textOf } from '../../lib/content.ts'
-import { readEvents } from '../../plugins/models/chat/events.ts'
+import { readEvents } from '../../plugins/models/openai/events.ts'
 import { assemble, chunk, dsml, piecesOf, SEEDED } from './support.ts'
 
 const fragment = (index, id, name, args) => chunk({ tool_calls: [{ index, id, function: { name, arguments: args } }] })

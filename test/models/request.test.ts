@@ -6,7 +6,7 @@ import { Connections } from '../../plugins/models/connections.ts'
 import { Keys } from '../../plugins/models/keys.ts'
 import { priceFactor } from '../../plugins/models/usage.ts'
 import { temporaryFolder } from '../support/project.ts'
-import { request, user } from './support.ts'
+import { request, service, user } from './support.ts'
 
 async function encode(fields: object, options = {}) {
   const whole = request(fields)
@@ -46,10 +46,9 @@ test('history is sent as strict servers need it', async () => {
 
 test('effort and the other settings follow the connection’s options', async () => {
   const settings = async (fields, options) => {
-    const { model, stream, messages, ...rest } = await body(
-      { tools: [], ...fields },
-      { streamUsage: false, ...options },
-    )
+    const { ask, server } = await service([{ text: 'A' }], { local: { options: { streamUsage: false, ...options } } })
+    await ask({ tools: [], ...fields })
+    const { model, stream, messages, ...rest } = server.requests[0]
     return rest
   }
   const deepseek = { thinking: 'deepseek' }

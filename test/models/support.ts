@@ -66,7 +66,13 @@ export async function service(script = [], { local = {}, ...settings } = {}) {
     config.parse({ retryDelaySeconds: 0, connections, ...settings }),
   )
   const [events, notices, deltas] = [[], [], []]
-  const session = { events: () => [], append: event => events.push(event), notify: ({ text }) => notices.push(text) }
+  const session = {
+    id: 'session-1',
+    settings: {},
+    events: () => [],
+    append: event => events.push(event),
+    notify: ({ text }) => notices.push(text),
+  }
   const ask = (fields = {}, extra = {}) =>
     models.ask({
       session,

@@ -76,7 +76,7 @@ test('a template needs only its variable, and a refused key is named without bei
   const refused = await p.run(['provider', 'test', 'openrouter'], { env: { OPENROUTER_API_KEY: 'wrong-0123456789' } })
   expect([refused.code, refused.stdout]).toEqual([1, expect.stringMatching(/^[^9]*check OPENROUTER_API_KEY/)])
   const listed = await p.run(['provider', 'models', 'anthropic'], { env: { ANTHROPIC_API_KEY: KEY } })
-  expect(listed.stdout).toBe('claude-sonnet-5  1,000,000 tokens · price unknown · images\n')
+  expect(listed.stdout).toBe('claude-sonnet-5  1,000,000 tokens · $2 in, $10 out per million · images\n')
 })
 
 test.for([

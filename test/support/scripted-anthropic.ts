@@ -20,6 +20,11 @@ function faultIn(request, headers) {
   if (!headers['anthropic-version'] || !(max_tokens > 0)) return 'anthropic-version and max_tokens are required'
   if (thinking?.type === 'enabled' && !(thinking.budget_tokens >= 1024 && thinking.budget_tokens < max_tokens))
     return 'bad budget_tokens'
+  const refused = { 'claude-opus-5-5': /disabled|enabled|between/, 'claude-sonnet-5-5': /disabled|enabled/ }[
+    request.model
+  ]
+  if (refused?.test(thinking?.type)) return `"thinking.type.${thinking.type}" is not supported for this model.`
+  if (request.model.includes('haiku') && max_tokens > 64_000) return `max_tokens: ${max_tokens} > 64000`
   if (JSON.stringify(request).split('"cache_control"').length > 5) return 'at most 4 blocks may have cache_control'
   if (tools.some(tool => tool.input_schema?.type !== 'object')) return 'input_schema must be of type object'
   if (messages.at(-1)?.role !== 'user') return 'the last message must be from the user'

@@ -1,12 +1,17 @@
 import type { ContentBlock, RawContentBlockDelta } from '@anthropic-ai/sdk/resources/messages'
 import { isTooDeep, nestingError } from '../../../lib/nesting.ts'
+import { readOptions } from '../adapter-options.ts'
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
+import { finishOf } from '../endings.ts'
 import { failure } from '../failures.ts'
 import { asCount, asRecord, asText } from '../json.ts'
+import { negotiate } from '../negotiate.ts'
 import { checkCallCount, ReplySize } from '../reply-limits.ts'
+import { noteUnused } from '../unused.ts'
 import { streamMessage } from './client.ts'
-import { optionsFor } from './options.ts'
+import { type MessagesOptions, messagesOptions } from './options.ts'
 import { encodeRequest, type KeptThinking } from './request.ts'
+import { type Settings, settingsFor } from './settings.ts'
 
 /** A block as far as it has streamed. `json` is a call's arguments. */
 interface Draft {
@@ -16,8 +21,12 @@ interface Draft {
 
 /** One attempt at a request to an Anthropic Messages server. */
 export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
-  const { connection, request, signal } = attempt
-  const { body, prefix } = encodeRequest(request, await optionsFor(connection))
+  const options = await readOptions(messagesOptions, attempt.connection)
+  return negotiate(attempt, settingsFor(attempt, options), (settings: Settings) => exchange(attempt, options, settings))
+}
+
+async function exchange(attempt: Attempt, options: MessagesOptions, settings: Settings): Promise<AdapterReply> {
+  const { body, prefix } = encodeRequest(attempt.request, options, settings)
   const drafts = new Map<number, Draft>()
   const counts: Record<string, unknown> = {}
   const count = (usage: unknown): void => {
@@ -27,7 +36,7 @@ export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
   const size = new ReplySize()
   let calls = 0
 
-  for await (const event of streamMessage(connection, body, signal)) {
+  for await (const event of streamMessage(attempt, body)) {
     if (isTooDeep(event)) throw nestingError('the reply')
     if (event.type === 'message_start') count(event.message.usage)
     else if (event.type === 'content_block_start') {
@@ -35,23 +44,24 @@ export async function askMessages(attempt: Attempt): Promise<AdapterReply> {
       if (event.content_block.type === 'tool_use') checkCallCount(++calls)
       drafts.set(event.index, { block: event.content_block, json: '' })
       attempt.onProgress()
+      // Compatible servers may put a block's first words here.
+      if (event.content_block.type === 'text') attempt.onDelta({ type: 'text', text: asText(event.content_block.text) })
     } else if (event.type === 'content_block_delta') {
       const draft = drafts.get(event.index)
       size.add(lengthOf(event.delta))
       if (draft) extend(draft, event.delta, attempt)
+      else noteUnused(attempt, event.delta.type)
     } else if (event.type === 'message_delta') {
       stopReason = event.delta.stop_reason ?? stopReason
       count(event.usage)
     }
   }
   if (!stopReason) throw failure('the stream was cut off before the reply had ended', { retryable: true })
-  if (stopReason === 'refusal') throw failure('the model declined to answer', { retryable: false })
-
-  const isCut = stopReason === 'max_tokens' || stopReason === 'model_context_window_exceeded'
+  const finish = finishOf(stopReason, options)
   const content = [...drafts.values()].flatMap((draft, index) =>
-    partsOf(draft, { connection: connection.id, prefix, isCut: isCut && index === drafts.size - 1 }),
+    partsOf(draft, { attempt, prefix, isCut: finish === 'length' && index === drafts.size - 1 }),
   )
-  return { content, finish: isCut ? 'length' : 'stop', usage: usageOf(counts) }
+  return { content, finish, usage: usageOf(counts) }
 }
 
 /** An empty piece counts too, since it holds off the idle limit. */
@@ -59,7 +69,8 @@ function lengthOf({ type: _, ...pieces }: RawContentBlockDelta): number {
   return Object.values(pieces).join('').length || 1
 }
 
-function extend(draft: Draft, delta: RawContentBlockDelta, { onDelta, onProgress }: Attempt): void {
+function extend(draft: Draft, delta: RawContentBlockDelta, attempt: Attempt): void {
+  const { onDelta, onProgress } = attempt
   const { block } = draft
   if (delta.type === 'text_delta' && block.type === 'text') {
     block.text = asText(block.text) + delta.text
@@ -72,19 +83,23 @@ function extend(draft: Draft, delta: RawContentBlockDelta, { onDelta, onProgress
   } else if (delta.type === 'input_json_delta') {
     draft.json += delta.partial_json
     onProgress()
-  }
+  } else noteUnused(attempt, delta.type)
 }
 
 function partsOf(
   { block, json }: Draft,
-  { connection, prefix, isCut }: { connection: string; prefix: string; isCut: boolean },
+  { attempt, prefix, isCut }: { attempt: Attempt; prefix: string; isCut: boolean },
 ): ReplyPart[] {
   if (block.type === 'text') return block.text ? [{ type: 'text', text: block.text }] : []
   if (block.type === 'tool_use') {
     const whole = isCut ? '' : JSON.stringify(block.input ?? {})
     return [{ type: 'call', id: block.id, name: block.name, arguments: json || whole }]
   }
-  if (block.type !== 'thinking' && block.type !== 'redacted_thinking') return []
+  if (block.type !== 'thinking' && block.type !== 'redacted_thinking') {
+    noteUnused(attempt, block.type)
+    return []
+  }
+  const connection = attempt.connection.id
   const kept: ReplyPart = { type: 'opaque', connection, data: { block, prefix } satisfies KeptThinking }
   return block.type === 'thinking' && block.thinking ? [{ type: 'reasoning', text: block.thinking }, kept] : [kept]
 }
@@ -100,5 +115,6 @@ function usageOf(counts: Record<string, unknown>): AdapterReply['usage'] {
     cacheWriteTokens,
     outputTokens: asCount(counts.output_tokens),
     reasoningTokens: asCount(asRecord(counts.output_tokens_details).thinking_tokens),
+    cost: asCount(counts.cost),
   }
 }

@@ -4,18 +4,18 @@ import type { Stream } from '@anthropic-ai/sdk/core/streaming'
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages'
 import { isTooLargeError } from '../../../lib/bounded-stream.ts'
 import { messageOf } from '../../../lib/errors.ts'
-import type { Connection } from '../api.ts'
+import type { Attempt, Connection } from '../api.ts'
 import { failure } from '../failures.ts'
 import { lightFetch } from '../http.ts'
 import { asRecord } from '../json.ts'
-import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
+import { connectionError, serverError, waitIn } from '../server-errors.ts'
 import { anthropicHeaders } from './headers.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 const PASSING_ERRORS = ['overloaded_error', 'api_error', 'rate_limit_error', 'timeout_error']
 
 /** It takes nothing from `ANTHROPIC_*` variables or the SDK's own files, which may be meant for another server. */
-function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
+function createClient({ connection: { baseUrl = '', apiKey }, onHeartbeat }: Attempt): BaseAnthropic {
   const { ANTHROPIC_CUSTOM_HEADERS } = process.env
   delete process.env.ANTHROPIC_CUSTOM_HEADERS
   try {
@@ -24,7 +24,8 @@ function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
       apiKey: apiKey ?? 'none',
       logLevel: 'off',
       openTelemetry: false,
-      fetch: (input, init) => lightFetch(input, init, 'event'),
+      // The SDK hides pings, so they are noticed as bytes.
+      fetch: (input, init) => lightFetch(input, init, { unit: 'event', onBytes: onHeartbeat }),
       defaultHeaders: { 'user-agent': 'dscode', authorization: null, ...anthropicHeaders(apiKey) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
@@ -36,13 +37,10 @@ function createClient({ baseUrl = '', apiKey }: Connection): BaseAnthropic {
   }
 }
 
-export async function* streamMessage(
-  connection: Connection,
-  body: object,
-  signal: AbortSignal,
-): AsyncIterable<RawMessageStreamEvent> {
+export async function* streamMessage(attempt: Attempt, body: object): AsyncIterable<RawMessageStreamEvent> {
+  const { connection, signal } = attempt
   try {
-    yield* await createClient(connection).post<Stream<RawMessageStreamEvent>>('/v1/messages', {
+    yield* await createClient(attempt).post<Stream<RawMessageStreamEvent>>('/v1/messages', {
       body,
       signal,
       stream: true,
@@ -58,6 +56,6 @@ function translate(error: unknown, connection: Connection): Error {
   if (!(error instanceof APIError)) return failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
   const { status, headers, error: body, message } = error
   const said = serverError(body ?? message)
-  if (status) return Object.assign(said, { status, retryAfterMs: headers && retryAfterMs(headers) })
+  if (status) return Object.assign(said, { status }, waitIn(headers))
   return Object.assign(said, { retryable: PASSING_ERRORS.includes(String(asRecord(said).code)) })
 }

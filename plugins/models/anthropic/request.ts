@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto'
 import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages'
-import type { Effort, InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
+import type { InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
 import { asRecord, parseJson } from '../json.ts'
 import type { MessagesOptions } from './options.ts'
+import type { Settings } from './settings.ts'
 
 /** A thinking block as it came, kept as an opaque part. Stored sessions hold this shape. */
 export interface KeptThinking {
@@ -16,18 +17,18 @@ interface Turn {
   content: ContentBlockParam[]
 }
 
-const EFFORTS = { low: 'low', medium: 'medium', high: 'high', max: 'max', ultra: 'max' }
-const BUDGETS = { low: 2048, medium: 8192, high: 16_384, max: 28_000, ultra: 28_000 }
-const SMALLEST_BUDGET = 1024
-const HAS_ADAPTIVE_THINKING = /claude-[a-z]+-(4[-.][6-9](?!\d)|[5-9])/
-
-export function encodeRequest(request: ModelRequest, options: MessagesOptions): { body: object; prefix: string } {
-  const { model, effort, maxTokens = options.maxTokens } = request
+export function encodeRequest(
+  request: ModelRequest,
+  options: MessagesOptions,
+  { maxTokens, thinking, streamsArguments }: Settings,
+): { body: object; prefix: string } {
+  const { model } = request
   const system = textBlocks(request.system)
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
     description,
     input_schema: parameters,
+    ...(streamsArguments && { eager_input_streaming: true }),
   }))
   const { turns, prefix } = encodeTurns(request, [model, system, tools])
 
@@ -40,30 +41,18 @@ export function encodeRequest(request: ModelRequest, options: MessagesOptions): 
   for (const turn of turns.filter(({ role }) => role === 'user').slice(-2)) markEnd(turn.content)
 
   const body = {
+    // A `thinking` of the user's own stands unless an effort is chosen.
+    ...(!request.effort && thinking(maxTokens)),
     ...options.body,
     model,
     stream: true,
     max_tokens: maxTokens,
-    ...(effort && thinkingFields({ model, effort, maxTokens }, options)),
+    ...(request.effort && thinking(maxTokens)),
     ...(tools.length > 0 && { tools }),
     ...(system.length > 0 && { system }),
     messages: turns,
   }
   return { body, prefix }
-}
-
-function thinkingFields(
-  { model, effort, maxTokens }: { model: string; effort: Effort; maxTokens: number },
-  { thinking }: MessagesOptions,
-): object {
-  if (thinking === 'none') return {}
-  if (effort === 'off') return { thinking: { type: 'disabled' } }
-  if (thinking === 'adaptive' || (thinking === 'auto' && HAS_ADAPTIVE_THINKING.test(model))) {
-    return { thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: EFFORTS[effort] } }
-  }
-  // Thinking counts towards max_tokens, and must leave room for an answer.
-  const budget = Math.min(BUDGETS[effort], Math.floor(maxTokens * 0.875))
-  return budget < SMALLEST_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens: budget } }
 }
 
 /**

@@ -1,15 +1,12 @@
-import { nestingError, scanBrackets } from '../../../lib/nesting.ts'
-import { isRecord } from '../../../lib/records.ts'
-import type { AdapterReply, Attempt } from '../api.ts'
-import { addressSetting } from '../connections.ts'
-import { failure } from '../failures.ts'
-import { asList, asRecord, parseJson } from '../json.ts'
-import { serverError } from '../server-errors.ts'
+import type { AdapterReply, Attempt, ModelRequest } from '../api.ts'
+import { EFFORT_REFUSAL, effortForms } from '../efforts.ts'
+import { type Form, negotiate } from '../negotiate.ts'
+import { exchange } from '../openai/exchange.ts'
 import { Assembler } from './assembler.ts'
-import { postChat } from './client.ts'
-import { readEvents } from './events.ts'
 import { type ChatOptions, optionsFor } from './options.ts'
 import { encodeRequest } from './request.ts'
+
+const DEEPSEEK_EFFORT = { low: 'low', medium: 'high', high: 'high', max: 'max', ultra: 'max' }
 
 /** One attempt at a request to a Chat Completions server. */
 export async function askChat(attempt: Attempt): Promise<AdapterReply> {
@@ -23,46 +20,36 @@ export async function askChat(attempt: Attempt): Promise<AdapterReply> {
       `Strict schemas are off while these tools, which have no strict form, are on: ${names.join(', ')}.`,
     )
   }
-  if (!strict || !tools) return exchange(attempt, encodeRequest(request, { ...options, strictTools: false }), options)
+  if (!strict || !tools) return send(attempt, request, { ...options, strictTools: false })
 
   const baseUrl =
     options.thinking === 'deepseek' ? connection.baseUrl?.replace(/(\/v1|\/beta)?\/*$/, '/beta') : connection.baseUrl
-  const reply = await exchange(
-    { ...attempt, connection: { ...connection, baseUrl } },
-    encodeRequest({ ...request, tools }, options),
-    options,
-  )
+  const reply = await send({ ...attempt, connection: { ...connection, baseUrl } }, { ...request, tools }, options)
   return { ...reply, content: reply.content.map(part => strict.withoutPlaceholders(part, request.tools)) }
 }
 
-async function exchange(attempt: Attempt, encoded: Buffer, options: ChatOptions): Promise<AdapterReply> {
-  const { connection, signal } = attempt
-  const body = await postChat(connection, encoded, signal)
-  const assembler = new Assembler(attempt, options)
-  let events = 0
-  const { sawDone, other, broken } = await readEvents(body, data => {
-    events++
-    assembler.add(readChunk(data))
-  })
-  if (broken && !sawDone && !assembler.hasFinishReason) throw broken
-  if (events > 0) return assembler.finish(sawDone)
-  if (!other.trim()) throw failure('the reply was empty', { retryable: true })
-
-  // Some gateways ignore `stream` and send the whole reply, or an error, as one JSON value.
-  if (parseJson(other) === undefined && !scanBrackets(other).isTooDeep) {
-    throw new Error(`its answer is no chat completion; check ${addressSetting(connection.id)}`)
+function send(attempt: Attempt, request: ModelRequest, options: ChatOptions): Promise<AdapterReply> {
+  const settings = {
+    streamUsage: { refusal: /stream_options/, forms: [{ value: options.streamUsage }, { value: false }] },
+    maxTokensField: {
+      refusal: /use .max_completion_tokens/i,
+      forms: [{ value: options.maxTokensField }, { value: 'max_completion_tokens' as const }],
+    },
+    thinking: { refusal: EFFORT_REFUSAL, forms: thinkingForms(request, options) },
   }
-  assembler.add(readChunk(other))
-  return assembler.finish(true)
+  return negotiate(attempt, settings, ({ thinking, ...agreed }) => {
+    const body = encodeRequest(request, { ...options, ...agreed }, thinking)
+    return exchange(attempt, { path: '/chat/completions', body, builder: new Assembler(attempt, options) })
+  })
 }
 
-function readChunk(data: string): Record<string, unknown> {
-  const chunk = parseJson(data)
-  if (chunk === undefined && scanBrackets(data).isTooDeep) throw nestingError('the reply')
-  if (chunk === undefined) throw failure('the stream was cut off or garbled inside an event', { retryable: true })
-  const carrier = [chunk, asList(chunk)[0], asList(asRecord(chunk).choices)[0]].find(it => isRecord(it) && it.error)
-  if (!carrier) return asRecord(chunk)
-  const error = serverError(carrier)
-  // An error with no status, inside a response that began well, is most often a passing one.
-  throw error.status ? error : Object.assign(error, { retryable: true })
+function thinkingForms(request: ModelRequest, { thinking, efforts, dialect }: ChatOptions): Form<object>[] {
+  const { effort } = request
+  if (!effort || thinking === 'none') return [{ value: {} }]
+  if (thinking === 'deepseek') {
+    if (effort === 'off') return [{ value: { thinking: { type: 'disabled' } } }]
+    return [{ value: { thinking: { type: 'enabled' }, reasoning_effort: DEEPSEEK_EFFORT[effort] } }]
+  }
+  const forms = effortForms(request, efforts).map(form => ({ ...form, value: { reasoning_effort: form.value } }))
+  return effort === 'off' && dialect.thinkingOff ? [{ value: dialect.thinkingOff }, ...forms] : forms
 }

@@ -1,20 +1,27 @@
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
 import { DsmlFilter } from '../dsml/filter.ts'
 import { hasMarker, mergeCalls } from '../dsml/markup.ts'
+import { finishOf } from '../endings.ts'
 import { failure } from '../failures.ts'
-import { asCount, asList, asRecord, asText, parseJson } from '../json.ts'
+import { asList, asRecord, asText, parseJson } from '../json.ts'
+import type { ReplyBuilder } from '../openai/exchange.ts'
+import { readUsage } from '../openai/usage.ts'
 import { checkCallCount, ReplySize } from '../reply-limits.ts'
+import { hasContent, noteUnused } from '../unused.ts'
 import { CallFragments, type DraftCall } from './call-fragments.ts'
+import { type Piece, readPiece } from './delta.ts'
 import type { ChatOptions } from './options.ts'
 import type { Replay } from './request.ts'
 import { ThinkTags } from './think-tags.ts'
 
-const INTERRUPTED = ['insufficient_system_resource', 'aborted', 'error']
+const FAILED_NATIVELY = /^(malformed_function_call|network_error|model_context_window_exceeded)$/i
+/** A gateway may add one of these after the real reason. */
+const USUAL_ENDING = /^(stop|tool_calls)$/
 
-type Listener = Pick<Attempt, 'request' | 'onDelta' | 'onProgress'>
+type Listener = Pick<Attempt, 'request' | 'onDelta' | 'onProgress' | 'onNotice'>
 
 /** Builds one reply from the chunks of a Chat Completions stream. */
-export class Assembler {
+export class Assembler implements ReplyBuilder {
   readonly #attempt: Listener
   readonly #options: ChatOptions
   readonly #size = new ReplySize()
@@ -39,35 +46,23 @@ export class Assembler {
     this.#tags = new ThinkTags(sink, options.startsInThought)
   }
 
-  get hasFinishReason(): boolean {
+  get hasEnded(): boolean {
     return this.#finishReason !== ''
   }
 
   add(chunk: Record<string, unknown>): void {
-    const choice = asRecord(asList(chunk.choices)[0])
-    const delta = asRecord(choice.delta ?? choice.message)
-    const usage = chunk.usage ?? choice.usage
+    const choices = asList(chunk.choices).map(asRecord)
+    const choice = choices.find(({ index }) => !index) ?? {}
+    if (choices.some(({ index }) => index)) noteUnused(this.#attempt, 'choices')
+    if (hasContent(chunk.citations)) noteUnused(this.#attempt, 'citations')
+    const usage = chunk.usage ?? choice.usage ?? asRecord(chunk.x_groq).usage
     if (usage) this.#usage = readUsage(asRecord(usage))
-    this.#finishReason ||= asText(choice.finish_reason)
-
-    const field = asText(delta.reasoning_content) ? 'reasoning_content' : 'reasoning'
-    if (asText(delta[field])) {
-      if (this.#options.reasoningField === 'auto') this.#replay.reasoningField = field
-      this.#size.add(asText(delta[field]).length)
-      this.#tags.disable()
-      this.#addReasoning(asText(delta[field]))
-    }
-    for (const detail of asList(delta.reasoning_details)) this.#addDetail(asRecord(detail))
-    const text = asText(delta.content) || asText(delta.refusal)
-    if (text) {
-      this.#attempt.onProgress()
-      this.#size.add(text.length)
-      this.#tags.push(text)
-    }
-    for (const fragment of asList(delta.tool_calls)) if (this.#fragments.add(fragment)) this.#attempt.onProgress()
+    // OpenRouter passes some failures off as `stop`, and keeps the provider's own word beside it.
+    const reason = FAILED_NATIVELY.exec(asText(choice.native_finish_reason))?.[0] ?? asText(choice.finish_reason)
+    if (reason && (!this.#finishReason || !USUAL_ENDING.test(reason))) this.#finishReason = reason
+    this.#addPiece(readPiece(choice))
   }
 
-  /** `sawDone`: the stream ended with `[DONE]`. Throws unless the reply is whole. */
   finish(sawDone: boolean): AdapterReply {
     const finish = this.#checkEnding(sawDone)
     this.#tags.end()
@@ -84,11 +79,27 @@ export class Assembler {
     return { content: this.#content(calls), finish, usage: this.#usage }
   }
 
+  #addPiece({ text, reasoning, reasoningField, details, calls, extra, unused }: Piece): void {
+    if (reasoning) {
+      const goesBackAsItCame = ['auto', 'think'].includes(this.#options.reasoningField)
+      if (reasoningField && goesBackAsItCame) this.#replay.reasoningField = reasoningField
+      this.#size.add(reasoning.length)
+      this.#tags.disable()
+      this.#addReasoning(reasoning)
+    }
+    for (const detail of details) this.#addDetail(detail)
+    if (text) {
+      this.#attempt.onProgress()
+      this.#size.add(text.length)
+      this.#tags.push(text)
+    }
+    for (const fragment of calls) if (this.#fragments.add(fragment)) this.#attempt.onProgress()
+    if (asRecord(asRecord(extra).google).thought_signature) this.#replay.extra = extra
+    for (const name of unused) noteUnused(this.#attempt, name)
+  }
+
   #checkEnding(sawDone: boolean): AdapterReply['finish'] {
-    const reason = this.#finishReason
-    if (INTERRUPTED.includes(reason)) throw failure(`the server interrupted the reply: ${reason}`, { retryable: true })
-    if (reason === 'content_filter') throw new Error('its content filter stopped the reply')
-    if (reason) return reason === 'length' ? 'length' : 'stop'
+    if (this.#finishReason) return finishOf(this.#finishReason, this.#options)
     const { calls } = this.#fragments
     const hasWholeCalls = calls.length > 0 && calls.every(call => parseJson(call.arguments) !== undefined)
     if (sawDone && (hasWholeCalls || this.#options.omitsFinishReason)) return 'stop'
@@ -141,15 +152,5 @@ export class Assembler {
       this.#size.add(JSON.stringify(detail).length)
       this.#replay.reasoningDetails.push(detail)
     }
-  }
-}
-
-function readUsage(usage: Record<string, unknown>): AdapterReply['usage'] {
-  const cached = usage.prompt_cache_hit_tokens ?? asRecord(usage.prompt_tokens_details).cached_tokens
-  return {
-    inputTokens: asCount(usage.prompt_tokens),
-    cachedTokens: asCount(cached ?? usage.cached_tokens),
-    outputTokens: asCount(usage.completion_tokens),
-    reasoningTokens: asCount(asRecord(usage.completion_tokens_details).reasoning_tokens),
   }
 }

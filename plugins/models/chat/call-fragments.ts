@@ -22,7 +22,7 @@ export class CallFragments {
   /** Returns whether the fragment added anything. */
   add(value: unknown): boolean {
     const fragment = asRecord(value)
-    const { name, arguments: given } = asRecord(fragment.function)
+    const { name, input, arguments: given = input } = asRecord(fragment.function ?? fragment.custom ?? fragment)
     const text = typeof given === 'string' ? given : given == null ? '' : JSON.stringify(given)
     const piece = { id: asText(fragment.id), name: asText(name), arguments: text }
     const index = asCount(fragment.index)

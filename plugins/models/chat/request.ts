@@ -1,114 +1,114 @@
 import { callsOf, textOf } from '../../../lib/content.ts'
-import { isRecord } from '../../../lib/records.ts'
-import type { Effort, InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
-import { asRecord, parseJson } from '../json.ts'
+import type { InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
+import { asRecord } from '../json.ts'
+import { dataUrl, encodeJson, encodeWithList, paragraphs, sendableArguments } from '../openai/encoding.ts'
+import type { Dialect } from './dialects.ts'
 import type { ChatOptions } from './options.ts'
 
 /** What a server wants back with a reply, kept as its opaque part. Stored sessions hold this shape. */
 export interface Replay {
-  reasoningField?: 'reasoning_content' | 'reasoning'
+  /** Where its reasoning came. In `content`, it was a part of the type `thinking`. */
+  reasoningField?: 'reasoning_content' | 'reasoning' | 'reasoning_text' | 'thinking' | 'content'
   reasoningDetails?: unknown[]
-  /** Each call's `extra_content`, by position, because ids may be replaced. */
+  /** The `extra_content` of the message, and of each call. Those go by position, because ids may be replaced. */
+  extra?: unknown
   callExtras?: unknown[]
 }
 
-const DEEPSEEK_EFFORT = { low: 'low', medium: 'high', high: 'high', max: 'max', ultra: 'max' }
-const COMMON_EFFORT = { off: 'none', low: 'low', medium: 'medium', high: 'high', max: 'high', ultra: 'high' }
-const COMMA = Buffer.from(',')
+const SILENCE = '(no text)'
+const REPLY_TO_RESULTS = encodeJson({ role: 'assistant', content: 'I have these results.' })
 
-const encoded = new WeakMap<Message, { reasoningField: string; bytes: Buffer }>()
+const encoded = new WeakMap<Message, { reasoningField: string; dialect: Dialect; bytes: Buffer }>()
 
-/** The request's JSON. Messages come last and each is encoded once, so a later body only adds to an earlier one. */
-export function encodeRequest(request: ModelRequest, options: ChatOptions): Buffer {
-  const items = request.system ? [encode({ role: 'system', content: request.system })] : []
+/** The request's JSON. Each message is encoded once. `thinking` has the fields that give its effort. */
+export function encodeRequest(request: ModelRequest, options: ChatOptions, thinking: object = {}): Buffer {
+  const items = request.system ? [encodeJson({ role: 'system', content: request.system })] : []
   let images: InputPart[] = []
   for (const [index, message] of request.messages.entries()) {
     items.push(encodeMessage(message, options))
     if (message.role !== 'tool') continue
     // A tool message holds only text, and nothing may come between the results of one reply.
     images.push(...message.content.filter(part => part.type === 'image'))
-    if (images.length === 0 || request.messages[index + 1]?.role === 'tool') continue
+    const next = request.messages[index + 1]?.role
+    if (next === 'tool') continue
+    if (options.dialect.needsReplyToResults && (next === 'user' || images.length > 0)) items.push(REPLY_TO_RESULTS)
+    if (images.length === 0) continue
     const caption = { type: 'text', text: 'The images from the tool results above:' } as const
-    items.push(encode({ role: 'user', content: userContent([caption, ...images]) }))
+    items.push(encodeJson({ role: 'user', content: userContent([caption, ...images]) }))
     images = []
   }
-  const head = encode(settingsOf(request, options)).subarray(0, -1)
-  const list = items.flatMap(item => [COMMA, item]).slice(1)
-  return Buffer.concat([head, Buffer.from(',"messages":['), ...list, Buffer.from(']}')])
+  return encodeWithList(settingsOf(request, options, thinking), 'messages', items)
 }
 
-function settingsOf({ model, effort, tools, maxTokens }: ModelRequest, options: ChatOptions): object {
+function settingsOf({ model, tools, maxTokens }: ModelRequest, options: ChatOptions, thinking: object): object {
   const functions = tools.map(({ name, description, parameters }) => ({
     type: 'function',
     function: { name, description, parameters, ...(options.strictTools && { strict: true }) },
   }))
   return {
+    ...options.dialect.body?.(model),
     ...options.body,
     model,
     stream: true,
     ...(options.streamUsage && { stream_options: { include_usage: true } }),
-    ...(effort && thinkingFields(effort, options)),
+    ...thinking,
     ...(maxTokens && { [options.maxTokensField]: maxTokens }),
     ...(tools.length > 0 && { tools: functions }),
   }
 }
 
-function thinkingFields(effort: Effort, { thinking }: ChatOptions): object {
-  if (thinking === 'none') return {}
-  if (thinking === 'effort') return { reasoning_effort: COMMON_EFFORT[effort] }
-  if (effort === 'off') return { thinking: { type: 'disabled' } }
-  return { thinking: { type: 'enabled' }, reasoning_effort: DEEPSEEK_EFFORT[effort] }
-}
-
 function encodeMessage(message: Message, options: ChatOptions): Buffer {
+  const { reasoningField, dialect } = options
   const known = encoded.get(message)
-  if (known?.reasoningField === options.reasoningField) return known.bytes
-  const bytes = encode(toWire(message, options))
-  encoded.set(message, { reasoningField: options.reasoningField, bytes })
+  if (known?.reasoningField === reasoningField && known.dialect === dialect) return known.bytes
+  const bytes = encodeJson(toWire(message, options))
+  encoded.set(message, { reasoningField, dialect, bytes })
   return bytes
 }
 
 function toWire(message: Message, options: ChatOptions): object {
   if (message.role === 'user') return { role: 'user', content: userContent(message.content) }
   if (message.role === 'assistant') return assistantMessage(message.content, options)
-  return { role: 'tool', tool_call_id: message.callId, content: paragraphs(message.content) || '(no text)' }
-}
-
-function paragraphs(parts: InputPart[]): string {
-  return parts.flatMap(part => (part.type === 'text' ? part.text : [])).join('\n\n')
+  const id = options.dialect.callId?.(message.callId) ?? message.callId
+  return { role: 'tool', tool_call_id: id, content: paragraphs(message.content) || SILENCE }
 }
 
 function userContent(parts: InputPart[]): string | object[] {
   if (parts.every(part => part.type === 'text')) return paragraphs(parts)
   return parts.map(part =>
-    part.type === 'text'
-      ? { type: 'text', text: part.text }
-      : { type: 'image_url', image_url: { url: `data:${part.mediaType};base64,${part.data}` } },
+    part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image_url', image_url: { url: dataUrl(part) } },
   )
 }
 
 function assistantMessage(parts: ReplyPart[], options: ChatOptions): object {
+  const { dialect } = options
   const replay: Replay = asRecord(parts.find(part => part.type === 'opaque')?.data)
-  const field = options.reasoningField === 'auto' ? (replay.reasoningField ?? 'none') : options.reasoningField
-  const reasoning = parts.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
   const calls = callsOf(parts).map((call, position) => ({
-    id: call.id,
+    id: dialect.callId?.(call.id) ?? call.id,
     type: 'function',
-    // Many servers parse past arguments, and would refuse every later request over one broken call.
-    function: { name: call.name, arguments: isRecord(parseJson(call.arguments)) ? call.arguments : '{}' },
-    extra_content: replay.callExtras?.[position] ?? undefined,
+    function: { name: call.name, arguments: sendableArguments(call) },
+    extra_content: replay.callExtras ? (replay.callExtras[position] ?? undefined) : dialect.foreignCallExtra,
   }))
+  const text = textOf(parts) || (dialect.refusesSilence && calls.length === 0 ? SILENCE : '')
+  const reasoning = parts.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
   return {
     role: 'assistant',
-    content: textOf(parts),
-    ...(field !== 'none' && { [field]: reasoning }),
+    ...withReasoning(placeOfReasoning(replay, options), { text, reasoning }),
     reasoning_details: replay.reasoningDetails,
+    extra_content: replay.extra,
     ...(calls.length > 0 && { tool_calls: calls }),
   }
 }
 
-/** Half of a surrogate pair, left by cutting text, would become an escape that strict JSON parsers refuse. */
-function encode(value: object): Buffer {
-  // An escaped backslash is matched too, so that the text after it is not taken for an escape.
-  return Buffer.from(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd'))
+function placeOfReasoning(replay: Replay, { reasoningField }: ChatOptions): string {
+  if (reasoningField !== 'auto' && reasoningField !== 'think') return reasoningField
+  return replay.reasoningField ?? (reasoningField === 'think' && !replay.reasoningDetails ? 'think' : 'none')
+}
+
+function withReasoning(place: string, { text, reasoning }: { text: string; reasoning: string }): object {
+  if (place === 'none') return { content: text }
+  if (place === 'think') return { content: reasoning ? `<think>${reasoning}</think>\n\n${text}` : text }
+  if (place !== 'content') return { content: text, [place]: reasoning }
+  const thought = { type: 'thinking', thinking: [{ type: 'text', text: reasoning }] }
+  return { content: text ? [thought, { type: 'text', text }] : [thought] }
 }

@@ -2,6 +2,7 @@ import { tooLargeError } from '../../../lib/bounded-stream.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { within } from '../../../lib/time.ts'
 import { failure } from '../failures.ts'
+import { parseJson } from '../json.ts'
 import { WIRE_LIMIT } from '../reply-limits.ts'
 
 /** How long a response may stay open after `[DONE]`. One that ends leaves its socket for the next request. */
@@ -16,11 +17,22 @@ export interface Ending {
   broken?: Error
 }
 
+interface Watch {
+  /** Called for any bytes at all. */
+  onHeartbeat?: (() => void) | undefined
+  /** For a protocol that has no `[DONE]`. */
+  isOver?(): boolean
+}
+
 /**
  * Gives each event's data to `onData`. The SDK's own reader does not serve: it hides `[DONE]`, which tells a whole
  * reply from a cut one, and copies the rest of a network chunk after each event, which is slow on a fast stream.
  */
-export async function readEvents(body: AsyncIterable<Uint8Array>, onData: (data: string) => void): Promise<Ending> {
+export async function readEvents(
+  body: AsyncIterable<Uint8Array>,
+  onData: (data: string) => void,
+  { onHeartbeat, isOver }: Watch = {},
+): Promise<Ending> {
   const chunks = body[Symbol.asyncIterator]()
   const decoder = new TextDecoder()
   const ending: Ending = { sawDone: false, other: '' }
@@ -31,6 +43,8 @@ export async function readEvents(body: AsyncIterable<Uint8Array>, onData: (data:
     const data = line.startsWith('data:') ? line.slice(5).trim() : undefined
     if (data === '[DONE]') ending.sawDone = true
     else if (data) onData(data)
+    // Older builds of llama.cpp put an error in a field of its own.
+    else if (line.startsWith('error:')) onData(JSON.stringify({ error: parseJson(line.slice(6)) ?? line.slice(6) }))
     else if (!/^(:|data:|event:|id:|retry:)/.test(line) && ending.other.length < MAX_OTHER_CHARACTERS)
       ending.other += line
   }
@@ -39,12 +53,13 @@ export async function readEvents(body: AsyncIterable<Uint8Array>, onData: (data:
     ending.broken = failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
   }
 
-  while (!ending.sawDone) {
+  while (!ending.sawDone && !isOver?.()) {
     const bytes = (await chunks.next().catch(noteBreak))?.value
     if (!bytes) {
       if (!ending.broken) readLine(partial)
       return ending
     }
+    onHeartbeat?.()
     const lines = decoder.decode(bytes, { stream: true }).split(/\r\n?|\n/)
     lines[0] = partial + lines[0]
     partial = lines.pop() ?? ''

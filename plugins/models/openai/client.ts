@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream'
 import { OpenAI } from 'openai/client'
 import type { Connection } from '../api.ts'
-import { connectionError, retryAfterMs, serverError } from '../server-errors.ts'
+import { connectionError, serverError, waitIn } from '../server-errors.ts'
 import { leanFetch } from './lean-fetch.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
@@ -25,7 +25,7 @@ class Client extends OpenAI {
   }
 
   protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers): never {
-    throw Object.assign(serverError(body ?? text), { status, retryAfterMs: retryAfterMs(headers) })
+    throw Object.assign(serverError(body ?? text), { status }, waitIn(headers))
   }
 }
 
@@ -43,13 +43,16 @@ function createClient(connection: Connection): Client {
 }
 
 /** Posts an encoded request, and returns the body of a successful response. */
-export async function postChat(connection: Connection, body: Buffer, signal: AbortSignal): Promise<Readable> {
+export async function post(
+  connection: Connection,
+  { path, body, signal }: { path: string; body: Buffer; signal: AbortSignal },
+): Promise<Readable> {
   const key = JSON.stringify([connection.baseUrl, connection.apiKey])
   const client = clients.get(key) ?? createClient(connection)
   clients.set(key, client)
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {
-    const response = await client.post('/chat/completions', { body, headers, signal }).asResponse()
+    const response = await client.post(path, { body, headers, signal }).asResponse()
     return response.body as unknown as Readable
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error

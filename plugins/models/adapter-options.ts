@@ -1,0 +1,18 @@
+import * as z from 'zod'
+import { check, describeProblems } from '../../lib/schema.ts'
+import type { Connection } from './api.ts'
+
+/** The options that every built-in adapter has. */
+export const COMMON_OPTIONS = {
+  stopReasons: z.array(z.string()).default([]),
+  body: z.record(z.string(), z.unknown()).default({}),
+}
+
+export async function readOptions<Options>(
+  schema: z.ZodType<Options>,
+  { id, options }: Pick<Connection, 'id' | 'options'>,
+): Promise<Options> {
+  const checked = await check(schema, options ?? {})
+  if (!checked.problems) return checked.value
+  throw new Error(`correct models.connections.${id}.options: ${describeProblems(checked.problems)}`)
+}

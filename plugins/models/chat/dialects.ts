@@ -1,0 +1,55 @@
+// What single providers want beyond the usual Chat Completions, from each one's own docs.
+import { sha256 } from '../../../lib/hash.ts'
+import type { WireEffort } from '../efforts.ts'
+
+export interface Dialect {
+  /** Defaults for the connection's options. */
+  options?: { efforts?: WireEffort[]; [option: string]: unknown }
+  /** More fields for a request to this model. */
+  body?(model: string): object | false
+  /** The fields that turn thinking off, where no effort does. */
+  thinkingOff?: object
+  callId?(id: string): string
+  /** What a call needs in `extra_content`, if another provider made it. */
+  foreignCallExtra?: object
+  /** It refuses an assistant message with neither text nor calls. */
+  refusesSilence?: boolean
+  /** It refuses a user's message straight after a tool's result. */
+  needsReplyToResults?: boolean
+}
+
+const ALL_EFFORTS: WireEffort[] = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']
+const OPENAI: Dialect = { options: { efforts: ALL_EFFORTS, maxTokensField: 'max_completion_tokens' } }
+const DISABLED = { thinking: { type: 'disabled' } }
+
+/** By the id of the provider's template. */
+const DIALECTS: Record<string, Dialect> = {
+  openai: OPENAI,
+  azure: OPENAI,
+  openrouter: {
+    options: { efforts: ALL_EFFORTS },
+    body: model => /^~?(anthropic|qwen|alibaba)\/|claude/.test(model) && { cache_control: { type: 'ephemeral' } },
+  },
+  requesty: { body: model => /claude/.test(model) && { requesty: { auto_cache: true } } },
+  gemini: { foreignCallExtra: { google: { thought_signature: 'skip_thought_signature_validator' } } },
+  zhipu: { thinkingOff: DISABLED },
+  dashscope: { thinkingOff: { enable_thinking: false } },
+  kimi: {
+    options: { efforts: ['low', 'high', 'max'], reasoningField: 'reasoning_content' },
+    thinkingOff: DISABLED,
+    refusesSilence: true,
+  },
+  xai: { options: { efforts: ['none', 'low', 'medium', 'high', 'xhigh'] } },
+  mistral: {
+    options: { efforts: ['none', 'high'], streamUsage: false },
+    callId: id => (/^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9)),
+    refusesSilence: true,
+    needsReplyToResults: true,
+  },
+}
+
+const PLAIN: Dialect = {}
+
+export function dialectOf(provider = ''): Dialect {
+  return DIALECTS[provider] ?? PLAIN
+}
