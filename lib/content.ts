@@ -1,4 +1,4 @@
-import type { CallPart, Part } from '../plugins/models/api.ts'
+import type { CallPart, InputPart, Part } from '../plugins/models/api.ts'
 
 export function textOf(content: readonly Part[]): string {
   return content.map(part => (part.type === 'text' ? part.text : '')).join('')
@@ -6,4 +6,11 @@ export function textOf(content: readonly Part[]): string {
 
 export function callsOf(content: readonly Part[]): CallPart[] {
   return content.filter(part => part.type === 'call')
+}
+
+/** Adds a line to the text that a result starts with. */
+export function withNote(content: InputPart[], note: string): InputPart[] {
+  const [first, ...rest] = content
+  if (first?.type !== 'text') return [{ type: 'text', text: note }, ...content]
+  return [{ ...first, text: `${first.text.trimEnd()}\n${note}` }, ...rest]
 }

@@ -56,7 +56,10 @@ export function compileJsonSchema(source: JsonSchema, { name = 'the schema', val
 function toIssues(errors: ErrorObject[] | null | undefined): { path: string[]; message: string }[] {
   return (errors ?? []).map(({ instancePath, message = 'is invalid', params }) => {
     const detail: unknown = params.additionalProperty ?? params.allowedValues ?? params.allowedValue
-    const path = instancePath.split('/').slice(1)
+    const path = instancePath
+      .split('/')
+      .slice(1)
+      .map(step => step.replaceAll('~1', '/').replaceAll('~0', '~'))
     return { path, message: detail === undefined ? message : `${message}: ${JSON.stringify(detail)}` }
   })
 }

@@ -17,6 +17,8 @@ export interface Action {
   command?: string
   /** Where the command starts. */
   cwd?: string
+  /** The call itself chose `cwd`, which is judged as a `cd` ahead of the command. */
+  entersCwd?: boolean
   /** The variables that earlier commands exported, which this one inherits. */
   env?: Record<string, string>
   /** The command runs inside the session's sandbox. */

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { LazyConfig } from '../../lib/lazy-config.ts'
+import { unused } from '../../lib/synonyms.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 
@@ -25,6 +26,8 @@ export default definePlugin({
         'Run JavaScript (no imports, files or network) to chain or filter many tool calls. ' +
         "await tools.NAME(args) gives any tool's text, MCP's too, or throws. Only console.log and return come back.",
       parameters: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
+      synonyms: { script: 'code', source: 'code', description: unused },
+      refusesUnknown: true,
       // A script can do nothing by itself, and each of its calls is judged on its own.
       describe: ({ code }) => ({ effect: 'session', summary: oneLine(code, 200), preview: code }),
       async run({ code }, context) {

@@ -6,10 +6,12 @@ import type { Processes } from '../processes/api.ts'
 import type { PathView } from '../sandbox/api.ts'
 import type { DescribeContext, Tool, ToolContext, ToolResult } from '../tools/api.ts'
 import type { Transactions } from '../transactions/api.ts'
+import * as synonyms from './synonyms.ts'
 
 const path = z.string().min(1)
-const count = z.number().int().min(1).max(1e9).optional()
+const count = z.number().int().min(1).max(synonyms.MAX_COUNT).optional()
 const flag = z.boolean().optional()
+const lines = z.number().int().min(0).max(100).optional()
 
 const read = z.object({ path, offset: z.number().int().min(0).max(1e9).optional(), limit: count, column: count })
 const write = z.object({ path, content: z.string() })
@@ -21,7 +23,10 @@ const grep = glob.extend({
   ignore_case: flag,
   literal: flag,
   files_only: flag,
-  context: z.number().int().min(0).max(100).optional(),
+  context: lines,
+  before: lines,
+  after: lines,
+  type: z.string().optional(),
 })
 
 export type ReadArgs = z.infer<typeof read>
@@ -45,7 +50,7 @@ export interface Implementation<Args> {
   run(args: Args, context: ToolContext & Setup): ToolResult | Promise<ToolResult>
 }
 
-type LazyTool<Args> = Pick<Tool<Args>, 'name' | 'description' | 'parameters'> & {
+type LazyTool<Args> = Pick<Tool<Args>, 'name' | 'description' | 'parameters' | 'synonyms' | 'unlisted'> & {
   load(): Promise<Implementation<Args>>
 }
 
@@ -65,6 +70,7 @@ export default definePlugin({
     function add<Args>({ load, ...tool }: LazyTool<Args>): void {
       tools.add<Args>({
         ...tool,
+        refusesUnknown: true,
         describe: async (args, context) => (await load()).describe(args, await withSetup(context)),
         run: async (args, context) => (await load()).run(args, await withSetup(context)),
       })
@@ -74,18 +80,21 @@ export default definePlugin({
       name: 'read',
       description: 'Read a text file as numbered lines, an image, or a folder. offset: first line; limit: line count.',
       parameters: read,
+      synonyms: synonyms.read,
       load: async () => (await import('./read.ts')).read,
     })
     add({
       name: 'write',
       description: 'Create a file and its folders, or replace a file that you have read. Prefer edit for changes.',
       parameters: write,
+      synonyms: synonyms.write,
       load: async () => (await import('./change.ts')).write,
     })
     add({
       name: 'edit',
       description: 'Replace exact text (no line numbers) in a file. old_string must be unique unless replace_all.',
       parameters: edit,
+      synonyms: synonyms.edit,
       load: async () => (await import('./change.ts')).edit,
     })
     add({
@@ -105,18 +114,22 @@ export default definePlugin({
         '*** End Patch',
       ].join('\n'),
       parameters: patch,
+      synonyms: synonyms.patch,
       load: async () => (await import('./change.ts')).applyPatch,
     })
     add({
       name: 'grep',
       description: 'Search file contents by regex (ripgrep). Skips ignored files. glob filters file names.',
       parameters: grep,
+      synonyms: synonyms.grep,
+      unlisted: ['before', 'after', 'type'],
       load: async () => (await import('./search.ts')).grep,
     })
     add({
       name: 'glob',
       description: 'Find files by glob, such as src/**/*.ts; *.ts matches at any depth. Skips ignored files.',
       parameters: glob,
+      synonyms: synonyms.glob,
       load: async () => (await import('./search.ts')).glob,
     })
   },

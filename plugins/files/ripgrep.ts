@@ -55,7 +55,9 @@ export async function ripgrep(search: Search, context: ToolContext & Setup): Pro
     if (deadline.aborted) return 'timed-out'
     const reason = (await complaint).trim()
     if (code === 2 && reason === '') return 'partial'
-    const hint = 'Escape special characters in the pattern, or set literal.'
+    const hint = /unrecognized file type/.test(reason)
+      ? 'Give a glob instead of a type.'
+      : 'Escape special characters in the pattern, or set literal.'
     throw refusal(`The search failed: ${reason.slice(0, 2000) || signal}\n`, hint)
   } finally {
     await child.kill()

@@ -32,6 +32,8 @@ interface Scope {
 interface Query extends Scope {
   options: string[]
   includeIgnored?: boolean
+  /** One of ripgrep's file types, such as `py`. */
+  type?: string
   /** The pattern holds a line break, which can never match. */
   spansLines?: boolean
   limit?: number
@@ -49,6 +51,8 @@ export const glob: Implementation<GlobArgs> = {
 export const grep: Implementation<GrepArgs> = {
   describe: ({ pattern, path, glob }, origin) => describeSearch(pattern, scopeOf(origin, path, glob)),
   run(args, context) {
+    const { context: both = 0, before = both, after = both } = args
+    const around = [`--before-context=${before}`, `--after-context=${after}`]
     const options = [
       `--regexp=${args.pattern}`,
       '--crlf',
@@ -57,11 +61,12 @@ export const grep: Implementation<GrepArgs> = {
       '--max-filesize=128M',
       args.literal ? '--fixed-strings' : '--engine=auto',
       args.ignore_case ? '--ignore-case' : '--case-sensitive',
-      ...(args.files_only ? ['--files-with-matches'] : [...LINE_OPTIONS, `--context=${args.context ?? 0}`]),
+      ...(args.files_only ? ['--files-with-matches'] : [...LINE_OPTIONS, ...around]),
     ]
     const scope = scopeOf(context, args.path, args.glob)
     const spansLines = (args.literal ? /\n/ : /\n|\\n/).test(args.pattern)
-    const query = { ...scope, options, spansLines, includeIgnored: args.include_ignored, limit: args.limit }
+    const { include_ignored: includeIgnored, limit, type } = args
+    const query = { ...scope, options, spansLines, includeIgnored, limit, type }
     return args.files_only ? findFiles(query, context) : findLines(query, context)
   },
 }
@@ -106,12 +111,13 @@ async function search(
 
   const folder = isFolder ? root.path : dirname(root.path)
   const extension = /^[^!]*\*(\.\w+)$/.exec(query.glob ?? '')?.[1]
+  // Spares ripgrep the files that the filter would drop. Unlike a glob, a type leaves ignore files in force.
+  const byExtension = extension ? [`--type-add=wanted:*${extension}`, '--type=wanted'] : []
   const options = [
     ...query.options,
     ...(query.includeIgnored ? ['--no-ignore'] : []),
     ...(isFolder ? [] : ['--text']),
-    // Spares ripgrep the files that the filter would drop. Unlike a glob, a type leaves ignore files in force.
-    ...(extension ? [`--type-add=wanted:*${extension}`, '--type=wanted'] : []),
+    ...(query.type ? [`--type=${query.type}`] : byExtension),
   ]
   const hasLines = options.includes('--null')
   const isWanted = nameFilter(query.glob)

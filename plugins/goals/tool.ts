@@ -23,6 +23,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
 
   tools.add<Claim>({
     ...schema,
+    refusesUnknown: true,
     describe: ({ status }) => ({ effect: 'session', summary: status }),
     async run(claim, context) {
       const result = await (await import('./claims.ts')).judgeClaim(parts, claim, context)

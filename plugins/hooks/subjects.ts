@@ -28,6 +28,8 @@ const OUR_FIELDS: Record<string, Record<string, string>> = {
   spawn_agent: { prompt: 'task', subagent_type: 'preset' },
 }
 
+const MAX_BASH_SECONDS = 1800
+
 type Fields = Record<string, unknown>
 export type HookedCall = Pick<Call, 'name' | 'arguments' | 'action' | 'session'>
 
@@ -87,6 +89,9 @@ export function changedArguments(call: HookedCall, seen: Fields, updated: Fields
 }
 
 function ourField(tool: string, key: string, value: unknown): [string, unknown] {
-  if (tool === 'bash' && key === 'timeout' && typeof value === 'number') return [key, value / 1000]
+  if (tool === 'bash' && key === 'timeout' && typeof value === 'number') {
+    // Past its limit, `bash` could take the seconds for milliseconds once more.
+    return [key, Math.min(value / 1000, MAX_BASH_SECONDS)]
+  }
   return [OUR_FIELDS[tool]?.[key] ?? key, value]
 }

@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf, withNote } from '../../lib/content.ts'
 import type { Call, CallResult, Objection, Replacement } from '../tools/api.ts'
 import type { HookEvent } from './api.ts'
 import type { Parts } from './parts.ts'
@@ -68,12 +68,6 @@ function feedBack(runner: Runner, fire: Fire): (result: CallResult, call: Call) 
     if (call.parent || !feedback) return result
     return { ...result, content: withNote(result.content, `[A ${event} hook says: ${feedback}]`) }
   }
-}
-
-function withNote(content: CallResult['content'], note: string): CallResult['content'] {
-  const [first, ...rest] = content
-  if (first?.type !== 'text') return [{ type: 'text', text: note }, ...content]
-  return [{ ...first, text: `${first.text.trimEnd()}\n${note}` }, ...rest]
 }
 
 function tapQuestions({ tools, approvals }: Parts, fire: Fire): void {

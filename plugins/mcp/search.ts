@@ -1,4 +1,5 @@
 import { textOf } from '../../lib/content.ts'
+import { namesFor } from '../../lib/synonyms.ts'
 import type { ToolSchema } from '../models/api.ts'
 import type { Tool, ToolContext } from '../tools/api.ts'
 
@@ -19,6 +20,8 @@ export function gatewayTools({ callable, adviceOn }: Source): Tool[] {
     name: SEARCH,
     description: "Find tools of the user's MCP servers by keywords or name. Gives their schemas, for mcp_call.",
     parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
+    synonyms: { keywords: 'query' },
+    refusesUnknown: true,
     describe: ({ query }) => ({ effect: 'session', summary: String(query) }),
     async run({ query }, context) {
       const tools = await callable(context)
@@ -35,6 +38,11 @@ export function gatewayTools({ callable, adviceOn }: Source): Tool[] {
       properties: { name: { type: 'string' }, arguments: { type: 'object' } },
       required: ['name'],
     },
+    synonyms: {
+      ...namesFor('name', 'tool', 'tool_name'),
+      ...namesFor('arguments', 'args', 'input', 'parameters', 'params'),
+    },
+    refusesUnknown: true,
     // The call that it makes is judged by itself, under its own name.
     describe: ({ name }) => ({ effect: 'session', summary: String(name) }),
     async run(args, context) {

@@ -59,7 +59,8 @@ function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
     return { ...result, output: link.mask(result.output) }
   }
 
-  return { name, description: tool.description, parameters: tool.parameters, link, describe, run }
+  const refusesUnknown = tool === READ_RESOURCE
+  return { name, description: tool.description, parameters: tool.parameters, refusesUnknown, link, describe, run }
 }
 
 async function readResource(connection: Connection, { uri }: Args, asking: Asking): Promise<ToolResult> {

@@ -57,6 +57,8 @@ export default definePlugin({
         'Notes that outlast this session. Save only lasting facts and preferences, with a summary as the first line. ' +
         'Scope user is for all projects.',
       parameters,
+      synonyms: { fact: 'content', text: 'content' },
+      refusesUnknown: true,
       describe: async args => (await import('./tool.ts')).describe({ notes, secrets }, args),
       run: async (args, { session }) => (await import('./tool.ts')).run({ notes, secrets }, args, session),
     })

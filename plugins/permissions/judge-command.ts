@@ -1,6 +1,7 @@
 import { isInside } from '../../lib/real-path.ts'
 import { gitCallsIn } from '../../lib/shell/git-calls.ts'
 import { programOf, spell, withoutGitOptions } from '../../lib/shell/programs.ts'
+import { quote } from '../../lib/shell/quote.ts'
 import { type Reading, readCommand, type SimpleCommand } from '../../lib/shell/read-command.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { guardedSetting } from './git.ts'
@@ -17,7 +18,17 @@ export function judgeCommand(
   { command, hasSandbox }: { command: string; hasSandbox: boolean },
 ): void {
   const { action, session } = hearing.call
-  const reading = readCommand(command, action.cwd ?? session.cwd)
+  const { cwd = session.cwd, entersCwd } = action
+  if (entersCwd) judgeScript(hearing, { command: `cd ${quote(hearing.nameOf(cwd))}`, cwd: session.cwd, hasSandbox })
+  judgeScript(hearing, { command, cwd, hasSandbox })
+}
+
+function judgeScript(
+  hearing: Hearing,
+  { command, cwd, hasSandbox }: { command: string; cwd: string; hasSandbox: boolean },
+): void {
+  const { action } = hearing.call
+  const reading = readCommand(command, cwd)
   const families = action.sandboxed ? ['bash'] : ['bash', 'escalate']
   hearing.refuseBy(hearing.deny.forCommand(command.trim(), families))
   if (hasSandbox && !action.sandboxed) hearing.refuseBy(hearing.deny.named('escalate'))

@@ -3,6 +3,7 @@ import { remaining } from '../../lib/remaining.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PlanStep } from './api.ts'
+import { synonyms } from './synonyms.ts'
 
 const parameters = {
   type: 'object',
@@ -33,6 +34,8 @@ export default definePlugin({
       name: 'update_plan',
       description: 'Show the user your checklist for a task of several steps. Send the whole list each time.',
       parameters,
+      synonyms,
+      refusesUnknown: true,
       describe: ({ steps }) => ({ effect: 'session', summary: steps.find(isUnderWay)?.step ?? '' }),
       run({ steps: given }, { session }) {
         const steps = given.map(({ step, status }) => ({ step, status }))

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import * as z from 'zod'
 import { defineTool } from '../../lib/define-tool.ts'
+import { expandHome, shortPath } from '../../lib/paths.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Processes } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -9,11 +11,15 @@ import { type BashRequest, goneNote, type Outcome, startBash } from './bash.ts'
 import { describeOutcome, exitCodeOfOutcome } from './outcome.ts'
 import type { Shells } from './shells.ts'
 import type { ShellState } from './state.ts'
+import { bashSynonyms } from './synonyms.ts'
 
 export const MAX_TIMEOUT_SECONDS = 1800
 
+const text = z.string().refine(given => !given.includes('\0'), "bash cannot take a NUL character; use printf '\\0'")
+
 const parameters = z.object({
-  command: z.string().refine(text => !text.includes('\0'), "bash cannot take a NUL character; use printf '\\0'"),
+  command: text,
+  cwd: text.optional(),
   timeout: z.number().positive().optional().describe(`Seconds, at most ${MAX_TIMEOUT_SECONDS}`),
   background: z.boolean().optional().describe('Start it as a job and return at once'),
   escalate: z.boolean().optional().describe('Ask to run outside the sandbox, without your exports'),
@@ -26,6 +32,8 @@ interface Plan {
   state: ShellState
   sandboxed: boolean
   note?: string
+  /** Where the shell was, and stays, if the call names another folder for itself. */
+  returnsTo?: Omit<ShellState, 'changes'>
 }
 
 interface Options {
@@ -38,22 +46,31 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
   /** A call runs in the state that was approved, whatever other calls have done since. */
   const plans = new WeakMap<Args, Plan>()
 
-  async function plan({ escalate }: Args, session: Session): Promise<Plan> {
+  async function plan({ escalate, cwd }: Args, session: Session): Promise<Plan> {
     const sandboxed = !escalate && (await processes.isSandboxed(session))
     const current = shells.stateOf(session)
     const state = escalate ? { cwd: current.cwd, changes: new Map() } : current
+    const chosen = cwd && resolve(session.cwd, expandHome(cwd))
+    if (chosen) {
+      const returnsTo = chosen === current.cwd ? undefined : { cwd: current.cwd, previousCwd: current.previousCwd }
+      return { state: { ...state, cwd: chosen }, sandboxed, returnsTo }
+    }
     // A sandbox has folders of its own, so there only the shell can tell that one is gone.
     if (sandboxed || existsSync(state.cwd)) return { state, sandboxed }
     return { state: { ...state, cwd: session.cwd }, sandboxed, note: goneNote({ cwd: state.cwd, root: session.cwd }) }
   }
 
-  async function runToEnd(request: Omit<BashRequest, 'onOutput'>, context: ToolContext): Promise<ToolResult> {
+  async function runToEnd(
+    request: Omit<BashRequest, 'onOutput'> & Pick<Plan, 'returnsTo'>,
+    context: ToolContext,
+  ): Promise<ToolResult> {
     let write: ToolContext['write'] | undefined = context.write
     const onOutput = (text: string): void => write?.(text)
     const outcome = await (await startBash(processes, { ...request, onOutput })).finished
     // A child left behind may print on. Its pipe stays drained, so that it neither blocks nor dies of SIGPIPE.
     write = undefined
-    if (outcome.state && request.policy === 'sandbox') shells.keep(request.session, outcome.state)
+    if (outcome.state && request.policy === 'sandbox')
+      shells.keep(request.session, { ...outcome.state, ...request.returnsTo })
     request.signal.throwIfAborted()
     return resultOf(outcome)
   }
@@ -64,6 +81,9 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
       'Run a bash command, with no terminal or stdin. The working directory and exported variables persist between ' +
       `calls. It is killed after ${timeoutSeconds} s by default; use background for servers and watchers.`,
     parameters,
+    synonyms: bashSynonyms,
+    unlisted: ['cwd'],
+    refusesUnknown: true,
     async describe(args, { session }) {
       const planned = await plan(args, session)
       plans.set(args, planned)
@@ -74,15 +94,17 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
         effect: 'execute',
         command,
         cwd,
-        summary: oneLine(command, 200),
+        summary:
+          oneLine(command, 200) + (planned.returnsTo ? ` (in ${oneLine(shortPath(cwd, session.cwd), 100)})` : ''),
         reason,
         sandboxed: planned.sandboxed,
         ...(env && { env }),
+        ...(planned.returnsTo && { entersCwd: true }),
       }
     },
     async run(args, context) {
       const { session, signal } = context
-      const { state, sandboxed, note } = plans.get(args) ?? (await plan(args, session))
+      const { state, sandboxed, note, returnsTo } = plans.get(args) ?? (await plan(args, session))
       if (sandboxed && !(await processes.isSandboxed(session))) {
         throw new Error('The sandbox went away after this command was allowed, so it did not run. Call it again.')
       }
@@ -91,11 +113,13 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
       const request = {
         command: args.command,
         state,
+        needsFolder: Boolean(args.cwd),
         policy: args.escalate ? 'host' : 'sandbox',
         session,
         signal,
       } as const
-      if (!args.background) return runToEnd({ ...request, timeoutSeconds: timeout ?? timeoutSeconds }, context)
+      if (!args.background)
+        return runToEnd({ ...request, returnsTo, timeoutSeconds: timeout ?? timeoutSeconds }, context)
       const id = await shells
         .jobsOf(session)
         .start(args.command, onOutput => startBash(processes, { ...request, timeoutSeconds: timeout, onOutput }))

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { quote } from '../../lib/shell/quote.ts'
 import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { ProcessExit, Processes, ProcessRequest } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -8,6 +9,8 @@ import { restoreScript, type ShellState, stateFrom } from './state.ts'
 export interface BashRequest {
   command: string
   state: ShellState
+  /** The call named its folder, so it runs there or not at all. */
+  needsFolder?: boolean
   policy: ProcessRequest['policy']
   session: Session
   signal: AbortSignal
@@ -78,6 +81,12 @@ export function goneNote({ cwd, root }: { cwd: string; root: string }): string {
   return `[${cwd} no longer exists, so this ran in ${root}.]\n`
 }
 
+function ifGone({ state: { cwd }, session, needsFolder }: BashRequest): string {
+  if (!needsFolder) return `printf %s ${quote(goneNote({ cwd, root: session.cwd }))}`
+  const note = `[cwd: ${cwd} is not a folder that can be entered, so nothing ran. It starts at ${session.cwd}.]\n`
+  return `{ printf %s ${quote(note)}; exit 1; }`
+}
+
 /** Runs one command in a fresh shell. */
 export async function startBash(processes: Processes, request: BashRequest): Promise<RunningBash> {
   const { command, state, policy, session, signal, timeoutSeconds, onOutput } = request
@@ -89,7 +98,7 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     cwd: session.cwd,
     env: { ...processes.environment(session), ...NON_INTERACTIVE },
     stdin: 'pipe',
-    input: `${limit}${restoreScript(state, goneNote({ cwd: state.cwd, root: session.cwd }))}\0${command}\0`,
+    input: `${limit}${restoreScript(state, ifGone(request))}\0${command}\0`,
     reopenableStdout: true,
     waitsForStdin: true,
     label: command,

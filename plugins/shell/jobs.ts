@@ -7,6 +7,7 @@ import type { Session } from '../sessions/api.ts'
 import type { Tool } from '../tools/api.ts'
 import type { Outcome, RunningBash } from './bash.ts'
 import { describeOutcome } from './outcome.ts'
+import { jobSynonyms } from './synonyms.ts'
 
 const MAX_RUNNING = 32
 const MAX_KEPT = 64
@@ -103,6 +104,8 @@ export function jobTool(jobsOf: (session: Session) => Jobs): Tool<z.infer<typeof
     name: 'job',
     description: 'List background bash jobs, read the new output of one, or stop it.',
     parameters,
+    synonyms: jobSynonyms,
+    refusesUnknown: true,
     describe: ({ action, id }) => ({ effect: 'session', summary: `${action} ${id ?? ''}`.trim() }),
     async run({ action, id, wait = 0 }, { session, signal }) {
       if (action === 'list') return jobsOf(session).describe()

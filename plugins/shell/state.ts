@@ -1,3 +1,5 @@
+import { quote } from '../../lib/shell/quote.ts'
+
 /** What one call leaves to the next. */
 export interface ShellState {
   cwd: string
@@ -10,21 +12,17 @@ export interface ShellState {
 /** bash keeps these up itself. */
 const NOT_CARRIED = /^(_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__dscode_\w+)$/
 
-/** The commands that bring a fresh shell to the state. If its folder is gone, the shell stays where it started. */
-export function restoreScript({ cwd, previousCwd, changes }: ShellState, noteIfGone: string): string {
+/** The commands that bring a fresh shell to the state. `ifGone` is the command to run if its folder cannot be entered. */
+export function restoreScript({ cwd, previousCwd, changes }: ShellState, ifGone: string): string {
   // A read-only variable such as UID takes no value, but can be exported.
   const exports = [...changes].map(([name, value]) =>
     value === null ? `unset -v ${name} 2>/dev/null` : `export ${name}=${quote(value)} 2>/dev/null || export ${name}`,
   )
   return [
-    `cd -- ${quote(cwd)} 2>/dev/null || printf %s ${quote(noteIfGone)}`,
+    `cd -- ${quote(cwd)} 2>/dev/null || ${ifGone}`,
     ...(previousCwd === undefined ? [] : [`export OLDPWD=${quote(previousCwd)}`]),
     ...exports,
   ].join('\n')
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`
 }
 
 /** From the shell's folder and two listings of `export -p`, all given as Latin-1, which keeps every byte. */

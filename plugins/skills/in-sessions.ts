@@ -61,13 +61,20 @@ export function offerToSessions(parts: Parts, { agent, tools, commands, permissi
 
 function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
   const wasOffered = new WeakSet<Session>()
-  tools.add<{ name: string }>({
+  tools.add<{ name: string; args?: string }>({
     name: TOOL,
     description: "Load a listed skill's instructions.",
-    parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
+    parameters: {
+      type: 'object',
+      properties: { name: { type: 'string' }, args: { type: 'string' } },
+      required: ['name'],
+    },
+    synonyms: { skill: 'name', skill_name: 'name' },
+    unlisted: ['args'],
+    refusesUnknown: true,
     describe: ({ name }) => ({ effect: 'read', summary: name }),
-    run: ({ name }, { session, cwd }) =>
-      rendered(usableSkill(shelves.all(session), { id: name, by: 'model' }), { cwd }),
+    run: ({ name, args }, { session, cwd }) =>
+      rendered(usableSkill(shelves.all(session), { id: name, by: 'model' }), { args, cwd }),
   })
   tools.hooks.offer.tap('skills', (offered, session) =>
     shelves.catalogue(session) ? offered : offered.filter(({ name }) => name !== TOOL),

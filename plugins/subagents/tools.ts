@@ -3,6 +3,7 @@ import type { Effort } from '../models/api.ts'
 import { programNamed } from './config.ts'
 import type { Crew } from './crew.ts'
 import type { Parts } from './parts.ts'
+import { manageSynonyms, spawnSynonyms } from './synonyms.ts'
 
 export const SPAWN = 'spawn_agent'
 export const MANAGE = 'agents'
@@ -54,6 +55,8 @@ export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): v
       },
       required: ['name', 'task'],
     },
+    synonyms: spawnSynonyms,
+    refusesUnknown: true,
     describe: describeSpawn,
     run: async (args, context) => (await crew()).spawn(args, context),
   })
@@ -66,6 +69,8 @@ export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): v
       properties: { action: { enum: ['wait', 'message', 'list', 'stop', 'apply'] }, name: text, text },
       required: ['action'],
     },
+    synonyms: manageSynonyms,
+    refusesUnknown: true,
     describe: async (args, context) => (await import('./manage.ts')).describe(await crew(), args, context),
     run: async (args, context) => (await import('./manage.ts')).run(await crew(), args, context),
   })

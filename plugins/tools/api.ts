@@ -43,10 +43,24 @@ export interface ToolResult {
   details?: ToolDetails
 }
 
+/**
+ * The arguments that a value stands for, or `unused` if the call may run without it, of which the model is told. A throw
+ * refuses the call. `others` holds the arguments that needed no more than a new name.
+ */
+export type Translate = (value: unknown, others: Record<string, unknown>) => Record<string, unknown> | 'unused'
+
+/** By a name that models send, in any spelling: the parameter that it means, or how to translate its value. */
+export type Synonyms = Record<string, string | Translate>
+
 export interface Tool<Args = Record<string, unknown>> {
   name: string
   description: string
   parameters: Schema<Args> | JsonSchema
+  synonyms?: Synonyms
+  /** Optional parameters that work, but are not worth their place in every request. */
+  unlisted?: string[]
+  /** An argument that the schema does not name refuses the call, though the schema does not say so. */
+  refusesUnknown?: boolean
   /** Left out of requests, yet callable by name, as through a search tool or from code. */
   deferred?: boolean
   /** With neither this nor `describe`, the tool counts as `execute`. */
@@ -147,7 +161,10 @@ export interface Tools {
 
 declare module '../sessions/api.ts' {
   interface EventData {
-    /** Committed before the call is judged or run. `action` lacks its preview, and is absent for an invalid call. */
+    /**
+     * Committed before the call is judged or run, with its arguments converted. `action` lacks its preview. An invalid
+     * call has no action, and its arguments are as they were sent.
+     */
     'tool.call': { id: string; name: string; arguments: Record<string, unknown>; action?: Action; parent?: string }
     'tool.result': CallResult
   }

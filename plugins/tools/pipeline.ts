@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { withNote } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'
@@ -20,8 +21,8 @@ const NOT_RUN: Outcome = {
 
 type Outcome = Omit<CallResult, 'id' | 'name' | 'parent'>
 type Request = CallRequest & { id: string }
-type Prepared = { request: Request; given: Record<string, unknown> } & (
-  | { call: Call; registered: RegisteredTool }
+type Prepared = { request: Request; logged: Record<string, unknown> } & (
+  | { call: Call; registered: RegisteredTool; notes: string[] }
   | { call?: undefined; outcome: Outcome }
 )
 
@@ -34,11 +35,13 @@ export interface PipelineParts {
   openOutput(session: Session): BoundedOutput
 }
 
-/** validate → describe → log the call → policy, guards and approval → run → bound the output → log the result. */
+/** convert and validate → describe → log the call → policy, guards and approval → run → bound the output → log the result. */
 export class Pipeline {
   readonly #parts: PipelineParts
   /** The calls whose replacement is under way, by session and id. */
   readonly #replaced = new Set<string>()
+  /** What the model is to hear about the arguments of each open call, and of the calls that it makes. */
+  readonly #notes = new Map<string, Set<string>>()
 
   constructor(parts: PipelineParts) {
     this.#parts = parts
@@ -72,21 +75,34 @@ export class Pipeline {
       if (request.cut) throw new Error(CUT)
       const registered = this.#parts.find(session, name)
       if (given instanceof Error) throw given
-      const args = await registered.validate(given)
+      const { converted, value: args, notes } = await registered.readArguments(given)
       const action = await unlessAborted(signal, registered.describe(args, { cwd: session.cwd, session, signal }))
-      return { request, given, registered, call: { id, name, arguments: args, action, session, actor, signal, parent } }
+      const call = { id, name, arguments: args, action, session, actor, signal, parent }
+      return { request, logged: converted, registered, call, notes }
     } catch (error) {
       const outcome = signal.aborted ? NOT_RUN : failure(this.#bounded(session, messageOf(error)))
-      return { request, given: given instanceof Error ? {} : given, outcome }
+      return { request, logged: given instanceof Error ? {} : given, outcome }
     }
   }
 
   async #execute(prepared: Prepared): Promise<CallResult> {
     const { id, name, session, actor, parent } = prepared.request
     const action = prepared.call && { ...prepared.call.action, preview: undefined, env: undefined }
-    session.append({ type: 'tool.call', actor, data: { id, name, arguments: prepared.given, action, parent } })
-    const outcome = prepared.call ? await this.#judgeAndRun(prepared.call, prepared.registered) : prepared.outcome
+    session.append({ type: 'tool.call', actor, data: { id, name, arguments: prepared.logged, action, parent } })
+    const outcome = prepared.call ? await this.#withNotes(prepared) : prepared.outcome
     return session.append({ type: 'tool.result', actor: 'plugin:tools', data: { ...outcome, id, name, parent } }).data
+  }
+
+  /** The result of a nested call may go to a script that parses it, so its notes go out with the outermost call. */
+  async #withNotes({ call, registered, notes }: Extract<Prepared, { call: Call }>): Promise<Outcome> {
+    const { id, parent, session } = call
+    const outer = this.#notes.get(`${session.id} ${parent}`)
+    const gathered = outer ?? new Set<string>()
+    this.#notes.set(`${session.id} ${id}`, gathered)
+    const outcome = await this.#judgeAndRun(call, registered).finally(() => this.#notes.delete(`${session.id} ${id}`))
+    if (outcome.denied === undefined) for (const note of notes) gathered.add(`[${note}]`)
+    if (outer || gathered.size === 0) return outcome
+    return { ...outcome, content: withNote(outcome.content, this.#bounded(session, [...gathered].join('\n'))) }
   }
 
   async #judgeAndRun(call: Call, registered: RegisteredTool): Promise<Outcome> {

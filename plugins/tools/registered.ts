@@ -1,9 +1,10 @@
 import { isNestingError, isTooDeep, nestingError, parseShallowJson } from '../../lib/nesting.ts'
-import { isRecord } from '../../lib/records.ts'
-import { check, describeProblems, isSchema, type JsonSchema, type Schema } from '../../lib/schema.ts'
+import { isRecord, recordAt } from '../../lib/records.ts'
+import { isSchema, type JsonSchema, type Schema } from '../../lib/schema.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolSchema } from '../models/api.ts'
 import type { DescribeContext, Tool } from './api.ts'
+import { ArgumentReader, type ReadArguments } from './arguments.ts'
 
 const EFFECTS = ['read', 'session', 'write', 'execute', 'network']
 /** A command is parsed and judged in one go, during which nothing else runs. */
@@ -13,7 +14,8 @@ const MAX_COMMAND_CHARACTERS = 500_000
 export class RegisteredTool {
   readonly tool: Tool<unknown>
   readonly schema: ToolSchema
-  #validator: Schema | undefined
+  readonly #parameters: JsonSchema
+  #reader: ArgumentReader | undefined
 
   constructor(tool: Tool<unknown>) {
     const { name, description = '', parameters = { type: 'object', properties: {} } } = tool
@@ -27,20 +29,13 @@ export class RegisteredTool {
     const jsonSchema = isSchema(parameters) ? toJsonSchema(parameters) : parameters
     if (jsonSchema?.type !== 'object') reject('needs parameters that are a JSON Schema or zod 4 schema of an object')
     this.tool = tool
-    this.schema = { name, description, parameters: { ...jsonSchema } }
-    this.#validator = isSchema(parameters) ? parameters : undefined
+    this.#parameters = { ...jsonSchema }
+    this.schema = { name, description, parameters: withoutProperties(this.#parameters, tool.unlisted) }
   }
 
-  async validate(args: Record<string, unknown>): Promise<unknown> {
-    this.#validator ??= (await import('../../lib/json-schema.ts')).compileJsonSchema(this.schema.parameters, {
-      validateSchema: false,
-    })
-    const checked = await check(this.#validator, args)
-    if (!checked.problems) return checked.value
-    // Models often write null for an argument that they mean to leave out.
-    const given = Object.entries(args).filter(([, value]) => value !== null)
-    if (given.length < Object.keys(args).length) return this.validate(Object.fromEntries(given))
-    throw new Error(`Invalid arguments for ${this.schema.name}: ${describeProblems(checked.problems)}. Nothing ran.`)
+  readArguments(given: Record<string, unknown>): Promise<ReadArguments> {
+    this.#reader ??= new ArgumentReader(this.tool, this.#parameters)
+    return this.#reader.read(given)
   }
 
   async describe(args: unknown, context: DescribeContext): Promise<Action> {
@@ -56,6 +51,12 @@ export class RegisteredTool {
   }
 }
 
+function withoutProperties(schema: JsonSchema, names: string[] | undefined): JsonSchema {
+  if (!names) return schema
+  const kept = Object.entries(recordAt(schema, 'properties')).filter(([name]) => !names.includes(name))
+  return { ...schema, properties: Object.fromEntries(kept) }
+}
+
 /** Without what zod adds that tells the model nothing, since every request carries it. */
 function toJsonSchema(schema: Schema): JsonSchema | undefined {
   const full = schema['~standard'].jsonSchema?.input({ target: 'draft-2020-12' })
@@ -69,7 +70,10 @@ function toJsonSchema(schema: Schema): JsonSchema | undefined {
 export function parseArguments(raw: unknown): Record<string, unknown> | Error {
   const source = 'Nothing ran: the JSON of the arguments'
   try {
-    const parsed = typeof raw === 'string' ? parseShallowJson(raw.trim() || '{}', source) : raw
+    const decoded = (json: unknown): unknown =>
+      typeof json === 'string' ? parseShallowJson(json.trim() || '{}', source) : json
+    // Some models encode the object twice.
+    const parsed = decoded(decoded(raw))
     if (isTooDeep(parsed)) return nestingError(source)
     if (isRecord(parsed)) return parsed
   } catch (error) {

@@ -9,7 +9,7 @@ const values = fc.array(fc.string({ unit: awkward }), { minLength: 40, maxLength
 test.for(['C', 'C.UTF-8'])('any value survives the trip through bash in the %s locale', locale => {
   const survives = (texts: string[]) => {
     const changes = new Map(texts.map((text, index) => [`V${index}`, text]))
-    const input = `export -p; printf '\\0'\n${restoreScript({ cwd: '/', changes }, '')}\nexport -p`
+    const input = `export -p; printf '\\0'\n${restoreScript({ cwd: '/', changes }, ':')}\nexport -p`
     const env = { PATH: process.env.PATH, LC_ALL: locale }
     const [inherited, exported] = execFileSync('bash', ['--norc'], { input, env }).toString('latin1').split('\0')
     expect(stateFrom({ cwd: '/', inherited, exported }).changes).toEqual(changes)
