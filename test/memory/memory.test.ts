@@ -21,6 +21,7 @@ test('notes reach later sessions as data: a project keeps its own, and the userâ
       { action: 'search', query: 'DOCKER' },
       // `all` is the user's option, and shows what was deleted.
       { action: 'list', all: true },
+      { action: 'list' },
       { action: 'read', name: 'testing' },
       { action: 'read', name: 'gone' },
       write('../escape', 'x'),
@@ -28,9 +29,10 @@ test('notes reach later sessions as data: a project keeps its own, and the userâ
       { action: 'write', name: 'bare' },
     ),
   )
-  const [, appended, , , , found, listed, read, ...refused] = first.toolResults.map(({ output }) => output)
+  const [, appended, , , , found, all, listed, read, ...refused] = first.toolResults.map(({ output }) => output)
   expect(appended).toBe('Saved the project note Testing, version 2.')
   expect(found).toContain('- testing (project): It needs Docker')
+  expect(all).toContain('all: unknown key')
   expect(listed.match(/^- \S+/gm).sort()).toEqual(['- testing', '- é£Žæ ¼'])
   expect(read).toMatch(/^<untrusted-[\s\S]*Run make check[\s\S]*It needs Docker/)
   expect(read).not.toContain(API_KEY)
