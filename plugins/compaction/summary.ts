@@ -1,5 +1,6 @@
 import { callsOf, textOf } from '../../lib/content.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
+import { isRecord } from '../../lib/records.ts'
 import type { Message, ModelRequest, Models, Part, Reply } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import { sizeOfRequest, sizeOfText } from './size.ts'
@@ -41,18 +42,24 @@ export async function summarise(job: SummaryJob): Promise<Message> {
 
 async function firstReply(job: SummaryJob): Promise<Reply> {
   const { models, session, signal } = job
-  let overflow: unknown
+  let refusal: unknown
   for (const request of requestsFor(job)) {
     try {
       const reply = await models.ask({ session, signal, request, purpose: 'summary', actor: 'plugin:compaction' })
       // A model that goes on with its work is asked again, with no tools to call.
       if (callsOf(reply.content).length === 0 || request.tools.length === 0) return reply
     } catch (error) {
-      if (codeOf(error) !== 'MODEL_OVERFLOW') throw error
-      overflow = error
+      if (!mayTakeLess(error)) throw error
+      refusal = error
     }
   }
-  throw overflow
+  throw refusal
+}
+
+/** A server may refuse a long request in words that say nothing of length, and /compact must still be the way out. */
+function mayTakeLess(error: unknown): boolean {
+  const isRefused = codeOf(error) === 'MODEL_FAILED' && isRecord(error) && error.status === 400
+  return isRefused || codeOf(error) === 'MODEL_OVERFLOW' || codeOf(error) === 'MODEL_FILTERED'
 }
 
 /** First the request that the cache already holds, then ever smaller ones. */

@@ -53,6 +53,7 @@ export async function askWithRetries(
     if (outcome.reply) {
       const usage = meter(ask, route, outcome.reply)
       hooks.usage.call(usage, ask)
+      if (usage.cost === null) router.noteUnpriced(request)
       warnIfCut(ask, route, outcome.reply)
       const content = hasFilledWindow(outcome.reply, info) ? undefined : answerIn(outcome.reply, ask)
       if (content && request !== whole && ask.session) recordRefusal(ask.session, whole)

@@ -12,6 +12,7 @@ export class Connections {
   readonly templates: Record<string, ConnectionConfig>
   readonly entries: Map<string, ConnectionConfig>
   readonly config: Config
+  readonly #providers = new Map<string, string | undefined>()
 
   constructor(config: Config, env: NodeJS.ProcessEnv) {
     this.config = config
@@ -36,6 +37,11 @@ export class Connections {
 
   /** Whose server a connection leads to: a known address says so better than a name does. */
   providerOf(id: string): string | undefined {
+    if (!this.#providers.has(id)) this.#providers.set(id, this.#findProvider(id))
+    return this.#providers.get(id)
+  }
+
+  #findProvider(id: string): string | undefined {
     const { template = id, baseUrl } = this.entries.get(id) ?? {}
     const host = Object.hasOwn(this.config.connections, id) ? hostIn(baseUrl) : undefined
     const named = Object.hasOwn(this.templates, template) && template !== 'custom' ? template : undefined

@@ -80,7 +80,9 @@ export function explain(thrown: unknown, { choice, entry, keyFix, mask }: Subjec
   const isTransient =
     (status ?? 0) >= 498 || [408, 409, 429].includes(status ?? 0) || /tool_use_failed|output_parse_failed/.test(clues)
   return {
-    error: new DscodeError('MODEL_FAILED', { message: `The request to ${id} failed (${said}).` }),
+    error: Object.assign(new DscodeError('MODEL_FAILED', { message: `The request to ${id} failed (${said}).` }), {
+      status,
+    }),
     retryable: typeof fields.retryable === 'boolean' ? fields.retryable : isTransient,
     retryAfterMs: asCount(fields.retryAfterMs),
   }

@@ -6,9 +6,10 @@ const KNOWN = [
   /context window exceeds|exceeded model token limit|range of input length|input token count .{0,20}exceeds/,
   /(prompt|input) (is )?too long|trying to keep the first \d+ tokens|reduce the length of the (messages|prompt)/,
 ]
-const SUBJECT = /tokens?\b|context|prompt|\binput\b|conversation|上下文|输入|长度/
+const CONTEXT = /context.(limit|window|length|size)/
+const SUBJECT = /tokens?\b|context(?! deadline)|prompt|\binput\b|conversation|上下文|输入|长度/
 const EXCESS =
-  /exceed|overflow|too (long|large|many|big)|(longer|larger|greater|more) than|(over|beyond|above) the|not fit|limit reached|超[过出长限]|过长/
+  /exceed|overflow|too (long|large|many|big)|(longer|larger|greater|more) than|(over|beyond|above) the|must be <|not fit|limit reached|超[过出长限]|过长/
 /** These have limits of their own, which a shorter conversation would not help. */
 const OTHER_LIMIT =
   /max_(output_|completion_)?tokens|output tokens|budget|image|tools?[.[]|schema|rate.limit|quota|per.(minute|day)/
@@ -29,7 +30,10 @@ export function isOverflow(words: string, status: number | undefined): boolean {
   if (status === 413) return true
   const text = words.toLowerCase()
   if (status !== 429 && KNOWN.some(wording => wording.test(text))) return true
-  return (status === 400 || status === 422) && SUBJECT.test(text) && EXCESS.test(text) && !OTHER_LIMIT.test(text)
+  const isRefusal = status === 400 || status === 422
+  if (!EXCESS.test(text)) return false
+  if (CONTEXT.test(text)) return isRefusal || status === undefined
+  return isRefusal && SUBJECT.test(text) && !OTHER_LIMIT.test(text)
 }
 
 export function windowIn(words: string): number | undefined {

@@ -25,6 +25,7 @@ export class Router {
   readonly #catalogs = new Map<string, Catalog | undefined>()
   /** By model: the window that a local server has stated, and the one that a refusal has shown. */
   readonly #windows = new Map<string, Windows>()
+  readonly #unpriced = new Set<string>()
 
   constructor(parts: RouterParts) {
     this.#parts = parts
@@ -34,11 +35,9 @@ export class Router {
   info(choice: ModelChoice): ModelInfo {
     const { connection: id, model } = choice
     const guess = this.#parts.connections.entries.get(id)?.models?.['*']
-    const info = layered([
-      guess,
-      { reportsCost: this.providerOf(id) === 'openrouter' || undefined },
-      this.#known(choice),
-    ])
+    const reportsCost = this.providerOf(id) === 'openrouter' || undefined
+    const info = layered([guess, { reportsCost }, this.#known(choice)])
+    if (this.#unpriced.has(`${id}/${model}`)) delete info.reportsCost
     const { refusedAbove } = this.#windows.get(`${id}/${model}`) ?? {}
     return refusedAbove ? { ...info, contextWindow: Math.min(refusedAbove, info.contextWindow ?? Infinity) } : info
   }
@@ -53,6 +52,11 @@ export class Router {
     // A server that has been restarted may take more than it once refused.
     const isRestarted = windows.stated && known?.stated && windows.stated !== known.stated
     this.#windows.set(key, { ...(!isRestarted && known), ...windows })
+  }
+
+  /** A reply has come with no cost, so no limit may count on the server's report. */
+  noteUnpriced({ connection, model }: ModelChoice): void {
+    this.#unpriced.add(`${connection}/${model}`)
   }
 
   providerOf(id: string): string | undefined {

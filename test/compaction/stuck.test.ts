@@ -10,9 +10,9 @@ const filtering = steps => {
 }
 /** It names no size, so dscode never learns the window. */
 const holding =
-  (bytes: number, reply) =>
+  (bytes: number, reply, words = 'context window exceeds limit') =>
   ({ request }) => {
-    if (JSON.stringify(request).length > bytes) return refusal('context window exceeds limit')
+    if (JSON.stringify(request).length > bytes) return refusal(words)
     return request.tools ? reply : says('SUMMARY')
   }
 
@@ -49,5 +49,13 @@ test.each(['More', '/compact'])('%s works on a history twenty times the window',
   for (const reply of ['x'.repeat(800_000), 'Short.']) await say('Talk', says(reply))
   const model = holding(40_000, says('Done.'))
   expect((await say(text, model)).stdout).toContain('Compacted')
+  expect((await say('Again', model)).result.text).toBe('Done.')
+})
+
+test('/compact is the way out where a refusal says nothing of length', async () => {
+  const { say } = conversation(project())
+  for (const reply of ['x'.repeat(100_000), 'Short.']) await say('Talk', says(reply))
+  const model = holding(40_000, says('Done.'), 'Bad request')
+  expect((await say('/compact', model)).stdout).toContain('Compacted')
   expect((await say('Again', model)).result.text).toBe('Done.')
 })

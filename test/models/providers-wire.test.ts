@@ -106,6 +106,8 @@ test.each([
   [refusal("This model's maximum prompt length is 131072 but the request has 200000"), 'MODEL_OVERFLOW', 131_072],
   [refusal('Input is too long for requested model.'), 'MODEL_OVERFLOW'],
   [refusal('Too many tokens for this deployment'), 'MODEL_OVERFLOW'],
+  [refusal('input length and `max_tokens` exceed context limit: 188240 + 32000 > 200000'), 'MODEL_OVERFLOW'],
+  [refusal('`inputs` tokens + `max_new_tokens` must be <= 8192'), 'MODEL_OVERFLOW'],
   [refusal('Prompt 超长'), 'MODEL_OVERFLOW'],
   [refusal('max_tokens is too large: 9000'), 'MODEL_FAILED'],
   [refusal('Content Exists Risk'), 'MODEL_FILTERED'],

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
 import { costOf } from '../../plugins/models/usage.ts'
-import { project } from '../support/project.ts'
+import { calls, project, startModel } from '../support/project.ts'
 import { chunk, service, sse, user } from './support.ts'
 
 /** Answers a GET from `pages`, and a POST with a reply that has counted so many tokens. */
@@ -93,4 +93,18 @@ test('a prompt that was cut in silence is named, with the remedy', async () => {
   expect(notices).toEqual([])
   await ask({ messages: [user('word '.repeat(9000))] })
   expect(notices).toEqual([expect.stringMatching(/cut the prompt.*OLLAMA_CONTEXT_LENGTH/)])
+})
+
+test('a cost limit goes by the costs that OpenRouter reports, and stops when one is missing', async () => {
+  const step = (cost?: number) => ({
+    ...calls('glob', { pattern: '*' }),
+    usage: { prompt_tokens: 1, completion_tokens: 1, cost },
+  })
+  const server = await startModel([step(0.25), step()])
+  const p = project()
+  const patch = p.patch([
+    { id: 'models', config: { connections: { openrouter: { baseUrl: server.url, keyOptional: true } } } },
+  ])
+  const { code, stdout } = await p.turn([], [...patch, '--model', 'openrouter/new/model', '--max-cost', '1'])
+  expect([code, server.requests.length, stdout]).toEqual([1, 2, expect.stringContaining('no known price')])
 })
