@@ -33,6 +33,8 @@ function mistral(request: ChatRequest): string | false {
 }
 
 function kimi(request: ChatRequest): string | false {
+  const properties = request.tools?.flatMap(tool => Object.values(tool.function.parameters.properties ?? {})) ?? []
+  if (properties.some(({ type, anyOf, $ref }) => !(type || anyOf || $ref))) return 'every property needs a type'
   const lacksReasoning = request.messages.some(message => message.tool_calls && message.reasoning_content === undefined)
   if (lacksReasoning && request.thinking?.type !== 'disabled')
     return 'reasoning_content is missing in a tool call message'

@@ -11,7 +11,7 @@ const schema = {
   description: 'End your goal: complete once all of it is met and checked, or blocked if you cannot go on.',
   parameters: {
     type: 'object',
-    properties: { status: { enum: ['complete', 'blocked'] }, reason: { type: 'string' } },
+    properties: { status: { type: 'string', enum: ['complete', 'blocked'] }, reason: { type: 'string' } },
     required: ['status', 'reason'],
   },
 }

@@ -10,9 +10,11 @@ export const COMMON_OPTIONS = {
 
 export async function readOptions<Options>(
   schema: z.ZodType<Options>,
-  { id, options }: Pick<Connection, 'id' | 'options'>,
+  { id, adapter, options }: Pick<Connection, 'id' | 'adapter' | 'options'>,
 ): Promise<Options> {
   const checked = await check(schema, options ?? {})
   if (!checked.problems) return checked.value
-  throw new Error(`correct models.connections.${id}.options: ${describeProblems(checked.problems)}`)
+  throw new Error(
+    `correct models.connections.${id}.options: ${describeProblems(checked.problems)}; its adapter is ${adapter}, and each has options of its own`,
+  )
 }

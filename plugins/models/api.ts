@@ -172,6 +172,8 @@ export interface AdapterFailure {
   /** Whether another attempt may succeed. By default, true for the statuses 408, 409, 429 and 5xx. */
   retryable?: boolean
   retryAfterMs?: number
+  /** What the server counted, for a reply that ended badly. */
+  usage?: AdapterReply['usage']
   /** The field of the request that the server objects to. */
   param?: string
 }

@@ -1,11 +1,22 @@
 import { callsOf, textOf } from '../../lib/content.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type { Adapter, AdapterReply, Ask, Connection, ModelInfo, Models, Reply, ReplyPart, Usage } from './api.ts'
+import type {
+  Adapter,
+  AdapterFailure,
+  AdapterReply,
+  Ask,
+  Connection,
+  ModelInfo,
+  Models,
+  Reply,
+  ReplyPart,
+  Usage,
+} from './api.ts'
 import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
 import type { Config, ConnectionConfig } from './config.ts'
 import { explain, failure } from './failures.ts'
-import { asCount } from './json.ts'
+import { asCount, asRecord } from './json.ts'
 import { LOCAL_SERVERS, wasCut } from './local-servers.ts'
 import { ACTOR, noticeOnce } from './notices.ts'
 import { recordRefusal, refusesImage, withoutRefusedImages } from './refused-images.ts'
@@ -20,6 +31,8 @@ export interface Route {
   connection: Connection
   entry: ConnectionConfig
   info: ModelInfo
+  /** A local server's own word, which the config may overrule in `info`. */
+  statedWindow?: number | undefined
   /** What the user should do if the key is refused. */
   keyFix: string
 }
@@ -58,9 +71,12 @@ export async function askWithRetries(
       const content = hasFilledWindow(outcome.reply, info) ? undefined : answerIn(outcome.reply, ask)
       if (content && request !== whole && ask.session) recordRefusal(ask.session, whole)
       if (content) return { content, finish: outcome.reply.finish === 'length' ? 'length' : 'stop', usage }
-    } else if (outcome.streamed !== undefined) {
+    } else {
       // Providers charge for a reply that broke off, so budgets must see it.
-      hooks.usage.call(meter(ask, route, { content: [{ type: 'text', text: outcome.streamed }] }), ask)
+      const { usage }: AdapterFailure = asRecord(outcome.thrown)
+      const content = [{ type: 'text' as const, text: outcome.streamed ?? '' }]
+      if (outcome.streamed !== undefined || usage?.inputTokens)
+        hooks.usage.call(meter(ask, route, { content, usage }), ask)
     }
     ask.signal.throwIfAborted()
     const thrown = outcome.reply ? faultOf(outcome.reply, info) : outcome.thrown
@@ -85,9 +101,13 @@ function faultOf(reply: AdapterReply, info: ModelInfo): Error {
   return failure('the reply was empty', { retryable: true })
 }
 
-function warnIfCut({ session, request }: Ask, { connection, info }: Route, { usage }: AdapterReply): void {
+function warnIfCut(
+  { session, request }: Ask,
+  { connection, info, statedWindow }: Route,
+  { usage }: AdapterReply,
+): void {
   const server = LOCAL_SERVERS[connection.provider ?? '']
-  if (!server || !wasCut(request, usage?.inputTokens, info.contextWindow)) return
+  if (!server || !wasCut(request, usage?.inputTokens, statedWindow ?? info.contextWindow)) return
   const text = `${connection.id} seems to have cut the prompt, so ${request.model} has not seen all of it. To mend that, ${server.remedy}.`
   noticeOnce(session, text)
 }

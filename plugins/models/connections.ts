@@ -44,7 +44,8 @@ export class Connections {
   #findProvider(id: string): string | undefined {
     const { template = id, baseUrl } = this.entries.get(id) ?? {}
     const host = Object.hasOwn(this.config.connections, id) ? hostIn(baseUrl) : undefined
-    const named = Object.hasOwn(this.templates, template) && template !== 'custom' ? template : undefined
+    const isTemplate = Object.hasOwn(this.templates, template) && !predatesTemplate(id, this.config.connections[id])
+    const named = isTemplate && template !== 'custom' ? template : undefined
     // Any program may have a local server's usual port.
     if (!host || (named && host.startsWith('localhost:'))) return named
     if (host.endsWith('.openai.azure.com')) return 'azure'
@@ -106,8 +107,7 @@ export class Connections {
     const template = (Object.hasOwn(this.templates, name) && this.templates[name]) || {}
     const { adapter: _, ...withChat } = template
     if (name === 'openai' && (own.baseUrl || own.options)) return withChat
-    const isOlder = !own.template && LATER_TEMPLATES.includes(id) && (own.baseUrl || own.adapter)
-    if (isOlder) return { ...withChat, models: {}, keyOptional: !own.apiKeyEnv }
+    if (predatesTemplate(id, own)) return { ...withChat, models: {}, keyOptional: !own.apiKeyEnv }
     // The template's options are its own adapter's.
     const isOtherBuiltIn = own.adapter === 'anthropic' || own.adapter === 'openai_responses'
     return isOtherBuiltIn ? { ...template, options: undefined } : template
@@ -121,6 +121,10 @@ export function layered(layers: (ModelInfo | undefined)[]): ModelInfo {
 
 export function isPriced(info: ModelInfo | undefined): boolean {
   return info?.price?.input !== undefined && info.price.output !== undefined
+}
+
+function predatesTemplate(id: string, own: ConnectionConfig | undefined): boolean {
+  return LATER_TEMPLATES.includes(id) && !own?.template && Boolean(own?.baseUrl || own?.adapter)
 }
 
 function hostIn(address: string | undefined): string | undefined {

@@ -12,6 +12,11 @@ const ENDINGS = {
     /^(content_filter(ed)?|refusal|sensitive|safety|recitation|prohibited_content|blocklist|spii|guardrail_intervened)\b/,
 }
 
+/** It is known not to be the reason of a whole reply. */
+export function isTrouble(reason: string): boolean {
+  return Object.entries(ENDINGS).some(([ending, words]) => ending !== 'stop' && words.test(reason.toLowerCase()))
+}
+
 /** Throws unless the reason, in any of the three protocols, is that of a whole reply or of one that ran out of tokens. */
 export function finishOf(reason: string, { stopReasons }: { stopReasons: string[] }): AdapterReply['finish'] {
   const is = (ending: keyof typeof ENDINGS): boolean => ENDINGS[ending].test(reason.toLowerCase())

@@ -7,9 +7,9 @@ import { asCount, asRecord } from './json.ts'
 import { isOverflow, windowIn } from './overflow.ts'
 
 const SPENT =
-  /insufficient.(quota|balance|credits)|credit balance is too low|billing.hard.limit|exceeded_current_quota|arrearage|(spending|usage) limits? .{0,20}reached|reached .{0,30}(spending|usage) limit|余额不足|欠费/i
+  /insufficient.(quota|balance|credits)|credit balance is too low|billing.hard.limit|exceeded_current_quota|arrearage|have any credits|all available credits|key limit exceeded|(spending|usage) limits? .{0,20}reached|reached .{0,30}(spending|usage) limit|余额不足|欠费/i
 const FILTERED =
-  /content.exists.risk|content.(filter|policy|management)|considered high risk|data.?inspection.?failed|inappropriate content|(new_|potentially )sensitive|sensitive (content|information)|was flagged|requires moderation|敏感|不安全/i
+  /content.exists.risk|content.(filter|policy|management)|considered high risk|data.?inspection.?failed|inappropriate content|(new_|potentially )sensitive|sensitive (content|information)|(was|been) flagged|(cyber|bio)_policy|requires moderation|敏感|不安全/i
 /** Gemini words a per-minute limit like this too, so it counts as spent only when no wait is named. */
 const QUOTA = /exceeded your current quota(?!.*retry in)|quota (is |has been )?exhausted/is
 /** Gemini and xAI answer a wrong key with 400. */

@@ -1,25 +1,31 @@
-import { codeOf, messageOf } from '../../lib/errors.ts'
+import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
+import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Ask, ModelChoice, Reply } from './api.ts'
+import type { Ask, ModelChoice, Models, Reply } from './api.ts'
 import type { Connections } from './connections.ts'
 import { asRecord } from './json.ts'
 import { ACTOR } from './notices.ts'
+import { estimateRequest } from './usage.ts'
 
 /** Trying a model that is down costs every step all its retries, and changing back and forth loses the cache. */
 const REST_MS = 10 * 60_000
 /** Faults of a fallback's own set-up, which say nothing against the request. */
 const UNUSABLE = /^(MODEL_(KEY|UNKNOWN|CONNECTION_UNKNOWN|ADAPTER_UNKNOWN|BASE_URL|MISSING)|PRICE_UNKNOWN)$/
+/** The estimate is on the high side. */
+const SURELY_OVER = 1.15
 
 const nameOf = ({ connection, model }: ModelChoice): string => `${connection}/${model}`
 
 /** Hands a request to the next model when one cannot be had. */
 export class Fallback {
   readonly #connections: Connections
+  readonly #models: Pick<Models, 'learn' | 'info'>
   readonly #downUntil = new Map<string, number>()
   /** For each session, the model that answers in place of each that it asked for. */
   readonly #standIns = new WeakMap<Session, Map<string, string>>()
 
-  constructor(connections: Connections) {
+  constructor(connections: Connections, models: Pick<Models, 'learn' | 'info'>) {
+    this.#models = models
     this.#connections = connections
   }
 
@@ -35,7 +41,7 @@ export class Fallback {
     for (const name of [...names.filter(name => !isResting(name)), ...names.filter(isResting)]) {
       this.#announce(session, { wanted, name, cause: last })
       try {
-        const reply = await askOne(name === wanted ? ask : this.#redirected(ask, name))
+        const reply = await askOne(name === wanted ? ask : await this.#redirected(ask, name))
         this.#downUntil.delete(name)
         return reply
       } catch (error) {
@@ -55,9 +61,14 @@ export class Fallback {
     return settings.fallback ?? (parent ? this.#listOf(parent) : this.#connections.config.fallback)
   }
 
-  #redirected(ask: Ask, name: string): Ask {
+  /** The conversation was sized for another window, and a local server would cut it in silence. */
+  async #redirected(ask: Ask, name: string): Promise<Ask> {
     const { effort: _, ...request } = ask.request
-    return { ...ask, request: { ...request, ...this.#connections.choose({ model: name }, ask.request) } }
+    const choice = this.#connections.choose({ model: name }, ask.request)
+    await unlessAborted(ask.signal, this.#models.learn({ choice, session: ask.session }))
+    const { contextWindow = Infinity } = this.#models.info(choice)
+    if (estimateRequest(request) <= contextWindow * SURELY_OVER) return { ...ask, request: { ...request, ...choice } }
+    throw new DscodeError('MODEL_OVERFLOW', { message: `The conversation is too long for ${name}.` })
   }
 
   #announce(session: Session, { wanted, name, cause }: { wanted: string; name: string; cause: unknown }): void {

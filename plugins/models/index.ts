@@ -24,7 +24,6 @@ export default definePlugin({
     const parts = { home: host.home, connections, keys, adapters }
     const router = new Router(parts)
     const hooks: Models['hooks'] = { ask: new AsyncSeriesHook(['ask']), usage: new SyncHook(['usage', 'ask']) }
-    const fallback = new Fallback(connections)
     async function askOne(ask: Ask): Promise<Reply> {
       await unlessAborted(ask.signal, hooks.ask.promise(ask))
       const route = await unlessAborted(ask.signal, router.route(ask.request))
@@ -48,6 +47,7 @@ export default definePlugin({
       learn: windowLearner({ router, list: async id => (await models.directory()).models({ id }) }),
       ask: ask => fallback.ask(ask, askOne),
     }
+    const fallback = new Fallback(connections, models)
     models.addAdapter({
       name: DEFAULT_ADAPTER,
       ask: async attempt => (await import('./chat/adapter.ts')).askChat(attempt),

@@ -20,6 +20,7 @@ const WINDOWS = [
   /([\d,]+) maximum context length/,
   /tokens > ([\d,]+) maximum/,
   /input length should be \[1, ?(\d+)\]/,
+  /\(tpm\): limit (\d+)/,
   /token limit: ([\d,]+)/,
   /(?:context size|tokens allowed) \(([\d,]+)/,
   /(?:context (?:length|window)|limit) of (?:only )?([\d,]+) tokens/,
@@ -29,6 +30,8 @@ const SMALLEST_WINDOW = 1000
 export function isOverflow(words: string, status: number | undefined): boolean {
   if (status === 413) return true
   const text = words.toLowerCase()
+  // Above the account's tokens for a minute, so no wait will help.
+  if (text.includes('request too large')) return true
   if (status !== 429 && KNOWN.some(wording => wording.test(text))) return true
   const isRefusal = status === 400 || status === 422
   if (!EXCESS.test(text)) return false

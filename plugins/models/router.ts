@@ -114,6 +114,14 @@ export class Router {
     const { connection: id } = choice
     const entry = this.#parts.connections.entry(id)
     const [adapter, connection] = [this.adapterOf(id), await this.open(id)]
-    return { adapter, connection, entry, info: this.info(choice), keyFix: this.#parts.keys.fix(id, entry) }
+    const statedWindow = this.#windows.get(`${id}/${choice.model}`)?.stated
+    return {
+      adapter,
+      connection,
+      entry,
+      statedWindow,
+      info: this.info(choice),
+      keyFix: this.#parts.keys.fix(id, entry),
+    }
   }
 }

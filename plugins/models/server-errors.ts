@@ -7,6 +7,16 @@ import { asCount, asList, asRecord, asText, parseJson } from './json.ts'
 /** MiniMax has codes of its own, inside HTTP 200. */
 const MINIMAX_STATUS: Record<string, number> = { 1002: 429, 1004: 401, 1008: 402, 1026: 400, 1027: 400, 2013: 400 }
 
+const NAMED_WAIT = /try again in ((?:[\d.]{1,12} ?(?:ms|h|m|s)){1,3})/i
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
+
+function durationMs(text: string): number {
+  return [...text.matchAll(/([\d.]+) ?(ms|h|m|s)/g)].reduce(
+    (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0),
+    0,
+  )
+}
+
 /** An error body, in any of the shapes that servers give it. */
 export function serverError(body: unknown): Error & AdapterFailure & { code?: string } {
   if (isTooDeep(body)) return nestingError('its answer')
@@ -21,14 +31,15 @@ export function serverError(body: unknown): Error & AdapterFailure & { code?: st
     raw && serverError(parseJson(asText(raw)) ?? raw).message,
   ]
   const status = MINIMAX_STATUS[String(status_code)] ?? asCount(code ?? status_code)
-  // Gemini names its wait here, as "41s", and in no header.
-  const delay = asList(details)
-    .map(detail => asText(asRecord(detail).retryDelay))
-    .find(Boolean)
+  // Gemini names its wait here, as "41s", and in no header. OpenAI's streams have it only in words.
+  const delay =
+    asList(details)
+      .map(detail => asText(asRecord(detail).retryDelay))
+      .find(Boolean) ?? NAMED_WAIT.exec(said ?? '')?.[1]
   return failure(text.filter(Boolean).join(': '), {
     code: asText(code) || asText(type),
     ...(status && status >= 400 && status < 600 && { status }),
-    ...(delay && { retryAfterMs: asCount(Number.parseFloat(delay) * 1000) }),
+    ...(delay && { retryAfterMs: durationMs(delay) }),
     ...(asText(param) && { param: asText(param) }),
   })
 }

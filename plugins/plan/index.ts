@@ -13,7 +13,10 @@ const parameters = {
       maxItems: 50,
       items: {
         type: 'object',
-        properties: { step: { type: 'string' }, status: { enum: ['pending', 'in_progress', 'completed'] } },
+        properties: {
+          step: { type: 'string' },
+          status: { type: 'string', enum: ['pending', 'in_progress', 'completed'] },
+        },
         required: ['step', 'status'],
       },
     },

@@ -4,7 +4,13 @@ import { turnsOf } from './turns.ts'
 
 /** Names the rewind that drops all that a provider has not yet taken. Undefined if there is no turn to go back to. */
 export function wayOut(session: Session): string | undefined {
-  const answeredAt = [...remaining(session).events({ types: ['assistant'] })].at(-1)?.seq ?? 0
+  const taken = [...remaining(session).events({ types: ['usage'] })].filter(({ data }) => data.purpose === 'turn')
+  const last = taken.at(-1)
+  if (last && last.data.connection !== session.settings.connection) {
+    const back = `"/model ${last.data.connection}/${last.data.model}"`
+    return `The cause may be in any turn, since another provider has answered so far. To go on, send ${back}, or "/clear".`
+  }
+  const answeredAt = last?.seq ?? 0
   const turns = turnsOf(session)
   const answered = turns.findLast(({ start }) => start < answeredAt)
   const turn = turns.find(({ start }) => start > answeredAt) ?? answered

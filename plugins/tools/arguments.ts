@@ -14,6 +14,7 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { Tool } from './api.ts'
 import { Conversion, type Stray } from './conversion.ts'
 import { Forms } from './forms.ts'
+import { hasRespeltNumber } from './numbers.ts'
 import { type Translation, translate } from './translate.ts'
 
 type Args = Record<string, unknown>
@@ -50,21 +51,26 @@ export class ArgumentReader {
   /** Throws what to tell the model if the call cannot run. */
   async read(given: Args): Promise<ReadArguments> {
     try {
-      return await this.#read(given)
+      return await this.#read(given, hasRespeltNumber(given))
     } catch (error) {
       const inner = this.#unwrapped(given)
       if (!inner) throw error
-      return this.#read(inner)
+      return this.#read(inner, hasRespeltNumber(given))
     }
   }
 
-  async #read(given: Args): Promise<ReadArguments> {
+  async #read(given: Args, keepsNumbers: boolean): Promise<ReadArguments> {
     const { name, parameters, refusesUnknown } = this.#tool
     const { args, unused, problems: untranslatable } = this.#translate(given)
     const asGiven = await this.#check(args)
     // A plain zod object strips the keys that it does not know.
     const keepsStrays = !refusesUnknown && !(parameters && isSchema(parameters))
-    const conversion = new Conversion({ forms: this.#forms, problems: asGiven.problems ?? [], keepsStrays })
+    const conversion = new Conversion({
+      forms: this.#forms,
+      problems: asGiven.problems ?? [],
+      keepsStrays,
+      keepsNumbers,
+    })
     const converted = conversion.apply(args, this.#schema)
     if (conversion.hasChanged && isTooDeep(converted)) throw nestingError('Nothing ran: the JSON of the arguments')
     const checked = conversion.hasChanged ? await this.#check(converted) : asGiven

@@ -27,6 +27,8 @@ interface Options {
   problems: Problem[]
   /** A key that the schema does not name reaches the tool, unless the schema forbids it. */
   keepsStrays: boolean
+  /** No number becomes text, since one was not written as it would read. */
+  keepsNumbers: boolean
 }
 
 /** One pass over a call's arguments, which brings names and values to what the schema asks where the meaning is plain. */
@@ -47,7 +49,9 @@ export class Conversion {
   }
 
   #value(given: unknown, forms: Form[], place: Place): unknown {
-    const value = place.isFaulty && !fitsAny(given, forms) ? plainReading(given, forms, place) : given
+    const reading = place.isFaulty && !fitsAny(given, forms) ? plainReading(given, forms, place) : given
+    const isGuess = this.#options.keepsNumbers && typeof given === 'number' && typeof reading === 'string'
+    const value = isGuess ? given : reading
     this.hasChanged ||= value !== given
     const fitting = forms.filter(form => fits(value, form))
     if (isRecord(value)) return this.#object(value, fitting, place)

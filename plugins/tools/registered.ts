@@ -5,6 +5,7 @@ import type { Action } from '../approvals/api.ts'
 import type { ToolSchema } from '../models/api.ts'
 import type { DescribeContext, Tool } from './api.ts'
 import { ArgumentReader, type ReadArguments } from './arguments.ts'
+import { checkNumbers } from './numbers.ts'
 
 const EFFECTS = ['read', 'session', 'write', 'execute', 'network']
 /** A command is parsed and judged in one go, during which nothing else runs. */
@@ -73,9 +74,11 @@ export function parseArguments(raw: unknown): Record<string, unknown> | Error {
     const decoded = (json: unknown): unknown =>
       typeof json === 'string' ? parseShallowJson(json.trim() || '{}', source) : json
     // Some models encode the object twice.
-    const parsed = decoded(decoded(raw))
+    const once = decoded(raw)
+    const parsed = decoded(once)
+    const json = [once, raw].find(text => typeof text === 'string')
     if (isTooDeep(parsed)) return nestingError(source)
-    if (isRecord(parsed)) return parsed
+    if (isRecord(parsed)) return (json && checkNumbers(json, parsed)) || parsed
   } catch (error) {
     if (isNestingError(error)) return error
   }

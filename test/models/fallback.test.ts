@@ -62,3 +62,13 @@ test('a fallback that cannot work stops a start if it is a flag, and is passed o
   const run = await exec(['Go'], failing(402))
   expect([run.result.text, run.notices.at(-1)]).toEqual(['A', expect.stringContaining('GROQ_API_KEY')])
 })
+
+test("the conversation is compacted to fit a fallback's smaller window", async () => {
+  const { spares, exec } = await withSpares({ a: says('Short.') })
+  const { result } = await exec(['One'], says('word '.repeat(40_000)))
+  const resume = ['--resume', result.sessionId]
+  await exec([...resume, 'Two'], says('Short.'))
+  const small = ['--set', 'models.connections.a.models.one.contextWindow=16000', '--fallback-model', 'a/one']
+  expect((await exec([...resume, ...small, 'Three'], failing(402))).result.text).toBe('Short.')
+  expect(Math.max(...spares.a.requests.map(request => JSON.stringify(request).length))).toBeLessThan(16_000 * 4.2)
+})

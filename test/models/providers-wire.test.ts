@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest'
-import { calls, says } from '../support/project.ts'
+import { calls, says, startModel } from '../support/project.ts'
 import { startAnthropic } from '../support/scripted-anthropic.ts'
 import { assemble, chunk, raw, service, sse, user } from './support.ts'
 
 const as = (template: string, script, settings = {}) =>
   service(script, { local: { template, keyOptional: true }, ...settings })
 const refusal = (message: string, status = 400) => ({ error: { status, message } })
+
+const UNTYPED = [{ name: 'read', description: '', parameters: { type: 'object', properties: { a: { enum: ['b'] } } } }]
 
 /** As another provider left it: no signature, a long id, a silent reply, and a message straight after a result. */
 const FOREIGN = [
@@ -26,7 +28,8 @@ test.each([
   ['openrouter', 'qwen/qwen3-max', { cache_control: { type: 'ephemeral' } }],
 ])('%s takes the first request for %s, with a history from elsewhere', async (template, model, fields) => {
   const { ask, server } = await as(template, says('A'))
-  for (const messages of [FOREIGN, [...FOREIGN, user('And?')]]) await ask({ model, messages, effort: 'medium' })
+  for (const messages of [FOREIGN, [...FOREIGN, user('And?')]])
+    await ask({ model, messages, tools: UNTYPED, effort: 'medium' })
   expect(server.rejections).toEqual([])
   expect(server.requests).toMatchObject([fields, fields])
 })
@@ -46,10 +49,12 @@ test('reasoning goes back in the shape it came in, for MiniMax and Mistral', asy
     ['MiniMax-M2', '<think>\nHm\n</think>\n\nA'],
     ['m', parts],
   ]) {
-    const { ask, server } = await service([raw(sse(chunk({ content }, 'stop'), '[DONE]')), says('B')])
+    const { ask, server } = await service([raw(sse(chunk({ content }, 'stop'), '[DONE]')), says('B'), says('C')])
     const reply = await ask({ model })
     await ask({ model, messages: [user('1'), { role: 'assistant', content: reply.content }, user('2')] })
     expect(server.requests[1].messages[2].content).toEqual(content)
+    await ask({ model: 'other', messages: [user('1'), { role: 'assistant', content: reply.content }, user('2')] })
+    expect(server.requests[2].messages[2]).toEqual({ role: 'assistant', content: 'A' })
   }
 })
 
@@ -95,6 +100,7 @@ test('only a known reason, or one that the user lists, ends a reply well', async
   expect(await ending('network_error')).toEqual(['MODEL_FAILED', 2])
   expect(await ending('model_context_window_exceeded')).toEqual(['MODEL_OVERFLOW', 1])
   expect(await ending('sensitive')).toEqual(['MODEL_FILTERED', 1])
+  expect(await ending('tool_calls')).toEqual(['MODEL_FAILED', 2])
   expect(await ending('novel')).toEqual(['MODEL_FAILED', 1])
   expect(await ending('novel', { stopReasons: ['novel'] })).toEqual(['stop', 1])
 })
@@ -108,6 +114,11 @@ test.each([
   [refusal('Too many tokens for this deployment'), 'MODEL_OVERFLOW'],
   [refusal('input length and `max_tokens` exceed context limit: 188240 + 32000 > 200000'), 'MODEL_OVERFLOW'],
   [refusal('`inputs` tokens + `max_new_tokens` must be <= 8192'), 'MODEL_OVERFLOW'],
+  [refusal('Request too large on tokens per min (TPM): Limit 16000, Requested 21000.', 429), 'MODEL_OVERFLOW', 16_000],
+  [refusal('Key limit exceeded (total limit)', 403), 'MODEL_QUOTA'],
+  [raw(sse({ error: { code: 'cyber_policy', message: 'No.' } })), 'MODEL_FILTERED'],
+  [raw(sse({ error: { type: 'invalid_request_error', code: 'other', message: 'No.' } })), 'MODEL_FAILED'],
+  [raw(sse({ choices: [{ finish_reason: 'stop', native_finish_reason: 'RECITATION' }] })), 'MODEL_FILTERED'],
   [refusal('Prompt 超长'), 'MODEL_OVERFLOW'],
   [refusal('max_tokens is too large: 9000'), 'MODEL_FAILED'],
   [refusal('Content Exists Risk'), 'MODEL_FILTERED'],
@@ -179,4 +190,30 @@ test('each Claude model is sent what it takes, and a broken reply is asked for a
   expect((await ask({ model: 'claude-opus-5' })).content).toEqual([{ type: 'text', text: 'B' }])
   await ask({ model: 'claude-haiku-9' })
   expect(server.requests.at(-1).max_tokens).toBe(64_000)
+})
+
+test('a wait that is named in words is honoured', async () => {
+  const error = { code: 'rate_limit_exceeded', message: 'Please try again in 1m11.5s.' }
+  await expect((await service(raw(sse({ error })))).ask()).rejects.toThrow('a wait of 71.5 s')
+})
+
+test('a reply that ends badly costs what the server says', async () => {
+  const { ask, events } = await service({ finish: 'content_filter', usage: { prompt_tokens: 9, cost: 1.25 } })
+  await expect(ask()).rejects.toThrow('content filter')
+  expect(events).toMatchObject([{ data: { usage: { inputTokens: 9, cost: 1.25 } } }])
+})
+
+test('a call that is only in the whole message beside a delta is made, and its text is not doubled', async () => {
+  const message = { content: 'A', tool_calls: [{ id: 'a', function: { name: 'read', arguments: '{}' } }] }
+  const last = { choices: [{ delta: {}, message, finish_reason: 'tool_calls' }] }
+  expect((await assemble([chunk({ content: 'A' }), last])).content).toMatchObject([{ text: 'A' }, { name: 'read' }])
+})
+
+test("a connection that only shares a later template's name needs no key, and is not that provider's", async () => {
+  const server = await startModel(says('A'))
+  const { ask } = await service([], { connections: { mistral: { baseUrl: server.url } } })
+  expect((await ask({ connection: 'mistral', model: 'mistral-large-latest', effort: 'medium' })).usage.cost).toBe(null)
+  expect(server.requests.at(-1).reasoning_effort).toBe('high')
+  await ask({ connection: 'mistral', effort: 'medium' })
+  expect(server.requests.at(-1)).toMatchObject({ reasoning_effort: 'medium', stream_options: { include_usage: true } })
 })

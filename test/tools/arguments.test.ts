@@ -25,6 +25,8 @@ test("built-in tools honour other agents' arguments, and name those that they ca
     ['grep', { pattern: 'two', '-c': 1 }, refused('-c')],
     ['edit', { file_path: 'e.txt', oldString: 'x', newString: 'z', replaceAll: 'true' }, has('in 2 places')],
     ['edit', { path: 'e.txt', edits: [{ oldText: 'y', newText: 7 }], instruction: 'Do' }, has('not use "instruction"')],
+    ['write', '{"path": "no.txt", "content": 1.0}', refused('content')],
+    ['read', '{"path": "a.toml", "limit": 1234567890123456789}', has('too long to keep exactly')],
     ['write', { path: 'no.txt', content: 'x', append: true }, refused('append')],
     ['bash', { command: ['bash', '-lc', 'export A=1; pwd'], workdir: 'sub', timeout: 120_000 }, sub],
     ['bash', { cmd: 'echo $A; pwd', description: 'Look' }, `1\n${p.cwd}`],
@@ -45,7 +47,9 @@ test("built-in tools honour other agents' arguments, and name those that they ca
   const [first, second] = run.model.requests
   expect(JSON.stringify(first).length).toBeLessThan(9000)
   const written = second.messages.find(message => message.tool_calls).tool_calls
-  expect(written.map(each => JSON.parse(each.function.arguments))).toEqual(cases.map(([, args]) => args))
+  expect(written.map(each => JSON.parse(each.function.arguments))).toEqual(
+    cases.map(([, args]) => (typeof args === 'string' ? JSON.parse(args) : args)),
+  )
   const logged = p.events(run.result.sessionId).find(({ type, data }) => type === 'tool.call' && data.name === 'bash')
   expect(logged.data.arguments).toEqual({ command: 'export A=1; pwd', cwd: 'sub', timeout: 120 })
   expect(logged.data.action.cwd).toBe(sub)

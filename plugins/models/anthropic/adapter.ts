@@ -57,11 +57,20 @@ async function exchange(attempt: Attempt, options: MessagesOptions, settings: Se
     }
   }
   if (!stopReason) throw failure('the stream was cut off before the reply had ended', { retryable: true })
-  const finish = finishOf(stopReason, options)
+  const usage = usageOf(counts)
+  const finish = paidFinish(stopReason, options, usage)
   const content = [...drafts.values()].flatMap((draft, index) =>
     partsOf(draft, { attempt, prefix, isCut: finish === 'length' && index === drafts.size - 1 }),
   )
-  return { content, finish, usage: usageOf(counts) }
+  return { content, finish, usage }
+}
+
+function paidFinish(reason: string, options: MessagesOptions, usage: AdapterReply['usage']): AdapterReply['finish'] {
+  try {
+    return finishOf(reason, options)
+  } catch (error) {
+    throw Object.assign(error as Error, { usage })
+  }
 }
 
 /** An empty piece counts too, since it holds off the idle limit. */

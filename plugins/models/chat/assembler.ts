@@ -1,7 +1,7 @@
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
 import { DsmlFilter } from '../dsml/filter.ts'
 import { hasMarker, mergeCalls } from '../dsml/markup.ts'
-import { finishOf } from '../endings.ts'
+import { finishOf, isTrouble } from '../endings.ts'
 import { failure } from '../failures.ts'
 import { asList, asRecord, asText, parseJson } from '../json.ts'
 import type { ReplyBuilder } from '../openai/exchange.ts'
@@ -14,7 +14,7 @@ import type { ChatOptions } from './options.ts'
 import type { Replay } from './request.ts'
 import { ThinkTags } from './think-tags.ts'
 
-const FAILED_NATIVELY = /^(malformed_function_call|network_error|model_context_window_exceeded)$/i
+const SOURCES = ['citations', 'search_results', 'web_search']
 /** A gateway may add one of these after the real reason. */
 const USUAL_ENDING = /^(stop|tool_calls)$/
 
@@ -32,7 +32,9 @@ export class Assembler implements ReplyBuilder {
   #text = ''
   #reasoning = ''
   #finishReason = ''
-  #usage: AdapterReply['usage']
+  /** Some servers put the whole message so far beside each delta. */
+  #whole: unknown
+  usage: AdapterReply['usage']
 
   constructor(attempt: Listener, options: ChatOptions) {
     this.#attempt = attempt
@@ -54,16 +56,19 @@ export class Assembler implements ReplyBuilder {
     const choices = asList(chunk.choices).map(asRecord)
     const choice = choices.find(({ index }) => !index) ?? {}
     if (choices.some(({ index }) => index)) noteUnused(this.#attempt, 'choices')
-    if (hasContent(chunk.citations)) noteUnused(this.#attempt, 'citations')
+    for (const name of SOURCES) if (hasContent(chunk[name])) noteUnused(this.#attempt, name)
     const usage = chunk.usage ?? choice.usage ?? asRecord(chunk.x_groq).usage
-    if (usage) this.#usage = readUsage(asRecord(usage))
+    if (usage) this.usage = readUsage(asRecord(usage))
     // OpenRouter passes some failures off as `stop`, and keeps the provider's own word beside it.
-    const reason = FAILED_NATIVELY.exec(asText(choice.native_finish_reason))?.[0] ?? asText(choice.finish_reason)
+    const [given, native] = [asText(choice.finish_reason), asText(choice.native_finish_reason)]
+    const reason = isTrouble(native) && !isTrouble(given) ? native : given
     if (reason && (!this.#finishReason || !USUAL_ENDING.test(reason))) this.#finishReason = reason
     this.#addPiece(readPiece(choice))
+    if (choice.delta && choice.message) this.#whole = choice.message
   }
 
   finish(sawDone: boolean): AdapterReply {
+    if (this.#whole) this.#addUnstreamed(readPiece({ message: this.#whole }))
     const finish = this.#checkEnding(sawDone)
     this.#tags.end()
     const leaked = this.#dsml.end()
@@ -75,8 +80,11 @@ export class Assembler implements ReplyBuilder {
     if (isLost && finish !== 'length') {
       throw failure('the model wrote a tool call as text, in a form that cannot be run', { retryable: true })
     }
+    if (calls.length === 0 && this.#finishReason === 'tool_calls') {
+      throw failure('the reply ended for a tool call, but had none', { retryable: true })
+    }
     this.#addText(leaked.text)
-    return { content: this.#content(calls), finish, usage: this.#usage }
+    return { content: this.#content(calls), finish, usage: this.usage }
   }
 
   #addPiece({ text, reasoning, reasoningField, details, calls, extra, unused }: Piece): void {
@@ -98,6 +106,17 @@ export class Assembler implements ReplyBuilder {
     for (const name of unused) noteUnused(this.#attempt, name)
   }
 
+  #addUnstreamed(whole: Piece): void {
+    const [text, reasoning] = this.#text || this.#reasoning ? ['', ''] : [whole.text, whole.reasoning]
+    this.#addPiece({
+      ...whole,
+      text,
+      reasoning,
+      details: [],
+      calls: this.#fragments.calls.length > 0 ? [] : whole.calls,
+    })
+  }
+
   #checkEnding(sawDone: boolean): AdapterReply['finish'] {
     if (this.#finishReason) return finishOf(this.#finishReason, this.#options)
     const { calls } = this.#fragments
@@ -113,7 +132,8 @@ export class Assembler implements ReplyBuilder {
     if (this.#reasoning) parts.push({ type: 'reasoning', text: this.#reasoning })
     if (this.#text) parts.push({ type: 'text', text: this.#text })
     for (const { id, name, arguments: text } of calls) parts.push({ type: 'call', id, name, arguments: text })
-    const { connection } = this.#attempt.request
+    const { connection, model } = this.#attempt.request
+    if (this.#replay.reasoningField || this.#replay.reasoningDetails) this.#replay.model = model
     if (Object.keys(this.#replay).length > 0) parts.push({ type: 'opaque', connection, data: this.#replay })
     return parts
   }

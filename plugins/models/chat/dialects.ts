@@ -1,6 +1,8 @@
 // What single providers want beyond the usual Chat Completions, from each one's own docs.
 import { sha256 } from '../../../lib/hash.ts'
+import type { JsonSchema } from '../../../lib/schema.ts'
 import type { WireEffort } from '../efforts.ts'
+import { withTypes } from './typed-schema.ts'
 
 export interface Dialect {
   /** Defaults for the connection's options. */
@@ -9,6 +11,8 @@ export interface Dialect {
   body?(model: string): object | false
   /** The fields that turn thinking off, where no effort does. */
   thinkingOff?: object
+  /** A tool's schema, in the form that it takes. */
+  schema?(parameters: JsonSchema): JsonSchema
   callId?(id: string): string
   /** What a call needs in `extra_content`, if another provider made it. */
   foreignCallExtra?: object
@@ -21,6 +25,12 @@ export interface Dialect {
 const ALL_EFFORTS: WireEffort[] = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']
 const OPENAI: Dialect = { options: { efforts: ALL_EFFORTS, maxTokensField: 'max_completion_tokens' } }
 const DISABLED = { thinking: { type: 'disabled' } }
+const KIMI_MODELS: Dialect = { schema: withTypes, refusesSilence: true }
+const MISTRAL_MODELS: Dialect = {
+  callId: id => (/^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9)),
+  refusesSilence: true,
+  needsReplyToResults: true,
+}
 
 /** By the id of the provider's template. */
 const DIALECTS: Record<string, Dialect> = {
@@ -37,19 +47,20 @@ const DIALECTS: Record<string, Dialect> = {
   kimi: {
     options: { efforts: ['low', 'high', 'max'], reasoningField: 'reasoning_content' },
     thinkingOff: DISABLED,
-    refusesSilence: true,
+    ...KIMI_MODELS,
   },
   xai: { options: { efforts: ['none', 'low', 'medium', 'high', 'xhigh'] } },
-  mistral: {
-    options: { efforts: ['none', 'high'], streamUsage: false },
-    callId: id => (/^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9)),
-    refusesSilence: true,
-    needsReplyToResults: true,
-  },
+  mistral: { ...MISTRAL_MODELS, options: { efforts: ['none', 'high'], streamUsage: false } },
 }
 
 const PLAIN: Dialect = {}
 
-export function dialectOf(provider = ''): Dialect {
-  return DIALECTS[provider] ?? PLAIN
+/** Some rules follow a model to whichever server has it. */
+export function dialectOf(provider: string | undefined, model: string): Dialect {
+  const ofModel = /^(mi(ni)?|magi|dev|code)stral-/i.test(model)
+    ? MISTRAL_MODELS
+    : /^kimi-/i.test(model)
+      ? KIMI_MODELS
+      : PLAIN
+  return DIALECTS[provider ?? ''] ?? ofModel
 }

@@ -23,7 +23,7 @@ export async function optionsFor({
   connection,
   request,
 }: Pick<Attempt, 'connection' | 'request'>): Promise<ChatOptions> {
-  const dialect = dialectOf(connection.provider)
+  const dialect = dialectOf(connection.provider, request.model)
   const own = await readOptions(schema, { ...connection, options: { ...dialect.options, ...connection.options } })
   const reasoningField = own.reasoningField === 'auto' ? fieldForModel(request.model) : own.reasoningField
   return { ...own, dialect, reasoningField, strictTools: own.strictTools || request.strictTools === true }
@@ -31,6 +31,6 @@ export async function optionsFor({
 
 /** These models need their reasoning back, through whichever gateway they are reached. */
 function fieldForModel(model: string): ChatOptions['reasoningField'] {
-  if (/deepseek/i.test(model)) return 'reasoning_content'
+  if (/deepseek|^kimi-/i.test(model)) return 'reasoning_content'
   return /minimax/i.test(model) ? 'think' : 'auto'
 }

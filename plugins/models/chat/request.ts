@@ -10,6 +10,8 @@ export interface Replay {
   /** Where its reasoning came. In `content`, it was a part of the type `thinking`. */
   reasoningField?: 'reasoning_content' | 'reasoning' | 'reasoning_text' | 'thinking' | 'content'
   reasoningDetails?: unknown[]
+  /** Whose reasoning it is. Another model on the same server may refuse it. */
+  model?: string
   /** The `extra_content` of the message, and of each call. Those go by position, because ids may be replaced. */
   extra?: unknown
   callExtras?: unknown[]
@@ -18,14 +20,14 @@ export interface Replay {
 const SILENCE = '(no text)'
 const REPLY_TO_RESULTS = encodeJson({ role: 'assistant', content: 'I have these results.' })
 
-const encoded = new WeakMap<Message, { reasoningField: string; dialect: Dialect; bytes: Buffer }>()
+const encoded = new WeakMap<Message, { key: string; dialect: Dialect; bytes: Buffer }>()
 
 /** The request's JSON. Each message is encoded once. `thinking` has the fields that give its effort. */
 export function encodeRequest(request: ModelRequest, options: ChatOptions, thinking: object = {}): Buffer {
   const items = request.system ? [encodeJson({ role: 'system', content: request.system })] : []
   let images: InputPart[] = []
   for (const [index, message] of request.messages.entries()) {
-    items.push(encodeMessage(message, options))
+    items.push(encodeMessage(message, request.model, options))
     if (message.role !== 'tool') continue
     // A tool message holds only text, and nothing may come between the results of one reply.
     images.push(...message.content.filter(part => part.type === 'image'))
@@ -43,7 +45,12 @@ export function encodeRequest(request: ModelRequest, options: ChatOptions, think
 function settingsOf({ model, tools, maxTokens }: ModelRequest, options: ChatOptions, thinking: object): object {
   const functions = tools.map(({ name, description, parameters }) => ({
     type: 'function',
-    function: { name, description, parameters, ...(options.strictTools && { strict: true }) },
+    function: {
+      name,
+      description,
+      parameters: options.dialect.schema?.(parameters) ?? parameters,
+      ...(options.strictTools && { strict: true }),
+    },
   }))
   return {
     ...options.dialect.body?.(model),
@@ -57,18 +64,18 @@ function settingsOf({ model, tools, maxTokens }: ModelRequest, options: ChatOpti
   }
 }
 
-function encodeMessage(message: Message, options: ChatOptions): Buffer {
-  const { reasoningField, dialect } = options
+function encodeMessage(message: Message, model: string, options: ChatOptions): Buffer {
+  const [key, dialect] = [`${options.reasoningField} ${model}`, options.dialect]
   const known = encoded.get(message)
-  if (known?.reasoningField === reasoningField && known.dialect === dialect) return known.bytes
-  const bytes = encodeJson(toWire(message, options))
-  encoded.set(message, { reasoningField, dialect, bytes })
+  if (known?.key === key && known.dialect === dialect) return known.bytes
+  const bytes = encodeJson(toWire(message, model, options))
+  encoded.set(message, { key, dialect, bytes })
   return bytes
 }
 
-function toWire(message: Message, options: ChatOptions): object {
+function toWire(message: Message, model: string, options: ChatOptions): object {
   if (message.role === 'user') return { role: 'user', content: userContent(message.content) }
-  if (message.role === 'assistant') return assistantMessage(message.content, options)
+  if (message.role === 'assistant') return assistantMessage(message.content, model, options)
   const id = options.dialect.callId?.(message.callId) ?? message.callId
   return { role: 'tool', tool_call_id: id, content: paragraphs(message.content) || SILENCE }
 }
@@ -80,9 +87,10 @@ function userContent(parts: InputPart[]): string | object[] {
   )
 }
 
-function assistantMessage(parts: ReplyPart[], options: ChatOptions): object {
+function assistantMessage(parts: ReplyPart[], model: string, options: ChatOptions): object {
   const { dialect } = options
-  const replay: Replay = asRecord(parts.find(part => part.type === 'opaque')?.data)
+  const kept: Replay = asRecord(parts.find(part => part.type === 'opaque')?.data)
+  const replay = (kept.model ?? model) === model ? kept : { callExtras: kept.callExtras }
   const calls = callsOf(parts).map((call, position) => ({
     id: dialect.callId?.(call.id) ?? call.id,
     type: 'function',

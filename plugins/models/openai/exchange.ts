@@ -11,6 +11,7 @@ import { readEvents } from './events.ts'
 export interface ReplyBuilder {
   /** The server has said why the reply ended. */
   readonly hasEnded: boolean
+  readonly usage: AdapterReply['usage']
   add(event: Record<string, unknown>): void
   /** `sawDone`: the stream ended with `[DONE]`. Throws unless the reply is whole. */
   finish(sawDone: boolean): AdapterReply
@@ -22,7 +23,19 @@ interface Exchange {
   builder: ReplyBuilder
 }
 
-export async function exchange(attempt: Attempt, { path, body, builder }: Exchange): Promise<AdapterReply> {
+/** The code or type of an error that is the request's own fault. */
+const BAD_REQUEST = /invalid|unsupported|bad_?request|policy|violation/i
+
+export async function exchange(attempt: Attempt, what: Exchange): Promise<AdapterReply> {
+  try {
+    return await receive(attempt, what)
+  } catch (error) {
+    // A reply that ends badly is paid for all the same.
+    throw what.builder.hasEnded ? Object.assign(error as Error, { usage: what.builder.usage }) : error
+  }
+}
+
+async function receive(attempt: Attempt, { path, body, builder }: Exchange): Promise<AdapterReply> {
   const { connection, signal, onHeartbeat } = attempt
   const stream = await post(connection, { path, body, signal })
   let events = 0
@@ -54,8 +67,10 @@ function readEvent(data: string): Record<string, unknown> {
   const body = errorIn(event)
   if (!body) return asRecord(event)
   const error = serverError(body)
-  // An error with no status, inside a response that began well, is most often a passing one.
-  throw error.status ? error : Object.assign(error, { retryable: error.code !== 'invalid_prompt' })
+  if (error.status) throw error
+  const isBadRequest = BAD_REQUEST.test(`${error.code} ${asRecord(asRecord(body).error).type}`)
+  // Any other error, inside a response that began well, is most often a passing one.
+  throw Object.assign(error, isBadRequest ? { status: 400 } : { retryable: true })
 }
 
 /** Each of the places in which a server puts an error after HTTP 200. */

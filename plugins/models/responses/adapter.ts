@@ -2,9 +2,11 @@ import * as z from 'zod'
 import { codeOf, messageOf } from '../../../lib/errors.ts'
 import { COMMON_OPTIONS, readOptions } from '../adapter-options.ts'
 import type { AdapterReply, Attempt } from '../api.ts'
-import { EFFORT_REFUSAL, effortForms, type WireEffort, wireEffort } from '../efforts.ts'
+import { EFFORT_REFUSAL, effortForms, wireEffort } from '../efforts.ts'
+import { asRecord } from '../json.ts'
 import { type Form, negotiate } from '../negotiate.ts'
 import { exchange } from '../openai/exchange.ts'
+import { hasContent } from '../unused.ts'
 import { Assembler } from './assembler.ts'
 import { encodeRequest, forgetReasoning } from './request.ts'
 
@@ -47,12 +49,15 @@ async function send(attempt: Attempt): Promise<AdapterReply> {
     effort: { refusal: EFFORT_REFUSAL, forms: effortForms(request, reasons ? options.efforts : []) },
   }
   return negotiate(attempt, settings, ({ summary, include, effort }) => {
-    const fields = { ...options.body, include, prompt_cache_key: sessionId }
-    const body = encodeRequest(request, { ...fields, ...reasoningField(effort, summary) })
+    const own = asRecord(options.body.reasoning)
+    const reasoning = { summary: effort === 'none' ? undefined : summary, ...own, ...(effort && { effort }) }
+    const fields = {
+      include,
+      prompt_cache_key: sessionId,
+      ...options.body,
+      ...(hasContent(reasoning) && { reasoning }),
+    }
+    const body = encodeRequest(request, fields)
     return exchange(attempt, { path: '/responses', body, builder: new Assembler(attempt, options) })
   })
-}
-
-function reasoningField(effort: WireEffort | undefined, summary: string | undefined): object {
-  return effort || summary ? { reasoning: { effort, summary: effort === 'none' ? undefined : summary } } : {}
 }

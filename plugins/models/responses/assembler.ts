@@ -49,6 +49,10 @@ export class Assembler implements ReplyBuilder {
     return this.#response !== undefined
   }
 
+  get usage(): AdapterReply['usage'] {
+    return readUsage(asRecord(this.#response?.usage))
+  }
+
   add(event: Item): void {
     const type = asText(event.type)
     if (event.object === 'response') this.#response = event
@@ -66,7 +70,7 @@ export class Assembler implements ReplyBuilder {
     const content: ReplyPart[] = []
     for (const item of this.#items(response)) content.push(...this.#partsOf(item, content))
     this.#showWhole(content)
-    return { content, finish, usage: readUsage(asRecord(response.usage)) }
+    return { content, finish, usage: this.usage }
   }
 
   #addItem({ type, output_index: index, item: given }: Item): void {
