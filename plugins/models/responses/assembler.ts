@@ -75,7 +75,7 @@ export class Assembler implements ReplyBuilder {
 
   #addItem({ type, output_index: index, item: given }: Item): void {
     const item = asRecord(given)
-    const key = index ?? item.id ?? this.#drafts.size
+    const key = index ?? item.id ?? item.call_id ?? this.#drafts.size
     const known = this.#drafts.get(key)
     if (!known && item.type === 'function_call') checkCallCount(++this.#calls)
     this.#size.add(Math.max(1, JSON.stringify(item).length - (known?.streamed.length ?? 0)))
