@@ -58,9 +58,11 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80))
 }
 
-/** A variable such as `HTTPS_PROXY`. As for curl, its lower-case spelling wins. */
-export function proxySetting(variable: string): string {
-  return (process.env[variable.toLowerCase()] || process.env[variable] || '').trim()
+/** Whether a host from `hostOf` means this machine on its face. Servers often print `0.0.0.0` as their address. */
+export function isOwnHost(host: string): boolean {
+  if (!ipaddr.isValid(host)) return /(^|\.)localhost$/.test(host)
+  const address = ipaddr.process(host)
+  return address.range() === 'loopback' || address.toByteArray().every(byte => byte === 0)
 }
 
 /** Whether a `NO_PROXY` list covers a host: by `*`, by name or parent domain with an optional port, or by CIDR. */
@@ -71,7 +73,7 @@ export function isListed({ host, port }: { host: string; port: number }, list: s
     .filter(Boolean)
     .some(entry => {
       if (ipaddr.isValidCIDR(entry)) return ipaddr.isValid(host) && isInRange(host, entry)
-      const name = entry.replace(/^\*?\./, '')
+      const name = entry.replace(/^\*?\.|[[\]]|\.$/g, '')
       return entry === '*' || [host, `${host}:${port}`].some(form => form === name || form.endsWith(`.${name}`))
     })
 }

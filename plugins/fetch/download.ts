@@ -4,7 +4,7 @@ import { MIMEType } from 'node:util'
 import { createBrotliDecompress, createUnzip } from 'node:zlib'
 import type { Resolve } from '../../lib/dial.ts'
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
-import { openRequest } from '../../lib/outbound.ts'
+import { sendRequest } from '../../lib/outbound.ts'
 
 export interface Page {
   status: number
@@ -38,8 +38,7 @@ const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
 export async function download({ url, maxBytes, ...route }: Download): Promise<Page | { location: string }> {
   let response: IncomingMessage | undefined
   try {
-    const sent = await openRequest({ url, method: 'GET', headers: HEADERS, ...route })
-    response = await new Promise<IncomingMessage>((done, fail) => sent.on('response', done).on('error', fail).end())
+    response = await sendRequest({ url, method: 'GET', headers: HEADERS, ...route })
     const { statusCode: status = 502, headers } = response
     if (REDIRECTS.includes(status) && headers.location) return { location: headers.location }
     const type = new MIMEType(headers['content-type'] || 'text/plain')

@@ -2,9 +2,11 @@ import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici'
-import { hostOf, isListed, portOf, proxySetting } from '../../lib/address.ts'
+import { Agent, buildConnector, fetch, type RequestInit } from 'undici'
+import { hostOf, portOf } from '../../lib/address.ts'
 import { sizeCounter, type Unit } from '../../lib/bounded-stream.ts'
+import { ProxyError, proxyFor } from '../../lib/proxy-choice.ts'
+import { tunnelThrough } from '../../lib/proxy-tunnel.ts'
 import { MAX_MESSAGE_MEGABYTES } from './stdio.ts'
 
 export interface Endpoint {
@@ -29,7 +31,9 @@ export function fetchFor(endpoint: Endpoint): FetchLike {
     const own = url.origin === endpoint.url.origin ? endpoint.headers : {}
     const headers = { ...Object.fromEntries(new Headers(own)), ...Object.fromEntries(new Headers(init?.headers)) }
     const redirect = Object.keys(own).length > 0 ? 'manual' : init?.redirect
-    const response = await fetch(url, { ...(init as RequestInit), headers, redirect, dispatcher: dispatcherFor(url) })
+    const response = await fetch(url, { ...(init as RequestInit), headers, redirect, dispatcher }).catch(error => {
+      throw error.cause instanceof ProxyError ? error.cause : error
+    })
     const { status, statusText } = response
     const isStream = response.ok && /text\/event-stream/i.test(response.headers.get('content-type') ?? '')
     const body = response.body && limited(response.body, { unit: isStream ? 'event' : 'body', endpoint })
@@ -56,18 +60,21 @@ function limited(
   )
 }
 
-const dispatchers = new Map<string, Dispatcher>()
-/** An event stream may be silent for hours, and each request has a limit of its own. */
-const PATIENT = { headersTimeout: 0, bodyTimeout: 0 }
+const connectDirectly = buildConnector({})
 
-function dispatcherFor(url: URL): Dispatcher {
-  const isDirect = isListed(
-    { host: hostOf(url), port: portOf(url) },
-    `localhost,127.0.0.1,::1,${proxySetting('NO_PROXY')}`,
-  )
-  const proxy = isDirect ? '' : proxySetting(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
-  const uri = proxy.includes('://') ? proxy : `http://${proxy}`
-  const dispatcher = dispatchers.get(proxy) ?? (proxy ? new ProxyAgent({ uri, ...PATIENT }) : new Agent(PATIENT))
-  dispatchers.set(proxy, dispatcher)
-  return dispatcher
+/** The proxy is chosen for each connection, since a redirect may lead to a host that has another, or none. */
+async function connect(options: buildConnector.Options, done: buildConnector.Callback): Promise<void> {
+  const url = new URL(`${options.protocol}//${options.host}`)
+  const target = { protocol: url.protocol, host: hostOf(url), port: portOf(url) }
+  const proxy = proxyFor(target)
+  const httpSocket = proxy && (await tunnelThrough(proxy, target))
+  if (httpSocket && url.protocol === 'http:') done(null, httpSocket)
+  else connectDirectly({ ...options, httpSocket }, done)
 }
+
+const dispatcher = new Agent({
+  connect: (options, done) => void connect(options, done).catch(error => done(error, null)),
+  // An event stream may be silent for hours, and each request has a limit of its own.
+  headersTimeout: 0,
+  bodyTimeout: 0,
+})

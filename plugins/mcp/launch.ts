@@ -14,7 +14,7 @@ import { Variables } from './variables.ts'
 
 /** Enough to find programs, and to reach the network as the user's other programs do. */
 const INHERITED =
-  /^(HOME|LOGNAME|USER|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i
+  /^(HOME|LOGNAME|USER|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i
 const SECRET_NAME =
   /SECRET|PASSWORD|PASSWD|(API|ACCESS|PRIVATE)[_-]?KEY|TOKEN(?![A-Z])|(^|[_-])(KEY|PAT|AUTH|AUTHORIZATION|COOKIE)$/i
 

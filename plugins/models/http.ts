@@ -6,7 +6,7 @@ import { WIRE_LIMIT } from './reply-limits.ts'
 
 type Http = typeof import('node:http')
 
-export interface Outgoing {
+interface Outgoing {
   method: string
   headers: Record<string, string>
   body?: string | Uint8Array
@@ -29,9 +29,8 @@ const agents: Record<string, Agent> = {}
  */
 export async function send(input: string | URL | Request, init: RequestInit): Promise<Incoming> {
   const url = new URL(String(input))
-  const transport = hasProxy(url) ? (await import('./proxy.ts')).sendByProxy : sendDirect
   const { headers = {} } = init
-  const incoming = await transport(url, {
+  const incoming = await exchange(url, {
     method: init.method ?? 'GET',
     headers: (Symbol.iterator in headers ? Object.fromEntries(headers) : headers) as Outgoing['headers'],
     body: (init.body ?? undefined) as Outgoing['body'],
@@ -58,17 +57,17 @@ export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {
   return Object.entries(headers).map(([name, value]) => [name, String(value)])
 }
 
-function hasProxy({ protocol }: URL): boolean {
-  const { https_proxy, HTTPS_PROXY, http_proxy, HTTP_PROXY } = process.env
-  return Boolean(http_proxy || HTTP_PROXY || (protocol === 'https:' && (https_proxy || HTTPS_PROXY)))
+function namesProxy(): boolean {
+  return ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY'].some(name => process.env[name] || process.env[name.toLowerCase()])
 }
 
-async function sendDirect(url: URL, outgoing: Outgoing): Promise<Incoming> {
+async function exchange(url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { Agent, request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http') as Http
   agents[url.protocol] ??= new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS })
   const { method, headers, body, signal } = outgoing
+  const detour = namesProxy() ? (await import('./proxy.ts')).detourFor(url, KEEP_ALIVE_MS, signal) : undefined
   signal?.throwIfAborted()
-  const sent = request(url, { method, headers, agent: agents[url.protocol] })
+  const sent = request(url, { method, headers, agent: agents[url.protocol], ...detour?.options })
   // Not the `signal` option: once a response has arrived but is unread, its error has no listener and ends the process.
   signal?.addEventListener('abort', () => sent.destroy(), { once: true })
   try {
@@ -78,7 +77,7 @@ async function sendDirect(url: URL, outgoing: Outgoing): Promise<Incoming> {
     return { statusCode: response.statusCode ?? 502, headers: response.headers, body: response }
   } catch (error) {
     // The server closed an idle socket just as it was reused. That uses the socket up, so this cannot go on for ever.
-    if (sent.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return sendDirect(url, outgoing)
-    throw error
+    if (sent.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return exchange(url, outgoing)
+    throw detour ? Object.assign(error as Error, { proxy: detour.label }) : error
   }
 }

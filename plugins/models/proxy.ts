@@ -1,47 +1,50 @@
-import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici'
-import { proxySetting } from '../../lib/address.ts'
-import { messageOf } from '../../lib/errors.ts'
-import { failure } from './failures.ts'
-import type { Incoming, Outgoing } from './http.ts'
+import { Agent, type ClientRequestArgs, type RequestOptions } from 'node:http'
+import type { Duplex } from 'node:stream'
+import { hostOf, portOf } from '../../lib/address.ts'
+import { proxyFor, type UserProxy } from '../../lib/proxy-choice.ts'
+import { secured, tunnelThrough } from '../../lib/proxy-tunnel.ts'
 
-let dispatcher: Dispatcher | undefined
-
-/** Sends through the proxy that the environment names, unless `NO_PROXY` covers the host. */
-export function sendByProxy(url: URL, { method, ...outgoing }: Outgoing): Promise<Incoming> {
-  dispatcher ??= createDispatcher()
-  // The service has its own idle limit.
-  return request(url, {
-    ...outgoing,
-    method: method as Dispatcher.HttpMethod,
-    dispatcher,
-    headersTimeout: 0,
-    bodyTimeout: 0,
-  }).catch(explainRefusal)
+export interface Detour {
+  /** The proxy, as messages name it. */
+  label: string
+  options: RequestOptions & { setUpSignal: AbortSignal | undefined }
 }
 
-/** undici reports a refused tunnel as an abort, which the SDKs would call a timeout. */
-function explainRefusal(error: unknown): never {
-  const status = /^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1]
-  if (!status) throw error
-  const message = `the proxy answered HTTP ${status}; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY`
-  throw failure(message, { retryable: Number(status) >= 500 })
-}
+/** Plain HTTP is tunnelled too: a proxy then buffers no stream, and its own errors cannot pass for the model's. */
+class TunnelAgent extends Agent {
+  readonly protocol: string
+  readonly defaultPort: number
+  readonly #proxy: UserProxy
+  readonly #url: URL
 
-function createDispatcher(): Dispatcher {
-  const options = { httpProxy: proxyIn('HTTP_PROXY'), httpsProxy: proxyIn('HTTPS_PROXY') }
-  // undici warns that this class is experimental, which is nothing that a user can act on.
-  const { emitWarning } = process
-  process.emitWarning = () => {}
-  try {
-    return new EnvHttpProxyAgent(options)
-  } finally {
-    process.emitWarning = emitWarning
+  constructor(url: URL, proxy: UserProxy, keepAliveMs: number) {
+    super({ keepAlive: true, timeout: keepAliveMs })
+    this.protocol = url.protocol
+    this.defaultPort = url.protocol === 'https:' ? 443 : 80
+    this.#proxy = proxy
+    this.#url = url
+  }
+
+  override createConnection(
+    { setUpSignal }: ClientRequestArgs & Partial<Detour['options']>,
+    done: (error: Error | null, socket: Duplex) => void,
+  ): undefined {
+    const host = hostOf(this.#url)
+    tunnelThrough(this.#proxy, { host, port: portOf(this.#url) }, setUpSignal)
+      .then(socket => (this.protocol === 'https:' ? secured(socket, host) : socket))
+      .then(socket => done(null, socket), done as (error: Error) => void)
   }
 }
 
-function proxyIn(variable: string): string {
-  const value = proxySetting(variable)
-  const url = value && !value.includes('://') ? `http://${value}` : value
-  if (!url || (/^https?:/i.test(url) && URL.canParse(url))) return url
-  throw failure(`${variable} must be an http:// or https:// URL`, { retryable: false })
+const agents = new Map<string, Agent>()
+
+/** How a request gets through the user's proxy. Undefined if it goes direct. */
+export function detourFor(url: URL, keepAliveMs: number, signal: AbortSignal | undefined): Detour | undefined {
+  // Some users set only HTTP_PROXY, and cannot reach their model without it.
+  const proxy = proxyFor({ protocol: url.protocol, host: hostOf(url), port: portOf(url) }, 'HTTP_PROXY')
+  if (!proxy) return undefined
+  const key = JSON.stringify([url.origin, proxy])
+  const agent = agents.get(key) ?? new TunnelAgent(url, proxy, keepAliveMs)
+  agents.set(key, agent)
+  return { label: proxy.label, options: { agent, setUpSignal: signal } }
 }

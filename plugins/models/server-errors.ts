@@ -19,11 +19,15 @@ export function serverError(body: unknown): Error & { status?: number } {
 }
 
 export function connectionError(cause: unknown, { baseUrl }: Connection): Error {
-  const { code, retryable } = asRecord(cause)
+  const { code, retryable, proxy } = asRecord(cause)
+  if (code === 'upstream-proxy') return failure(messageOf(cause), { retryable: retryable === true })
   const isBadCertificate = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(asText(code))
   const reason = messageOf(cause) || asText(code)
   const fix = isBadCertificate ? '; to trust a private authority, set NODE_EXTRA_CA_CERTS' : ''
-  return failure(`cannot reach ${baseUrl}: ${reason}${fix}`, { retryable: retryable !== false && !isBadCertificate })
+  const way = proxy ? ` through the proxy ${asText(proxy)}` : ''
+  return failure(`cannot reach ${baseUrl}${way}: ${reason}${fix}`, {
+    retryable: retryable !== false && !isBadCertificate,
+  })
 }
 
 export function retryAfterMs(headers: Headers): number | undefined {

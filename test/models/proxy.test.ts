@@ -18,11 +18,12 @@ async function listen(server) {
 
 const relay = (socket, port) => pipeline(socket, connect(port, '127.0.0.1'), socket, () => {})
 
-test('HTTPS works directly and through HTTPS_PROXY, and NO_PROXY is honoured', async context => {
+test('HTTPS goes through the proxy, but never to a local server, and an error names the proxy', async context => {
   requireProgram(context, 'openssl', ['version'])
   const app = project()
   const [key, cert] = [join(app.root, 'key.pem'), join(app.root, 'cert.pem')]
-  const flags = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost'.split(' ')
+  const flags = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=model'.split(' ')
+  flags.push('-addext', 'subjectAltName=DNS:localhost,DNS:model.test')
   execFileSync('openssl', [...flags, '-keyout', key, '-out', cert], { stdio: 'ignore' })
 
   const model = await startModel(says('Hi'))
@@ -40,13 +41,17 @@ test('HTTPS works directly and through HTTPS_PROXY, and NO_PROXY is honoured', a
       env: { DEEPSEEK_BASE_URL: `https://localhost:${port}`, NODE_EXTRA_CA_CERTS: cert, ...env },
     })
 
-  for (const env of [{}, { HTTPS_PROXY, NO_PROXY: 'other.test, localhost' }, { HTTPS_PROXY }]) {
-    expect(tunnels).toEqual([])
-    expect(await exec(env)).toMatchObject({ code: 0, stdout: 'Hi\n', stderr: '' })
+  const answered = { code: 0, stdout: 'Hi\n', stderr: '' }
+  const far = { DEEPSEEK_BASE_URL: 'https://model.test' }
+  for (const env of [{}, { HTTPS_PROXY }, { ...far, ALL_PROXY: HTTPS_PROXY }, { ...far, HTTP_PROXY: HTTPS_PROXY }]) {
+    expect(await exec(env)).toMatchObject(answered)
   }
-  expect(tunnels).toEqual([`localhost:${port}`])
-  expect((await exec({ NODE_EXTRA_CA_CERTS: undefined })).stderr).toMatch(/^.*set NODE_EXTRA_CA_CERTS.*\n$/)
-  expect((await exec({ HTTPS_PROXY: `socks5://${HTTPS_PROXY}` })).stderr).toMatch(/^.*HTTPS_PROXY must be.*\n$/)
+  expect(tunnels).toEqual(['model.test:443', 'model.test:443'])
+  expect((await exec({ ...far, HTTPS_PROXY, NODE_EXTRA_CA_CERTS: undefined })).stderr).toMatch(
+    /^.*cannot reach https:..model.test through the proxy .*set NODE_EXTRA_CA_CERTS.*\n$/,
+  )
   const refusing = await listen(createServer().on('connect', (_, socket) => socket.end('HTTP/1.1 407 No\r\n\r\n')))
-  expect((await exec({ HTTPS_PROXY: `127.0.0.1:${refusing}` })).stderr).toMatch(/^.*proxy answered HTTP 407.*\n$/)
+  const { stderr } = await exec({ ...far, https_proxy: `me:hush@127.0.0.1:${refusing}` })
+  expect(stderr).toContain(`the proxy http://127.0.0.1:${refusing} (https_proxy) did not accept the login`)
+  expect(stderr).not.toMatch(/hush|model.test|\n./)
 })

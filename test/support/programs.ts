@@ -8,7 +8,7 @@ export function requireProgram(context: TestContext, program: string, args = ['-
   const command = [program, ...args].join(' ')
   if (working.has(command) || spawnSync(program, args, { stdio: 'ignore' }).status === 0)
     return void working.add(command)
-  const reason = `This test needs a working \`${program}\`.`
+  const reason = `This test needs a working \`${program === 'which' ? args[0] : program}\`.`
   if (process.env.CI === 'true') throw new Error(reason)
   console.warn(`Skipped "${context.task.name}": ${reason}`)
   context.skip(reason)

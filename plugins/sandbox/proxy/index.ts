@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises'
 import { hostOf, isPrivateHost, portOf } from '../../../lib/address.ts'
 import { PRIVATE_ADDRESS, type Resolve, type Route } from '../../../lib/dial.ts'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
-import { openRequest, openTunnel } from '../../../lib/outbound.ts'
+import { openTunnel, sendRequest } from '../../../lib/outbound.ts'
 
 export type RefusalReason = 'not-granted' | 'private-address' | 'closed-port'
 
@@ -99,11 +99,8 @@ async function forward(request: IncomingMessage, response: ServerResponse, optio
   const signal = abortsOnClose(response)
   try {
     const url = parseTarget(request.url ?? '', 'http:')
-    const outbound = { url, method: request.method ?? 'GET', headers: endToEnd(request.headers), signal }
-    const sent = await admit({ url, signal, open: route => openRequest({ ...outbound, ...route }) }, options)
-    const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-      request.pipe(sent.on('response', resolve).on('error', reject))
-    })
+    const outbound = { url, method: request.method ?? 'GET', headers: endToEnd(request.headers), body: request, signal }
+    const answer = await admit({ url, signal, open: route => sendRequest({ ...outbound, ...route }) }, options)
     const { 'transfer-encoding': _framing, ...headers } = endToEnd(answer.headers)
     await pipeline(answer, response.writeHead(answer.statusCode ?? 502, headers))
   } catch (error) {
