@@ -145,7 +145,10 @@ function argumentsOf(json: string): unknown {
 }
 
 const stop: Check = async ({ run }) => {
-  const stopped = await run({ prompt: 'Say in five long sentences what a fox looks like. Use no tool.', stopAtFirstText: true })
+  const stopped = await run({
+    prompt: 'Say in five long sentences what a fox looks like. Use no tool.',
+    stopAtFirstText: true,
+  })
   withinBounds(stopped)
   if (stopped.result.reason !== 'aborted') accepted(stopped)
   const last = stopped.exchanges.at(-1)
