@@ -30,13 +30,19 @@ export interface SummaryJob {
   focus?: string
 }
 
-/** Throws unless the model wrote a whole summary. */
+/** Throws unless the model wrote a whole summary. Where no request can go on without one, its start will do. */
 export async function summarise(job: SummaryJob): Promise<Message> {
   const { content, finish } = await firstReply(job)
   const text = textOf(content).trim()
-  if (finish === 'length') throw rejected('was cut off')
+  if (finish === 'length' && !(job.isTooLong && text)) throw rejected('was cut off')
   if (callsOf(content).length > 0) throw rejected('was a tool call')
   if (!text) throw rejected('was empty')
+  if (finish === 'length') {
+    job.session.notify({
+      text: "The model's summary was cut off, and is used as far as it goes.",
+      actor: 'plugin:compaction',
+    })
+  }
   return { role: 'user', topic: SUMMARY_TOPIC, content: [{ type: 'text', text: `${PREFACE}\n\n${text}` }] }
 }
 

@@ -179,7 +179,7 @@ const compaction: Check = async ({ prepare, run }) => {
 /** dscode rightly rejects a summary that the model left empty or did not finish. */
 function needSummary({ records, result }: Run): void {
   const said = [...records.notice.map(({ text }) => text), result.error].join('\n')
-  need(!/summary was (cut off|empty|a tool call)/.test(said), 'the model wrote no usable summary')
+  need(!/summary was (cut off|empty|a tool call), so/.test(said), 'the model wrote no usable summary')
 }
 
 const overflow: Check = async ({ prepare, run, overflowTokens, window }) => {

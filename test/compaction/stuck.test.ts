@@ -59,3 +59,14 @@ test('/compact is the way out where a refusal says nothing of length', async () 
   expect((await say('/compact', model)).stdout).toContain('Compacted')
   expect((await say('Again', model)).result.text).toBe('Done.')
 })
+
+test('after an overflow, the start of a summary is better than none', async () => {
+  const { say } = conversation(project())
+  for (const reply of ['x'.repeat(100_000), 'Short.']) await say('Talk', says(reply))
+  const model = holding(40_000, says('Done.'))
+  const run = await say('More', exchange => ({
+    ...model(exchange),
+    ...(!exchange.request.tools && { finish: 'length' }),
+  }))
+  expect([run.result.text, run.notices[0]]).toEqual(['Done.', expect.stringContaining('as far as it goes')])
+})
