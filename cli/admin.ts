@@ -6,6 +6,7 @@ import { messageOf } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import { check } from '../lib/schema.ts'
 import { plainText } from '../lib/terminal-text.ts'
+import { warnOnce } from '../lib/warn-once.ts'
 import { builtInLayer } from '../rows/built-in.ts'
 import { configOnly, only, userLayer } from '../rows/layers.ts'
 import { importBuiltIn } from '../rows/modules.ts'
@@ -40,16 +41,16 @@ export async function runAdmin(host: Host, command: AdminCommand, { args }: Invo
 
 async function rowsFor(host: Host, services: readonly string[]): Promise<Row[]> {
   const plugins = await providersOf(services)
-  const warnOnce = (text: string): void => void (host.warnings.includes(text) || host.warn(text))
+  const warn = (text: string): void => warnOnce(host, text)
   const user = await userLayer(host.home).catch(error => {
-    warnOnce(`${messageOf(error)} Going on with the defaults.`)
+    warn(`${messageOf(error)} Going on with the defaults.`)
     return []
   })
   const rows = compose(only([await builtInLayer('base.yml'), ...configOnly([user])], id => plugins.has(id)))
   for (const row of rows) {
     const schema = plugins.get(row.id)?.config
     if (!schema || !(await check(schema, row.config)).problems) continue
-    warnOnce(`The config of "${row.id}" is not valid for the built-in plugin. Going on with its defaults.`)
+    warn(`The config of "${row.id}" is not valid for the built-in plugin. Going on with its defaults.`)
     row.config = {}
   }
   return rows

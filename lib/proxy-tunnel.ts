@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http'
 import { connect, isIP, type Socket } from 'node:net'
 import { connect as connectTls, type TLSSocket } from 'node:tls'
+import { isCertificateFault, TRUST_ADVICE } from './certificates.ts'
 import type { Target } from './dial.ts'
 import { codeOf, messageOf } from './errors.ts'
 import { ProxyError, type UserProxy } from './proxy-choice.ts'
@@ -100,9 +101,8 @@ function notConnected(
 
 function unusable({ label }: UserProxy, error: unknown): ProxyError {
   const code = codeOf(error) ?? ''
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
-    const fix = 'to trust a private authority, set NODE_EXTRA_CA_CERTS'
-    return new ProxyError(`cannot trust the proxy ${label}: ${messageOf(error)}; ${fix}`)
+  if (isCertificateFault(code)) {
+    return new ProxyError(`cannot trust the proxy ${label}: ${messageOf(error)}; ${TRUST_ADVICE}`)
   }
   // The models' SDKs replace any error that speaks of a timeout with one of their own, which names no proxy.
   const reason = (code || messageOf(error)).replace(/.*timed? ?out.*/is, 'no answer')

@@ -39,3 +39,7 @@ export function withChanges<T extends object>(base: T, changes: { [Key in keyof 
   const merged = Object.entries({ ...base, ...Object.fromEntries(given) })
   return Object.fromEntries(merged.filter(([, value]) => value !== null)) as T
 }
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
+}

@@ -4,7 +4,7 @@ import type { PlanStep } from '../plugins/plan/api.ts'
 import type {} from '../plugins/rewind/api.ts'
 import type { Actor, LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
 import type { CallResult } from '../plugins/tools/api.ts'
-import { textOf } from './content.ts'
+import { reasoningOf, textOf } from './content.ts'
 
 // Folds a session's events into what a screen shows. It runs in a terminal and in a browser, so it imports neither.
 // All text is as it came: the screen must make it safe.
@@ -130,7 +130,7 @@ export class Transcript {
 
   #addReply({ data: { content } }: SessionEvent<'assistant'>): void {
     this.draft = { text: '', reasoning: '' }
-    const reasoning = content.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+    const reasoning = reasoningOf(content)
     const text = textOf(content)
     if (reasoning.trim()) this.add({ kind: 'thinking', text: reasoning })
     if (text.trim()) this.add({ kind: 'answer', text })

@@ -1,3 +1,5 @@
+import { quote } from './shell/quote.ts'
+
 /** The words of a typed line. Quotes keep one together, and nothing else is special. */
 export function splitWords(line: string): string[] {
   return [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(match => match[1] ?? match[2] ?? match[0])
@@ -15,7 +17,7 @@ export function withCommas(number: number): string {
 
 /** The text as one word of a shell's command line. */
 export function shellWord(text: string): string {
-  return /^[\w./@:+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+  return /^[\w./@:+-]+$/.test(text) ? text : quote(text)
 }
 
 /** As in `a, b, c and 4 more`. */

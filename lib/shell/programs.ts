@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
 import { expandHome } from '../paths.ts'
+import { quote } from './quote.ts'
 
 /** One word of a command. Unless it `isFixed`, the shell decides its value only when it runs. */
 export interface Argument {
@@ -26,9 +27,7 @@ export function programOf(words: Argument[]): string {
 
 /** Quotes keep `git 'status x'` apart from `git status x`. */
 export function spell(words: Argument[]): string {
-  return words
-    .map(({ value, isFixed }) => (isFixed && /[\s'"$`]|^$/.test(value) ? `'${value.replaceAll("'", "'\\''")}'` : value))
-    .join(' ')
+  return words.map(({ value, isFixed }) => (isFixed && /[\s'"$`]|^$/.test(value) ? quote(value) : value)).join(' ')
 }
 
 /** The files that a well-known program would change, as far as its arguments tell. */

@@ -1,5 +1,5 @@
 import type { ContentBlock, ToolCallContent, ToolKind } from '@agentclientprotocol/sdk'
-import { textOf } from '../../lib/content.ts'
+import { reasoningOf, textOf } from '../../lib/content.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import { describeMessage, Transcript } from '../../lib/transcript.ts'
 import type { Effect } from '../approvals/api.ts'
@@ -68,7 +68,7 @@ export class Narrator {
     else if (type === 'reasoning') this.#reasoning.add(data.text)
     else if (type === 'discard') for (const stream of [this.#reasoning, this.#text]) stream.discard()
     else if (type === 'assistant') {
-      this.#reasoning.finish(data.content.map(part => (part.type === 'reasoning' ? part.text : '')).join(''))
+      this.#reasoning.finish(reasoningOf(data.content))
       this.#text.finish(textOf(data.content))
     } else if (type === 'turn.end') this.endTurn()
     else if (type === 'user' && !this.ownMessages.delete(data.key)) this.#showMessage(data.content)

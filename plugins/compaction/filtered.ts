@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { sinceLastReply, textOf } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { counted } from '../../lib/words.ts'
 import type { Agent, Turn } from '../agent/api.ts'
@@ -17,9 +17,7 @@ const drops = new WeakMap<Turn, number>()
 export function dropNewestResults(agent: Agent, turn: Turn, error: unknown): true | undefined {
   const { session } = turn
   const messages = agent.request(session)?.messages ?? []
-  const newest = messages
-    .slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)
-    .filter(({ role, content }) => role === 'tool' && textOf(content) !== NOTE)
+  const newest = sinceLastReply(messages).filter(({ role, content }) => role === 'tool' && textOf(content) !== NOTE)
   if (newest.length === 0) return undefined
   const withNote = (message: Message): Message =>
     newest.includes(message) ? { ...message, content: [{ type: 'text', text: NOTE }] } : message

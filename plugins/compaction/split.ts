@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, sinceLastReply, textOf } from '../../lib/content.ts'
 import type { Message } from '../models/api.ts'
 import { sizeOfContent, sizeOfMessages } from './size.ts'
 
@@ -62,7 +62,7 @@ export function withShorterOutput(messages: readonly Message[], tokens: number):
  * take over `tokens`, all of them but the newest are shortened.
  */
 export function withShorterRequests(messages: readonly Message[], tokens: number): readonly Message[] {
-  const waiting = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1).filter(isFromUser)
+  const waiting = sinceLastReply(messages).filter(isFromUser)
   const earlier = waiting.slice(0, -1)
   if (earlier.length === 0 || sizeOfMessages(waiting) <= tokens) return messages
   const each = Math.max(2 * SHORT_RESULT_TOKENS, tokens / 10 / earlier.length)

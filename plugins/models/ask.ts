@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, reasoningOf, textOf } from '../../lib/content.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type {
   Adapter,
@@ -116,7 +116,7 @@ function warnIfCut(
 function answerIn(reply: AdapterReply, ask: Ask): ReplyPart[] | undefined {
   const content = settleCalls(reply, ask.request.messages)
   if (reply.finish === 'length' || callsOf(content).length > 0 || textOf(content).trim()) return content
-  const text = content.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+  const text = reasoningOf(content)
   if (!text.trim()) return undefined
   // A plugin judges such a reply for itself, but a turn would end in silence.
   if (ask.purpose !== 'turn') return content

@@ -16,9 +16,7 @@ export function asRecord(value: unknown): Record<string, unknown> {
   return isRecord(value) ? value : {}
 }
 
-export function asList(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : []
-}
+export { asList } from '../../lib/records.ts'
 
 export function asText(value: unknown): string {
   return typeof value === 'string' ? value : ''

@@ -3,6 +3,7 @@ import type { ModelPrice, PriceOptions } from '@pydantic/genai-prices'
 import { mergePatch } from '../../lib/records.ts'
 import type { Connection, ModelInfo, Rates } from './api.ts'
 
+type Server = Pick<Connection, 'provider' | 'baseUrl' | 'options'>
 type Prices = typeof import('@pydantic/genai-prices')
 
 /** By template, how the catalog is asked. With no provider named, it goes by the model's maker. */
@@ -28,7 +29,7 @@ const HOUR_MS = 3_600_000
 const found = new Map<string, { info: ModelInfo; hour: number }>()
 
 /** What the catalog that ships with dscode says of a model. It takes some 40 ms to load, so ask only if need be. */
-export function knownModel(connection: Omit<Connection, 'adapter'>, model: string): ModelInfo {
+export function knownModel(connection: Server, model: string): ModelInfo {
   const [key, hour] = [JSON.stringify([connection, model]), Math.floor(Date.now() / HOUR_MS)]
   const known = found.get(key)
   const info = known?.hour === hour ? known.info : lookUp(connection, model)
@@ -36,10 +37,10 @@ export function knownModel(connection: Omit<Connection, 'adapter'>, model: strin
   return info
 }
 
-function lookUp({ provider = '', baseUrl = '', options }: Omit<Connection, 'adapter'>, model: string): ModelInfo {
+function lookUp({ provider = '', baseUrl = '', options }: Server, model: string): ModelInfo {
   // The catalog knows Alibaba's models only through OpenRouter, whose prices are its own.
   if (provider === 'dashscope') {
-    const { contextWindow } = lookUp({ id: '', provider: 'openrouter' }, `qwen/${model}`)
+    const { contextWindow } = lookUp({ provider: 'openrouter' }, `qwen/${model}`)
     return contextWindow ? { contextWindow } : {}
   }
   const where = PROVIDERS[provider] ?? (baseUrl.startsWith('https:') ? { providerApiUrl: baseUrl } : undefined)

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto'
+import { sinceLastReply } from '../../lib/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ImagePart, Message, ModelRequest, Part, TextPart } from './api.ts'
 import { asRecord } from './json.ts'
+import { ACTOR } from './notices.ts'
 
 const NOTE: TextPart = { type: 'text', text: '[An image was left out, because the server refused it.]' }
 const hashes = new WeakMap<ImagePart, string>()
@@ -14,9 +16,9 @@ export function refusesImage(thrown: unknown, { messages }: ModelRequest): boole
 
 /** The server does not say which image it means. Those from before its last reply have passed, so they come last. */
 export function recordRefusal(session: Session, { connection, model, messages }: ModelRequest): void {
-  const fresh = imagesIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1))
+  const fresh = imagesIn(sinceLastReply(messages))
   const data = { connection, model, hashes: (fresh.length > 0 ? fresh : imagesIn(messages)).map(hashOf) }
-  if (!session.closed) session.append({ type: 'images.refused', actor: 'plugin:models', data })
+  if (!session.closed) session.append({ type: 'images.refused', actor: ACTOR, data })
 }
 
 /** An image is in the log for good, so one that was refused would otherwise fail every later request. */

@@ -3,6 +3,7 @@ import { DscodeError } from '../../lib/errors.ts'
 import type { Ask } from './api.ts'
 import type { Config } from './config.ts'
 import type { Failure } from './failures.ts'
+import { ACTOR } from './notices.ts'
 
 const MAX_BACKOFF_SECONDS = 10
 
@@ -20,7 +21,7 @@ export async function awaitRetry(failure: Failure, failures: number, ask: Ask, c
   }
   const waitMs = Math.max(retryAfterMs, backoffMs(failures, config))
   const text = `${error.message} Retrying in ${duration(waitMs)} (${failures} of ${config.retries}).`
-  ask.session?.notify({ text, actor: 'plugin:models' })
+  ask.session?.notify({ text, actor: ACTOR })
   await sleep(waitMs, undefined, { signal: ask.signal }).catch(() => ask.signal.throwIfAborted())
 }
 

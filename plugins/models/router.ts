@@ -81,7 +81,7 @@ export class Router {
     const own = connections.info(choice, said)
     if (own.contextWindow && isPriced(own)) return own
     const { baseUrl, options, offPeak } = connections.entries.get(id) ?? {}
-    const { price, ...known } = knownModel({ id, provider: this.providerOf(id), baseUrl, options }, model)
+    const { price, ...known } = knownModel({ provider: this.providerOf(id), baseUrl, options }, model)
     // The catalog's prices already follow the hour.
     return layered([known, isPriced(own) || offPeak ? {} : { price }, own])
   }

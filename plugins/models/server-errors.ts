@@ -1,3 +1,4 @@
+import { isCertificateFault, TRUST_ADVICE } from '../../lib/certificates.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import type { AdapterFailure, Connection } from './api.ts'
@@ -47,9 +48,9 @@ export function serverError(body: unknown): Error & AdapterFailure & { code?: st
 export function connectionError(cause: unknown, { baseUrl }: Connection): Error {
   const { code, retryable, proxy } = asRecord(cause)
   if (code === 'upstream-proxy') return failure(messageOf(cause), { retryable: retryable === true })
-  const isBadCertificate = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(asText(code))
+  const isBadCertificate = isCertificateFault(asText(code))
   const reason = messageOf(cause) || asText(code)
-  const fix = isBadCertificate ? '; to trust a private authority, set NODE_EXTRA_CA_CERTS' : ''
+  const fix = isBadCertificate ? `; ${TRUST_ADVICE}` : ''
   const way = proxy ? ` through the proxy ${asText(proxy)}` : ''
   return failure(`cannot reach ${baseUrl}${way}: ${reason}${fix}`, {
     retryable: retryable !== false && !isBadCertificate,

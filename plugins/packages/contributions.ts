@@ -1,6 +1,7 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import type { HostService } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
+import { warnOnce } from '../../lib/warn-once.ts'
 import { readRegistry } from '../../rows/registry.ts'
 import type { Contribution } from './api.ts'
 import { inspect, offWarning } from './inspect.ts'
@@ -8,7 +9,7 @@ import { disabledByUser } from './overlays.ts'
 import { dataFolder } from './places.ts'
 
 export async function readContributions(host: HostService, off?: string[]): Promise<Contribution[]> {
-  const warn = (text: string): void => void (host.warnings.includes(text) || host.warn(text))
+  const warn = (text: string): void => warnOnce(host, text)
   const plugins = await readRegistry(host.home).catch(error => void warn(messageOf(error)))
   const disabled = off ?? (await disabledByUser(host.home))
   const contributions: Contribution[] = []

@@ -1,4 +1,5 @@
 import { DscodeError } from '../../lib/errors.ts'
+import { warnOnce } from '../../lib/warn-once.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { PresetInfo } from './api.ts'
@@ -53,7 +54,7 @@ async function find(parts: Parts, wanted: string): Promise<PresetInfo | undefine
   const usable = named.find(({ state }) => state === 'enabled')
   if (usable || isSame(wanted, NONE)) {
     const remarks = [...named.flatMap(preset => obstacleTo(preset) ?? []), ...(usable?.warnings ?? [])]
-    for (const text of remarks) if (!host.warnings.includes(text)) host.warn(text)
+    for (const text of remarks) warnOnce(host, text)
     return usable
   }
   const obstacle = named[0] && obstacleTo(named[0])

@@ -1,5 +1,6 @@
 import type { Command } from '../../cli/api.ts'
 import { adminCommand, commandGroup } from '../../lib/define-command.ts'
+import { warnOnce } from '../../lib/warn-once.ts'
 
 const rewind = adminCommand({
   usage: 'rewind <id>',
@@ -18,7 +19,7 @@ const rewind = adminCommand({
   needs: ['hosts'],
   async run({ args, positional, services, host, print }) {
     const { rewindSession } = await import('./script.ts')
-    const warn = (text: string): void => void (host.warnings.includes(text) || host.warn(text))
+    const warn = (text: string): void => warnOnce(host, text)
     print(await rewindSession(services.hosts, { ...args, sessionId: positional('id'), warn }))
   },
 })

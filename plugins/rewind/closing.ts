@@ -53,8 +53,8 @@ export async function closeTurn({ sessions }: Parts, ended: EndedTurn): Promise<
     turn,
     path => isInReach(path) && !lineage(path).some(place => leftOut.has(place)),
   )
-  const isWorthNaming = (path: string): boolean => isInReach(path) && !snapshots.isHidden(path)
-  const beyond = beyondSnapshot(leftOut, { root, openedAt, own })
+  const isWorthNaming = (path: string): boolean => !snapshots.isHidden(path)
+  const beyond = beyondSnapshot(leftOut, { root, openedAt, own, isInReach })
   const lost = [...closing.lost, ...beyond.gone.filter(isWorthNaming)]
   const unsaved = beyond.changed.filter(isWorthNaming)
   if (closing.changes.length + lost.length + unsaved.length === 0) return

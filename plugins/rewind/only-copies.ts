@@ -30,14 +30,19 @@ export function movedIn(
 /** What has become of the files that the opening snapshot left out. In a folder, only those that a command named. */
 export function beyondSnapshot(
   leftOut: Set<string>,
-  { root, openedAt, own }: { root: string; openedAt: number; own: TurnWork },
+  {
+    root,
+    openedAt,
+    own,
+    isInReach,
+  }: { root: string; openedAt: number; own: TurnWork; isInReach(path: string): boolean },
 ): { gone: string[]; changed: string[] } {
   const entryOf = (path: string): Stats | undefined => entryAt(onDisk(join(root, path)))
   const named = [...own.mentioned]
     .filter(([, changedAt]) => changedAt <= openedAt)
     .map(([file]) => relative(root, file))
     .filter(path => lineage(path).some(place => leftOut.has(place)))
-  const all = [...new Set([...leftOut, ...named])].map(path => ({ path, entry: entryOf(path) }))
+  const all = [...new Set([...leftOut, ...named])].filter(isInReach).map(path => ({ path, entry: entryOf(path) }))
   const isChanged = (entry: Stats | undefined): boolean =>
     entry?.isFile() === true && entry.ctimeMs > openedAt && !own.activity.pauseAt(entry.ctimeMs)
   return {

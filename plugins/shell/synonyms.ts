@@ -1,6 +1,7 @@
 // What other agents' shell tools call these arguments, and so what models send.
-import { quote } from '../../lib/shell/quote.ts'
+
 import { byValue, namesFor, numberIn, spelled, unused } from '../../lib/synonyms.ts'
+import { shellWord } from '../../lib/words.ts'
 import type { Synonyms, Translate } from '../tools/api.ts'
 
 const LEAST_MILLISECONDS = 5000
@@ -13,7 +14,7 @@ const command: Translate = value => {
   if (value.length === 3 && /^(\/(usr\/)?bin\/)?bash$/.test(program) && /^-l?c$/.test(flag)) return { command: script }
   if (/\s/.test(program) || value.some(word => /^(&&|\|\|?|>>?|<|2>&1)$/.test(word)))
     throw new Error('must be one string')
-  return { command: value.map(word => (/^[\w./:@-]+$/.test(word) ? word : quote(word))).join(' ') }
+  return { command: value.map(shellWord).join(' ') }
 }
 
 /** Whole thousands far past the limit are milliseconds. 3000 or 3600 may be seconds, and stopping early does more harm. */

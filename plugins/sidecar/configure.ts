@@ -1,10 +1,10 @@
 import { columns } from '../../lib/columns.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { quote } from '../../lib/shell/quote.ts'
 import { codexEnvironment, runCodex } from './codex.ts'
 import { codexHome, TOKEN_VARIABLE, writeCodexHome } from './codex-home.ts'
 import type { Parts } from './parts.ts'
 import { DEFAULTS, PROFILE_NAMES, PROFILES } from './profiles.ts'
-import { shellWord } from './wording.ts'
 
 const CHECK_MS = 60_000
 
@@ -27,7 +27,7 @@ export async function configure(parts: Parts): Promise<{ codexHome: string; file
     `Codex accepts the model catalog and these profiles, in ${folder}:`,
     columns(profiles),
     'Your own Codex home is unchanged. To use one in Codex itself, start "dscode bridge" and run:',
-    `  CODEX_HOME=${shellWord(folder)} ${TOKEN_VARIABLE}=$(dscode bridge token) codex -p ${DEFAULTS.profile}`,
+    `  CODEX_HOME=${quote(folder)} ${TOKEN_VARIABLE}=$(dscode bridge token) codex -p ${DEFAULTS.profile}`,
   ].join('\n')
   return { codexHome: folder, files, text }
 }

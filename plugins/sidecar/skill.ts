@@ -3,9 +3,9 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { commandFile } from '../../lib/package-root.ts'
+import { quote } from '../../lib/shell/quote.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { replaceFile } from '../../lib/update-file.ts'
-import { shellWord } from './wording.ts'
 
 const NAME = 'deepseek-codex-subagent'
 const ENTRY = 'scripts/codex-deepseek-subagent'
@@ -55,8 +55,8 @@ check the work, and what to report. For a long task, pass \`-\` and write the ta
 function script(): string {
   return `#!/bin/sh
 # An agent's PATH may lack dscode, and an upgrade may move it, so both ways are tried.
-node=${shellWord(process.execPath)}
-dscode=${shellWord(commandFile)}
+node=${quote(process.execPath)}
+dscode=${quote(commandFile)}
 if [ -x "$node" ] && [ -f "$dscode" ]; then exec "$node" "$dscode" sidecar --no-monitor "$@"; fi
 exec dscode sidecar --no-monitor "$@"
 `

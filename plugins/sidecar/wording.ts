@@ -51,5 +51,3 @@ export function listing(tasks: Task[]): string {
   ])
   return columns(rows) || 'This project has no tasks.'
 }
-
-export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`

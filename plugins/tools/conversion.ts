@@ -1,7 +1,7 @@
-import { isRecord, recordAt } from '../../lib/records.ts'
+import { asList, isRecord, recordAt } from '../../lib/records.ts'
 import type { Problem } from '../../lib/schema.ts'
 import { spelled } from '../../lib/synonyms.ts'
-import { type Form, type Forms, fits, listOf, valuesOf } from './forms.ts'
+import { type Form, type Forms, fits, valuesOf } from './forms.ts'
 import { nameMeant } from './spelling.ts'
 
 type Fields = Record<string, unknown>
@@ -109,7 +109,7 @@ function fitsAny(value: unknown, forms: Form[]): boolean {
 }
 
 function isRequired(name: string, forms: Form[]): boolean {
-  return forms.every(form => listOf(form.required).includes(name))
+  return forms.every(form => asList(form.required).includes(name))
 }
 
 function invitesOthers({ properties, additionalProperties, patternProperties }: Form): boolean {
@@ -123,7 +123,7 @@ function schemaOfKey(form: Form, key: string): unknown {
 }
 
 function schemaOfItem({ prefixItems, items }: Form, index: number): unknown {
-  return listOf(prefixItems)[index] ?? (Array.isArray(items) ? items[index] : items)
+  return asList(prefixItems)[index] ?? (Array.isArray(items) ? items[index] : items)
 }
 
 /** Of a union, the members whose tag, such as `kind: "circle"`, the value does not contradict. */

@@ -1,5 +1,5 @@
 // Reads a JSON Schema as a flat list of alternatives. This only guides conversion: the validator has the last word.
-import { isRecord, recordAt } from '../../lib/records.ts'
+import { asList, isRecord, recordAt } from '../../lib/records.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
 
 /** A schema with no `$ref`, `anyOf`, `oneOf` or `allOf`, and at most one type. */
@@ -33,7 +33,7 @@ export class Forms {
     const demands = [
       ...(typeof $ref === 'string' ? [this.of(this.#target($ref))] : []),
       ...[anyOf, oneOf].filter(Array.isArray).map(choices => choices.flatMap(choice => this.of(choice))),
-      ...listOf(allOf).map(part => this.of(part)),
+      ...asList(allOf).map(part => this.of(part)),
     ]
     let forms: Form[] = types.map(each => ({ ...own, type: each }))
     for (const choices of demands) {
@@ -51,11 +51,7 @@ export class Forms {
 
 function merged(a: Form, b: Form): Form {
   const properties = (a.properties ?? b.properties) && { ...recordAt(b, 'properties'), ...recordAt(a, 'properties') }
-  return { ...a, ...b, type: b.type ?? a.type, properties, required: [...listOf(a.required), ...listOf(b.required)] }
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : []
+  return { ...a, ...b, type: b.type ?? a.type, properties, required: [...asList(a.required), ...asList(b.required)] }
 }
 
 /** The only values that the form allows, if it lists them. */

@@ -4,6 +4,7 @@ import { definePlugin } from '../../host/plugin.ts'
 import { type HashedFile, hashedFile } from '../../lib/hashed-files.ts'
 import { noConfig } from '../../lib/schema.ts'
 import { decodeText } from '../../lib/text-file.ts'
+import { warnOnce } from '../../lib/warn-once.ts'
 import type { PinChange, Trust } from './api.ts'
 import { Pins } from './pins.ts'
 import { lazyReview } from './review/service.ts'
@@ -54,7 +55,7 @@ export default definePlugin({
       const what = others.length > 0 ? `${first.path} and ${others.length} more are` : `${first.path} is`
       const subject = first.path === config && others.length === 0 ? 'it is' : what
       const text = `${config} stays off, since ${subject} new or changed. Run "dscode trust add" to review the change.`
-      if (!host.warnings.includes(text)) host.warn(text)
+      warnOnce(host, text)
       return false
     }
 

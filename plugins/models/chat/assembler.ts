@@ -61,7 +61,7 @@ export class Assembler implements ReplyBuilder {
     if (usage) this.usage = readUsage(asRecord(usage))
     // OpenRouter passes some failures off as `stop`, and keeps the provider's own word beside it.
     const [given, native] = [asText(choice.finish_reason), asText(choice.native_finish_reason)]
-    const reason = isTrouble(native) && !isTrouble(given) ? native : given
+    const reason = native && isTrouble(native) && !isTrouble(given) ? native : given
     if (reason && (!this.#finishReason || !USUAL_ENDING.test(reason))) this.#finishReason = reason
     this.#addPiece(readPiece(choice))
     if (choice.delta && choice.message) this.#whole = choice.message

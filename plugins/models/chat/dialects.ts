@@ -1,7 +1,7 @@
 // What single providers want beyond the usual Chat Completions, from each one's own docs.
 import { sha256 } from '../../../lib/hash.ts'
 import type { JsonSchema } from '../../../lib/schema.ts'
-import type { WireEffort } from '../efforts.ts'
+import { type WireEffort, wireEffort } from '../efforts.ts'
 import { withTypes } from './typed-schema.ts'
 
 export interface Dialect {
@@ -22,7 +22,7 @@ export interface Dialect {
   needsReplyToResults?: boolean
 }
 
-const ALL_EFFORTS: WireEffort[] = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']
+const ALL_EFFORTS: WireEffort[] = wireEffort.options
 const OPENAI: Dialect = { options: { efforts: ALL_EFFORTS, maxTokensField: 'max_completion_tokens' } }
 const DISABLED = { thinking: { type: 'disabled' } }
 const KIMI_MODELS: Dialect = { schema: withTypes, refusesSilence: true }

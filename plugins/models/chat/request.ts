@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../../lib/content.ts'
+import { callsOf, reasoningOf, textOf } from '../../../lib/content.ts'
 import type { InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
 import { asRecord } from '../json.ts'
 import { dataUrl, encodeJson, encodeWithList, paragraphs, sendableArguments } from '../openai/encoding.ts'
@@ -98,7 +98,7 @@ function assistantMessage(parts: ReplyPart[], model: string, options: ChatOption
     extra_content: replay.callExtras ? (replay.callExtras[position] ?? undefined) : dialect.foreignCallExtra,
   }))
   const text = textOf(parts) || (dialect.refusesSilence && calls.length === 0 ? SILENCE : '')
-  const reasoning = parts.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+  const reasoning = reasoningOf(parts)
   return {
     role: 'assistant',
     ...withReasoning(placeOfReasoning(replay, options), { text, reasoning }),

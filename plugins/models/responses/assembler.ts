@@ -1,4 +1,4 @@
-import { textOf } from '../../../lib/content.ts'
+import { reasoningOf, textOf } from '../../../lib/content.ts'
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
 import { finishOf } from '../endings.ts'
 import { failure } from '../failures.ts'
@@ -104,7 +104,7 @@ export class Assembler implements ReplyBuilder {
   /** A server need not stream every item, and may take back one that it never finishes. */
   #showWhole(content: ReplyPart[]): void {
     const text = textOf(content)
-    const reasoning = content.map(part => (part.type === 'reasoning' ? part.text : '')).join('')
+    const reasoning = reasoningOf(content)
     if (!text.startsWith(this.#shown.text)) {
       this.#attempt.onDelta({ type: 'discard' })
       Object.assign(this.#shown, { text: '', reasoning: '' })
