@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text as readAll } from 'node:stream/consumers'
 import { commandFile } from '../../lib/package-root.ts'
+import type { ModelInfo } from '../../plugins/models/api.ts'
 import { says, scriptedModel } from '../../sdk/scripted-model.ts'
 import type { Exchange, Relay } from './relay.ts'
 import { relayedEntry, type Subject } from './subject.ts'
@@ -55,13 +56,20 @@ interface RigOptions {
 const KEY_VARIABLE = 'DSCODE_LIVE_API_KEY'
 const MAX_STEPS = 3
 
+/** Without what only a catalog or a server's list can say of a model. */
+function asConfig({ thinkingTypes: _types, price, ...info }: ModelInfo): ModelInfo {
+  const { tiers: _tiers, ...rates } = price ?? {}
+  return { ...info, ...(price && { price: rates }) }
+}
+
 /** Runs the built command in a home and a workspace of its own. Only the tools that read can run there. */
 export function createRig({ root, subject, relay, replyTokens, timeoutSeconds, signal }: RigOptions): Rig {
   const [workspace, user, home] = [join(root, 'workspace'), join(root, 'user'), join(root, 'home')]
   for (const folder of [workspace, user, home]) mkdirSync(folder)
   const env = { PATH: process.env.PATH, HOME: user, DSCODE_HOME: home, [KEY_VARIABLE]: subject.key }
   const entry = relayedEntry(subject, { origin: relay.origin, keyVariable: KEY_VARIABLE, replyTokens })
-  const { choice, info } = subject
+  const { choice } = subject
+  const info = asConfig(subject.info)
   const flags = `--json --trust --permission ask --max-steps ${MAX_STEPS} --timeout ${timeoutSeconds}`.split(' ')
 
   async function run({ prompt, after, window, stopAtFirstText, standIn }: Task): Promise<Run> {

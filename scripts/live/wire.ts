@@ -49,7 +49,11 @@ function readChat(events: unknown[]): WireReply {
     inputTokens: countAt(last, 'usage.prompt_tokens'),
     cachedTokens:
       countAt(last, 'usage.prompt_cache_hit_tokens') || countAt(last, 'usage.prompt_tokens_details.cached_tokens'),
-    outputTokens: countAt(last, 'usage.completion_tokens'),
+    // Some servers count reasoning only in the total.
+    outputTokens: Math.max(
+      countAt(last, 'usage.completion_tokens'),
+      countAt(last, 'usage.total_tokens') - countAt(last, 'usage.prompt_tokens'),
+    ),
   }
   const pieces = events.map(event => textAt(event, 'choices.0.delta.content'))
   return { pieces, calls, usage: last ? usage : undefined }

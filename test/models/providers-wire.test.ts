@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
-import { calls, says, startModel } from '../support/project.ts'
+import { calls, project, says, startModel } from '../support/project.ts'
 import { startAnthropic } from '../support/scripted-anthropic.ts'
+import { startResponses } from '../support/scripted-responses.ts'
 import { assemble, chunk, raw, service, sse, user } from './support.ts'
 
 const as = (template: string, script, settings = {}) =>
@@ -216,4 +217,27 @@ test("a connection that only shares a later template's name needs no key, and is
   expect(server.requests.at(-1).reasoning_effort).toBe('high')
   await ask({ connection: 'mistral', effort: 'medium' })
   expect(server.requests.at(-1)).toMatchObject({ reasoning_effort: 'medium', stream_options: { include_usage: true } })
+})
+
+test("Anthropic's pings hold off the idle limit too", async () => {
+  const server = await startAnthropic([{ text: 'A', pings: 30 }])
+  const local = { adapter: 'anthropic', baseUrl: server.url }
+  const { ask, notices } = await service([], { local, idleSeconds: 1, keepAliveSeconds: 60 })
+  expect([(await ask()).content, notices]).toEqual([[{ type: 'text', text: 'A' }], []])
+})
+
+test.each([
+  ['kimi', 'kimi-k3', 'MOONSHOT_API_KEY'],
+  ['xai', 'grok-4.5', 'XAI_API_KEY'],
+  ['mistral', 'mistral-large-latest', 'MISTRAL_API_KEY'],
+  ['groq', 'openai/gpt-oss-120b', 'GROQ_API_KEY'],
+  ['azure', 'gpt-5.6', 'AZURE_OPENAI_API_KEY'],
+])('a new %s connection runs a priced turn with the default tools, and is never refused', async (id, model, key) => {
+  const server = await (id === 'azure' ? startResponses : startModel)([calls('glob', { pattern: '*' }), says('Done.')])
+  const p = project()
+  await p.run(['provider', 'set', id, '--api-base', server.url])
+  const args = ['--model', `${id}/${model}`, '--effort', 'high', '--max-cost', '1']
+  const { result } = await p.turn([], args, { env: { [key]: 'sk-other-0123456789' } })
+  expect([result.text, server.rejections]).toEqual(['Done.', []])
+  expect(result.usage.cost).toBeGreaterThan(0)
 })

@@ -58,3 +58,12 @@ test('no request passes the budget', async () => {
   expect(stdout).toMatch(/^tool +not checked +the budget is used up/m)
   expect(model.requests).toHaveLength(1)
 })
+
+test('a model with tiered prices, whose reasoning is counted only in the total, is judged fairly', async () => {
+  const usage = { prompt_tokens: 100, completion_tokens: 2, total_tokens: 150 }
+  const { url } = await startModel({ text: ['It is ', 'blue.'], usage })
+  const app = project()
+  await app.run(['provider', 'set', 'xai', '--api-base', url, '--api-key'], { stdin: API_KEY })
+  const { stdout, verdicts } = await live(says('No.'), ['xai/grok-4.5', '--only', 'usage'], app)
+  expect(verdicts, stdout).toEqual({ usage: 'pass' })
+})

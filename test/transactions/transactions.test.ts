@@ -52,3 +52,11 @@ test('the start after a kill takes the change back, and keeps what the user has 
   expect(filesOf(p)).toEqual({ ...before, 'a.txt': '100644 mine\n' })
   expect(p.read(/before is in (\S+)\./.exec(said)[1])).toBe('A\n')
 })
+
+test('a rewind from a script says that an earlier one was taken back', async () => {
+  const { p, run } = await CHANGERS.rewind()
+  await run({ env: faultAt(p, 'kill', 19).env })
+  const [{ id }] = p.query('SELECT id FROM sessions')
+  const { stderr } = await p.run(['session', 'rewind', id])
+  expect(stderr.match(/stopped during a rewind/g)).toHaveLength(1)
+})
