@@ -1,9 +1,9 @@
 import { accessSync, closeSync, constants, existsSync, openSync, statSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { dirname } from 'node:path'
-import Database from 'better-sqlite3'
+import type Database from 'better-sqlite3'
 import { codeOf, DscodeError, messageOf } from './errors.ts'
 import { unusable } from './home.ts'
+import { sqlite } from './sqlite-addon.ts'
 
 export const DATABASE_FILE = 'state.sqlite3'
 /** The version of the file as a whole. Each plugin's tables have their own, in the `migrations` table. */
@@ -11,9 +11,7 @@ export const FORMAT = 1
 export const BUSY_MS = 8000
 
 export function connect(file: string, options: Database.Options = {}): Database.Database {
-  // The bundle holds the library's JavaScript, which would look for its addon in the wrong place.
-  const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node')
-  return new Database(file, { timeout: BUSY_MS, nativeBinding, ...options })
+  return new (sqlite())(file, { timeout: BUSY_MS, ...options })
 }
 
 /** Held until it is closed. The system drops such a lock however the process ends, so none is ever stale. */
@@ -43,7 +41,7 @@ export function checkDatabase(file: string): void {
   withDatabase(file, database => {
     if (Number(database.pragma('user_version', { simple: true })) > FORMAT) throw tooNew(file)
     const verdict = String(database.pragma('integrity_check(1)', { simple: true }))
-    if (verdict !== 'ok') throw new Database.SqliteError(verdict.replace(/\s+/g, ' '), 'SQLITE_CORRUPT')
+    if (verdict !== 'ok') throw new (sqlite().SqliteError)(verdict.replace(/\s+/g, ' '), 'SQLITE_CORRUPT')
   })
 }
 

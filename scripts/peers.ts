@@ -21,7 +21,7 @@ const MARKER = '.installed'
 
 export const peersFolder = (): string => resolve(process.env.DSCODE_PEERS || join(packageRoot, '.peers'))
 const folderOf = (name: PeerName): string => join(peersFolder(), `${name}-${PEERS[name].version}`)
-const spareNodeFolder = (): string => join(peersFolder(), `node-${SPARE_NODE_MAJOR}`)
+const nodeFolder = (major: number): string => join(peersFolder(), `node-${major}`)
 export const isInstalled = (folder: string): boolean => existsSync(join(folder, MARKER))
 
 function needsSpareNode(name: PeerName): boolean {
@@ -29,34 +29,40 @@ function needsSpareNode(name: PeerName): boolean {
 }
 
 function commandOf(name: PeerName): Command {
-  const node = needsSpareNode(name) ? join(spareNodeFolder(), 'bin/node') : process.execPath
+  const node = needsSpareNode(name) ? join(nodeFolder(SPARE_NODE_MAJOR), 'bin/node') : process.execPath
   return [node, join(folderOf(name), 'node_modules/.bin', name)]
 }
 
 /** The peer's command if it is present. Installs nothing. */
 export function findPeer(name: PeerName): Command | undefined {
-  const present = isInstalled(folderOf(name)) && (!needsSpareNode(name) || isInstalled(spareNodeFolder()))
+  const present = isInstalled(folderOf(name)) && (!needsSpareNode(name) || isInstalled(nodeFolder(SPARE_NODE_MAJOR)))
   return present ? commandOf(name) : undefined
 }
 
 /** The peer's command, after installing what is missing. Throws, with the reason, if it cannot be had. */
 export function installPeer(name: PeerName): Command {
-  if (needsSpareNode(name)) {
-    const folder = spareNodeFolder()
-    install(
-      folder,
-      ['micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', `nodejs=${SPARE_NODE_MAJOR}`],
-      `${name} needs Node 22.19 or later: run with one, or install micromamba to have it fetched`,
-    )
-  }
-  const folder = folderOf(name)
-  const spec = `${PEERS[name].package}@${PEERS[name].version}`
+  if (needsSpareNode(name)) installNode(SPARE_NODE_MAJOR)
+  installPackage(folderOf(name), `${PEERS[name].package}@${PEERS[name].version}`)
+  return commandOf(name)
+}
+
+/** Returns the program. */
+export function installNode(major: number): string {
+  const folder = nodeFolder(major)
+  install(
+    folder,
+    ['micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', `nodejs=${major}`],
+    `This needs Node ${major}: run with one, or install micromamba to have it fetched`,
+  )
+  return join(folder, 'bin/node')
+}
+
+export function installPackage(folder: string, spec: string): void {
   install(
     folder,
     ['npm', 'install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', spec],
     `npm could not install ${spec}`,
   )
-  return commandOf(name)
 }
 
 export function install(folder: string, [program, ...args]: Command, failure: string): void {

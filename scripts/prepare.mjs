@@ -29,6 +29,8 @@ function prepareGlobalInstallFromGit() {
   npm('run', 'build')
 }
 
+// npm 10 runs `prepare` even for `npm pack --ignore-scripts`.
+if (env.npm_command === 'pack' && env.npm_config_ignore_scripts === 'true') process.exit()
 if (env.npm_config_global === 'true' && basename(root).startsWith('git-clone')) prepareGlobalInstallFromGit()
 else if (existsSync(join(root, 'node_modules/typescript'))) npm('run', 'build')
 // A new clone, or one installed without the build tools. This ends by running `prepare` again.

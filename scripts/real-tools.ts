@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../lib/errors.ts'
-import { install, peersFolder } from './peers.ts'
+import { install, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
 
@@ -42,14 +42,8 @@ function fetchMavenArtifacts(): void {
 }
 
 if (process.argv[1] === import.meta.filename) {
-  const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
   const steps = [
-    () =>
-      install(
-        REAL_TOOLS.pnpm,
-        ['npm', 'install', '--prefix', REAL_TOOLS.pnpm, ...quietly, `pnpm@${PNPM}`],
-        'npm could not install pnpm',
-      ),
+    () => installPackage(REAL_TOOLS.pnpm, `pnpm@${PNPM}`),
     () =>
       install(
         REAL_TOOLS.uv,

@@ -1,6 +1,7 @@
 // Installs and builds, if that is still to be done. It runs before any package is there, so it is plain JavaScript.
 import { spawnSync } from 'node:child_process'
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { requireSupportedNode } from '../bin/node-version.cjs'
@@ -31,4 +32,7 @@ function npm(...args) {
 // Worktrees may share one node_modules through a link, and `npm ci` would empty it for all of them.
 const isShared = lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()
 if (!isShared && isStale('node_modules/.package-lock.json', ['package-lock.json'])) npm('ci', '--include=dev')
+// Node may have changed since the install.
+createRequire(import.meta.url)('../bin/install-sqlite.cjs')
+if (process.exitCode) process.exit()
 if (isStale('dist/bundle.json', SOURCES)) npm('run', '--silent', 'build')

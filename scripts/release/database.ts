@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import Database from 'better-sqlite3'
 import { commandFile, packageRoot } from '../../lib/package-root.ts'
+import { connect } from '../../lib/sqlite.ts'
 import { calls, type ScriptStep, says, scriptedModel } from '../../sdk/scripted-model.ts'
 import type { ChatMessage } from '../../sdk/strict-chat.ts'
 
@@ -69,7 +69,7 @@ export async function writeDatabase(folder: string): Promise<void> {
 
 function copyDatabase(file: string): void {
   rmSync(file, { force: true })
-  const database = new Database(join(home, 'state.sqlite3'))
+  const database = connect(join(home, 'state.sqlite3'))
   database.prepare('VACUUM INTO ?').run(file)
   database.close()
   if (readFileSync(file).includes(packageRoot)) throw new Error(`${file} holds the path of this checkout.`)

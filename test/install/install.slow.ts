@@ -1,142 +1,129 @@
-import { execFile } from 'node:child_process'
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
-import sqlite from 'better-sqlite3/package.json' with { type: 'json' }
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { requireProgram } from '../support/programs.ts'
-import { calls, project, ROOT, says, startModel, temporaryFolder } from '../support/project.ts'
+import { peersFolder } from '../../scripts/peers.ts'
+import { project, ROOT, says, startModel, temporaryFolder } from '../support/project.ts'
+import { expectPluginProject, expectTurn, expectTypesOnTheirOwn } from './checks.ts'
+import { repository, run, toolchain } from './toolchain.ts'
 
+const PAIRS = (process.env.PAIRS ?? '20/11 24/12').split(' ')
 const MAX_MEGABYTES = 100
-const PLUGIN = `import { definePlugin, defineTool } from 'dscode/plugin'
-import * as z from 'zod'
+const TARBALL = `dscode-${manifest.version}.tgz`
 
-const shout = defineTool({
-  name: 'shout',
-  description: 'Say it louder.',
-  parameters: z.object({ text: z.string() }),
-  effect: 'read',
-  run: ({ text }): string => text.toUpperCase(),
-})
-
-export default definePlugin({ needs: ['tools'], setup: ({ tools }) => void tools.add(shout) })
-`
-const TYPE_PROBE = `import { definePlugin } from 'dscode/plugin'
-
-definePlugin({
-  needs: ['store', 'agent'],
-  setup({ store, agent }) {
-    agent.hooks.turnStart.tap('probe', () => void store.sql('SELECT 1').get())
-    // @ts-expect-error
-    store.database.nothing()
-    // @ts-expect-error
-    agent.hooks.turnStart.nothing()
-  },
-})
-`
-
-/** The user's own npm settings, without those that `npm run` adds to describe this checkout. */
-const userEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_|global_)?prefix)/.test(name)),
-)
-
-async function run(cwd: string, [program, ...args]: string[], env = userEnv) {
-  const running = promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 })
-  running.child.stdin.end()
-  const { stdout } = await running.catch(error => expect.fail(`${error.message}\n${error.stdout}`))
-  return stdout
+/** The command in that row of the manual's table, so that what is documented is what is tested. */
+function documented(row: string) {
+  const manual = readFileSync(join(ROOT, 'docs/install.md'), 'utf8')
+  return new RegExp(`^\\| ${row}.* \\| \`(.*)\` \\|$`, 'm').exec(manual)[1]
 }
 
-/** A new repository of the checkout's files as they are now, with nothing installed or built. */
-async function repository() {
+async function expectWorking(tools) {
+  expect(await tools.shell('/', 'dscode --version')).toBe(`${manifest.version}\n`)
+  await expectTurn(tools.dscode, tools.PATH)
+  const isOld = tools.nodeMajor < 22
+  const has = (path: string) => existsSync(join(tools.installed, path))
+  expect([has('.sqlite'), has('node_modules/better-sqlite3')]).toEqual([isOld, !isOld])
+  expect(tools.compilersCalled()).toBe('')
+}
+
+/** From the checkout's own build, for the tests that are not about building. */
+async function packed() {
   const folder = temporaryFolder()
-  const files = await run(ROOT, ['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'])
-  for (const file of files.split('\0').filter(file => file && existsSync(join(ROOT, file)))) {
-    cpSync(join(ROOT, file), join(folder, file))
-  }
-  await run(folder, ['git', 'init'])
-  await run(folder, ['git', 'add', '.'])
-  await run(folder, ['git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'All'])
+  await run(ROOT, ['npm', 'pack', '--ignore-scripts', '--pack-destination', folder])
   return folder
 }
 
-/** Offers the checkout's SQLite addon where its installer looks for a prebuilt one, which saves minutes of compiling. */
-async function withPrebuiltSqlite() {
-  const folder = temporaryFolder()
-  const name = `better-sqlite3-v${sqlite.version}-node-v${process.versions.modules}-${process.platform}-${process.arch}`
-  const archive = ['tar', '-czf', join(folder, `${name}.tar.gz`), 'build/Release/better_sqlite3.node']
-  await run(join(ROOT, 'node_modules/better-sqlite3'), archive)
-  return { ...userEnv, npm_config_better_sqlite3_local_prebuilds: folder }
-}
+describe.for(PAIRS)('Node/npm %s', pair => {
+  test('from the tarball of a new clone', async context => {
+    const [tools, clone, folder] = [await toolchain(context, pair), await repository(), temporaryFolder()]
+    await tools.shell(clone, `npm pack --pack-destination ${folder}`)
+    rmSync(clone, { recursive: true })
+    await tools.shell(folder, documented('A tarball'))
+    await expectWorking(tools)
+    await expectPluginProject(tools)
+    const kilobytes = Number.parseInt(await run(tools.installed, ['du', '-sk', '.']), 10)
+    expect((kilobytes * 1024) / 1e6).toBeLessThan(MAX_MEGABYTES)
+  })
 
-async function installGlobally(source: string) {
-  const prefix = temporaryFolder()
-  await run(prefix, ['npm', 'install', '--global', '--prefix', prefix, source], await withPrebuiltSqlite())
-  return prefix
-}
+  test('from a git URL', async context => {
+    const [tools, clone] = [await toolchain(context, pair), await repository()]
+    await tools.shell(temporaryFolder(), documented('A git URL').replace(/git\+https\S+/, `git+file://${clone}`))
+    rmSync(clone, { recursive: true })
+    await expectWorking(tools)
+  })
 
-async function megabytesIn(folder: string) {
-  return (Number.parseInt(await run(folder, ['du', '-sk', '.']), 10) * 1024) / 1e6
-}
+  test('from a clone, and as an archive that needs no Node', async context => {
+    const [tools, clone] = [await toolchain(context, pair), await repository()]
+    await tools.shell(clone, documented('A clone'))
+    await expectWorking(tools)
 
-async function expectTurn(dscode: string) {
-  const p = project({ 'notes.txt': 'needle\n' })
-  const outside = p.write('../user/outside.txt', 'untouched')
-  const model = await startModel([
-    calls('bash', { command: `echo changed > ${outside}; echo made > inside.txt` }),
-    calls('grep', { pattern: 'needle' }),
-    calls('shout', { text: 'hello' }),
-    says('Done.'),
-  ])
-  const patch = p.patch([{ insert: [{ id: 'shout', name: p.write('../shout.ts', PLUGIN) }] }])
-  const env = { ...p.env, DEEPSEEK_BASE_URL: model.url }
-  const output = await run(p.cwd, [dscode, 'exec', '--json', '--trust', ...patch, 'Work.'], env)
-  const results = output.split('\n').flatMap(line => (line.includes('"tool_result"') ? JSON.parse(line).output : []))
-  expect(results.slice(1)).toEqual([expect.stringContaining('notes.txt'), 'HELLO'])
-  expect([p.read('inside.txt'), p.read(outside)]).toEqual(['made\n', 'untouched'])
-}
-
-async function expectPluginProject(dscode: string) {
-  const p = project()
-  await run(p.cwd, [dscode, 'plugin', 'new', 'hello'], p.env)
-  p.write('hello/probe.ts', TYPE_PROBE)
-  const folder = join(p.cwd, 'hello')
-  await run(folder, ['npm', 'install'])
-  await run(folder, [join(ROOT, 'node_modules/.bin/tsc')])
-  expect(await run(folder, ['npm', 'test'])).toMatch(/pass 1/)
-}
-
-async function expectWorkingInstallation(prefix: string) {
-  const dscode = join(prefix, 'bin/dscode')
-  expect(await run(prefix, [dscode, '--version'])).toBe(`${manifest.version}\n`)
-  await expectTurn(dscode)
-  await expectPluginProject(dscode)
-
-  const read = (path: string) => readFileSync(join(prefix, 'lib/node_modules/dscode', path), 'utf8')
-  expect(JSON.parse(read('schemas/overlay.schema.json')).title).toBe('A dscode overlay')
-  for (const bundled of ['yargs', 'openai', 'pino', 'preact', 'unbash', '@earendil-works/pi-tui']) {
-    expect(read('dist/THIRD-PARTY-LICENSES.txt')).toContain(`\n${bundled} `)
-  }
-  // Compiling SQLite leaves its objects behind, so count those of the checkout too.
-  const size = await megabytesIn(prefix)
-  const compiled = size + (await megabytesIn(join(ROOT, 'node_modules/better-sqlite3/build')))
-  console.log(`Installed size: ${size.toFixed(1)} MB, or ${compiled.toFixed(1)} MB with SQLite's build folder`)
-  expect(compiled).toBeLessThan(MAX_MEGABYTES)
-}
-
-test('from the tarball of a new clone', async context => {
-  requireProgram(context, 'bwrap')
-  const [clone, packed] = [await repository(), temporaryFolder()]
-  await run(clone, ['npm', 'pack', '--pack-destination', packed], await withPrebuiltSqlite())
-  rmSync(clone, { recursive: true })
-  await expectWorkingInstallation(await installGlobally(join(packed, `dscode-${manifest.version}.tgz`)))
+    const archive = (await tools.shell(clone, 'npm run --silent pack:portable')).trim()
+    const [folder, bin] = [temporaryFolder(), temporaryFolder()]
+    await run(folder, ['tar', '-xzf', archive])
+    rmSync(clone, { recursive: true })
+    for (const program of ['sh', 'bash', 'git', 'bwrap', 'readlink']) {
+      symlinkSync((await run(bin, ['which', program])).trim(), join(bin, program))
+    }
+    const unpacked = join(folder, readdirSync(folder)[0])
+    symlinkSync(join(unpacked, 'bin/dscode'), join(bin, 'dscode'))
+    await expectTurn(join(bin, 'dscode'), bin)
+    expect(await run(bin, ['ldd', join(unpacked, 'node/bin/node')])).not.toContain(peersFolder())
+  })
 })
 
-test('from a git URL', async context => {
-  requireProgram(context, 'bwrap')
-  const clone = await repository()
-  const prefix = await installGlobally(`git+file://${clone}`)
-  rmSync(clone, { recursive: true })
-  await expectWorkingInstallation(prefix)
+test('a project that depends on the tarball gets whole types', async context => {
+  await expectTypesOnTheirOwn(await toolchain(context, '24/12'), join(await packed(), TARBALL))
+})
+
+/** One home, and an installation that is run by whichever Node the test names. */
+async function installation(tools, flags = '') {
+  await tools.shell(await packed(), `npm install --global ${flags} ./${TARBALL}`)
+  const p = project()
+  const dscode = async ({ node }, args: string[], env = {}) =>
+    run(p.cwd, ['sh', '-c', '"$@" 2>&1; echo "exit $?"', 'sh', node, tools.dscode, ...args], { ...p.env, ...env })
+  return {
+    /** Returns all that the model was sent. */
+    async turn(user, ...args: string[]) {
+      const model = await startModel([says('Noted.')])
+      expect(await dscode(user, ['exec', ...args], { DEEPSEEK_BASE_URL: model.url })).toContain('exit 0')
+      return JSON.stringify(model.requests[0].messages)
+    },
+    async expectAdviceToWork(user, cause: string) {
+      const failure = await dscode(user, ['exec', 'Work.'])
+      expect(failure).toContain(cause)
+      expect(failure).toMatch(/exit 1\n$/)
+      const [, command] = /run: (.*)/.exec(failure)
+      const report = await dscode(user, ['doctor'])
+      expect(report).toMatch(new RegExp(`^error +node +.*${cause}`))
+      expect(report).toContain(command)
+      await user.shell(p.cwd, command)
+      expect(await dscode(user, ['doctor'])).toMatch(/^ok +node /)
+    },
+  }
+}
+
+test.for([
+  ['20/11', '24/12'],
+  ['24/12', '20/11'],
+])('installed with %s and run with %s, the advice works and the session goes on', async (pairs, context) => {
+  const [first, second] = [await toolchain(context, pairs[0]), await toolchain(context, pairs[1])]
+  const { turn, expectAdviceToWork } = await installation(first)
+  await turn(first, 'One.')
+  await expectAdviceToWork(second, 'it is not installed')
+  await turn(second, '--continue', 'Two.')
+  expect(await turn(first, '--continue', 'Three.')).toMatch(/One\..*Two\..*Three\./)
+})
+
+test('on Node 20, a skipped install script is named', async context => {
+  const tools = await toolchain(context, '20/11')
+  await (await installation(tools, '--ignore-scripts')).expectAdviceToWork(tools, 'skipped an install script')
+})
+
+test('a glibc that is too old for the addon is named', async context => {
+  const tools = await toolchain(context, '24/12')
+  const { expectAdviceToWork } = await installation(tools)
+  // An addon that asks for a glibc of the future gets the same refusal from the system's loader.
+  const addon = join(tools.installed, `node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`)
+  writeFileSync(addon, readFileSync(addon, 'latin1').replaceAll('GLIBC_2.34', 'GLIBC_9.34'), 'latin1')
+  await expectAdviceToWork(tools, 'older than its GLIBC_9.34')
 })

@@ -2,8 +2,8 @@ import { execFileSync, spawn } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import Database from 'better-sqlite3'
 import { onTestFinished } from 'vitest'
+import { connect } from '../../lib/sqlite.ts'
 import { type ScriptStep, scriptedModel } from '../../sdk/scripted-model.ts'
 
 export { calls, says } from '../../sdk/scripted-model.ts'
@@ -95,7 +95,7 @@ export function project(files: Record<string, string | Buffer> = {}) {
   const run = async (args: string[], options?: RunOptions) => (await start(args, options)).finished
 
   function query(sql: string, ...parameters: unknown[]) {
-    const database = new Database(join(home, 'state.sqlite3'), { fileMustExist: true })
+    const database = connect(join(home, 'state.sqlite3'), { fileMustExist: true })
     try {
       const statement = database.prepare(sql)
       if (statement.reader) return statement.all(...parameters)

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
+import { connect } from '../../../lib/sqlite.ts'
 import { median, timedRun } from '../measure.ts'
 import { bodyOf } from '../model.ts'
 import type { Scenario, Seat } from '../scenario.ts'
@@ -36,7 +36,7 @@ async function fillAndCompact(seat: Seat): Promise<void> {
   seat.model.play([{ deltas: ['Done.'] }, { deltas: [SUMMARY] }])
   await run(seat, ['--patch', patch], 'Do the task.')
   await run(seat, ['--continue'], '/compact')
-  const database = new Database(join(seat.home, '.dscode/state.sqlite3'))
+  const database = connect(join(seat.home, '.dscode/state.sqlite3'))
   const stored = Number(database.prepare('SELECT count(*) FROM events').pluck().get())
   database.close()
   if (stored < EVENTS) throw new Error(`only ${stored} events were stored`)

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import Database from 'better-sqlite3'
+import type Database from 'better-sqlite3'
+import { connect } from '../../../lib/sqlite.ts'
 import { timedRun } from '../measure.ts'
 import type { Scenario, Seat } from '../scenario.ts'
 
@@ -11,7 +12,7 @@ const SETTLE_MS = 3000
 const WATCH_MS = 20_000
 
 function withDatabase<T>(seat: Seat, work: (database: Database.Database) => T): T {
-  const database = new Database(join(seat.home, '.dscode', 'state.sqlite3'))
+  const database = connect(join(seat.home, '.dscode', 'state.sqlite3'))
   try {
     return work(database)
   } finally {

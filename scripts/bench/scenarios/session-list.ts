@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
+import { connect } from '../../../lib/sqlite.ts'
 import { median, timedRun } from '../measure.ts'
 import type { Scenario, Seat } from '../scenario.ts'
 import { ONE_REPLY, perform } from '../workloads.ts'
@@ -9,7 +9,7 @@ const SESSIONS = 10_000
 
 /** Multiplies the one real session in a seat's home. The copies' hashes do not chain, which listing never looks at. */
 function multiply(seat: Seat): void {
-  const database = new Database(join(seat.home, '.dscode', 'state.sqlite3'))
+  const database = connect(join(seat.home, '.dscode', 'state.sqlite3'))
   const original = database.prepare('SELECT id FROM sessions').pluck().get()
   const copies = [
     `INSERT INTO sessions (id, workspace, settings, created_at, updated_at, position, head)

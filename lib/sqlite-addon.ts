@@ -1,0 +1,34 @@
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import type Database from 'better-sqlite3'
+import { codeOf, DscodeError, messageOf } from './errors.ts'
+import { packageRoot } from './package-root.ts'
+import { quote } from './shell/quote.ts'
+
+let library: typeof Database | undefined
+
+/** better-sqlite3, in the version that this Node can run. */
+export function sqlite(): typeof Database {
+  try {
+    library ??= createRequire(import.meta.url)(join(packageRoot, 'bin/sqlite.cjs')).loadSqlite() as typeof Database
+    return library
+  } catch (error) {
+    const command = [process.execPath, join(packageRoot, 'bin/install-sqlite.cjs')].map(quote).join(' ')
+    throw new DscodeError('SQLITE_ADDON', {
+      message: `Node ${process.versions.node} cannot load dscode's SQLite addon: ${causeOf(error)}.`,
+      hint: `Your sessions are unharmed. To mend it, run: ${command}`,
+      cause: error,
+    })
+  }
+}
+
+function causeOf(error: unknown): string {
+  const message = messageOf(error)
+  if (codeOf(error) === 'MODULE_NOT_FOUND' || message.includes('Could not locate the bindings file')) {
+    return 'it is not installed. Either Node has changed, or npm skipped an install script or an optional package'
+  }
+  if (message.includes('NODE_MODULE_VERSION')) return 'it was built for another version of Node'
+  const needed = /version `(GLIBC\w*_[\d.]+)' not found/.exec(message)?.[1]
+  if (needed) return `this system's libraries are older than its ${needed}, so it must be compiled here`
+  return message.split('\n', 1).join('')
+}
