@@ -44,10 +44,10 @@ async function buildEntries(): Promise<{ metafile: Metafile }> {
 }
 
 /** `dscode/plugin` and `dscode/testing`, with their types. */
-async function buildSdk(): Promise<void> {
+async function buildSdk(): Promise<{ metafile: Metafile }> {
   const entryPoints = ['sdk/plugin.ts', 'sdk/testing.ts']
-  await build({ ...shared, entryPoints, outdir: dist, entryNames: 'sdk-[name]', format: 'esm' })
   await promisify(execFile)(join(packageRoot, 'node_modules/.bin/tsc'), ['-p', 'sdk'], { cwd: packageRoot })
+  return build({ ...shared, entryPoints, outdir: dist, entryNames: 'sdk-[name]', format: 'esm' })
 }
 
 /** The web page: its script, its styles, and the files in public/ as they are. */
@@ -90,8 +90,8 @@ async function writeParsedSkills(): Promise<void> {
 
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
-const [chunks, entries, page] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
-writeLicences([chunks.metafile, entries.metafile, page.metafile])
+const [chunks, ...others] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
+writeLicences([chunks, ...others].map(({ metafile }) => metafile))
 await writeParsedOverlays()
 await writeParsedSkills()
 await writeFile(join(dist, 'bundle.json'), JSON.stringify(chunks.manifest))

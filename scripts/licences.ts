@@ -1,10 +1,12 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { basename, join, resolve } from 'node:path'
 import type { Metafile } from 'esbuild'
 import { packageRoot } from '../lib/package-root.ts'
 
 const PACKAGE_FOLDER = /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)\//
-const LICENCE_FILE = /^(licen[cs]e|copying|notice)/i
+const LICENCE_FILE = /^(licen[cs]e|copying|notice)([-_]\w+)*(\.(md|txt|bsd|mit))?$/i
+/** For the packages that name their licence without including its text. */
+const KEPT_TEXTS = join(packageRoot, 'scripts/licences')
 
 /** The bundles hold copies of libraries, whose licences must travel with them. */
 export function writeLicences(metafiles: Metafile[]): void {
@@ -16,12 +18,23 @@ export function writeLicences(metafiles: Metafile[]): void {
 }
 
 function noticeOf(folder: string): string {
-  const read = (name: string): string => readFileSync(join(folder, name), 'utf8').trim()
-  const { name, version, license, author, repository } = JSON.parse(read('package.json'))
-  const texts = readdirSync(folder, { withFileTypes: true })
-    .filter(entry => entry.isFile() && LICENCE_FILE.test(entry.name))
-    .map(entry => read(entry.name))
-  // Some packages name their licence without including its text.
-  const credit = [author?.name ?? author, repository?.url ?? repository].filter(Boolean).join('\n')
-  return [`${name} ${version} (${license})`, ...(texts.length > 0 ? texts : [credit])].join('\n\n')
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
+  const shipped = licenceFilesIn(folder)
+  const kept = join(KEPT_TEXTS, `${basename(folder)}.txt`)
+  if (shipped.length === 0 && !existsSync(kept)) {
+    throw new Error(`${name} is bundled, but has no licence file. Copy the text from its repository to ${kept}.`)
+  }
+  const texts = (shipped.length > 0 ? shipped : [kept]).map(file => readFileSync(file, 'utf8').trim())
+  return [`${name} ${version} (${license})`, ...new Set(texts)].join('\n\n')
+}
+
+/** The package's own first, then those of code that it has copied in. */
+function licenceFilesIn(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true })
+  const own = entries.filter(entry => entry.isFile() && LICENCE_FILE.test(entry.name))
+  const below = entries.filter(entry => entry.isDirectory() && entry.name !== 'node_modules')
+  return [
+    ...own.map(({ name }) => join(folder, name)),
+    ...below.flatMap(({ name }) => licenceFilesIn(join(folder, name))),
+  ]
 }
