@@ -39,7 +39,11 @@ function saveCaches(exitCode) {
 exports.loadBundle = () => {
   const manifest = join(dist, 'bundle.json')
   if (!existsSync(manifest)) {
-    console.error(`dscode is not built: run "npm ci" in ${dirname(dist)}.`)
+    const isClone = existsSync(join(dist, '..', 'package-lock.json'))
+    const fix = isClone
+      ? `run "npm run build" in ${dirname(dist)}, after "npm ci"`
+      : 'install it again with --ignore-scripts=false'
+    console.error(`dscode is not built: ${fix}.`)
     process.exit(1)
   }
   const { start, main } = JSON.parse(readFileSync(manifest, 'utf8'))

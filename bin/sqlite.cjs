@@ -9,8 +9,10 @@ const { join } = require('node:path')
 const isCurrent = Number(process.versions.napi) >= 10
 const version = isCurrent ? require('../package.json').optionalDependencies['better-sqlite3'] : '12.11.1'
 
+/** An addon of version 12 suits only one version of Node. */
+const folderName = isCurrent ? version.replace('^', '') : `${version}-abi${process.versions.modules}`
 /** Where install-sqlite.cjs works. It is outside node_modules, so that `npm ci` does not cost another compilation. */
-const ownFolder = join(__dirname, '..', '.sqlite', version.replace('^', ''))
+const ownFolder = join(__dirname, '..', '.sqlite', folderName)
 const ownCopy = join(ownFolder, 'node_modules', 'better-sqlite3')
 
 /** The library's `Database` class. Throws unless its addon works. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import type Database from 'better-sqlite3'
@@ -13,13 +14,18 @@ export function sqlite(): typeof Database {
     library ??= createRequire(import.meta.url)(join(packageRoot, 'bin/sqlite.cjs')).loadSqlite() as typeof Database
     return library
   } catch (error) {
-    const command = [process.execPath, join(packageRoot, 'bin/install-sqlite.cjs')].map(quote).join(' ')
     throw new DscodeError('SQLITE_ADDON', {
       message: `Node ${process.versions.node} cannot load dscode's SQLite addon: ${causeOf(error)}.`,
-      hint: `Your sessions are unharmed. To mend it, run: ${command}`,
+      hint: advice(),
       cause: error,
     })
   }
+}
+
+function advice(): string {
+  const installer = join(packageRoot, 'bin/install-sqlite.cjs')
+  if (existsSync(installer)) return `Run: ${quote(process.execPath)} ${quote(installer)}`
+  return 'A portable archive has no npm to mend it with. Make one on a system like this: "npm run pack:portable".'
 }
 
 function causeOf(error: unknown): string {
@@ -27,7 +33,6 @@ function causeOf(error: unknown): string {
   if (codeOf(error) === 'MODULE_NOT_FOUND' || message.includes('Could not locate the bindings file')) {
     return 'it is not installed. Either Node has changed, or npm skipped an install script or an optional package'
   }
-  if (message.includes('NODE_MODULE_VERSION')) return 'it was built for another version of Node'
   const needed = /version `(GLIBC\w*_[\d.]+)' not found/.exec(message)?.[1]
   if (needed) return `this system's libraries are older than its ${needed}, so it must be compiled here`
   return message.split('\n', 1).join('')

@@ -54,7 +54,10 @@ function addDscode(folder: string, scratch: string): void {
   run('npm', 'pack', '--loglevel=error', '--pack-destination', scratch)
   const tarball = join(scratch, `dscode-${manifest.version}.tgz`)
   run('npm', 'install', '--global', '--ignore-scripts', '--prefix', folder, tarball)
-  run(process.execPath, join(folder, 'lib/node_modules/dscode/bin/install-sqlite.cjs'))
+  const installer = join(folder, 'lib/node_modules/dscode/bin/install-sqlite.cjs')
+  run(process.execPath, installer)
+  // It needs npm, so without it dscode gives other advice.
+  rmSync(installer)
   rmSync(join(folder, 'bin/dscode'))
   writeFileSync(join(folder, 'bin/dscode'), LAUNCHER, { mode: 0o755 })
 }

@@ -12,6 +12,12 @@ function npm(...args) {
   execFileSync('npm', args, { env: local, stdio: ['ignore', 2, 2] })
 }
 
+/** No package needs its script, and from a lock file npm 11 would run node-gyp for better-sqlite3. */
+function fetchToolsAndBuild() {
+  npm('ci', '--include=dev', '--include=optional', '--ignore-scripts')
+  npm('run', 'build')
+}
+
 /**
  * For `npm install --global GIT_URL`, npm runs a second npm in a temporary clone to fetch the build tools. That one
  * inherits --global, so it fetches nothing, and puts a link to the clone where the package is about to be unpacked.
@@ -25,13 +31,12 @@ function prepareGlobalInstallFromGit() {
     unlinkSync(target)
     mkdirSync(target)
   }
-  npm('ci', '--include=dev', '--ignore-scripts')
-  npm('run', 'build')
+  fetchToolsAndBuild()
 }
 
 // npm 10 runs `prepare` even for `npm pack --ignore-scripts`.
 if (env.npm_command === 'pack' && env.npm_config_ignore_scripts === 'true') process.exit()
 if (env.npm_config_global === 'true' && basename(root).startsWith('git-clone')) prepareGlobalInstallFromGit()
 else if (existsSync(join(root, 'node_modules/typescript'))) npm('run', 'build')
-// A new clone, or one installed without the build tools. This ends by running `prepare` again.
-else npm('ci', '--include=dev')
+// A new clone, or one installed without the build tools.
+else fetchToolsAndBuild()

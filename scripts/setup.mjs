@@ -10,7 +10,18 @@ requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const BUILD = ['build', 'chunks', 'lazy-imports', 'trim-packages', 'licences'].map(name => `scripts/${name}.ts`)
-const SOURCES = ['cli', 'host', 'lib', 'plugins', 'rows', 'sdk', 'skills', 'package.json', ...BUILD]
+const SOURCES = [
+  'cli',
+  'host',
+  'lib',
+  'plugins',
+  'rows',
+  'sdk',
+  'skills',
+  'package.json',
+  'package-lock.json',
+  ...BUILD,
+]
 
 function changedAt(path) {
   if (!existsSync(path)) return 0
@@ -31,8 +42,10 @@ function npm(...args) {
 
 // Worktrees may share one node_modules through a link, and `npm ci` would empty it for all of them.
 const isShared = lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()
-if (!isShared && isStale('node_modules/.package-lock.json', ['package-lock.json'])) npm('ci', '--include=dev')
-// Node may have changed since the install.
+if (!isShared && isStale('node_modules/.package-lock.json', ['package-lock.json'])) {
+  npm('ci', '--include=dev', '--include=optional', '--ignore-scripts')
+}
+// Each time, since Node may have changed.
 createRequire(import.meta.url)('../bin/install-sqlite.cjs')
 if (process.exitCode) process.exit()
 if (isStale('dist/bundle.json', SOURCES)) npm('run', '--silent', 'build')

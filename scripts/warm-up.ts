@@ -1,7 +1,14 @@
+import { sqlite } from '../lib/sqlite-addon.ts'
 import { calls, says, testHost } from '../sdk/testing.ts'
 
 /** One ordinary turn, so that the code cache holds what a user's first turn needs. */
 export async function warmCodeCache(): Promise<void> {
+  try {
+    sqlite()
+  } catch {
+    // A clone that is only to be packed has no addon on Node 20, and the cache is not packed.
+    return
+  }
   const host = await testHost({ files: { 'notes.txt': 'hello\n' } })
   try {
     const script = [

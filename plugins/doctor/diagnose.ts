@@ -21,7 +21,7 @@ export async function diagnose(context: CheckContext): Promise<Named[]> {
     const finding = errorFinding(error, 'Correct what it names, and run "dscode doctor" again.')
     const cause = findings.find(({ message }) => message === finding.message)
     if (!cause) return [finding]
-    return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} first.` }]
+    return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
   }
   for (const [check, run] of Object.entries(CHECKS)) {
     for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })

@@ -92,7 +92,7 @@ async function installation(tools, flags = '') {
       const failure = await dscode(user, ['exec', 'Work.'])
       expect(failure).toContain(cause)
       expect(failure).toMatch(/exit 1\n$/)
-      const [, command] = /run: (.*)/.exec(failure)
+      const [, command] = /Run: (.*)/.exec(failure)
       const report = await dscode(user, ['doctor'])
       expect(report).toMatch(new RegExp(`^error +node +.*${cause}`))
       expect(report).toContain(command)
@@ -112,6 +112,12 @@ test.for([
   await expectAdviceToWork(second, 'it is not installed')
   await turn(second, '--continue', 'Two.')
   expect(await turn(first, '--continue', 'Three.')).toMatch(/One\..*Two\..*Three\./)
+})
+
+test('an install from git that was not let build names the flag', async context => {
+  const [tools, clone] = [await toolchain(context, '24/12'), await repository()]
+  await tools.shell('/', `npm install --global --allow-git=root --ignore-scripts git+file://${clone}`)
+  expect(await tools.shell('/', 'dscode --version 2>&1; true')).toContain('again with --ignore-scripts=false')
 })
 
 test('on Node 20, a skipped install script is named', async context => {
