@@ -1,8 +1,8 @@
 import { compose, type Row } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
 import type { Layer } from '../host/overlay.ts'
+import type { FrontEnd } from '../kit/command-api.ts'
 import { insertedIds, only } from '../rows/layers.ts'
-import type { FrontEnd } from './api.ts'
 
 /** A front end's own rows, the rows that they need or use, and all that those need. */
 export async function rowsOfLoneFrontEnd(

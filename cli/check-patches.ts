@@ -2,11 +2,11 @@ import { join } from 'node:path'
 import { compose } from '../host/compose.ts'
 import { load } from '../host/load.ts'
 import type { Layer } from '../host/overlay.ts'
+import type { PatchCheck } from '../kit/command-api.ts'
 import { addedLayer } from '../rows/added-layer.ts'
 import { builtInRows } from '../rows/built-in.ts'
 import { insertedIds, only, patchLayer, userLayer } from '../rows/layers.ts'
 import { importBuiltIn } from '../rows/modules.ts'
-import type { PatchCheck } from './api.ts'
 
 /** Throws what a start with these patches would throw, as far as that can be known without running third-party code. */
 export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {

@@ -1,4 +1,4 @@
-import type { AdminCommand, Command, Flags, FrontEnd } from './api.ts'
+import type { AdminCommand, Command, Flags, FrontEnd } from '../kit/command-api.ts'
 import { commands, sessionFlagGroups } from './commands.ts'
 import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
 

@@ -1,4 +1,5 @@
-import { adminCommand, frontEnd } from '../lib/define-command.ts'
+import type { Command, SessionFlags } from '../kit/command-api.ts'
+import { adminCommand, frontEnd } from '../kit/define-command.ts'
 import { acpCommands } from '../plugins/acp/cli.ts'
 import { modelFlags } from '../plugins/agent/cli.ts'
 import { automationsCommands } from '../plugins/automations/cli.ts'
@@ -28,7 +29,6 @@ import { toolsCommands } from '../plugins/tools/cli.ts'
 import { trustCommands } from '../plugins/trust/cli.ts'
 import { tuiCommands } from '../plugins/tui/cli.ts'
 import { webCommands } from '../plugins/web/cli.ts'
-import type { Command, SessionFlags } from './api.ts'
 
 const runCommand = frontEnd({
   usage: 'run',

@@ -1,4 +1,4 @@
-import type { Args, Flags } from './api.ts'
+import type { Args, Flags } from '../kit/command-api.ts'
 
 export const hostFlags = {
   cwd: { type: 'string', alias: 'workspace', describe: 'The folder to work in' },

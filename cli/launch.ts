@@ -2,14 +2,15 @@ import { join, resolve } from 'node:path'
 import { compose } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
 import type { Layer } from '../host/overlay.ts'
+import type { FrontEnd } from '../kit/command-api.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
+import { STAGE } from '../lib/stages.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SessionInfo } from '../plugins/sessions/api.ts'
 import { builtInLayer } from '../rows/built-in.ts'
 import { configOnly, flagLayer, only, patchLayer, userLayer } from '../rows/layers.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
-import type { FrontEnd } from './api.ts'
 import { sessionFlagGroups } from './commands.ts'
 import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import type { Invocation } from './parse.ts'
@@ -67,7 +68,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   else await host.start(rows)
   const { perform } = command
   if (perform) {
-    host.hooks.ready.tapPromise({ name: 'cli', stage: 1 }, async () => {
+    host.hooks.ready.tapPromise({ name: 'cli', stage: STAGE.runFrontEnd }, async () => {
       const isRunning = (id: string): boolean => host.rows.some(row => row.id === id && row.state === 'running')
       const service = host.service.bind(host)
       host.exit({ code: await perform({ args: given, words, session, host, service, isRunning }) })

@@ -1,7 +1,7 @@
 import yargs, { type Argv } from 'yargs'
+import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from '../kit/command-api.ts'
 import { DscodeError } from '../lib/errors.ts'
 import manifest from '../package.json' with { type: 'json' }
-import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd } from './api.ts'
 import { isHidden, listCommands, nameOf, sharedFlagsOf } from './command-tree.ts'
 import { commands } from './commands.ts'
 import { adminFlags } from './launch-flags.ts'

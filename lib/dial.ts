@@ -1,7 +1,6 @@
 import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net'
-import type {} from '../host/api.ts'
 import { isPrivateHost, usableAddresses } from './address.ts'
 import { DscodeError } from './errors.ts'
 
@@ -20,13 +19,6 @@ export interface Resolution {
 
 /** Called only once a host is granted. Undefined leaves the host to the system's DNS. */
 export type Resolve = (target: Target) => Resolution | undefined | Promise<Resolution | undefined>
-
-declare module '../host/api.ts' {
-  interface Services {
-    /** No built-in row provides it. A plugin may, to lead `web_fetch` and the sandbox's proxy to a private mirror. */
-    resolver: { resolve: Resolve }
-  }
-}
 
 export const PRIVATE_ADDRESS = 'private-address'
 

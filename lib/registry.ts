@@ -1,4 +1,3 @@
-import type { Undo } from '../host/api.ts'
 import { DscodeError } from './errors.ts'
 
 /** Named things that plugins add. `kind` is how errors call them. */
@@ -11,7 +10,7 @@ export class Registry<Item> {
     this.#kind = kind
   }
 
-  add(name: string, item: Item): Undo {
+  add(name: string, item: Item): () => void {
     if (this.#items.has(name)) {
       const message = `There is already a ${this.#kind} named "${name}".`
       throw new DscodeError('NAME_TAKEN', { message, hint: 'Rename one, or disable the row that adds the other.' })

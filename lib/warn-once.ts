@@ -1,5 +1,3 @@
-import type { HostService } from '../host/api.ts'
-
-export function warnOnce(host: Pick<HostService, 'warnings' | 'warn'>, text: string): void {
+export function warnOnce(host: { warnings: readonly string[]; warn(text: string): void }, text: string): void {
   if (!host.warnings.includes(text)) host.warn(text)
 }

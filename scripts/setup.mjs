@@ -10,18 +10,8 @@ requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const BUILD = ['build', 'chunks', 'lazy-imports', 'trim-packages', 'licences'].map(name => `scripts/${name}.ts`)
-const SOURCES = [
-  'cli',
-  'host',
-  'lib',
-  'plugins',
-  'rows',
-  'sdk',
-  'skills',
-  'package.json',
-  'package-lock.json',
-  ...BUILD,
-]
+const CODE = ['cli', 'client', 'host', 'kit', 'launch', 'lib', 'plugins', 'rows', 'sdk']
+const SOURCES = [...CODE, 'skills', 'package.json', 'package-lock.json', ...BUILD]
 
 function changedAt(path) {
   if (!existsSync(path)) return 0

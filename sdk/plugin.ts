@@ -1,7 +1,8 @@
 // `dscode/plugin`. Everything exported here is kept working in every later version.
 export type { HostService, Plugin, PluginContext, Services, Undo } from '../host/api.ts'
 export { definePlugin } from '../host/plugin.ts'
-export { defineTool } from '../lib/define-tool.ts'
+export { defineTool } from '../kit/define-tool.ts'
+export { STAGE } from '../lib/stages.ts'
 export type { Agent, Client, SessionClient, Turn } from '../plugins/agent/api.ts'
 export type { Action, Approvals } from '../plugins/approvals/api.ts'
 export type { Automations } from '../plugins/automations/api.ts'

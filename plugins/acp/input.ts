@@ -1,9 +1,9 @@
 import { isAbsolute, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { ContentBlock, McpServer } from '@agentclientprotocol/sdk'
+import { attachedFile } from '../../client/transcript.ts'
+import { imageType, requireImageSize } from '../../kit/image.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import { imageType, requireImageSize } from '../../lib/image.ts'
-import { attachedFile } from '../../lib/transcript.ts'
 import type {} from '../mcp/api.ts'
 import type { InputPart } from '../models/api.ts'
 

@@ -1,4 +1,4 @@
-import { sessionFlags } from '../../lib/define-command.ts'
+import { sessionFlags } from '../../kit/define-command.ts'
 import { choiceFlag } from '../../lib/flags.ts'
 
 export const modelFlags = sessionFlags({

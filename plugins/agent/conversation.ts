@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import type { CallPart, Message, ModelRequest } from '../models/api.ts'
 import type { SessionEvent, SessionLog } from '../sessions/api.ts'
 import type { Epoch } from './api.ts'

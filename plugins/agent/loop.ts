@@ -1,4 +1,4 @@
-import { callsOf } from '../../lib/content.ts'
+import { callsOf } from '../../kit/content.ts'
 import type { Agent, Ending } from './api.ts'
 import type { RunningTurn } from './turn.ts'
 

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs'
-import type { AdminContext, Args, Flags } from '../../cli/api.ts'
+import type { AdminContext, Args, Flags } from '../../kit/command-api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Automation } from './api.ts'

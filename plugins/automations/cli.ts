@@ -1,5 +1,5 @@
-import type { Command, Flags } from '../../cli/api.ts'
-import { adminCommand, commandGroup } from '../../lib/define-command.ts'
+import type { Command, Flags } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 import { definitionFlags, type Loop, pageFlags, updateFlags } from './flags.ts'
 
 const needs = ['automations', 'trust', 'runner', 'history', 'backup'] as const

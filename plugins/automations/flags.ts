@@ -1,4 +1,4 @@
-import type { PatchCheck, SessionFlags } from '../../cli/api.ts'
+import type { PatchCheck, SessionFlags } from '../../kit/command-api.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 

@@ -1,10 +1,10 @@
 // Turns the flags of `create` and `update` into the parts of a definition.
 import { resolve } from 'node:path'
 import { stringify } from 'yaml'
-import type { Args } from '../../cli/api.ts'
 import { parseOverlay } from '../../host/overlay.ts'
+import type { Args } from '../../kit/command-api.ts'
+import { OPTION_FLAGS } from '../../kit/run-options.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import { OPTION_FLAGS } from '../../lib/run-options.ts'
 import { readText } from '../../lib/text-file.ts'
 import type { AutomationOptions, Schedule } from './api.ts'
 import type { definitionFlags, Loop } from './flags.ts'

@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { adminCommand, commandGroup, frontEnd } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup, frontEnd } from '../../kit/define-command.ts'
 import { numberFlag } from '../../lib/flags.ts'
 
 const describe = 'Serve the Responses API on 127.0.0.1, so that Codex CLI can use your models'

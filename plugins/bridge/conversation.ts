@@ -1,4 +1,4 @@
-import { callsOf } from '../../lib/content.ts'
+import { callsOf } from '../../kit/content.ts'
 import type { InputPart, Message, ReplyPart } from '../models/api.ts'
 import { invalid } from './errors.ts'
 import type { ReasoningSeal } from './reasoning.ts'

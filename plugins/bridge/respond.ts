@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http'
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import type { Ask, ModelRequest, Models, Reply } from '../models/api.ts'
 import { conversationOf } from './conversation.ts'
 import { ApiError, toApiError } from './errors.ts'

@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { ToolContext } from '../tools/api.ts'

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { unused } from '../../kit/synonyms.ts'
 import { LazyConfig } from '../../lib/lazy-config.ts'
-import { unused } from '../../lib/synonyms.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 

@@ -1,4 +1,4 @@
-import { sinceLastReply, textOf } from '../../lib/content.ts'
+import { sinceLastReply, textOf } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { counted } from '../../lib/words.ts'
 import type { Agent, Turn } from '../agent/api.ts'

@@ -2,6 +2,7 @@ import { AsyncSeriesHook } from 'tapable'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { codeOf, usageError } from '../../lib/errors.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
@@ -40,7 +41,7 @@ export default definePlugin({
       throw usageError(`context takes a whole number of tokens from ${MIN_CAP} up.`)
     })
     // After the taps that may end the turn, so that no summary is paid for ahead of a step that will not run.
-    agent.hooks.step.tapPromise({ name: 'compaction', stage: 10 }, async turn => {
+    agent.hooks.step.tapPromise({ name: 'compaction', stage: STAGE.compact }, async turn => {
       if (turn.ending) return
       const { session, signal } = turn
       const { connection, model } = session.settings

@@ -1,4 +1,4 @@
-import { callsOf, sinceLastReply, textOf } from '../../lib/content.ts'
+import { callsOf, sinceLastReply, textOf } from '../../kit/content.ts'
 import type { Message } from '../models/api.ts'
 import { sizeOfContent, sizeOfMessages } from './size.ts'
 

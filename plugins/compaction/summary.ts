@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { Message, ModelRequest, Models, Part, Reply } from '../models/api.ts'

@@ -1,4 +1,4 @@
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandResult } from '../commands/api.ts'
 import type { InputPart } from '../models/api.ts'

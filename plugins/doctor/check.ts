@@ -1,4 +1,4 @@
-import type { AdminContext, Flags } from '../../cli/api.ts'
+import type { AdminContext, Flags } from '../../kit/command-api.ts'
 
 export type Finding = { status: 'ok'; message: string } | { status: 'warning' | 'error'; message: string; fix: string }
 

@@ -1,5 +1,5 @@
-import type { FrontEnd } from '../../cli/api.ts'
-import { frontEnd } from '../../lib/define-command.ts'
+import type { FrontEnd } from '../../kit/command-api.ts'
+import { frontEnd } from '../../kit/define-command.ts'
 import { numberFlag } from '../../lib/flags.ts'
 import { execFlags, execRow } from './flags.ts'
 import { emptyResult, jsonLine } from './outcome.ts'

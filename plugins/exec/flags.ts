@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { Args } from '../../cli/api.ts'
+import type { Args } from '../../kit/command-api.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { OpenOptions } from '../agent/api.ts'

@@ -1,5 +1,6 @@
 import { definePlugin } from '../../host/plugin.ts'
 import { rootOf } from '../../lib/root-session.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { execConfig } from './config.ts'
 import { EXIT_CODES } from './outcome.ts'
 import { Report } from './report.ts'
@@ -21,8 +22,10 @@ export default definePlugin({
       if (isChildUsage) report.tally.add(event)
     })
     // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
-    host.hooks.ready.tap({ name: 'exec', stage: -1 }, () => host.hooks.stopped.tap('exec', exit => report.end(exit)))
-    host.hooks.ready.tapPromise({ name: 'exec', stage: 1 }, async () => {
+    host.hooks.ready.tap({ name: 'exec', stage: STAGE.prepareFrontEnd }, () =>
+      host.hooks.stopped.tap('exec', exit => report.end(exit)),
+    )
+    host.hooks.ready.tapPromise({ name: 'exec', stage: STAGE.runFrontEnd }, async () => {
       const { timeoutSeconds } = config
       if (timeoutSeconds) {
         const error = `Stopped at the time limit of ${timeoutSeconds} s. Resume the session, or raise --timeout.`

@@ -1,7 +1,7 @@
 import type { Exit } from '../../host/api.ts'
+import { NO_USAGE } from '../../kit/usage.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { visibleText } from '../../lib/terminal-text.ts'
-import { NO_USAGE } from '../../lib/usage.ts'
 import type { Ending } from '../agent/api.ts'
 import type { ExecRecord, Reason, ResultRecord } from './api.ts'
 

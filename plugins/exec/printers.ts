@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
 import type { CallResult } from '../tools/api.ts'

@@ -1,6 +1,6 @@
 import type { Exit, Services } from '../../host/api.ts'
+import { readImage } from '../../kit/image.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import { readImage } from '../../lib/image.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
 import type { Answer } from '../approvals/api.ts'

@@ -1,5 +1,5 @@
-import { textOf } from '../../lib/content.ts'
-import { addUsage, NO_USAGE } from '../../lib/usage.ts'
+import { textOf } from '../../kit/content.ts'
+import { addUsage, NO_USAGE } from '../../kit/usage.ts'
 import type { Ending } from '../agent/api.ts'
 import type { Usage } from '../models/api.ts'
 import type {} from '../rewind/api.ts'

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { byValue, unused } from '../../kit/synonyms.ts'
 import type {} from '../../lib/dial.ts'
-import { byValue, unused } from '../../lib/synonyms.ts'
 import type {} from '../permissions/api.ts'
 import { parseUrl } from './url.ts'
 

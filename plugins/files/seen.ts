@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { isRewoundAfter, remaining } from '../../lib/remaining.ts'
+import { isRewoundAfter, remaining } from '../../kit/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
 

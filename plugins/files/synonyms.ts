@@ -1,6 +1,7 @@
 // What other agents' file tools call these arguments, and so what models send.
+
+import { byValue, namesFor, numberIn, oppositeOf, spelled, unused } from '../../kit/synonyms.ts'
 import { isRecord } from '../../lib/records.ts'
-import { byValue, namesFor, numberIn, oppositeOf, spelled, unused } from '../../lib/synonyms.ts'
 import type { Synonyms, Translate } from '../tools/api.ts'
 
 export const MAX_COUNT = 1e9

@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import type { Ending, Turn } from '../agent/api.ts'
 import type { InputPart } from '../models/api.ts'

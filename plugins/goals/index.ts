@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Goals } from './api.ts'
 import { Driver } from './driver.ts'
@@ -30,7 +31,7 @@ export default definePlugin({
     addGoalTool(tools, parts)
     agent.addContext({ topic: 'goal', render: briefing })
     agent.addFacts(session => ({ goal: goals.get(session) }))
-    agent.hooks.message.tap({ name: 'goals', stage: -100 }, (content, turn) => {
+    agent.hooks.message.tap({ name: 'goals', stage: STAGE.readOwnWords }, (content, turn) => {
       driver.dropIfStale(content, turn)
       return content
     })

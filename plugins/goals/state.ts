@@ -1,5 +1,5 @@
 import type { Services } from '../../host/api.ts'
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { StoredGoal } from './api.ts'
 

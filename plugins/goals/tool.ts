@@ -1,6 +1,7 @@
+import { remaining } from '../../kit/remaining.ts'
 import { byName } from '../../lib/records.ts'
-import { remaining } from '../../lib/remaining.ts'
 import { rootOf } from '../../lib/root-session.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { Claim } from './claims.ts'
@@ -35,7 +36,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
 
   // From a session's first goal on, since each change of tools misses the cache. It comes after every filter: a goal
   // could never end without it.
-  tools.hooks.offer.tap({ name: 'goals', stage: 100 }, (offered, session) => {
+  tools.hooks.offer.tap({ name: 'goals', stage: STAGE.pursueGoal }, (offered, session) => {
     const others = offered.filter(({ name }) => name !== schema.name)
     if (!remaining(session).last({ type: 'goal' })) return others
     return others.length < offered.length ? offered : [...others, schema].sort(byName)
@@ -48,7 +49,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
   })
 
   // Last, so that it sees what the other taps have made the model do.
-  agent.hooks.turnEnd.tapPromise({ name: 'goals', stage: 100 }, async turn => {
+  agent.hooks.turnEnd.tapPromise({ name: 'goals', stage: STAGE.pursueGoal }, async turn => {
     if (!changedSince.get(turn) || goalOf(turn.session)?.status !== 'complete') return undefined
     changedSince.set(turn, false)
     return (await import('./claims.ts')).recheck(parts, turn)

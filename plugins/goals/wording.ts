@@ -1,4 +1,4 @@
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 
 export const CONTINUE = 'Continue with the goal. If it is met, or you cannot go on, say so with update_goal.'

@@ -1,5 +1,5 @@
-import type { AdminContext } from '../../cli/api.ts'
 import type { ServiceName } from '../../host/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { confirm } from '../../lib/confirm.ts'
 import { usageError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'

@@ -1,6 +1,6 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
+import { droppedStretches, isRewoundAfter } from '../../kit/remaining.ts'
 import { usageError } from '../../lib/errors.ts'
-import { droppedStretches, isRewoundAfter } from '../../lib/remaining.ts'
 import type { Store } from '../store/api.ts'
 import { inSlices } from './slices.ts'
 import { type Parts, set } from './tables.ts'

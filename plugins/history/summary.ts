@@ -1,4 +1,4 @@
-import { addUsage, NO_USAGE } from '../../lib/usage.ts'
+import { addUsage, NO_USAGE } from '../../kit/usage.ts'
 import type { Usage } from '../models/api.ts'
 import type { SessionSummary } from './api.ts'
 import { familyOf, type Parts } from './tables.ts'

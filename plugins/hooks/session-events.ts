@@ -1,5 +1,6 @@
-import { textOf } from '../../lib/content.ts'
-import { remaining } from '../../lib/remaining.ts'
+import { textOf } from '../../kit/content.ts'
+import { remaining } from '../../kit/remaining.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Parts } from './parts.ts'
@@ -25,7 +26,7 @@ export function tapSessionEvents(parts: Parts, runner: Runner): void {
   })
 
   // Early, while the session's sandbox still stands.
-  agent.hooks.close.tapPromise({ name: 'hooks', stage: -1 }, async session => {
+  agent.hooks.close.tapPromise({ name: 'hooks', stage: STAGE.runUserHooks }, async session => {
     if (!session.parent) {
       await runner.fire({ event: 'SessionEnd', session, names: ['other'], input: { reason: 'other' } })
     }
@@ -35,7 +36,7 @@ export function tapSessionEvents(parts: Parts, runner: Runner): void {
     ['PreCompact', compaction?.hooks.before],
     ['PostCompact', compaction?.hooks.after],
   ] as const) {
-    hook?.tapPromise({ name: 'hooks', stage: -1 }, async ({ session, signal, trigger }) => {
+    hook?.tapPromise({ name: 'hooks', stage: STAGE.runUserHooks }, async ({ session, signal, trigger }) => {
       await runner.fire({ event, session, signal, names: [trigger], input: { trigger } })
     })
   }
@@ -55,7 +56,7 @@ function tapStart({ agent, compaction, host }: Parts, runner: Runner): void {
     agent.exclusive(session, signal => start(session, source, signal)).catch(error => host.warn(`${error}`))
   }
 
-  agent.hooks.open.tap({ name: 'hooks', stage: 1 }, session => {
+  agent.hooks.open.tap({ name: 'hooks', stage: STAGE.runStartHooks }, session => {
     startBetweenTurns(session, session.last({ type: 'turn.start' }) ? 'resume' : 'startup')
     session.subscribe(({ type, data }) => {
       if (type === 'epoch' && data.reason === 'clear') startBetweenTurns(session, 'clear')

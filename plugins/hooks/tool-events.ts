@@ -1,4 +1,4 @@
-import { textOf, withNote } from '../../lib/content.ts'
+import { textOf, withNote } from '../../kit/content.ts'
 import type { Call, CallResult, Objection, Replacement } from '../tools/api.ts'
 import type { HookEvent } from './api.ts'
 import type { Parts } from './parts.ts'

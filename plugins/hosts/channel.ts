@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net'
-import { FAREWELL, readMessages, type WireReply, writeMessage } from '../../lib/client-wire.ts'
+import { FAREWELL, readMessages, type WireReply, writeMessage } from '../../client/wire.ts'
 import { DscodeError } from '../../lib/errors.ts'
 
 interface Listeners {

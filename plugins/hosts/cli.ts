@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { adminCommand, commandGroup } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 
 const send = adminCommand({
   usage: 'send <id> [text..]',

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createConnection } from 'node:net'
+import { PROTOCOL } from '../../client/wire.ts'
 import type { HostService } from '../../host/api.ts'
-import { PROTOCOL } from '../../lib/client-wire.ts'
 import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
 import type { SessionClient } from '../agent/api.ts'
 import type { Sessions } from '../sessions/api.ts'

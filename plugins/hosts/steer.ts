@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import type { AdminContext, Flags } from '../../cli/api.ts'
-import { textOf } from '../../lib/content.ts'
+import type { AdminContext, Flags } from '../../kit/command-api.ts'
+import { textOf } from '../../kit/content.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import type { Outgoing } from '../agent/api.ts'
 import type { Hosts } from './api.ts'

@@ -1,5 +1,5 @@
 import type { HostService } from '../../host/api.ts'
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { oneLine, plainText, visibleText } from '../../lib/terminal-text.ts'
 import type { Snapshot } from '../agent/api.ts'
 import type { Action } from '../approvals/api.ts'

@@ -1,4 +1,4 @@
-import type { AdminContext, Flags } from '../../cli/api.ts'
+import type { AdminContext, Flags } from '../../kit/command-api.ts'
 import { codeOf } from '../../lib/errors.ts'
 import type { Ending } from '../agent/api.ts'
 import type { LiveEvent, SessionEvent } from '../sessions/api.ts'

@@ -1,5 +1,5 @@
 import { relative } from 'node:path'
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { isFolder } from '../../lib/peek.ts'
 import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import type { Agent } from '../agent/api.ts'

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { LazyConfig } from '../../lib/lazy-config.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
 import { Briefing, TOPIC } from './briefing.ts'
 import { Changes } from './changes.ts'
@@ -34,7 +35,7 @@ export default definePlugin({
     agent.addContext({ topic: TOPIC, render: session => briefingOf(session).standing })
     tools.hooks.before.tap('instructions', call => briefingOf(call.session).touch(touchedBy(call)))
     // Ahead of compaction, which must count what is added.
-    agent.hooks.step.tapPromise({ name: 'instructions', stage: -100 }, ({ session }) =>
+    agent.hooks.step.tapPromise({ name: 'instructions', stage: STAGE.addInstructions }, ({ session }) =>
       briefingOf(session).sendTouched(),
     )
   },

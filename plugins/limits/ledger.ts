@@ -1,6 +1,6 @@
+import { addUsage, NO_USAGE } from '../../kit/usage.ts'
 import { codeOf } from '../../lib/errors.ts'
 import { localTime } from '../../lib/time.ts'
-import { addUsage, NO_USAGE } from '../../lib/usage.ts'
 import type { Usage } from '../models/api.ts'
 import type { Sessions } from '../sessions/api.ts'
 import type { Store } from '../store/api.ts'

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import type { AdminContext, Flags } from '../../cli/api.ts'
+import type { AdminContext, Flags } from '../../kit/command-api.ts'
 import { confirm } from '../../lib/confirm.ts'
 import { usageError } from '../../lib/errors.ts'
 import { visibleText } from '../../lib/terminal-text.ts'

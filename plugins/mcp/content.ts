@@ -1,5 +1,5 @@
+import { imageType, requireImageSize } from '../../kit/image.ts'
 import { messageOf } from '../../lib/errors.ts'
-import { imageType, requireImageSize } from '../../lib/image.ts'
 import { isRecord, recordAt } from '../../lib/records.ts'
 import type { ImagePart } from '../models/api.ts'
 import type { ToolResult } from '../tools/api.ts'

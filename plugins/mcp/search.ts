@@ -1,5 +1,5 @@
-import { textOf } from '../../lib/content.ts'
-import { namesFor } from '../../lib/synonyms.ts'
+import { textOf } from '../../kit/content.ts'
+import { namesFor } from '../../kit/synonyms.ts'
 import type { ToolSchema } from '../models/api.ts'
 import type { Tool, ToolContext } from '../tools/api.ts'
 

@@ -1,4 +1,4 @@
-import { callsOf, reasoningOf, textOf } from '../../lib/content.ts'
+import { callsOf, reasoningOf, textOf } from '../../kit/content.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type {
   Adapter,

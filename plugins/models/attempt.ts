@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { MAX_TIMER_SECONDS, unlessAborted } from '../../lib/time.ts'
 import type { Adapter, AdapterReply, Ask, Attempt, Delta } from './api.ts'
 import type { Config } from './config.ts'

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { callsOf } from '../../lib/content.ts'
+import { callsOf } from '../../kit/content.ts'
 import { scanBrackets } from '../../lib/nesting.ts'
 import type { AdapterReply, CallPart, Message, ReplyPart } from './api.ts'
 import { parseJson } from './json.ts'

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { sinceLastReply } from '../../lib/content.ts'
+import { sinceLastReply } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ImagePart, Message, ModelRequest, Part, TextPart } from './api.ts'

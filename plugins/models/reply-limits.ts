@@ -1,5 +1,5 @@
+import { callsOf } from '../../kit/content.ts'
 import type { Bound } from '../../lib/bounded-stream.ts'
-import { callsOf } from '../../lib/content.ts'
 import type { ReplyPart } from './api.ts'
 import { failure } from './failures.ts'
 

@@ -1,4 +1,4 @@
-import type { AdminContext } from '../../cli/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { DscodeError, usageError } from '../../lib/errors.ts'
 import { Grants } from './grants.ts'
 

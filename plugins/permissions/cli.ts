@@ -1,4 +1,4 @@
-import { adminCommand, commandGroup, sessionFlags } from '../../lib/define-command.ts'
+import { adminCommand, commandGroup, sessionFlags } from '../../kit/define-command.ts'
 import { usageError } from '../../lib/errors.ts'
 import { choiceFlag } from '../../lib/flags.ts'
 import { realFolder } from '../../lib/folder.ts'

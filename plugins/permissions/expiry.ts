@@ -1,3 +1,4 @@
+import { STAGE } from '../../lib/stages.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Session, SessionSettings, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Preset } from './api.ts'
@@ -13,7 +14,7 @@ export function expireOnResume({ agent, sessions }: { agent: Agent; sessions: Se
   sessions.hooks.event.tap('permissions', (event, session) => {
     if (event.type === 'settings') givenNow.set(session, { ...givenNow.get(session), ...event.data.changes })
   })
-  agent.hooks.open.tap({ name: 'permissions', stage: -100 }, session => {
+  agent.hooks.open.tap({ name: 'permissions', stage: STAGE.expirePermissions }, session => {
     const stored = sessions.find(session.id).settings
     const given = givenNow.get(session) ?? {}
     const changes: SettingChanges = {}

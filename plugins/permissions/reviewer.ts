@@ -1,7 +1,7 @@
+import { remaining } from '../../kit/remaining.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { parseShallowJson } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
-import { remaining } from '../../lib/remaining.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Question } from '../approvals/api.ts'
 import type { Part } from '../models/api.ts'

@@ -1,5 +1,6 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { rootOf } from '../../lib/root-session.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Agent, Turn } from '../agent/api.ts'
 import type { Session, Sessions } from '../sessions/api.ts'
 import type { Call, Tools } from '../tools/api.ts'
@@ -56,7 +57,7 @@ export function watchTurns({ agent, sessions, tools, rights }: Parts): TurnWatch
     if (type === 'tool.result') decided(turn, data.id, data.denied)
     else if (type === 'tool.call' && (actor === 'model' || actor === 'sub-agent')) denialsIn(turn).called(data)
   })
-  tools.hooks.before.tap({ name: 'permissions', stage: -100 }, ({ id, session }) => {
+  tools.hooks.before.tap({ name: 'permissions', stage: STAGE.countRefusals }, ({ id, session }) => {
     const turn = agent.turn(session)
     if (turn) decided(turn, id, undefined)
   })
@@ -65,7 +66,7 @@ export function watchTurns({ agent, sessions, tools, rights }: Parts): TurnWatch
     if (action.sandboxed && !result.ok && /read-only file system/i.test(textOf(result.content))) refusedWrite(session)
     return result
   })
-  agent.hooks.turnEnd.tap({ name: 'permissions', stage: -100 }, turn => {
+  agent.hooks.turnEnd.tap({ name: 'permissions', stage: STAGE.countRefusals }, turn => {
     if (lackedTrust.has(turn) && !rights.isTrusted) turn.end({ reason: 'blocked', message: UNTRUSTED })
     return undefined
   })

@@ -1,3 +1,4 @@
+import { STAGE } from '../../lib/stages.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
@@ -19,7 +20,7 @@ export function warnOfUnknownTools({ agent, tools, rights }: { agent: Agent; too
   }
 
   // Ahead of every tap that narrows the list.
-  tools.hooks.offer.tap({ name: 'permissions', stage: -1000 }, all => {
+  tools.hooks.offer.tap({ name: 'permissions', stage: STAGE.listEveryTool }, all => {
     known = all.map(({ name }) => name)
     return all
   })

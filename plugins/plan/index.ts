@@ -1,5 +1,5 @@
 import { definePlugin } from '../../host/plugin.ts'
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PlanStep } from './api.ts'

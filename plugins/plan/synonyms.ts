@@ -1,6 +1,7 @@
 // What other agents' plan and to-do tools call these arguments, and so what models send.
+
+import { spelled, unused } from '../../kit/synonyms.ts'
 import { isRecord } from '../../lib/records.ts'
-import { spelled, unused } from '../../lib/synonyms.ts'
 import type { Synonyms, Translate } from '../tools/api.ts'
 
 const STEP_TEXT = ['step', 'content', 'description', 'title', 'task']

@@ -1,4 +1,4 @@
-import { sessionFlags } from '../../lib/define-command.ts'
+import { sessionFlags } from '../../kit/define-command.ts'
 
 export const presetsFlags = sessionFlags({
   title: 'Presets',

@@ -1,4 +1,4 @@
-import type { AdminContext } from '../../cli/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { columns } from '../../lib/columns.ts'
 import type { ConnectionChange, ConnectionSummary } from './api.ts'
 import type { connectionFlags } from './flags.ts'

@@ -1,8 +1,8 @@
 // Who changed a file. The disk says only when, so this goes by what was running then, and by what each call named.
 import { join } from 'node:path'
+import type { Change } from '../../kit/git-trees.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { onDisk, shownName } from '../../lib/file-names.ts'
-import type { Change } from '../../lib/git-trees.ts'
 import { TICK_MS } from './activity.ts'
 import { lineage } from './disk.ts'
 import type { OthersWork } from './other-sessions.ts'

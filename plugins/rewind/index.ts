@@ -5,6 +5,7 @@ import { definePlugin } from '../../host/plugin.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Rewind } from './api.ts'
 import { pendingFile, repositoryOf, sharedIndex } from './places.ts'
@@ -58,19 +59,19 @@ export default definePlugin({
       return request
     })
     // Other taps may run commands of their own when the model has finished.
-    agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: -10 }, async ({ session }) => {
+    agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async ({ session }) => {
       ;(await loading)?.activityOf(session)?.start(session)
       return undefined
     })
     // Ahead of other taps, which may report the turn or change files themselves.
-    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: -10 }, async (_ending, turn) => {
+    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async (_ending, turn) => {
       clearTimeout(timers.get(turn))
       timers.delete(turn)
       await (await loading)?.after(turn.session)
       if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(parts)
     })
     // After the taps that may mend it without a rewind.
-    agent.hooks.failure.tapPromise({ name: 'rewind', stage: 10 }, async (error, turn) => {
+    agent.hooks.failure.tapPromise({ name: 'rewind', stage: STAGE.offerRewind }, async (error, turn) => {
       if (codeOf(error) !== 'MODEL_FILTERED' || turn.session.parent) return undefined
       const advice = (await import('./way-out.ts')).wayOut(turn.session)
       if (advice) turn.end({ reason: 'error', message: `${messageOf(error)} ${advice}` })

@@ -1,9 +1,9 @@
 // A file that looks new may be the only copy of one that no snapshot holds, such as an ignored file that was moved.
 import { lstatSync, type Stats } from 'node:fs'
 import { basename, join, normalize, relative } from 'node:path'
+import type { Change } from '../../kit/git-trees.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { onDisk } from '../../lib/file-names.ts'
-import type { Change } from '../../lib/git-trees.ts'
 import type { Session } from '../sessions/api.ts'
 import { TICK_MS } from './activity.ts'
 import { lineage } from './disk.ts'

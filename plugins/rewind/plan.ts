@@ -1,6 +1,6 @@
+import { type Change, changesBetween } from '../../kit/git-trees.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { shownName } from '../../lib/file-names.ts'
-import { type Change, changesBetween } from '../../lib/git-trees.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Transaction } from '../transactions/api.ts'
 import type { Transition } from './api.ts'

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { type Git, privateGit } from '../../kit/git.ts'
 import { childrenOf } from '../../lib/entries.ts'
-import { type Git, privateGit } from '../../lib/git.ts'
 import { Presence } from '../../lib/presence.ts'
 import { writableFolders } from './coverage.ts'
 import { readIndex } from './index-file.ts'

@@ -1,6 +1,6 @@
+import { unpack } from '../../kit/git-trees.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { shownName } from '../../lib/file-names.ts'
-import { unpack } from '../../lib/git-trees.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'

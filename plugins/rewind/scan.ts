@@ -1,9 +1,9 @@
 // A snapshot of the whole workspace is a git index. Git replaces an index whole, so a link to one is a private copy.
 import { existsSync, linkSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { asFields, fieldsOf } from '../../kit/git.ts'
+import { type Change, hashIn, setEntries } from '../../kit/git-trees.ts'
 import { codeOf } from '../../lib/errors.ts'
-import { asFields, fieldsOf } from '../../lib/git.ts'
-import { type Change, hashIn, setEntries } from '../../lib/git-trees.ts'
 import { lineage } from './disk.ts'
 import { type IndexEntry, readIndex } from './index-file.ts'
 import { Loan } from './loan.ts'

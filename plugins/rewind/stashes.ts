@@ -1,6 +1,6 @@
 // A stash that a turn pops is in the working tree and nowhere else, so a rewind must leave its files.
 import { join, relative } from 'node:path'
-import { fieldsOf } from '../../lib/git.ts'
+import { fieldsOf } from '../../kit/git.ts'
 import { textOrNothing } from '../../lib/peek.ts'
 import { ownGitFoldersOf, topOf } from '../../lib/repository.ts'
 import type { Snapshots } from './snapshots.ts'

@@ -1,5 +1,5 @@
+import { remaining } from '../../kit/remaining.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import { remaining } from '../../lib/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 
 export interface PastTurn {

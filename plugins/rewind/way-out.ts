@@ -1,4 +1,4 @@
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 import { turnsOf } from './turns.ts'
 

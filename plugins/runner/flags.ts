@@ -1,4 +1,4 @@
-import { OPTION_FLAGS } from '../../lib/run-options.ts'
+import { OPTION_FLAGS } from '../../kit/run-options.ts'
 import type { Job } from './api.ts'
 
 /** The arguments of the `dscode loop` that does a job. */

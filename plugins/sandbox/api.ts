@@ -1,4 +1,5 @@
 import type { Undo } from '../../host/api.ts'
+import type { Resolve } from '../../lib/dial.ts'
 import type { Environment } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 
@@ -82,6 +83,8 @@ declare module '../sessions/api.ts' {
 
 declare module '../../host/api.ts' {
   interface Services {
+    /** No built-in row provides it. A plugin may, to lead `web_fetch` and the sandbox's proxy to a private mirror. */
+    resolver: { resolve: Resolve }
     sandbox: Sandbox
   }
 }

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path'
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { entryAt, tryRealPath } from '../../lib/entries.ts'
 import { isInside } from '../../lib/real-path.ts'
 import type { Session } from '../sessions/api.ts'

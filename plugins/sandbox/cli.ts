@@ -1,4 +1,4 @@
-import { sessionFlags } from '../../lib/define-command.ts'
+import { sessionFlags } from '../../kit/define-command.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 
 const ports = (flag: string, describe: string) =>

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type {} from '../../lib/dial.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Launcher } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PathView, Sandbox, SandboxBackend } from './api.ts'
@@ -18,7 +19,7 @@ const PROMPT =
 const OF_CHILD = ' The agent that started you has another /tmp and another localhost.'
 
 /** Ahead of the plugins that read instructions and skills. */
-const FIRST = { name: 'sandbox', stage: -100 }
+const FIRST = { name: 'sandbox', stage: STAGE.checkWorkspace }
 
 const ports = z.array(z.int().min(1).max(65535)).default([])
 
@@ -154,7 +155,7 @@ export default definePlugin({
       call.action.sandboxed ? (await loaded()).calls.judge(call) : undefined,
     )
     // Last, so that no other tap's process can use the write access granted to this command.
-    tools.hooks.before.tapPromise({ name: 'sandbox', stage: 100 }, async call => {
+    tools.hooks.before.tapPromise({ name: 'sandbox', stage: STAGE.grantWrites }, async call => {
       const isApprovedWrite = permissions.protectedWrites(call).length > 0 && !hasFullAccess(call.session)
       if (runtime || isApprovedWrite) (await loaded()).calls.before(call)
     })

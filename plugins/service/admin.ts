@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import type { AdminContext } from '../../cli/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { readText } from '../../lib/text-file.ts'
 import type { ServiceStatus } from './api.ts'
 import { serviceCommand } from './control.ts'

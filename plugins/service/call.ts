@@ -1,6 +1,6 @@
 import { connect } from 'node:net'
+import { readMessages, type WireReply, writeMessage } from '../../client/wire.ts'
 import type { HostService } from '../../host/api.ts'
-import { readMessages, type WireReply, writeMessage } from '../../lib/client-wire.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'

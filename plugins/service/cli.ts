@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { adminCommand, commandGroup, frontEnd } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup, frontEnd } from '../../kit/define-command.ts'
 import { numberFlag } from '../../lib/flags.ts'
 
 /** The rows of the service's Host. One that is disabled, or that no overlay inserts, is left out. */

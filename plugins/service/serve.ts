@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import * as z from 'zod'
+import { readMessages, toWireError, type WireRequest, writeMessage } from '../../client/wire.ts'
 import type { PluginContext } from '../../host/api.ts'
-import { readMessages, toWireError, type WireRequest, writeMessage } from '../../lib/client-wire.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Registry } from '../../lib/registry.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { hostSocketPath, listenPrivately } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
 import type { Service } from './api.ts'
@@ -30,7 +31,7 @@ export function serve(parts: Parts): void {
       .filter(name => !process.env[name]),
   )
 
-  host.hooks.ready.tapPromise({ name: 'service', stage: -1 }, async () => {
+  host.hooks.ready.tapPromise({ name: 'service', stage: STAGE.prepareFrontEnd }, async () => {
     // The first is the user's own overlay, which every start applies.
     takeClaim(store, host.overlayFiles.slice(1))
     for (const warning of host.warnings) service.log(warning)

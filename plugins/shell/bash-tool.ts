@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import * as z from 'zod'
-import { defineTool } from '../../lib/define-tool.ts'
+import { defineTool } from '../../kit/define-tool.ts'
 import { expandHome, shortPath } from '../../lib/paths.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Processes } from '../processes/api.ts'

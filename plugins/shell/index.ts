@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { remaining } from '../../lib/remaining.ts'
+import { remaining } from '../../kit/remaining.ts'
 import type { Session } from '../sessions/api.ts'
 import { bashTool, MAX_TIMEOUT_SECONDS } from './bash-tool.ts'
 import { jobTool } from './jobs.ts'

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { defineTool } from '../../lib/define-tool.ts'
+import { defineTool } from '../../kit/define-tool.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted, within } from '../../lib/time.ts'

@@ -1,6 +1,6 @@
 // What other agents' shell tools call these arguments, and so what models send.
 
-import { byValue, namesFor, numberIn, spelled, unused } from '../../lib/synonyms.ts'
+import { byValue, namesFor, numberIn, spelled, unused } from '../../kit/synonyms.ts'
 import { shellWord } from '../../lib/words.ts'
 import type { Synonyms, Translate } from '../tools/api.ts'
 

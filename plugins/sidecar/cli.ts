@@ -1,5 +1,5 @@
-import type { Args, Command } from '../../cli/api.ts'
-import { frontEnd } from '../../lib/define-command.ts'
+import type { Args, Command } from '../../kit/command-api.ts'
+import { frontEnd } from '../../kit/define-command.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import { EFFORTS, PROFILE_NAMES } from './profiles.ts'

@@ -1,4 +1,4 @@
-import type { AdminContext } from '../../cli/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { shortPath } from '../../lib/paths.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { SkillInfo, SkillScope } from './api.ts'

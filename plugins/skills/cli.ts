@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { adminCommand, commandGroup, sessionFlags } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup, sessionFlags } from '../../kit/define-command.ts'
 import { choiceFlag } from '../../lib/flags.ts'
 
 const needs = ['skills', 'packages'] as const

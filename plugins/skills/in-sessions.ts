@@ -1,6 +1,7 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isInside, userHome } from '../../lib/real-path.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Commands } from '../commands/api.ts'
 import type { Permissions } from '../permissions/api.ts'
@@ -110,7 +111,7 @@ function loadOnRequest(shelves: Shelves, agent: Agent): void {
   }
 
   // Early, so that only the user's own words are searched, and not what other taps add to them.
-  agent.hooks.message.tapPromise({ name: 'skills', stage: -100 }, async (content, turn, actor) => {
+  agent.hooks.message.tapPromise({ name: 'skills', stage: STAGE.readOwnWords }, async (content, turn, actor) => {
     try {
       await load(turn.session, textOf(content), actor)
     } catch (error) {

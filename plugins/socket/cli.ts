@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { frontEnd } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { frontEnd } from '../../kit/define-command.ts'
 
 export const socketCommands: Command[] = [
   frontEnd({

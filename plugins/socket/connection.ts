@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net'
-import type { HostService } from '../../host/api.ts'
 import {
   FAREWELL,
   PROTOCOL,
@@ -8,7 +7,8 @@ import {
   type WireError,
   type WireRequest,
   writeMessage,
-} from '../../lib/client-wire.ts'
+} from '../../client/wire.ts'
+import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'

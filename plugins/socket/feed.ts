@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
+import { writeMessage } from '../../client/wire.ts'
 import type { Undo } from '../../host/api.ts'
-import { writeMessage } from '../../lib/client-wire.ts'
 import type { SessionClient, Snapshot } from '../agent/api.ts'
 import type { LiveEvent, SessionEvent, SessionLog } from '../sessions/api.ts'
 

@@ -5,6 +5,7 @@ import * as z from 'zod'
 import type { Exit } from '../../host/api.ts'
 import { definePlugin } from '../../host/plugin.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { hostSocketPath, listenPrivately } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
 import type { Visitors } from './visitors.ts'
@@ -48,7 +49,7 @@ export default definePlugin({
         host.warn(error.message)
       }),
     )
-    host.hooks.stopping.tap({ name: 'socket', stage: -1 }, exit => {
+    host.hooks.stopping.tap({ name: 'socket', stage: STAGE.stopTakingWork }, exit => {
       ending = exit
       server.close()
       rmSync(path, { force: true })

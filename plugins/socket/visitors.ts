@@ -2,6 +2,7 @@ import type { Socket } from 'node:net'
 import type { Exit, HostService } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { keepsProjectCodeOff } from '../../lib/project-code.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { within } from '../../lib/time.ts'
 import type { Agent, Client, SessionClient } from '../agent/api.ts'
 import type { History } from '../history/api.ts'
@@ -32,7 +33,7 @@ export class Visitors {
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.host.hooks.stopping.tap({ name: 'visitors', stage: -1 }, () => {
+    parts.host.hooks.stopping.tap({ name: 'visitors', stage: STAGE.stopTakingWork }, () => {
       this.#isLeaving = true
     })
     parts.agent.hooks.close.tap('visitors', session => {

@@ -1,4 +1,4 @@
-import type { AdminContext } from '../../cli/api.ts'
+import type { AdminContext } from '../../kit/command-api.ts'
 import { confirm } from '../../lib/confirm.ts'
 import { codeOf, DscodeError, usageError } from '../../lib/errors.ts'
 import { discard, manifests, treeOf } from './shelf.ts'

@@ -1,4 +1,4 @@
-import { textOf } from '../../lib/content.ts'
+import { textOf } from '../../kit/content.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'

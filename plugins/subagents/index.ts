@@ -1,4 +1,5 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ChildAgent } from './api.ts'
 import { config as schema } from './config.ts'
@@ -11,7 +12,7 @@ const ULTRA =
   `Delegate: give independent parts of the task to sub-agents (${SPAWN}) that work side by side, each with a complete brief. ` +
   'Verify: check what they report, run the tests, and have a fresh sub-agent review your changes before you finish.'
 /** Reports go in before compaction measures a request, and are awaited before anything else judges a turn's end. */
-const EARLY = { name: 'subagents', stage: -200 }
+const EARLY = { name: 'subagents', stage: STAGE.awaitSubagents }
 
 export default definePlugin({
   needs: [

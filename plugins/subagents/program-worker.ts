@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import type { Readable } from 'node:stream'
-import { pathOutside } from '../../lib/git.ts'
+import { pathOutside } from '../../kit/git.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Program } from './config.ts'
 import type { Parts } from './parts.ts'

@@ -1,4 +1,4 @@
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import type { Message } from '../models/api.ts'
 import type { Session, SessionLog, SettingChanges } from '../sessions/api.ts'
 import { ACTOR, type Parts } from './parts.ts'

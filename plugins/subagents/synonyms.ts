@@ -1,5 +1,5 @@
 // What other agents' sub-agent tools call these arguments, and so what models send.
-import { byValue, namesFor } from '../../lib/synonyms.ts'
+import { byValue, namesFor } from '../../kit/synonyms.ts'
 import type { Synonyms, Translate } from '../tools/api.ts'
 
 const NO_PRESET = ['general-purpose', 'general', 'default']

@@ -1,3 +1,4 @@
+import { spelled } from '../../kit/synonyms.ts'
 import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { isRecord, recordAt } from '../../lib/records.ts'
 import {
@@ -9,7 +10,6 @@ import {
   type Problem,
   type Schema,
 } from '../../lib/schema.ts'
-import { spelled } from '../../lib/synonyms.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Tool } from './api.ts'
 import { Conversion, type Stray } from './conversion.ts'

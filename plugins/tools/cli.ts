@@ -1,5 +1,5 @@
-import type { Command } from '../../cli/api.ts'
-import { commandGroup, frontEnd } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { commandGroup, frontEnd } from '../../kit/define-command.ts'
 
 const json = { type: 'boolean', describe: 'Print JSON' } as const
 // Unlike admin commands, these start every plugin: there is no other way to know its tools.

@@ -1,6 +1,6 @@
+import { spelled } from '../../kit/synonyms.ts'
 import { asList, isRecord, recordAt } from '../../lib/records.ts'
 import type { Problem } from '../../lib/schema.ts'
-import { spelled } from '../../lib/synonyms.ts'
 import { type Form, type Forms, fits, valuesOf } from './forms.ts'
 import { nameMeant } from './spelling.ts'
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { withNote } from '../../lib/content.ts'
+import { withNote } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'

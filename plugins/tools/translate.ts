@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
+import { unused as leftUnused, spelled } from '../../kit/synonyms.ts'
 import { messageOf } from '../../lib/errors.ts'
 import type { Problem } from '../../lib/schema.ts'
-import { unused as leftUnused, spelled } from '../../lib/synonyms.ts'
 import type { Synonyms, Translate } from './api.ts'
 import { nameMeant } from './spelling.ts'
 

@@ -1,9 +1,10 @@
 // `dscode tool list` and `dscode tool call`: the real Host and pipeline, with the user in the model's place.
 
-import type { Performance } from '../../cli/api.ts'
+import type { Performance } from '../../kit/command-api.ts'
+import { textOf } from '../../kit/content.ts'
 import { confirm } from '../../lib/confirm.ts'
-import { textOf } from '../../lib/content.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { STAGE } from '../../lib/stages.ts'
 import { oneLine, plainText, visibleText } from '../../lib/terminal-text.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -57,7 +58,7 @@ async function openSession(
 ): Promise<{ session: Session; signal: AbortSignal }> {
   const agent = service('agent')
   const stop = new AbortController()
-  host.hooks.stopping.tap({ name: 'tool-trial', stage: -1 }, () => stop.abort())
+  host.hooks.stopping.tap({ name: 'tool-trial', stage: STAGE.stopTakingWork }, () => stop.abort())
   service('sessions').hooks.event.tap('tool-trial', ({ type, data }) => {
     if (type === 'notice') process.stderr.write(`dscode: ${plainText(data.text)}\n`)
   })

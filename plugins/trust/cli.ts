@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { Command } from '../../cli/api.ts'
-import { adminCommand, commandGroup } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 
 const add = adminCommand({
   usage: 'add [folder]',

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
-import type { Command } from '../../cli/api.ts'
-import { frontEnd } from '../../lib/define-command.ts'
+import type { Command } from '../../kit/command-api.ts'
+import { frontEnd } from '../../kit/define-command.ts'
 
 export const tuiCommands: Command[] = [
   frontEnd({

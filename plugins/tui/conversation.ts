@@ -1,4 +1,4 @@
-import { Transcript } from '../../lib/transcript.ts'
+import { Transcript } from '../../client/transcript.ts'
 import type { InboxMessage, Snapshot } from '../agent/api.ts'
 import type {} from '../controls/api.ts'
 import type { RemoteSession } from '../hosts/api.ts'

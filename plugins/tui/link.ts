@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import { describeMessage, type Entry } from '../../client/transcript.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
-import { describeMessage, type Entry } from '../../lib/transcript.ts'
 import type { InboxMessage } from '../agent/api.ts'
 import type { CommandResult } from '../commands/api.ts'
 import type { Hosts, RemoteOpenOptions, RemoteSession } from '../hosts/api.ts'

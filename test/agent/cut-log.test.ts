@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import { Conversation } from '../../plugins/agent/conversation.ts'
 import { recover } from '../../plugins/agent/recovery.ts'
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import { readEvents } from '../../plugins/models/openai/events.ts'
 import { assemble, chunk, dsml, piecesOf, SEEDED } from './support.ts'
 

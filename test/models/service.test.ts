@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { callsOf, textOf } from '../../lib/content.ts'
+import { callsOf, textOf } from '../../kit/content.ts'
 import { calls, says } from '../support/project.ts'
 import { chunk, raw, service, sse, user } from './support.ts'
 

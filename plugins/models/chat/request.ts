@@ -1,4 +1,4 @@
-import { callsOf, reasoningOf, textOf } from '../../../lib/content.ts'
+import { callsOf, reasoningOf, textOf } from '../../../kit/content.ts'
 import type { InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
 import { asRecord } from '../json.ts'
 import { dataUrl, encodeJson, encodeWithList, paragraphs, sendableArguments } from '../openai/encoding.ts'

@@ -1,4 +1,4 @@
-import { reasoningOf, textOf } from '../../../lib/content.ts'
+import { reasoningOf, textOf } from '../../../kit/content.ts'
 import type { AdapterReply, Attempt, ReplyPart } from '../api.ts'
 import { finishOf } from '../endings.ts'
 import { failure } from '../failures.ts'

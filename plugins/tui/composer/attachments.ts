@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { attachedFile } from '../../../client/transcript.ts'
+import { readImage } from '../../../kit/image.ts'
 import { DscodeError, messageOf } from '../../../lib/errors.ts'
-import { readImage } from '../../../lib/image.ts'
-import { attachedFile } from '../../../lib/transcript.ts'
 import type { InputPart } from '../../models/api.ts'
 
 const MOST_TEXT_BYTES = 100_000

@@ -1,4 +1,4 @@
-import { describeMessage } from '../../../lib/transcript.ts'
+import { describeMessage } from '../../../client/transcript.ts'
 import type { SessionLog } from '../../sessions/api.ts'
 
 /** What the user last wrote in a session, newest first. It is read from the log, so deleting a session forgets it. */

@@ -1,4 +1,4 @@
-import type { Entry } from '../../../lib/transcript.ts'
+import type { Entry } from '../../../client/transcript.ts'
 import type { Ending } from '../../agent/api.ts'
 import type { PlanStep } from '../../plan/api.ts'
 import { accent, bold, dim, green, italic, red } from '../terminal/style.ts'

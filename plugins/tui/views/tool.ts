@@ -1,5 +1,5 @@
-import { textOf } from '../../../lib/content.ts'
-import type { ToolEntry } from '../../../lib/transcript.ts'
+import type { ToolEntry } from '../../../client/transcript.ts'
+import { textOf } from '../../../kit/content.ts'
 import type { CallResult } from '../../tools/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim, green, red } from '../terminal/style.ts'

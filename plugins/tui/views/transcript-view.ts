@@ -1,4 +1,4 @@
-import { describeMessage, type Item, Transcript } from '../../../lib/transcript.ts'
+import { describeMessage, type Item, Transcript } from '../../../client/transcript.ts'
 import type { InboxMessage } from '../../agent/api.ts'
 import type { Component } from '../terminal/kit.ts'
 import { bold, dim } from '../terminal/style.ts'

@@ -1,4 +1,4 @@
-import { remaining } from '../../../lib/remaining.ts'
+import { remaining } from '../../../kit/remaining.ts'
 import type { Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
 import type { EventPage } from '../api.ts'

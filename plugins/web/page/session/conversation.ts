@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals'
-import { describeMessage, type Entry, Transcript } from '../../../../lib/transcript.ts'
+import { describeMessage, type Entry, Transcript } from '../../../../client/transcript.ts'
 import type { Snapshot } from '../../../agent/api.ts'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { LiveEvent, SessionEvent } from '../../../sessions/api.ts'

@@ -1,5 +1,5 @@
 import type { ComponentChild } from 'preact'
-import type { Item } from '../../../../lib/transcript.ts'
+import type { Item } from '../../../../client/transcript.ts'
 import type { Ending } from '../../../agent/api.ts'
 import type { PlanStep } from '../../../plan/api.ts'
 import { outputLines } from '../format.ts'

@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import type { Item } from '../../../../lib/transcript.ts'
+import type { Item } from '../../../../client/transcript.ts'
 import { folderName, outputLines } from '../format.ts'
 import { Button } from '../ui/button.tsx'
 import { Spinner } from '../ui/icon.tsx'

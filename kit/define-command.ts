@@ -1,5 +1,5 @@
-import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd, SessionFlags } from '../cli/api.ts'
 import type { ServiceName } from '../host/api.ts'
+import type { AdminCommand, Command, CommandGroup, Flags, FrontEnd, SessionFlags } from './command-api.ts'
 
 // These infer each command's own argument types, and then forget them so that commands fit in one list.
 

@@ -1,6 +1,7 @@
 // The usual shapes of a tool's `synonyms`.
+
+import { isTooDeep } from '../lib/nesting.ts'
 import type { Translate } from '../plugins/tools/api.ts'
-import { isTooDeep } from './nesting.ts'
 
 /** What a text such as `"2"`, `"True"` or `"[1]"` spells. Anything else is returned as it is. */
 export function spelled(value: unknown): unknown {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
+import { DscodeError, messageOf } from '../lib/errors.ts'
 import type { ImagePart } from '../plugins/models/api.ts'
-import { DscodeError, messageOf } from './errors.ts'
 
 /** In base64 this is 5 MB, the most that every provider takes. */
 const MAX_IMAGE_BYTES = 3_750_000

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, statfsSync, writeFileSync } from 'node:fs'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import type { Readable } from 'node:stream'
 import { buffer, text } from 'node:stream/consumers'
+import { DscodeError } from '../lib/errors.ts'
+import { decodeNames, encodeNames } from '../lib/file-names.ts'
+import { isInside } from '../lib/real-path.ts'
 import type { Processes } from '../plugins/processes/api.ts'
-import { DscodeError } from './errors.ts'
-import { decodeNames, encodeNames } from './file-names.ts'
-import { isInside } from './real-path.ts'
 
 export interface GitCall {
   input?: string

@@ -1,9 +1,9 @@
 // What a Host and its clients say over the socket: one JSON object a line.
 
 import type { Socket } from 'node:net'
+import { type Bound, tooLargeError } from '../lib/bounded-stream.ts'
+import { codeOf, exitCodeOf, messageOf } from '../lib/errors.ts'
 import type { LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
-import { type Bound, tooLargeError } from './bounded-stream.ts'
-import { codeOf, exitCodeOf, messageOf } from './errors.ts'
 
 /** Raised whenever the two ends could misread each other. The `open` request and the error reply never change shape. */
 export const PROTOCOL = 1

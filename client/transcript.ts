@@ -1,10 +1,10 @@
+import { reasoningOf, textOf } from '../kit/content.ts'
 import type { Ending, Snapshot } from '../plugins/agent/api.ts'
 import type { InputPart } from '../plugins/models/api.ts'
 import type { PlanStep } from '../plugins/plan/api.ts'
 import type {} from '../plugins/rewind/api.ts'
 import type { Actor, LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
 import type { CallResult } from '../plugins/tools/api.ts'
-import { reasoningOf, textOf } from './content.ts'
 
 // Folds a session's events into what a screen shows. It runs in a terminal and in a browser, so it imports neither.
 // All text is as it came: the screen must make it safe.

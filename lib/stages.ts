@@ -1,0 +1,23 @@
+/**
+ * Where built-in taps stand among a hook's taps. A lower stage runs earlier, and a tap without one is at 0. Plugins rely
+ * on these numbers, so none may change. docs/hook-stages.md gives the hooks and the reason for each.
+ */
+export const STAGE = {
+  listEveryTool: -1000,
+  awaitSubagents: -200,
+  checkWorkspace: -100,
+  expirePermissions: -100,
+  countRefusals: -100,
+  readOwnWords: -100,
+  addInstructions: -100,
+  recordChanges: -10,
+  prepareFrontEnd: -1,
+  stopTakingWork: -1,
+  runUserHooks: -1,
+  runFrontEnd: 1,
+  runStartHooks: 1,
+  compact: 10,
+  offerRewind: 10,
+  grantWrites: 100,
+  pursueGoal: 100,
+} as const
