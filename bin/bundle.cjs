@@ -36,8 +36,18 @@ function saveCaches(exitCode) {
   if (exitCode === 0) for (const [name, script] of toCache) cache.write(name, script)
 }
 
+const manifest = join(dist, 'bundle.json')
+
+function loadEntry(name) {
+  const files = JSON.parse(readFileSync(manifest, 'utf8'))
+  joined = loadChunk(files.start).chunks
+  return loadChunk(files[name])
+}
+
+/** It uses the cache that the command keeps, and leaves the program's exit alone. */
+exports.loadSdk = () => loadEntry('sdk')
+
 exports.loadBundle = () => {
-  const manifest = join(dist, 'bundle.json')
   if (!existsSync(manifest)) {
     const isClone = existsSync(join(dist, '..', 'package-lock.json'))
     const fix = isClone
@@ -46,8 +56,6 @@ exports.loadBundle = () => {
     console.error(`dscode is not built: ${fix}.`)
     process.exit(1)
   }
-  const { start, main } = JSON.parse(readFileSync(manifest, 'utf8'))
   process.on('exit', saveCaches)
-  joined = loadFile(start).chunks
-  return loadChunk(main)
+  return loadEntry('main')
 }

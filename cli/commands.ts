@@ -69,7 +69,7 @@ export const commands: Command[] = [
   ...memoryCommands,
   ...automationsCommands({
     storedGroups: [modelFlags, permissionsFlags, sandboxFlags, limitsFlags],
-    checkPatches: async options => (await import('./check-patches.ts')).checkPatches(options),
+    checkPatches: async options => (await import('../launch/check-patches.ts')).checkPatches(options),
   }),
   ...serviceCommands,
   ...webCommands,

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs'
-import { constants, homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { constants } from 'node:os'
 import { inspect } from 'node:util'
 import type { Exit } from '../host/api.ts'
-import { Host } from '../host/host.ts'
+import type { Host } from '../host/host.ts'
 import type { Command } from '../kit/command-api.ts'
+import { createHost } from '../launch/start.ts'
 import { codeOf, exitCodeOf, messageOf } from '../lib/errors.ts'
-import { type Importer, moduleLoader } from '../rows/modules.ts'
+import { defaultHome } from '../lib/home.ts'
+import type { Importer } from '../rows/modules.ts'
+import { nameOf } from './command-tree.ts'
+import { commands } from './commands.ts'
 import { launch } from './launch.ts'
 import { parse } from './parse.ts'
 import { closeDeadTerminalAtExit, drain, printProblem, reserveStdout, stdout } from './stdio.ts'
@@ -16,20 +19,24 @@ const NO_FRONT_END =
 
 /** Runs one command line, and ends the process whatever plugins have left running. */
 export async function main({ argv, importModule }: { argv: string[]; importModule: Importer }): Promise<never> {
-  const home = resolve(process.env.DSCODE_HOME || join(homedir(), '.dscode'))
-  const host = new Host({ home, workspace: '', stdout, loadModule: moduleLoader(importModule) })
+  const surroundings = { home: defaultHome(), stdout, importModule }
+  const host = createHost(surroundings)
   const state: { command?: Command; isReady: boolean; isStopping: boolean } = { isReady: false, isStopping: false }
   exitOnSignalsAndFaults(host)
   closeDeadTerminalAtExit()
 
   async function start(): Promise<void> {
-    const invocation = parse(withFlagsFromStdin(argv), command => {
+    const ofPlugins = mayNamePluginCommand(argv) ? await import('./plugin-commands.ts') : undefined
+    const declared = (await ofPlugins?.pluginCommands(host.home)) ?? []
+    const onCommand = (command: Command): void => {
       state.command = command
-    })
+    }
+    const invocation = ofPlugins?.invocationOf(argv, declared) ?? parse(withFlagsFromStdin(argv), onCommand, declared)
     if (!invocation) return host.exit({ code: 0 })
     const { command } = invocation
     if (command.kind === 'admin' || command.reservesStdout) reserveStdout()
-    if (command.kind === 'admin') return (await import('./admin.ts')).runAdmin(host, command, invocation)
+    if (command.kind === 'admin')
+      return (await import('./admin.ts')).runAdmin({ host, surroundings, command, args: invocation.args })
     if (!(await launch(host, command, invocation))) return host.exit({ code: 0 })
     if (state.isStopping) return
     state.isReady = true
@@ -67,6 +74,12 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
     process.exit(1)
   }
   process.exit(exit.code)
+}
+
+/** Finding the plugins' commands means reading their package.json, which a built-in command does not wait for. */
+function mayNamePluginCommand([word]: string[]): boolean {
+  if (word === undefined || commands.some(command => nameOf(command) === word)) return false
+  return !word.startsWith('-') || word === '--help' || word === '-h'
 }
 
 /** A detached Host gets its flags as a JSON list on stdin, where other users cannot read them. */

@@ -24,7 +24,11 @@ interface Progress {
 }
 
 /** Undefined once help or the version has been printed. `onCommand` hears of the command even if its flags are wrong. */
-export function parse(argv: string[], onCommand: (command: Command) => void): Invocation | undefined {
+export function parse(
+  argv: string[],
+  onCommand: (command: Command) => void,
+  ofPlugins: Command[] = [],
+): Invocation | undefined {
   const progress: Progress = { path: [], raw: new Map() }
   refuseMistypedCommand(argv)
   const { own, rest } = splitRest(argv)
@@ -48,7 +52,7 @@ export function parse(argv: string[], onCommand: (command: Command) => void): In
       throw usageError(message ?? error.message, progress.path)
     })
   skipHelpCache(parser)
-  addCommands(parser, commands, progress, onCommand)
+  addCommands(parser, [...commands, ...ofPlugins], progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
   parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
   const { invocation } = progress

@@ -1,7 +1,10 @@
 import { reasoningOf, textOf } from '../kit/content.ts'
+import type { View } from '../lib/view.ts'
 import type { Ending, Snapshot } from '../plugins/agent/api.ts'
+import type { Action } from '../plugins/approvals/api.ts'
 import type { InputPart } from '../plugins/models/api.ts'
 import type { PlanStep } from '../plugins/plan/api.ts'
+import type { QuestionResult } from '../plugins/questions/api.ts'
 import type {} from '../plugins/rewind/api.ts'
 import type { Actor, LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
 import type { CallResult } from '../plugins/tools/api.ts'
@@ -15,6 +18,9 @@ export interface ToolEntry {
   name: string
   /** What it works on: a path, a command, or else its arguments. */
   subject: string
+  arguments: Record<string, unknown>
+  /** Absent from a call that was not valid. */
+  action?: Action
   /** How many calls it is nested in. */
   depth: number
   /** When it was called or, if it had to ask, allowed. */
@@ -28,20 +34,22 @@ export interface ToolEntry {
 }
 
 export type Entry =
-  | { kind: 'user'; key: string; text: string; attachments: string[]; actor: Actor }
+  | { kind: 'user'; key: string; text: string; attachments: string[]; content: InputPart[]; actor: Actor }
   | { kind: 'answer' | 'thinking'; text: string; streaming?: boolean }
   | ToolEntry
   | { kind: 'plan'; steps: PlanStep[] }
   | { kind: 'notice'; text: string }
   | { kind: 'ending'; ending: Ending }
-  /** These two are a client's own, and are in no log. */
-  | { kind: 'command'; line: string; text?: string; diff?: string }
+  | { kind: 'command'; line: string; text?: string; diff?: string; view?: View }
+  /** It has no answer while it waits. */
+  | { kind: 'question'; id: string; title: string; answer?: string }
+  /** A client's own, which is in no log. */
   | { kind: 'problem'; text: string }
 
 /** An item never changes: another takes its place. So a screen can cache what it draws by identity. */
 export type Item = Readonly<Entry & { seq: number }>
 
-const OUTPUT_TAIL = 4000
+export const OUTPUT_TAIL = 4000
 const ATTACHMENT = /^<file path="(.*)">/
 
 export class Transcript {
@@ -52,15 +60,21 @@ export class Transcript {
   version = 0
   /** The sequence number of the latest event. */
   position = 0
-  /** Results whose calls lie on a page that is not loaded yet. */
-  readonly #orphans = new Map<string, SessionEvent<'tool.result'>>()
+  /** Results and answers whose calls and questions lie on a page that is not loaded yet. */
+  readonly #orphans = new Map<string, SessionEvent>()
   /** Newest first. */
   readonly #rewinds: { from: number; to: number }[] = []
   /** Rewound items, which come back if the rewind is undone. */
   #dropped: Item[] = []
+  /** Says that the Host has gone, until the log goes on. */
+  #cutOffNotice: Item | undefined
+  /** What the change in progress has added or replaced. */
+  #touched: Item[] = []
 
-  apply(event: SessionEvent | LiveEvent): void {
+  /** Returns the items that the event added or changed. */
+  apply(event: SessionEvent | LiveEvent): Item[] {
     this.version++
+    this.#touched = []
     if (event.seq !== undefined) this.#applyStored(event)
     else if (event.type === 'text') this.draft.text += event.data.text
     else if (event.type === 'reasoning') this.draft.reasoning += event.data.text
@@ -68,14 +82,26 @@ export class Transcript {
     else if (event.type === 'tool.output') {
       this.#changeCall(event.data.id, call => ({ output: (call.output + event.data.text).slice(-OUTPUT_TAIL) }))
     }
+    return this.#touched
   }
 
-  /** Takes over the live part of a turn that was joined half-way, before any later event is applied. */
-  adopt({ position, draft, calls }: Pick<Snapshot, 'position' | 'draft' | 'calls'>): void {
-    this.position = position
+  /** What the running calls of a turn that was joined half-way have printed. */
+  adoptOutputs(calls: Snapshot['calls']): void {
     this.version++
-    this.draft = { ...draft }
     for (const { id, output } of calls) this.#changeCall(id, () => ({ output }))
+  }
+
+  /** Shows what the next Host will log: that nothing which was running has finished. Returns the calls that it ends. */
+  cutOff(notice: string): Item[] {
+    this.apply({ type: 'discard', data: {} })
+    for (const item of this.items) {
+      if (item.kind !== 'tool' || item.result) continue
+      const result = { id: item.id, name: item.name, ok: false, interrupted: true, content: [] }
+      this.#changeCall(item.id, () => ({ result, approval: undefined }))
+    }
+    const ended = [...this.#touched]
+    this.#cutOffNotice ??= this.add({ kind: 'notice', text: notice })
+    return ended
   }
 
   /** Adds the page of stored events that comes just before all that is here. */
@@ -90,9 +116,12 @@ export class Transcript {
     this.version++
   }
 
-  add(entry: Entry): void {
+  add(entry: Entry): Item {
+    const item = { ...entry, seq: this.position }
     this.version++
-    this.items.push({ ...entry, seq: this.position })
+    this.items.push(item)
+    this.#touched.push(item)
+    return item
   }
 
   /** The reply being streamed, as items. */
@@ -110,13 +139,19 @@ export class Transcript {
 
   #applyStored(event: SessionEvent): void {
     this.position = event.seq
+    if (this.#cutOffNotice) this.items = this.items.filter(item => item !== this.#cutOffNotice)
+    this.#cutOffNotice = undefined
     if (event.type === 'user') {
-      this.add({ kind: 'user', key: event.data.key, actor: event.actor, ...describeMessage(event.data.content) })
+      const { key, content } = event.data
+      this.add({ kind: 'user', key, content, actor: event.actor, ...describeMessage(content) })
     } else if (event.type === 'assistant') this.#addReply(event)
     else if (event.type === 'tool.call') this.#addCall(event)
     else if (event.type === 'tool.result') this.#addResult(event)
     else if (event.type === 'approval.asked') this.#changeCall(event.data.callId, () => ({ approval: event.data.id }))
     else if (event.type === 'approval.answered') this.#endWait(event)
+    else if (event.type === 'question.asked') this.add({ kind: 'question', id: event.data.id, title: event.data.title })
+    else if (event.type === 'question.answered') this.#addAnswer(event)
+    else if (event.type === 'command') this.add({ kind: 'command', ...event.data })
     else if (event.type === 'plan') this.add({ kind: 'plan', steps: event.data.steps })
     else if (event.type === 'notice') this.add({ kind: 'notice', text: event.data.text })
     else if (event.type === 'turn.end') {
@@ -141,12 +176,24 @@ export class Transcript {
     const subject = action?.command ?? action?.summary ?? action?.url ?? shownArguments
     const outer = parent === undefined ? undefined : this.items[this.#indexOfCall(parent)]
     const depth = outer?.kind === 'tool' ? outer.depth + 1 : Number(parent !== undefined)
-    this.add({ kind: 'tool', id, name, subject, depth, startedAt: time, output: '' })
+    this.add({ kind: 'tool', id, name, subject, arguments: args, action, depth, startedAt: time, output: '' })
   }
 
   #addResult(event: SessionEvent<'tool.result'>): void {
     const { data: result, time: endedAt } = event
     if (!this.#changeCall(result.id, () => ({ result, endedAt, output: '' }))) this.#orphans.set(result.id, event)
+  }
+
+  #addAnswer(event: SessionEvent<'question.answered'>): void {
+    const index = this.items.findLastIndex(item => item.kind === 'question' && item.id === event.data.id)
+    const question = this.items[index]
+    if (question?.kind === 'question') this.#replace(index, { ...question, answer: describeAnswer(event.data) })
+    else this.#orphans.set(event.data.id, event)
+  }
+
+  #replace(index: number, item: Item): void {
+    this.items[index] = item
+    this.#touched.push(item)
   }
 
   #endWait({ time, data }: SessionEvent<'approval.answered'>): void {
@@ -158,7 +205,7 @@ export class Transcript {
     const index = this.#indexOfCall(id)
     const call = this.items[index]
     if (call?.kind !== 'tool') return false
-    this.items[index] = { ...call, ...change(call) }
+    this.#replace(index, { ...call, ...change(call) })
     return true
   }
 
@@ -175,6 +222,13 @@ export class Transcript {
     this.items = all.filter(item => !isDropped(item))
     this.#dropped = all.filter(isDropped)
   }
+}
+
+export function describeAnswer({ outcome, values }: QuestionResult): string {
+  const given = values.join(', ')
+  if (outcome === 'answered') return given || 'None'
+  const why = { dismissed: 'Dismissed', unattended: 'Nobody was there to answer', stopped: 'Stopped' }[outcome]
+  return given ? `${why}, so: ${given}` : why
 }
 
 /** A file's text as a part of a message, in the form that `describeMessage` knows. */

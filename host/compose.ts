@@ -11,6 +11,8 @@ export interface Row {
   optional?: boolean
   /** It enforces a rule, so going on without it would be unsafe. */
   policy?: boolean
+  /** It gives way to a later row that has its id, and to any that provides its service. */
+  fallback?: boolean
   startSeconds?: number
   /** Every entry that touched it, in order. */
   entries: Entry[]
@@ -35,7 +37,7 @@ export function compose(layers: Layer[]): Row[] {
 
 function newRow(rows: Map<string, Row>, { fields: { id, name = '' }, locate }: Entry): Row {
   const taken = rows.get(id)?.entries[0]
-  if (!taken) return { id, name, config: {}, entries: [] }
+  if (!taken || taken.fields.fallback) return { id, name, config: {}, entries: [] }
   throw new DscodeError('ROW_DUPLICATE', {
     message: `${locate(['id'])}: the id "${id}" is already taken at ${taken.locate()}.`,
     hint: `Choose another id, or change that row with "- id: ${id}" outside "insert".`,

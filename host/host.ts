@@ -6,7 +6,7 @@ import { TIMED_OUT, within } from '../lib/time.ts'
 import type { Exit, HostService, RowStatus, ServiceName, Services } from './api.ts'
 import { entryThatSet, type Row } from './compose.ts'
 import { failedTo, type Loaded, type LoadedPlugin, load, type ModuleLoader, rowError } from './load.ts'
-import { inDependencyOrder } from './order.ts'
+import { inDependencyOrder, withoutDisplaced } from './order.ts'
 import { Scope } from './scope.ts'
 
 const START_SECONDS = 10
@@ -76,7 +76,7 @@ export class Host implements HostService {
       const loaded = await this.#attempt(row, 'load', () => this.#load(row))
       if (loaded) plugins.push(loaded)
     }
-    const ordered = inDependencyOrder(plugins, ({ row }, error) => this.#goOnWithout(row, error))
+    const ordered = inDependencyOrder(withoutDisplaced(plugins), ({ row }, error) => this.#goOnWithout(row, error))
     for (const loaded of ordered) await this.#setUp(loaded)
   }
 

@@ -37,6 +37,12 @@ export function inDependencyOrder(plugins: Loaded[], onLeftOut: (loaded: Loaded,
   return [...ordered]
 }
 
+/** Leaves out each fallback row whose service another row provides. */
+export function withoutDisplaced(plugins: Loaded[]): Loaded[] {
+  const provided = new Set(plugins.flatMap(({ row, plugin }) => (row.fallback ? [] : (plugin.provides ?? []))))
+  return plugins.filter(({ row, plugin }) => !row.fallback || !plugin.provides?.some(service => provided.has(service)))
+}
+
 /** If two rows provide a service, the first counts here and the second fails when its turn comes. */
 function providersOf(plugins: Loaded[]): Map<string, Loaded> {
   const offers = plugins.flatMap(loaded => (loaded.plugin.provides ?? []).map(service => [service, loaded] as const))

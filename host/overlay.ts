@@ -15,14 +15,21 @@ const rowFields = {
 }
 export const change = z.strictObject(rowFields)
 export const insertion = z.strictObject({
-  insert: z.array(z.strictObject({ ...rowFields, name: z.string().min(1), policy: z.boolean().optional() })),
+  insert: z.array(
+    z.strictObject({
+      ...rowFields,
+      name: z.string().min(1),
+      policy: z.boolean().optional(),
+      fallback: z.boolean().optional(),
+    }),
+  ),
 })
 const SHAPE = `An entry is "id" with any of ${Object.keys(rowFields).slice(1).join(', ')}; or "insert" with a list of rows, each with an id and a name.`
 
 /** One row's part of a layer. */
 export interface Entry {
   inserts: boolean
-  fields: z.infer<typeof change> & { policy?: boolean }
+  fields: z.infer<typeof change> & { policy?: boolean; fallback?: boolean }
   /** The file or flag that it came from. */
   source: string
   /** Where relative paths start. */

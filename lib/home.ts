@@ -1,5 +1,6 @@
 import { accessSync, constants, mkdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
 import { codeOf, DscodeError, messageOf } from './errors.ts'
 
 const CAUSES: [RegExp, string, string][] = [
@@ -28,4 +29,9 @@ export function unusable(path: string, cause: unknown): DscodeError {
   const [, why = messageOf(cause), fix = 'Mend that'] = CAUSES.find(([code]) => code.test(codeOf(cause) ?? '')) ?? []
   const hint = `${fix}, or set DSCODE_HOME to a folder that you can write.`
   return new DscodeError('HOME_UNUSABLE', { message: `Cannot use ${path}: ${why}.`, hint, cause })
+}
+
+/** dscode's own folder, unless a program names another. */
+export function defaultHome(): string {
+  return resolve(process.env.DSCODE_HOME || join(homedir(), '.dscode'))
 }

@@ -1,4 +1,5 @@
 # The manifest: every plugin of the product. Each plugin's defaults are in its config schema.
+# A row that is newer than 0.1.0 is a `fallback`: it gives way to a plugin that has its id or provides its service.
 - insert:
     # State
     - { id: store, name: "dscode:store" }
@@ -24,6 +25,10 @@
     - { id: tools, name: "dscode:tools" }
     - { id: commands, name: "dscode:commands" }
     - { id: agent, name: "dscode:agent" }
+    - { id: questions, name: "dscode:questions", fallback: true }
+    - { id: status, name: "dscode:status", fallback: true }
+    - { id: subcommands, name: "dscode:subcommands", fallback: true }
+    - { id: doctor, name: "dscode:doctor", fallback: true }
 
     # Policy
     - { id: permissions, name: "dscode:permissions", policy: true }

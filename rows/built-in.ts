@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { type Entry, type Layer, parseOverlay } from '../host/overlay.ts'
 import { packageRoot } from '../lib/package-root.ts'
 import { readText, readTextIfPresent } from '../lib/text-file.ts'
-import { insertedIds } from './layers.ts'
+import { insertedIds, takenIds } from './layers.ts'
 
 /** Each overlay as the build read it, by name. Parsing YAML would take a tenth of a short run. */
 export type ParsedOverlays = Record<string, { text: string; entries: ParsedEntry[] }>
@@ -37,6 +37,11 @@ export async function builtInRows(): Promise<Layer> {
   const layers = await Promise.all(builtInOverlays().map(builtInLayer))
   const insertions = layers.flat().filter(({ inserts }) => inserts)
   return insertions.filter(entry => entry === insertions.find(({ fields }) => fields.id === entry.fields.id))
+}
+
+/** The built-in ids that a plugin cannot have. */
+export async function reservedIds(): Promise<Set<string>> {
+  return takenIds([await builtInRows()])
 }
 
 export async function builtInIds(): Promise<Set<string>> {

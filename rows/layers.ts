@@ -11,6 +11,11 @@ export function insertedIds(layers: Layer[]): Set<string> {
   return new Set(layers.flat().flatMap(({ inserts, fields }) => (inserts ? fields.id : [])))
 }
 
+/** The ids that no later row can have. */
+export function takenIds(layers: Layer[]): Set<string> {
+  return insertedIds(layers.map(layer => layer.filter(({ fields }) => !fields.fallback)))
+}
+
 export async function userLayer(home: string): Promise<Layer> {
   const file = join(home, 'config.yml')
   try {

@@ -4,8 +4,9 @@ export type Importer = (specifier: string) => Promise<unknown>
 
 const BUILT_IN = 'dscode:'
 
-export function moduleLoader(importModule: Importer): ModuleLoader {
+export function moduleLoader(importModule: Importer, objects?: ReadonlyMap<string, unknown>): ModuleLoader {
   return async ({ name, folder, onFile }) => {
+    if (objects?.has(name)) return objects.get(name)
     if (name.startsWith(BUILT_IN)) return importBuiltIn(name.slice(BUILT_IN.length))
     const { importPlugin } = await import('./third-party.ts')
     return importPlugin({ name, folder, importModule, onFile })

@@ -1,6 +1,6 @@
 import type { Entry, Layer } from '../host/overlay.ts'
 import { DscodeError } from '../lib/errors.ts'
-import { builtInIds } from './built-in.ts'
+import { builtInIds, reservedIds } from './built-in.ts'
 import { insertedIds } from './layers.ts'
 
 /** None of these can widen what a session may do, or choose where its requests go. */
@@ -22,7 +22,7 @@ export async function confineProjectLayer(layer: Layer, builtIn: Layer[]): Promi
   const applicable = layer.filter(({ fields: { id } }) => here.has(id) || !everywhere.has(id))
   checkProjectLayer(applicable)
   // Each service has the name of its row, but for `client`, which is the agent's second.
-  const reservedServices = [...everywhere, 'client']
+  const reservedServices = [...(await reservedIds()), 'client']
   return applicable.map(entry => ({ ...entry, reservedServices }))
 }
 

@@ -28,7 +28,7 @@ const shared = {
 /** Programs that run by themselves, in another thread or process: every `*.entry.ts`. */
 async function buildEntries(): Promise<{ metafile: Metafile }> {
   const entryPoints: Record<string, string> = {}
-  for (const folder of ['cli', 'plugins']) {
+  for (const folder of ['rows', 'plugins']) {
     const files = await readdir(join(packageRoot, folder), { recursive: true })
     for (const file of files.filter(name => name.endsWith('.entry.ts'))) {
       entryPoints[basename(file, '.entry.ts')] = join(folder, file)
@@ -43,9 +43,9 @@ async function buildEntries(): Promise<{ metafile: Metafile }> {
   })
 }
 
-/** `dscode/plugin` and `dscode/testing`, with their types. */
+/** `dscode/plugin`, `dscode/testing` and `dscode/sdk`, with their types. */
 async function buildSdk(): Promise<{ metafile: Metafile }> {
-  const entryPoints = ['sdk/plugin.ts', 'sdk/testing.ts']
+  const entryPoints = ['sdk/plugin.ts', 'sdk/testing.ts', 'sdk/agent.ts']
   await promisify(execFile)(join(packageRoot, 'node_modules/.bin/tsc'), ['-p', 'sdk'], { cwd: packageRoot })
   return build({ ...shared, entryPoints, outdir: dist, entryNames: 'sdk-[name]', format: 'esm' })
 }

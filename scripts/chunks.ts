@@ -6,6 +6,7 @@ import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
 import { leanOpenAi, leanYargs } from './trim-packages.ts'
 
 const MAIN = 'cli/main.ts'
+const SDK = 'sdk/embedded.ts'
 /** What nearly every run loads. Leaving a module out of this list only makes it a file of its own. */
 const START_MODULES =
   /^(cli\/main|plugins\/(?!tui|web|acp|bridge|sidecar)[\w-]+\/index|plugins\/models\/chat\/adapter)\.ts$/
@@ -14,8 +15,8 @@ const START_MODULES =
 type Chunks = Map<string, string>
 
 export interface Bundle {
-  /** The file that holds the chunks of a start, and the chunk in it that exports `main`. */
-  manifest: { start: string; main: string }
+  /** The file that holds the chunks of a start, and the chunks that export `main` and `startAgent`. */
+  manifest: { start: string; main: string; sdk: string }
   metafile: Metafile
 }
 
@@ -26,9 +27,9 @@ export interface Bundle {
 export async function buildChunks(shared: BuildOptions, dist: string): Promise<Bundle> {
   const { outputFiles, metafile } = await build({
     ...shared,
-    entryPoints: [MAIN],
+    entryPoints: [MAIN, SDK],
     outdir: dist,
-    entryNames: 'main-[hash]',
+    entryNames: '[name]-[hash]',
     format: 'esm',
     splitting: true,
     write: false,
@@ -42,8 +43,9 @@ export async function buildChunks(shared: BuildOptions, dist: string): Promise<B
   const start = `start-${createHash('sha256').update(joined).digest('hex').slice(0, 8)}.js`
   const files = new Map([...all].filter(([name]) => !atStart.has(name))).set(start, joined)
   await Promise.all([...files].map(async ([name, code]) => writeFile(join(dist, name), await asFunction(shared, code))))
-  const [main = ''] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? []
-  return { manifest: { start, main: basename(main) }, metafile }
+  const chunkOf = (source: string): string =>
+    basename(Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === source)?.[0] ?? '')
+  return { manifest: { start, main: chunkOf(MAIN), sdk: chunkOf(SDK) }, metafile }
 }
 
 /** Such a chunk has only a default export, though the types and the unbundled source give it named ones. */

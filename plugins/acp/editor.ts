@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type * as acp from '@agentclientprotocol/sdk'
+import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'
 
 export interface Option<Value> {
@@ -16,13 +17,21 @@ export interface Question<Value> {
   toolCallId?: string
 }
 
+export interface EditorConnection {
+  connection: acp.AgentConnection
+  hasForms: boolean
+}
+
 /** One session's side of the editor. */
 export class Editor {
+  /** It can show a form, and not only buttons. */
+  readonly hasForms: boolean
   readonly #connection: acp.AgentConnection
   readonly #sessionId: string
   #held: acp.SessionUpdate[] | undefined = []
 
-  constructor(connection: acp.AgentConnection, sessionId: string) {
+  constructor({ connection, hasForms }: EditorConnection, sessionId: string) {
+    this.hasForms = hasForms
     this.#connection = connection
     this.#sessionId = sessionId
   }
@@ -47,6 +56,23 @@ export class Editor {
   /** A paragraph of dscode's own, between the model's words. */
   say(markdown: string): void {
     this.update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: `\n\n${markdown}\n\n` } })
+  }
+
+  /** Asks for one value with a form. Undefined if it was declined or withdrawn. */
+  async fillIn(
+    { message, field }: { message: string; field: acp.ElicitationPropertySchema },
+    signal: AbortSignal,
+  ): Promise<unknown> {
+    const required = field.type === 'array' ? [] : ['answer']
+    const requestedSchema = { type: 'object' as const, properties: { answer: field }, required }
+    const request: Promise<acp.CreateElicitationResponse> = this.#connection.client.request(
+      'elicitation/create',
+      { mode: 'form', sessionId: this.#sessionId, message, requestedSchema },
+      { cancellationSignal: signal },
+    )
+    const response = await unlessAborted(signal, request).catch(() => undefined)
+    if (response?.action !== 'accept') return undefined
+    return (isRecord(response.content) ? response.content.answer : undefined) ?? []
   }
 
   /** Undefined if the question was dismissed or withdrawn, or the editor could not put it. */

@@ -1,17 +1,17 @@
 import type { ContentBlock, ToolCallContent, ToolKind } from '@agentclientprotocol/sdk'
-import { describeMessage, Transcript } from '../../client/transcript.ts'
-import { reasoningOf, textOf } from '../../kit/content.ts'
+import type { Item, ToolEntry } from '../../client/transcript.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import type { Effect } from '../approvals/api.ts'
-import type { ImagePart, InputPart } from '../models/api.ts'
+import type { CommandResult } from '../commands/api.ts'
+import type { ImagePart } from '../models/api.ts'
 import type { LiveEvent, SessionEvent } from '../sessions/api.ts'
 import type { CallResult } from '../tools/api.ts'
 import { diffContent, fenced, textContent } from './content.ts'
 import type { Editor } from './editor.ts'
-import { callTitle } from './questions.ts'
+import { callTitle } from './permission-requests.ts'
 import { StreamedText } from './reply.ts'
+import { markdownOf, viewContent } from './view.ts'
 
-const OUTPUT_TAIL = 4000
 /** Each update carries the whole tail, so a noisy command's are spaced out. */
 const OUTPUT_INTERVAL_MS = 100
 const KINDS: Record<Effect, ToolKind> = {
@@ -27,7 +27,7 @@ interface OpenCall {
   timer?: NodeJS.Timeout
 }
 
-/** Turns a session's events into updates for the editor. */
+/** Turns a session's transcript into updates for the editor. */
 export class Narrator {
   /** The keys of messages that the editor sent, and so already shows. */
   readonly ownMessages = new Set<string>()
@@ -36,6 +36,8 @@ export class Narrator {
   readonly #calls = new Map<string, OpenCall>()
   readonly #text: StreamedText
   readonly #reasoning: StreamedText
+  /** The position of the latest call that the editor has been told of. */
+  #latestCall = 0
 
   constructor(editor: Editor, cwd: string) {
     this.#editor = editor
@@ -50,36 +52,28 @@ export class Narrator {
     return callId !== undefined && this.#calls.has(callId)
   }
 
-  /** Tells the past, less what was rewound. `events` is walked twice, so that a long log is never held whole. */
-  replay(events: () => Iterable<SessionEvent>): void {
-    const transcript = new Transcript()
-    for (const event of events()) transcript.apply(event)
-    const standing = new Set(transcript.items.map(({ seq }) => seq))
-    for (const event of events()) {
-      if (!standing.has(event.seq) && event.type !== 'tool.result') continue
-      this.tell(event)
-      if (event.type === 'turn.end' && event.data.message) this.#editor.say(fenced(event.data.message))
+  /** Tells items of the past, with what a prompt and its reply showed the editor at the time. */
+  replay(items: readonly Item[]): void {
+    for (const item of items) {
+      if (item.kind === 'ending' && item.ending.message) this.#editor.say(fenced(item.ending.message))
+      else if (item.kind === 'command') this.#sayAsUser([{ type: 'text', text: item.line }])
+      this.#show(item)
     }
   }
 
-  tell(event: SessionEvent | LiveEvent): void {
-    const { type, data } = event
-    if (type === 'text') this.#text.add(data.text)
-    else if (type === 'reasoning') this.#reasoning.add(data.text)
-    else if (type === 'discard') for (const stream of [this.#reasoning, this.#text]) stream.discard()
-    else if (type === 'assistant') {
-      this.#reasoning.finish(reasoningOf(data.content))
-      this.#text.finish(textOf(data.content))
-    } else if (type === 'turn.end') this.endTurn()
-    else if (type === 'user' && !this.ownMessages.delete(data.key)) this.#showMessage(data.content)
-    else if (type === 'notice') this.#editor.say(fenced(data.text))
-    else if (type === 'tool.call') this.#showCall(data)
-    else if (type === 'tool.output') this.#showOutput(data)
-    else if (type === 'tool.result') this.#showResult(data)
-    else if (type === 'plan') {
-      const entries = data.steps.map(({ step, status }) => ({ content: step, status, priority: 'medium' as const }))
-      this.#editor.update({ sessionUpdate: 'plan', entries })
-    }
+  /** Tells the items that an event added or changed. A reply goes out piece by piece, ahead of its item. */
+  tell(items: readonly Item[], event?: SessionEvent | LiveEvent): void {
+    if (event?.type === 'text') this.#text.add(event.data.text)
+    else if (event?.type === 'reasoning') this.#reasoning.add(event.data.text)
+    else if (event?.type === 'discard') for (const stream of [this.#reasoning, this.#text]) stream.discard()
+    for (const item of items) this.#show(item)
+    if (event?.type === 'assistant' || event?.type === 'turn.end') this.endTurn()
+  }
+
+  showResult({ text, diff, view = [] }: CommandResult): void {
+    if (text) this.#editor.say(fenced(text))
+    if (diff) this.#editor.say(fenced(diff, 'diff'))
+    for (const block of view) this.#editor.say(markdownOf(block))
   }
 
   endTurn(): void {
@@ -87,23 +81,48 @@ export class Narrator {
     this.#text.finish()
   }
 
-  /** The Host has gone, so nothing that was running will finish. */
-  abandon(): void {
-    this.endTurn()
-    for (const id of this.#calls.keys()) this.#showResult({ id, ok: false, content: [] })
-  }
-
-  #showMessage(message: InputPart[]): void {
-    const { text, attachments } = describeMessage(message)
-    const files = attachments.filter(name => name !== 'image' && !text.includes(name))
-    const words = [text, ...files].join('\n').trim()
-    const images = message.filter(part => part.type === 'image').map(imageBlock)
-    for (const content of [...(words ? [{ type: 'text' as const, text: words }] : []), ...images]) {
-      this.#editor.update({ sessionUpdate: 'user_message_chunk', content })
+  #show(item: Item): void {
+    if (item.kind === 'answer') this.#text.finish(item.text)
+    else if (item.kind === 'thinking') this.#reasoning.finish(item.text)
+    else if (item.kind === 'user' && !this.ownMessages.delete(item.key)) this.#showMessage(item)
+    else if (item.kind === 'notice') this.#editor.say(fenced(item.text))
+    else if (item.kind === 'command') this.showResult(item)
+    else if (item.kind === 'question' && item.answer) this.#editor.say(fenced(`${item.title}\n${item.answer}`))
+    else if (item.kind === 'tool') this.#showCall(item)
+    else if (item.kind === 'plan') {
+      const entries = item.steps.map(({ step, status }) => ({ content: step, status, priority: 'medium' as const }))
+      this.#editor.update({ sessionUpdate: 'plan', entries })
     }
   }
 
-  #showCall({ id, name, action, arguments: rawInput }: SessionEvent<'tool.call'>['data']): void {
+  #showMessage({ text, attachments, content }: Extract<Item, { kind: 'user' }>): void {
+    const files = attachments.filter(name => name !== 'image' && !text.includes(name))
+    const words = [text, ...files].join('\n').trim()
+    const images = content.filter(part => part.type === 'image').map(imageBlock)
+    this.#sayAsUser([...(words ? [{ type: 'text' as const, text: words }] : []), ...images])
+  }
+
+  #sayAsUser(blocks: ContentBlock[]): void {
+    for (const content of blocks) this.#editor.update({ sessionUpdate: 'user_message_chunk', content })
+  }
+
+  #showCall(call: ToolEntry & { seq: number }): void {
+    if (call.seq > this.#latestCall) this.#introduceCall(call)
+    this.#latestCall = Math.max(this.#latestCall, call.seq)
+    const open = this.#calls.get(call.id)
+    if (!open) return
+    if (call.result) this.#endCall(call.result)
+    if (call.result || !call.output) return
+    // Half a character is invalid JSON to some editors.
+    open.output = call.output.replace(/^[\udc00-\udfff]/, '')
+    open.timer ??= setTimeout(() => {
+      open.timer = undefined
+      const content = [outputContent(open.output)]
+      this.#editor.update({ sessionUpdate: 'tool_call_update', toolCallId: call.id, content })
+    }, OUTPUT_INTERVAL_MS)
+  }
+
+  #introduceCall({ id, name, action, arguments: rawInput }: ToolEntry): void {
     this.#calls.set(id, { output: '' })
     const paths = new Set([...(action?.writes ?? []), ...(action?.reads ?? [])])
     this.#editor.update({
@@ -117,28 +136,21 @@ export class Narrator {
     })
   }
 
-  #showOutput({ id, text }: { id: string; text: string }): void {
-    const call = this.#calls.get(id)
-    if (!call) return
-    // Half a character is invalid JSON to some editors.
-    call.output = (call.output + text).slice(-OUTPUT_TAIL).replace(/^[\udc00-\udfff]/, '')
-    call.timer ??= setTimeout(() => {
-      call.timer = undefined
-      this.#editor.update({ sessionUpdate: 'tool_call_update', toolCallId: id, content: [outputContent(call.output)] })
-    }, OUTPUT_INTERVAL_MS)
+  #endCall(result: CallResult): void {
+    const { id: toolCallId, ok } = result
+    clearTimeout(this.#calls.get(toolCallId)?.timer)
+    this.#calls.delete(toolCallId)
+    const content = resultContent(result, this.#cwd)
+    this.#editor.update({ sessionUpdate: 'tool_call_update', toolCallId, status: ok ? 'completed' : 'failed', content })
   }
+}
 
-  #showResult({ id, ok, content: parts, details }: Omit<CallResult, 'name'>): void {
-    clearTimeout(this.#calls.get(id)?.timer)
-    if (!this.#calls.delete(id)) return
-    const content = details?.diff
-      ? diffContent(details.diff, { cwd: this.#cwd, paths: details.changedFiles })
-      : parts.map(part =>
-          part.type === 'text' ? outputContent(part.text) : { type: 'content' as const, content: imageBlock(part) },
-        )
-    const status = ok ? 'completed' : 'failed'
-    this.#editor.update({ sessionUpdate: 'tool_call_update', toolCallId: id, status, content })
-  }
+function resultContent({ view, details, content }: CallResult, cwd: string): ToolCallContent[] {
+  if (view) return viewContent(view, cwd)
+  if (details?.diff) return diffContent(details.diff, { cwd, paths: details.changedFiles })
+  return content.map(part =>
+    part.type === 'text' ? outputContent(part.text) : { type: 'content', content: imageBlock(part) },
+  )
 }
 
 function outputContent(text: string): ToolCallContent {

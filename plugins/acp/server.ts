@@ -57,17 +57,20 @@ function shallowMessages(): TransformStream<acp.AnyMessage, acp.AnyMessage> {
 function routes({ history }: Parts, threads: Threads): acp.AgentApp {
   return acp
     .agent({ name: 'dscode' })
-    .onRequest('initialize', ({ params }) => ({
-      protocolVersion: acp.PROTOCOL_VERSION,
-      agentInfo: { name: 'dscode', version: manifest.version },
-      authMethods: params.clientCapabilities?.auth?.terminal ? [LOGIN] : [],
-      agentCapabilities: {
-        loadSession: true,
-        promptCapabilities: { image: true, embeddedContext: true },
-        mcpCapabilities: { http: true, sse: true },
-        sessionCapabilities: { resume: {}, close: {}, ...(history && { list: {} }) },
-      },
-    }))
+    .onRequest('initialize', ({ params: { clientCapabilities } }) => {
+      threads.hasForms = Boolean(clientCapabilities?.elicitation?.form)
+      return {
+        protocolVersion: acp.PROTOCOL_VERSION,
+        agentInfo: { name: 'dscode', version: manifest.version },
+        authMethods: clientCapabilities?.auth?.terminal ? [LOGIN] : [],
+        agentCapabilities: {
+          loadSession: true,
+          promptCapabilities: { image: true, embeddedContext: true },
+          mcpCapabilities: { http: true, sse: true },
+          sessionCapabilities: { resume: {}, close: {}, ...(history && { list: {} }) },
+        },
+      }
+    })
     .onRequest('session/new', ({ params }) => explained(() => threads.create(params)))
     .onRequest('session/load', ({ params }) => explained(() => threads.reopen(params, { replay: true })))
     .onRequest('session/resume', ({ params }) => explained(() => threads.reopen(params, { replay: false })))

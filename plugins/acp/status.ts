@@ -1,8 +1,17 @@
-import type { LoadSessionResponse, SessionUpdate } from '@agentclientprotocol/sdk'
+import type { LoadSessionResponse, SessionConfigOption, SessionUpdate } from '@agentclientprotocol/sdk'
 import type { SessionClient } from '../agent/api.ts'
 import type {} from '../compaction/api.ts'
+import type { StatusField } from '../status/api.ts'
 import type { Editor } from './editor.ts'
 import { configOptionsOf, modesOf, readPickers } from './pickers.ts'
+
+export const STATUS_PREFIX = 'status:'
+
+/** The protocol has no status line, but editors show a menu's choice all the time. So a field is a menu of one. */
+function asMenu({ label, text }: StatusField): SessionConfigOption {
+  const options = [{ value: text, name: `${label}: ${text}` }]
+  return { id: STATUS_PREFIX + label, name: label, type: 'select', currentValue: text, options }
+}
 
 /** What the editor shows beside the transcript: menus, commands, the title and how full the context is. */
 export class Status {
@@ -21,7 +30,10 @@ export class Status {
       session.snapshot(),
     ])
     if (again) this.#sent.clear()
-    const [modes, configOptions] = [modesOf(pickers), configOptionsOf(pickers)]
+    const [modes, configOptions] = [
+      modesOf(pickers),
+      [...configOptionsOf(pickers), ...(facts.status ?? []).map(asMenu)],
+    ]
     const availableCommands = commands.map(({ name, description, usage }) => ({
       name,
       description,

@@ -1,26 +1,30 @@
 import { randomUUID } from 'node:crypto'
 import type * as acp from '@agentclientprotocol/sdk'
+import { ALL_IS_SAVED, HOST_ENDED } from '../../client/conversation.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { isCommandLine } from '../../lib/slash-line.ts'
 import type { Ending } from '../agent/api.ts'
+import type { RemoteSession } from '../hosts/api.ts'
 import type { Preset } from '../permissions/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 import { fenced } from './content.ts'
-import { Editor } from './editor.ts'
+import { Editor, type EditorConnection } from './editor.ts'
+import { EditorLink } from './editor-link.ts'
 import { type Prompt, readPrompt } from './input.ts'
-import { ignoreLostHost, Link } from './link.ts'
 import type { Parts } from './parts.ts'
+import { FULL_ACCESS_QUESTION } from './permission-requests.ts'
 import { MODE, readPickers } from './pickers.ts'
-import { FULL_ACCESS_QUESTION } from './questions.ts'
+import { ignoreLostHost } from './prompts.ts'
 import { runCommand } from './slash.ts'
-import { Status } from './status.ts'
+import { STATUS_PREFIX, Status } from './status.ts'
 import { askTrust, isTrusted, isTrustSettled } from './trust.ts'
 
 const READ_ONLY: Preset = 'read-only'
 const FULL_ACCESS: Preset = 'danger-full-access'
 
-interface Options {
-  connection: acp.AgentConnection
+const ROLE = { approver: true, answersQuestions: true }
+
+interface Options extends EditorConnection {
   sessionId?: string
   cwd: string
   settings: SettingChanges
@@ -34,7 +38,7 @@ export class Thread {
   readonly #parts: Parts
   readonly #cwd: string
   readonly #editor: Editor
-  readonly #link: Link
+  readonly #link: EditorLink
   readonly #status: Status
   #cancelling = new AbortController()
   /** A question needs a session that the editor knows, so the one about trust waits for the first prompt. */
@@ -54,27 +58,33 @@ export class Thread {
       settings: mustWait ? others : options.settings,
       overrides,
       flags: parts.launch.hostFlags,
-      approver: true,
+      ...ROLE,
       keepUnused: owesTrustQuestion,
     })
-    const thread = new Thread(parts, { ...options, sessionId: session.sessionId })
+    const thread = new Thread(parts, options, session)
     thread.#owesTrustQuestion = owesTrustQuestion
     if (mustWait && permission) thread.#presetOnceTrusted = permission
     if (sessionId) thread.#editor.release()
-    await thread.#link.begin(session, { replay })
+    if (replay) thread.#link.replay()
+    await thread.#link.connect()
     return thread
   }
 
-  private constructor(parts: Parts, { connection, sessionId, cwd, overrides }: Options & { sessionId: string }) {
+  private constructor(parts: Parts, options: Options, session: RemoteSession) {
+    const { cwd, overrides } = options
+    const { sessionId } = session
     this.id = sessionId
     this.#parts = parts
     this.#cwd = cwd
-    this.#editor = new Editor(connection, sessionId)
+    this.#editor = new Editor(options, sessionId)
     this.#status = new Status(this.#editor)
-    this.#link = new Link(parts, {
+    this.#link = new EditorLink({
+      sessions: parts.sessions,
       editor: this.#editor,
-      reopen: { sessionId, cwd, overrides, flags: parts.launch.hostFlags, approver: true },
-      onChange: () => void this.#refresh(),
+      cwd,
+      session,
+      reopen: () => parts.hosts.open({ sessionId, cwd, overrides, flags: parts.launch.hostFlags, ...ROLE }),
+      onStatusChange: () => void this.#refresh(),
     })
   }
 
@@ -98,13 +108,14 @@ export class Thread {
       if (signal.aborted) return 'cancelled'
       if (codeOf(cause) !== 'HOST_GONE') throw cause
       await this.#link.current?.disconnected
-      const hint = 'All that it finished is saved, and your next message starts another.'
-      throw new DscodeError('HOST_GONE', { message: 'The process that ran this session has ended.', hint, cause })
+      throw new DscodeError('HOST_GONE', { message: HOST_ENDED, hint: ALL_IS_SAVED, cause })
     }
   }
 
   /** Takes a choice from one of the editor's menus. */
   async pick({ id, value }: { id: string; value: unknown }): Promise<acp.SessionConfigOption[]> {
+    if (id.startsWith(STATUS_PREFIX))
+      return (await this.#status.refresh(await this.#link.session())).configOptions ?? []
     const picker = (await readPickers(await this.#link.session())).find(picker => picker.id === id)
     if (!picker) throw new DscodeError('USAGE', { message: `There is no option "${id}".` })
     const choice = picker.choices.find(({ label }) => label === value)
@@ -140,7 +151,7 @@ export class Thread {
     const { position, working } = await session.snapshot()
     signal.throwIfAborted()
     if (isCommandLine(text)) {
-      await runCommand(text, { session, editor: this.#editor, signal })
+      await runCommand(text, { link: this.#link, editor: this.#editor, signal })
       // A command does not wait for work that it did not start.
       if (working) return undefined
     } else {
@@ -187,6 +198,7 @@ export class Thread {
     }
     const session = await this.#link.session()
     if (this.#presetOnceTrusted) await session.configure({ permission: this.#presetOnceTrusted })
+    await this.#refresh()
   }
 
   async #refresh(options?: { again: boolean }): Promise<void> {

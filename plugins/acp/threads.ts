@@ -11,6 +11,8 @@ const PAGE = 100
 
 /** The sessions that the editor has open. */
 export class Threads {
+  /** The editor has said that it can show a form. */
+  hasForms = false
   readonly #parts: Parts
   readonly #connection: () => acp.AgentConnection
   readonly #open = new Map<string, Thread>()
@@ -75,6 +77,7 @@ export class Threads {
     const { settings = {}, overrides } = this.#parts.launch
     const thread = await Thread.open(this.#parts, {
       connection: this.#connection(),
+      hasForms: this.hasForms,
       replay,
       sessionId: stored?.id,
       cwd: workspaceAt(cwd),

@@ -1,7 +1,7 @@
 import { keepsProjectCodeOff } from '../../lib/project-code.ts'
 import type { Editor } from './editor.ts'
 import type { Parts } from './parts.ts'
-import { changesQuestion, trustQuestion } from './questions.ts'
+import { changesQuestion, trustQuestion } from './permission-requests.ts'
 
 /** `--no-project-code` trusts any folder for work and loads none of its code, which leaves nothing to ask. */
 function isWithoutCode({ launch }: Parts): boolean {

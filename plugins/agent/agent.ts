@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncHook, SyncWaterfallHook } from 'tapable'
+import {
+  AsyncSeriesBailHook,
+  AsyncSeriesHook,
+  AsyncSeriesWaterfallHook,
+  SyncBailHook,
+  SyncHook,
+  SyncWaterfallHook,
+} from 'tapable'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
@@ -15,6 +22,8 @@ export function createHooks(): Agent['hooks'] {
     open: new AsyncSeriesHook(['session']),
     close: new AsyncSeriesHook(['session']),
     handover: new SyncHook(['session', 'keys']),
+    join: new SyncHook(['session', 'options']),
+    reply: new SyncBailHook(['session', 'reply']),
     system: new SyncWaterfallHook(['text', 'session']),
     turnStart: new AsyncSeriesHook(['turn']),
     message: new AsyncSeriesWaterfallHook(['content', 'turn', 'actor']),

@@ -2,6 +2,7 @@ import type {
   AsyncSeriesBailHook,
   AsyncSeriesHook,
   AsyncSeriesWaterfallHook,
+  SyncBailHook,
   SyncHook,
   SyncWaterfallHook,
 } from 'tapable'
@@ -62,6 +63,22 @@ export interface OpenOptions {
   overrides?: SettingChanges
 }
 
+export interface ClientOptions extends OpenOptions {
+  /** This client answers approvals. Until one does, they are denied at once. */
+  approver?: boolean
+  /** @experimental This client shows plugins' questions to a person. Until one does, they end as `unattended`. */
+  answersQuestions?: boolean
+}
+
+/** @experimental Without `values`, the question is declined. */
+export interface QuestionReply {
+  id: string
+  /** The chosen labels, or the one text. */
+  values?: string[]
+  /** It is declined because this client has nobody to ask. */
+  isUnattended?: boolean
+}
+
 /** Settings on their way into a session. A tap may change them, or throw to refuse them. */
 export interface Proposal {
   changes: SettingChanges
@@ -94,6 +111,10 @@ export interface Agent {
     close: AsyncSeriesHook<[Session]>
     /** The client that chose these settings has left, and its run is over. Overrides among them have just ended. */
     handover: SyncHook<[Session, (keyof SessionSettings)[]]>
+    /** @experimental A client has opened the session. */
+    join: SyncHook<[Session, ClientOptions]>
+    /** @experimental A client has replied to a question. Return true if it was yours, and still waiting. */
+    reply: SyncBailHook<[Session, QuestionReply], true | undefined>
     /** The system prompt, before its sections are added. Rendered once an epoch. */
     system: SyncWaterfallHook<[string, Session]>
     /** Before the turn's first message is taken. The place to add tools that take time to find. */
@@ -178,18 +199,19 @@ export interface SessionClient {
   idle(): Promise<void>
   /** False if another client answered first. */
   answer(answer: Answer & { id: string }): Promise<boolean>
+  /** @experimental Answers one of a snapshot's `facts.questions`. False if another client was first. */
+  reply(reply: QuestionReply): Promise<boolean>
   configure(changes: SettingChanges): Promise<void>
   commands(): Promise<CommandInfo[]>
-  /** Runs a slash command. Undefined if the line names none. */
-  command(options: { line: string }): Promise<CommandResult | undefined>
+  /** Runs a slash command. Undefined if the line names none. With `logged`, what it shows is a `command` event too. */
+  command(options: { line: string; logged?: boolean }): Promise<CommandResult | undefined>
   mentions(): Promise<Mention[]>
   /** Leaves the session. Work in progress goes on, and a waiting approval waits for the next client. */
   close(): Promise<void>
 }
 
 export interface Client {
-  /** `approver`: this client answers approvals. Until one does, they are denied at once. */
-  open(options: OpenOptions & { approver?: boolean }): Promise<SessionClient>
+  open(options: ClientOptions): Promise<SessionClient>
 }
 
 declare module '../sessions/api.ts' {
@@ -202,6 +224,8 @@ declare module '../sessions/api.ts' {
     /** A message taken from the inbox, exactly as the model sees it. */
     user: { key: string; content: InputPart[] }
     context: { topic: string; text: string }
+    /** A slash command that a person typed, and what it showed them. The model never sees it. */
+    command: { line: string } & Pick<CommandResult, 'text' | 'diff' | 'view'>
     assistant: { content: ReplyPart[]; finish: Reply['finish'] | 'interrupted' }
   }
   interface LiveData {

@@ -1,6 +1,8 @@
 import type { Undo } from '../../host/api.ts'
+import { masked } from '../../lib/masked.ts'
 import type { Approvals } from '../approvals/api.ts'
-import type { Commands } from '../commands/api.ts'
+import type { CommandResult, Commands } from '../commands/api.ts'
+import type { Secrets } from '../secrets/api.ts'
 import type { Session, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { AgentCore } from './agent.ts'
 import type { Client, OpenOptions, SessionClient, Snapshot } from './api.ts'
@@ -16,6 +18,7 @@ interface ClientParts extends AgentCore {
   approvals: Approvals
   commands: Commands
   inbox: Inbox
+  secrets: Secrets
 }
 
 type OpenCalls = Map<string, Snapshot['calls'][number]>
@@ -53,7 +56,8 @@ export function createClient(parts: ClientParts): Client {
   }
 
   return {
-    async open({ sessionId, cwd, settings, overrides, approver }) {
+    async open(options) {
+      const { sessionId, cwd, settings, overrides, approver } = options
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
       const running = agent.sessions().find(({ id }) => id === stored?.id)
       if (running && approver) sharedOf(running).overrides.dropAbandoned()
@@ -62,6 +66,7 @@ export function createClient(parts: ClientParts): Client {
       if (running) await join(running, { settings, overrides })
       const session = running ?? (await agent.open({ sessionId, cwd, settings, overrides }))
       if (approver) approvals.addApprover(session)
+      agent.hooks.join.call(session, options)
       const shared = sharedOf(session)
       const client = sessionClient(parts, { session, openedAt: stored?.position ?? 0, shared })
       shared.overrides.attribute(client, before)
@@ -72,6 +77,16 @@ export function createClient(parts: ClientParts): Client {
 
 function hasChanges(changes: SettingChanges): boolean {
   return Object.values(changes).some(value => value !== undefined)
+}
+
+/** A menu's text belongs to the menu, and that of a command which moves the client, to the session that it opens. */
+function logCommand(
+  session: Session,
+  { line, result, secrets }: { line: string; result: CommandResult; secrets: Secrets },
+): void {
+  const { text, diff, view, choices, open } = result
+  if (session.closed || choices?.length || open || !(text || diff || view)) return
+  session.append({ type: 'command', actor, data: masked({ line, text, diff, view }, secrets) })
 }
 
 function trackCalls(session: Session): OpenCalls {
@@ -88,7 +103,7 @@ function trackCalls(session: Session): OpenCalls {
 }
 
 function sessionClient(
-  { agent, runnerOf, approvals, commands, inbox }: ClientParts,
+  { agent, runnerOf, approvals, commands, inbox, secrets }: ClientParts,
   { session, openedAt, shared }: { session: Session; openedAt: number; shared: Shared },
 ): SessionClient {
   const { calls, commands: runningCommands, overrides } = shared
@@ -134,13 +149,14 @@ function sessionClient(
       if (!session.closed && !runnerOf(session).working) overrides.dropAbandoned()
     },
 
-    async command({ line }) {
+    async command({ line, logged }) {
       const controller = new AbortController()
       runningCommands.add(controller)
       overrides.dropAbandoned()
       const before = session.settings
       try {
         const result = await commands.run({ session, line, signal: controller.signal })
+        if (result && logged) logCommand(session, { line, result, secrets })
         if (result?.send) agent.send({ session, actor, content: result.send })
         return result
       } finally {
@@ -162,6 +178,7 @@ function sessionClient(
     withdraw: async ({ key }) => runnerOf(session).withdraw(key, actor),
     idle: () => agent.idle(session),
     answer: async ({ id, ...answer }) => approvals.answer({ session, id, answer, actor }),
+    reply: async reply => agent.hooks.reply.call(session, reply) === true,
     async configure(changes) {
       const before = session.settings
       await agent.configure({ session, changes, actor })

@@ -39,7 +39,7 @@ export default definePlugin({
     host.hooks.stopping.tapPromise('agent', async () => {
       await Promise.all(agent.sessions().map(session => agent.close(session)))
     })
-    return { agent, client: createClient({ agent, runnerOf, sessions, approvals, commands, inbox }) }
+    return { agent, client: createClient({ agent, runnerOf, sessions, approvals, commands, inbox, secrets }) }
   },
 })
 

@@ -1,4 +1,5 @@
 import type { Undo } from '../../host/api.ts'
+import type { View } from '../../lib/view.ts'
 import type { Session } from '../sessions/api.ts'
 
 export interface CommandInfo {
@@ -16,6 +17,8 @@ export interface CommandResult {
   send?: string
   /** A unified diff, shown after the text. */
   diff?: string
+  /** @experimental Shown after those. */
+  view?: View
   /** Lets the user pick what comes next, or confirm it. */
   choices?: Choice[]
   /** The id of a session that the client should move to. */

@@ -32,7 +32,9 @@ export default definePlugin({
         const command = find(name)
         if (!command) return undefined
         const result = await command.run({ session, args: line.slice(prefix.length).trim(), signal })
-        return typeof result === 'string' ? { text: result } : (result ?? {})
+        if (typeof result === 'string') return { text: result }
+        if (!result?.view) return result ?? {}
+        return { ...result, view: await (await import('../../lib/view-schema.ts')).showable(result.view) }
       },
     }
     return { commands }

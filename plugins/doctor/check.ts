@@ -1,8 +1,9 @@
 import type { AdminContext, Flags } from '../../kit/command-api.ts'
+import type { Finding } from './api.ts'
 
-export type Finding = { status: 'ok'; message: string } | { status: 'warning' | 'error'; message: string; fix: string }
+export type { Finding }
 
-export interface CheckContext extends Pick<AdminContext<Flags, never>, 'host' | 'start'> {
+export interface CheckContext extends Pick<AdminContext<Flags, never>, 'host' | 'start' | 'withUsersPlugins'> {
   /** The user allows requests to a provider. */
   online: boolean
 }

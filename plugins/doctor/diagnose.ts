@@ -5,13 +5,14 @@ import { connections } from './checks/connections.ts'
 import { database } from './checks/database.ts'
 import { home } from './checks/home.ts'
 import { node } from './checks/node.ts'
+import { ofPlugins } from './checks/of-plugins.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
 import { errorFinding } from './finding.ts'
 
 /** Those that others stand on come first. */
-const CHECKS: Record<string, Check> = { node, home, config, database, plugins, project, connections, sandbox, caps }
+const CHECKS = Object.entries<Check>({ node, home, config, database, plugins, project, connections, sandbox, caps })
 
 type Named = Finding & { check: string }
 
@@ -23,14 +24,14 @@ export async function diagnose(context: CheckContext): Promise<Named[]> {
     if (!cause) return [finding]
     return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
   }
-  for (const [check, run] of Object.entries(CHECKS)) {
+  for (const [check, run] of [...CHECKS, ['plugins', ofPlugins] as const]) {
     for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
   }
   return findings
 }
 
 export function describe(findings: Named[]): string {
-  const line = (status: string, check: string, text: string): string => `${status.padEnd(9)}${check.padEnd(13)}${text}`
+  const line = (status: string, check: string, text: string): string => `${status.padEnd(9)}${check.padEnd(12)} ${text}`
   return findings
     .flatMap(finding => [
       line(finding.status, finding.check, finding.message),

@@ -2,16 +2,14 @@ import { compose, type Row } from '../../host/compose.ts'
 import type { Layer } from '../../host/overlay.ts'
 import { addedLayer } from '../../rows/added-layer.ts'
 import { builtInRows } from '../../rows/built-in.ts'
-import { insertedIds, userLayer } from '../../rows/layers.ts'
+import { takenIds, userLayer } from '../../rows/layers.ts'
 
 /** The rows that any command would start with the user's config and added plugins, and a project's overlay. */
 export async function configuredRows(home: string, project: Layer = []): Promise<Row[]> {
   // A row that is off in the manifest is turned on by some command's overlay.
   const builtIn = (await builtInRows()).map(entry => ({ ...entry, fields: { ...entry.fields, disabled: false } }))
   const own = await userLayer(home)
-  return compose([builtIn, await addedLayer(home, insertedIds([builtIn, own])), own, project]).filter(
-    row => !row.disabled,
-  )
+  return compose([builtIn, await addedLayer(home, takenIds([builtIn, own])), own, project]).filter(row => !row.disabled)
 }
 
 export function builtInName(row: Row): string | undefined {

@@ -1,10 +1,14 @@
 import { definePlugin } from '../../host/plugin.ts'
-import { rootOf } from '../../lib/root-session.ts'
 import { STAGE } from '../../lib/stages.ts'
 import { execConfig } from './config.ts'
+import { readInput } from './input.ts'
 import { EXIT_CODES } from './outcome.ts'
+import { commandLinePrinters } from './printers.ts'
 import { Report } from './report.ts'
-import { Run } from './run.ts'
+import { type Caller, Run } from './run.ts'
+import { Streams } from './streams.ts'
+
+const NOBODY = 'Nobody can approve it in this run, which lacks --approve-all.'
 
 export default definePlugin({
   needs: ['client', 'agent', 'models', 'sessions'],
@@ -12,18 +16,23 @@ export default definePlugin({
   config: execConfig,
   setup(context, config) {
     const { agent, sessions, goals, host, onDispose } = context
-    const report = new Report(host.stdout, config)
+    const streams = new Streams(host.stdout)
+    const report = new Report(commandLinePrinters(streams, config))
+    const caller: Caller = {
+      readInput: () => readInput(config),
+      approve: async () => (config.approveAll ? { decision: 'allow' } : { decision: 'deny', message: NOBODY }),
+    }
     // As the session closes, so that the result also shows a goal that stopping has paused.
     agent.hooks.close.tap('exec', session => {
       if (session.id === report.sessionId) report.goal = goals?.get(session)
     })
-    sessions.hooks.event.tap('exec', (event, session) => {
-      const isChildUsage = event.type === 'usage' && session.parent && rootOf(session).id === report.sessionId
-      if (isChildUsage) report.tally.add(event)
-    })
+    sessions.hooks.event.tap('exec', (event, session) => report.countChild(event, session))
     // Ahead of other plugins' taps, so that the result is printed even if one of them throws.
     host.hooks.ready.tap({ name: 'exec', stage: STAGE.prepareFrontEnd }, () =>
-      host.hooks.stopped.tap('exec', exit => report.end(exit)),
+      host.hooks.stopped.tap('exec', exit => {
+        report.end(exit)
+        streams.flush()
+      }),
     )
     host.hooks.ready.tapPromise({ name: 'exec', stage: STAGE.runFrontEnd }, async () => {
       const { timeoutSeconds } = config
@@ -38,9 +47,11 @@ export default definePlugin({
         process.once('disconnect', () => host.exit(orphaned))
       }
       try {
-        host.exit(await new Run(context, config, report).perform())
+        host.exit(await new Run(context, config, { report, caller }).perform())
       } finally {
-        report.pause()
+        // A clean line, for whatever stopping has to say.
+        streams.endLine()
+        streams.flush()
       }
     })
   },

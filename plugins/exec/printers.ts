@@ -14,9 +14,13 @@ export interface Printer {
   end(result: ResultRecord): void
 }
 
-/** stdout under `--json`. */
-export function jsonPrinter(streams: Streams): Printer {
-  const print = (record: ExecRecord): void => streams.out(jsonLine(record))
+export function commandLinePrinters(streams: Streams, config: ExecConfig): Printer[] {
+  const answer = config.json ? recordPrinter(record => streams.out(jsonLine(record))) : textPrinter(streams, config)
+  return [answer, activityPrinter(streams, config)]
+}
+
+/** The records of `--json` and of the SDK. */
+export function recordPrinter(print: (record: ExecRecord) => void): Printer {
   return {
     begin: print,
     notice: text => print({ type: 'notice', text }),
@@ -31,8 +35,8 @@ export function jsonPrinter(streams: Streams): Printer {
   }
 }
 
-/** stdout otherwise: the assistant's text, as it arrives or else only the final answer. */
-export function textPrinter(streams: Streams, { outputSchema, transcript }: ExecConfig): Printer {
+/** stdout without `--json`: the assistant's text, as it arrives or else only the final answer. */
+function textPrinter(streams: Streams, { outputSchema, transcript }: ExecConfig): Printer {
   const isStreamed = !outputSchema && transcript !== 'summary'
   return {
     begin() {},
@@ -50,7 +54,7 @@ export function textPrinter(streams: Streams, { outputSchema, transcript }: Exec
 }
 
 /** stderr: what happened, for people. */
-export function activityPrinter(streams: Streams, { quiet, transcript }: ExecConfig): Printer {
+function activityPrinter(streams: Streams, { quiet, transcript }: ExecConfig): Printer {
   const detail = quiet ? 'summary' : transcript
   const isVerbose = detail === 'verbose'
   return {

@@ -1,11 +1,11 @@
-import type { Exit, HostService } from '../../host/api.ts'
+import type { Exit } from '../../host/api.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Goal } from '../goals/api.ts'
 import type { LiveEvent, Session, SessionEvent } from '../sessions/api.ts'
-import type { ExecConfig } from './config.ts'
+import type { ResultRecord } from './api.ts'
 import { emptyResult } from './outcome.ts'
-import { activityPrinter, jsonPrinter, type Printer, textPrinter } from './printers.ts'
-import { Streams } from './streams.ts'
+import type { Printer } from './printers.ts'
 import { Tally } from './tally.ts'
 
 /** All that a run tells its caller, as it goes and at its end. */
@@ -14,13 +14,10 @@ export class Report {
   /** Null until the session is open. */
   sessionId: string | null = null
   goal: Goal | undefined
-  readonly #streams: Streams
   readonly #printers: Printer[]
 
-  constructor(stdout: HostService['stdout'], config: ExecConfig) {
-    this.#streams = new Streams(stdout)
-    const answer = config.json ? jsonPrinter(this.#streams) : textPrinter(this.#streams, config)
-    this.#printers = [answer, activityPrinter(this.#streams, config)]
+  constructor(printers: Printer[]) {
+    this.#printers = printers
   }
 
   begin({ id: sessionId, cwd, settings }: Session): void {
@@ -48,16 +45,15 @@ export class Report {
     this.event({ type: 'text', data: { text: `${text}\n` } })
   }
 
-  /** Leaves a clean line for whatever stopping has to say. */
-  pause(): void {
-    this.#streams.endLine()
-    this.#streams.flush()
+  /** Takes any event that the Host stores, since children's requests are in logs of their own. */
+  countChild(event: SessionEvent, session: Session): void {
+    if (event.type === 'usage' && session.parent && rootOf(session).id === this.sessionId) this.tally.add(event)
   }
 
   /** The last output, however the run ended. */
-  end(exit: Exit): void {
+  end(exit: Exit): ResultRecord {
     const result = { ...emptyResult(exit), sessionId: this.sessionId, ...this.tally.totals, goal: this.goal }
     for (const printer of this.#printers) printer.end(result)
-    this.#streams.flush()
+    return result
   }
 }

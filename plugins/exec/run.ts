@@ -1,33 +1,46 @@
 import type { Exit, Services } from '../../host/api.ts'
 import { readImage } from '../../kit/image.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
-import type { Answer } from '../approvals/api.ts'
+import type { Answer, Approval } from '../approvals/api.ts'
 import type { Goal, Goals } from '../goals/api.ts'
 import type { InputPart } from '../models/api.ts'
+import type { AskedQuestion } from '../questions/api.ts'
 import type { LiveEvent, Session, SessionEvent } from '../sessions/api.ts'
 import { describeCommandResult } from './command-result.ts'
 import type { ExecConfig } from './config.ts'
 import { requireSight } from './images.ts'
-import { type Input, readInput } from './input.ts'
+import type { Input } from './input.ts'
 import { exitOfLoop, requireGoals, restoreModelAfterTurn, withPassingModel } from './loop.ts'
 import { exitOf } from './outcome.ts'
 import type { OutputSchema } from './output-schema.ts'
 import type { Report } from './report.ts'
 
 const MAX_CORRECTIONS = 2
-const NOBODY: Answer = { decision: 'deny', message: 'Nobody can approve it in this run, which lacks --approve-all.' }
 
 type Parts = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> & { goals?: Goals }
 
-/** One `dscode exec` or `dscode loop`, from reading the prompt to the exit code. */
+/** Whoever asked for the run: the command line, or a program. Neither `approve` nor `answer` may reject. */
+export interface Caller {
+  readInput(): Promise<Input>
+  approve(approval: Approval): Promise<Answer>
+  /** Undefined dismisses the question. Without this, nobody is there to ask. */
+  answer?(question: AskedQuestion): Promise<string[] | undefined>
+  /** Stops the run. */
+  signal?: AbortSignal
+}
+
+/** One `dscode exec`, `dscode loop` or run of the SDK, from reading the prompt to the exit code. */
 export class Run {
   readonly #parts: Parts
   readonly #config: ExecConfig
   readonly #report: Report
+  readonly #caller: Caller
+  #client: SessionClient | undefined
 
-  constructor(parts: Parts, config: ExecConfig, report: Report) {
+  constructor(parts: Parts, config: ExecConfig, { report, caller }: { report: Report; caller: Caller }) {
+    this.#caller = caller
     this.#parts = parts
     this.#config = config
     this.#report = report
@@ -38,8 +51,11 @@ export class Run {
     const goals = goal && requireGoals(this.#parts.goals)
     const schema = schemaFile ? new (await import('./output-schema.ts')).OutputSchema(schemaFile) : undefined
     const images = this.#config.images.map(readImage)
-    const input = await readInput(this.#config)
+    const input = await this.#caller.readInput()
     const { session, client } = await this.#open()
+    const { signal } = this.#caller
+    signal?.throwIfAborted()
+    signal?.addEventListener('abort', () => void client.stop().catch(() => {}))
     if (images.length > 0) requireSight(this.#parts.models, session.settings)
     if (input.notice) this.#report.notice(input.notice)
 
@@ -59,21 +75,43 @@ export class Run {
     return goals || stoppedShort ? exitOfLoop(goalNow(), ending) : exitOf(ending)
   }
 
+  /** For a Host that goes on to other runs. The session stays open. */
+  async leave(): Promise<void> {
+    await this.#client?.close()
+  }
+
   async #open(): Promise<{ session: Session; client: SessionClient }> {
     const { agent, sessions } = this.#parts
-    const { goal, actor, approveAll, session: wanted } = this.#config
+    const { goal, actor, session: wanted } = this.#config
     const after = wanted.sessionId === undefined ? 0 : sessions.find(wanted.sessionId).position
-    const session = await agent.open({ ...(goal ? withPassingModel(wanted) : wanted), actor })
+    const running = agent.sessions().find(({ id }) => id === wanted.sessionId)
+    const session = running ?? (await agent.open({ ...(goal ? withPassingModel(wanted) : wanted), actor }))
     this.#report.begin(session)
     if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#parts, session)
-    const client = await this.#parts.client.open({ sessionId: session.id, approver: true })
-    const answer: Answer = approveAll ? { decision: 'allow' } : NOBODY
+    const answersQuestions = this.#caller.answer !== undefined
+    const client = await this.#parts.client.open({ sessionId: session.id, approver: true, answersQuestions })
+    this.#client = client
     const onEvent = (event: SessionEvent | LiveEvent): void => {
       this.#report.event(event)
-      if (event.type === 'approval.asked') void client.answer({ id: event.data.id, ...answer })
+      if (event.type === 'approval.asked') void this.#approve(client, event.data)
+      else if (event.type === 'question.asked') void this.#answer(client, event.data)
     }
     await client.follow({ after, onEvent })
     return { session, client }
+  }
+
+  async #approve(client: SessionClient, approval: Approval): Promise<void> {
+    await client.answer({ ...(await this.#caller.approve(approval)), id: approval.id })
+  }
+
+  /** It replies even with nobody to ask, since a person who has joined the run may leave it again. */
+  async #answer(client: SessionClient, question: AskedQuestion): Promise<void> {
+    const { id } = question
+    const { answer } = this.#caller
+    await client.reply({ id, values: await answer?.(question), isUnattended: !answer }).catch(error => {
+      this.#report.notice(`The answer to "${question.title}" was refused: ${messageOf(error)}`)
+      return client.reply({ id })
+    })
   }
 
   #send(session: Session, content: Outgoing['content'], actor = this.#config.actor): void {

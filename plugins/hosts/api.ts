@@ -1,4 +1,4 @@
-import type { OpenOptions, SessionClient } from '../agent/api.ts'
+import type { ClientOptions, SessionClient } from '../agent/api.ts'
 
 export interface RemoteSession extends SessionClient {
   /** Settles when the connection ends: with an error, unless `close` ended it. */
@@ -7,8 +7,7 @@ export interface RemoteSession extends SessionClient {
   readonly notices: string[]
 }
 
-export interface RemoteOpenOptions extends OpenOptions {
-  approver?: boolean
+export interface RemoteOpenOptions extends ClientOptions {
   /** Messages that outlived their Host stay waiting. By default they run as the session opens. */
   leaveInbox?: boolean
   /** A new session stays when its Host exits, even if it never got a message, so that another Host can open it. */

@@ -1,12 +1,13 @@
 import { once } from 'node:events'
 import { createConnection } from 'node:net'
-import { PROTOCOL } from '../../client/wire.ts'
+import { HOST_ENDED } from '../../client/conversation.ts'
+import { Peer, PROTOCOL } from '../../client/rpc.ts'
 import type { HostService } from '../../host/api.ts'
+import { DscodeError } from '../../lib/errors.ts'
 import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
 import type { SessionClient } from '../agent/api.ts'
-import type { Sessions } from '../sessions/api.ts'
+import type { LiveEvent, SessionEvent, Sessions } from '../sessions/api.ts'
 import type { RemoteOpenOptions, RemoteSession } from './api.ts'
-import { Channel } from './channel.ts'
 
 type Follower = Parameters<SessionClient['follow']>[0]
 
@@ -23,17 +24,23 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
   const socket = withSocketAddress(hostSocketPath(host.home, hostId), path => createConnection({ path }))
   await once(socket, 'connect')
   const followers = new Map<number, Follower>()
+  let lastFeed = 0
   let isLeaving = false
-  const channel = new Channel(socket, {
-    onWarning: text => void (options.join || host.warn(text)),
-    onEvent(id, event) {
-      const follower = followers.get(id)
-      if (!follower) return
-      follower.after = event.seq ?? follower.after
-      follower.onEvent(event)
+  const hint = 'All that it finished is saved; resume the session to go on.'
+  const peer = new Peer(socket, {
+    whenClosed: new DscodeError('HOST_GONE', { message: HOST_ENDED, hint }),
+    methods: {
+      warning: text => void (options.join || host.warn(String(text))),
+      event(params) {
+        const { feed, event } = params as { feed: number; event: SessionEvent | LiveEvent }
+        const follower = followers.get(feed)
+        if (!follower) return
+        follower.after = event.seq ?? follower.after
+        follower.onEvent(event)
+      },
     },
   })
-  const { sessionId, openedAt, notices } = await channel
+  const opened = await peer
     .request<Pick<RemoteSession, 'sessionId' | 'openedAt' | 'notices'>>('open', { ...options, protocol: PROTOCOL })
     .catch(error => {
       socket.destroy()
@@ -43,41 +50,40 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
   /** A Host that ends does not wait for a slow client, but the log has what it did not send. */
   function finishFromLog(): void {
     for (const { after, onEvent } of followers.values()) {
-      for (const event of sessions.log(sessionId).events({ after })) onEvent(event)
+      for (const event of sessions.log(opened.sessionId).events({ after })) onEvent(event)
     }
   }
 
   return {
-    sessionId,
-    openedAt,
-    notices,
-    disconnected: channel.closed
+    ...opened,
+    disconnected: peer.closed
       .then(() => (isLeaving ? undefined : finishFromLog()))
       .catch(() => {})
-      .then(() => (isLeaving ? undefined : channel.ending)),
+      .then(() => (isLeaving ? undefined : peer.ending)),
     async follow({ after, onEvent }) {
-      const id = channel.nextId()
-      followers.set(id, { after, onEvent })
-      await channel.request('follow', { after }, id)
-      return () => {
-        if (followers.delete(id)) channel.request('unfollow', { id }).catch(() => {})
-      }
+      const feed = ++lastFeed
+      followers.set(feed, { after, onEvent })
+      await peer.request('follow', { feed, after })
+      return () => void (followers.delete(feed) && peer.notify('unfollow', { feed }))
     },
     close() {
       isLeaving = true
       followers.clear()
-      return channel.close()
+      // What has been written still reaches the Host.
+      socket.destroySoon()
+      return peer.closed
     },
-    snapshot: () => channel.request('snapshot'),
-    transcript: query => channel.request('transcript', query),
-    send: message => channel.request('send', message),
-    withdraw: message => channel.request('withdraw', message),
-    stop: () => channel.request('stop'),
-    idle: () => channel.request('idle'),
-    answer: answer => channel.request('answer', answer),
-    configure: changes => channel.request('configure', changes),
-    commands: () => channel.request('commands'),
-    command: line => channel.request('command', line),
-    mentions: () => channel.request('mentions'),
+    snapshot: () => peer.request('snapshot'),
+    transcript: query => peer.request('transcript', query),
+    send: message => peer.request('send', message),
+    withdraw: message => peer.request('withdraw', message),
+    stop: () => peer.request('stop'),
+    idle: () => peer.request('idle'),
+    answer: answer => peer.request('answer', answer),
+    reply: reply => peer.request('reply', reply),
+    configure: changes => peer.request('configure', changes),
+    commands: () => peer.request('commands'),
+    command: line => peer.request('command', line),
+    mentions: () => peer.request('mentions'),
   }
 }

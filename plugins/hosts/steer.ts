@@ -29,7 +29,8 @@ export async function send({ args, positional, services, print }: AdminContext<S
 /** Returns the session's whole id. */
 async function deliver(hosts: Hosts, sessionId: string, message: Outgoing): Promise<string> {
   // A running session keeps its own way with approvals. In one that starts here, they wait for a client.
-  const session = (await hosts.join({ sessionId })) ?? (await hosts.open({ sessionId, approver: true }))
+  const session =
+    (await hosts.join({ sessionId })) ?? (await hosts.open({ sessionId, approver: true, answersQuestions: true }))
   await session.send(message).finally(() => session.close())
   return session.sessionId
 }

@@ -1,3 +1,4 @@
+import { describeAnswer } from '../../client/transcript.ts'
 import type { HostService } from '../../host/api.ts'
 import { textOf } from '../../kit/content.ts'
 import { oneLine, plainText, visibleText } from '../../lib/terminal-text.ts'
@@ -33,10 +34,11 @@ export function textView(stdout: HostService['stdout']): View {
   const line = (text: string): void => write(`${text}\n`)
 
   return {
-    snapshot({ calls, approvals, inbox, sessionId }) {
+    snapshot({ calls, approvals, inbox, sessionId, facts }) {
       for (const { output } of calls) write(output, 'output')
       for (const { content } of inbox) line(`Waiting to be sent: ${oneLine(textOf(content), LINE)}`)
       if (approvals.length > 0) line(`It is waiting for an approval. Answer with: dscode --resume ${sessionId}`)
+      if (facts.questions) line(`It is waiting for an answer. Give it with: dscode --resume ${sessionId}`)
     },
     event({ type, data }) {
       switch (type) {
@@ -62,6 +64,10 @@ export function textView(stdout: HostService['stdout']): View {
           return line(`? Approval needed for ${data.tool}: ${visibleText(describe(data.action) ?? data.why)}`)
         case 'approval.answered':
           return line(data.decision === 'allow' ? '  Allowed.' : '  Denied.')
+        case 'question.asked':
+          return line(`? ${visibleText(data.title)}`)
+        case 'question.answered':
+          return line(`  ${oneLine(describeAnswer(data), LINE)}`)
         case 'notice':
           return line(`dscode: ${data.text}`)
         case 'turn.end':

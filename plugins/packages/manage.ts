@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
-import { builtInIds } from '../../rows/built-in.ts'
+import { reservedIds } from '../../rows/built-in.ts'
 import { userLayer } from '../../rows/layers.ts'
 import { type Added, changeRegistry, findAdded, readRegistry } from '../../rows/registry.ts'
 import type { UserConfig } from '../config/api.ts'
@@ -84,7 +84,7 @@ export class Manager {
   async #removeSettings(id: string): Promise<void> {
     try {
       const entries = (await userLayer(this.#home)).filter(({ fields }) => fields.id === id)
-      if (entries.length === 0 || entries.some(({ inserts }) => inserts) || (await builtInIds()).has(id)) return
+      if (entries.length === 0 || entries.some(({ inserts }) => inserts) || (await reservedIds()).has(id)) return
       if (!this.#config) throw new Error('The config row is disabled.')
       await this.#config.removeRow({ id })
     } catch (error) {
@@ -141,7 +141,7 @@ export class Manager {
     }
     if (kind !== 'dscode') return
     const own = await userLayer(this.#home).catch(() => [])
-    if ((await builtInIds()).has(id) || own.some(({ inserts, fields }) => inserts && fields.id === id)) {
+    if ((await reservedIds()).has(id) || own.some(({ inserts, fields }) => inserts && fields.id === id)) {
       throw new DscodeError('PLUGIN_ID', { message: `There is already a row with the id "${id}".`, hint })
     }
   }

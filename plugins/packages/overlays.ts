@@ -1,5 +1,5 @@
 import type { Layer } from '../../host/overlay.ts'
-import { builtInIds } from '../../rows/built-in.ts'
+import { reservedIds } from '../../rows/built-in.ts'
 import { userLayer } from '../../rows/layers.ts'
 
 /** The ids that these layers, in order, leave disabled. */
@@ -12,6 +12,6 @@ export function disabledBy(layers: Layer[]): string[] {
 /** A package of skills may share its name with a built-in row, and config.yml then speaks of that row. */
 export async function disabledByUser(home: string): Promise<string[]> {
   const ids = disabledBy([await userLayer(home).catch(() => [])])
-  const builtIn = ids.length > 0 ? await builtInIds() : undefined
+  const builtIn = ids.length > 0 ? await reservedIds() : undefined
   return ids.filter(id => !builtIn?.has(id))
 }

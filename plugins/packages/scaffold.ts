@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path'
 import { DscodeError } from '../../lib/errors.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
-import { builtInIds } from '../../rows/built-in.ts'
+import { reservedIds } from '../../rows/built-in.ts'
 import { json, projectFiles, SDK_FOLDER } from './template.ts'
 
 export async function scaffold(options: {
@@ -16,7 +16,7 @@ export async function scaffold(options: {
     const hint = 'Use up to 50 of a-z, digits, "-" and "_", starting with a letter.'
     throw new DscodeError('PLUGIN_ID', { message: `"${id}" cannot name a plugin.`, hint })
   }
-  if (id === 'dscode' || (await builtInIds()).has(id)) {
+  if (id === 'dscode' || (await reservedIds()).has(id)) {
     throw new DscodeError('PLUGIN_ID', { message: `"${id}" is a part of dscode.`, hint: 'Choose another name.' })
   }
   if (existsSync(path) && (!existsSync(`${path}/`) || readdirSync(path).some(name => name !== '.git'))) {

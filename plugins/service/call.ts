@@ -1,5 +1,5 @@
 import { connect } from 'node:net'
-import { readMessages, type WireReply, writeMessage } from '../../client/wire.ts'
+import { Peer } from '../../client/rpc.ts'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
@@ -22,11 +22,6 @@ export async function call({ host, store }: Parts, request: { name: string; para
   const claim = livingClaim(store)
   if (!claim) throw down()
   const socket = withSocketAddress(hostSocketPath(host.home, claim.hostId), address => connect(address))
-  return new Promise((resolve, reject) => {
-    socket.on('error', () => {}).on('close', () => reject(down()))
-    readMessages<WireReply>(socket, ({ result, error }) =>
-      error ? reject(new DscodeError(error.code, error)) : resolve(result),
-    )
-    writeMessage(socket, { id: 1, method: request.name, params: request.parameters })
-  }).finally(() => socket.destroy())
+  const peer = new Peer(socket, { whenClosed: down() })
+  return peer.request(request.name, request.parameters).finally(() => socket.destroy())
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
-import { createServer, type Socket } from 'node:net'
+import { createServer } from 'node:net'
 import * as z from 'zod'
-import { readMessages, toWireError, type WireRequest, writeMessage } from '../../client/wire.ts'
+import { Peer } from '../../client/rpc.ts'
 import type { PluginContext } from '../../host/api.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Registry } from '../../lib/registry.ts'
@@ -47,10 +47,7 @@ export function serve(parts: Parts): void {
 
 async function listen({ host, store, methods, onDispose }: Parts): Promise<void> {
   const path = hostSocketPath(host.home, store.hostId)
-  const server = createServer(socket => {
-    socket.on('error', () => {})
-    readMessages<WireRequest>(socket, request => void answer(socket, request, methods))
-  })
+  const server = createServer(socket => new Peer(socket, { otherwise: (name, params) => find(methods, name)(params) }))
   onDispose(() => {
     server.close()
     rmSync(path, { force: true })
@@ -58,15 +55,9 @@ async function listen({ host, store, methods, onDispose }: Parts): Promise<void>
   await listenPrivately(server, path)
 }
 
-async function answer(socket: Socket, { id, method, params }: WireRequest, methods: Registry<Method>): Promise<void> {
-  try {
-    const run = methods.get(method)
-    if (!run) {
-      const hint = 'If you have enabled a row or upgraded dscode since it started, run "dscode service restart".'
-      throw new DscodeError('SERVICE_METHOD_UNKNOWN', { message: `The service cannot do "${method}".`, hint })
-    }
-    writeMessage(socket, { id, result: await run(params) })
-  } catch (error) {
-    writeMessage(socket, { id, error: toWireError(error) })
-  }
+function find(methods: Registry<Method>, name: string): Method {
+  const method = methods.get(name)
+  if (method) return method
+  const hint = 'If you have enabled a row or upgraded dscode since it started, run "dscode service restart".'
+  throw new DscodeError('SERVICE_METHOD_UNKNOWN', { message: `The service cannot do "${name}".`, hint })
 }

@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net'
-import { writeMessage } from '../../client/wire.ts'
 import type { Undo } from '../../host/api.ts'
 import type { SessionClient, Snapshot } from '../agent/api.ts'
 import type { LiveEvent, SessionEvent, SessionLog } from '../sessions/api.ts'
@@ -8,9 +7,8 @@ import type { LiveEvent, SessionEvent, SessionLog } from '../sessions/api.ts'
 const MAX_BACKLOG = 1 << 20
 
 interface Parts {
-  /** Of the `follow` request. */
-  id: number
   socket: Socket
+  send(event: SessionEvent | LiveEvent): void
   session: SessionClient
   log: SessionLog
 }
@@ -75,14 +73,14 @@ export class Feed {
   }
 
   #send(event: SessionEvent | LiveEvent): void {
-    const { socket, id } = this.#parts
+    const { socket, send } = this.#parts
     this.#position = event.seq ?? this.#position
     // Deltas that arrive together cost one write.
     if (!socket.writableCorked) {
       socket.cork()
       process.nextTick(() => socket.uncork())
     }
-    writeMessage(socket, { id, event })
+    send(event)
   }
 
   #isBackedUp(): boolean {

@@ -8,7 +8,7 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { STAGE } from '../../lib/stages.ts'
 import { hostSocketPath, listenPrivately } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
-import type { Visitors } from './visitors.ts'
+import type { Clients } from './clients.ts'
 
 export default definePlugin({
   needs: ['store', 'sessions', 'agent', 'client'],
@@ -21,22 +21,22 @@ export default definePlugin({
     const { host, store, onDispose } = context
     const path = hostSocketPath(host.home, store.hostId)
     let ending: Exit | undefined
-    let loading: Promise<Visitors> | undefined
-    const visitors = (): Promise<Visitors> => {
-      loading ??= import('./visitors.ts').then(({ Visitors }) => new Visitors({ ...context, detached }))
+    let loading: Promise<Clients> | undefined
+    const clients = (): Promise<Clients> => {
+      loading ??= import('./clients.ts').then(({ Clients }) => new Clients({ ...context, detached }))
       return loading
     }
 
     const server = createServer(async (socket: Socket) => {
       socket.on('error', () => {})
-      const known = await visitors()
+      const known = await clients()
       known.admit(socket)
     })
 
     async function listen(): Promise<void> {
       await listenPrivately(server, path)
       if (!detached) return void server.unref()
-      await visitors()
+      await clients()
       host.stdout.write(`${store.hostId}\n`)
       removeDeadSockets(dirname(path), store)
     }

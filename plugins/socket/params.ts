@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { DscodeError } from '../../lib/errors.ts'
+import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
 import { describeProblems } from '../../lib/schema.ts'
 import type { InputPart } from '../models/api.ts'
@@ -18,13 +19,14 @@ const SCHEMAS = {
     settings: changes.optional(),
     overrides: changes.optional(),
     approver: z.boolean().optional(),
+    answersQuestions: z.boolean().optional(),
     leaveInbox: z.boolean().optional(),
     keepUnused: z.boolean().optional(),
     flags: z.array(z.string()).default([]),
     join: z.boolean(),
   }),
-  follow: z.object({ after: position }),
-  unfollow: z.object({ id: z.number() }),
+  follow: z.object({ feed: z.number(), after: position }),
+  unfollow: z.object({ feed: z.number() }),
   transcript: z.object({ before: z.number(), limit: position }),
   send: z.object({
     content: z.union([z.string(), z.array(part)]),
@@ -38,14 +40,16 @@ const SCHEMAS = {
     scope: z.enum(['once', 'session', 'project']).optional(),
     message: z.string().optional(),
   }),
+  reply: z.object({ id: z.string(), values: z.array(z.string()).optional(), isUnattended: z.boolean().optional() }),
   configure: changes,
-  command: z.object({ line: z.string() }),
+  command: z.object({ line: z.string(), logged: z.boolean().optional() }),
 }
 
 type Params<Method extends keyof typeof SCHEMAS> = z.infer<(typeof SCHEMAS)[Method]>
 export type OpenParams = Params<'open'>
 
 export function paramsOf<Method extends keyof typeof SCHEMAS>(method: Method, params: unknown): Params<Method> {
+  if (isTooDeep(params)) throw nestingError('The request')
   const { data, error } = SCHEMAS[method].safeParse(params)
   if (!error) return data as Params<Method>
   const problems = describeProblems(error.issues.map(({ path, message }) => ({ path: path.map(String), message })))

@@ -1,6 +1,7 @@
 import type { AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, SyncWaterfallHook } from 'tapable'
 import type { Undo } from '../../host/api.ts'
 import type { JsonSchema, Schema } from '../../lib/schema.ts'
+import type { View } from '../../lib/view.ts'
 import type { Action, Answer, Effect } from '../approvals/api.ts'
 import type { ImagePart, InputPart, ToolSchema } from '../models/api.ts'
 import type { Actor, Session } from '../sessions/api.ts'
@@ -40,6 +41,8 @@ export interface ToolResult {
   /** True unless given. */
   ok?: boolean
   images?: ImagePart[]
+  /** @experimental What people see of the result. The model gets only `output`. */
+  view?: View
   details?: ToolDetails
 }
 
@@ -108,6 +111,8 @@ export interface CallResult {
   /** The call was stopped, or its Host died, before it finished. */
   interrupted?: boolean
   details?: ToolDetails
+  /** @experimental */
+  view?: View
   parent?: string
 }
 

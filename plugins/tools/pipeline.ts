@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { withNote } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
+import { masked } from '../../lib/masked.ts'
 import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Secrets } from '../secrets/api.ts'
@@ -162,8 +163,9 @@ export class Pipeline {
       if (text) output.write(`${output.endsMidLine ? '\n' : ''}${secrets.mask(text)}`)
     }
     const content = [{ type: 'text' as const, text: output.finish() || '(no output)' }, ...(result.images ?? [])]
-    const details = result.details && JSON.parse(JSON.stringify(result.details, this.#maskStrings))
-    return { ok, content, details, interrupted }
+    const details = result.details && masked(result.details, secrets)
+    const view = result.view && masked(await (await import('../../lib/view-schema.ts')).showable(result.view), secrets)
+    return { ok, content, details, view, interrupted }
   }
 
   #context(call: Call, write: ToolContext['write']): ToolContext {
@@ -182,9 +184,6 @@ export class Pipeline {
       },
     }
   }
-
-  readonly #maskStrings = (_key: string, value: unknown): unknown =>
-    typeof value === 'string' ? this.#parts.secrets.mask(value) : value
 
   #bounded(session: Session, text: string): string {
     const output = this.#parts.openOutput(session)

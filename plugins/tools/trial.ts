@@ -37,7 +37,7 @@ export async function callTool(trial: Trial, { approveAll }: { approveAll?: bool
     if (type !== 'approval.asked' || asker !== session) return
     void decide(data, approveAll).then(answer => approvals.answer({ session, id: data.id, answer, actor: 'user' }))
   })
-  const { ok, content, denied, details } = await service('tools').call({
+  const { ok, content, denied, details, view } = await service('tools').call({
     session,
     name,
     arguments: given,
@@ -45,7 +45,7 @@ export async function callTool(trial: Trial, { approveAll }: { approveAll?: bool
     signal,
   })
   const output = textOf(content)
-  const json = { sessionId: session.id, name, ok, output, denied, details }
+  const json = { sessionId: session.id, name, ok, output, denied, details, view }
   const text = host.stdout.isTerminal ? plainText(output) : output
   host.stdout.write(args.json ? `${JSON.stringify(json, null, 2)}\n` : text.replace(/\n?$/, '\n'))
   return ok ? 0 : 1

@@ -1,11 +1,13 @@
+import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Prompts } from '../../client/prompts.ts'
+import { describeMessage } from '../../client/transcript.ts'
 import type { Exit } from '../../host/api.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isCommandLine } from '../../lib/slash-line.ts'
 import { within } from '../../lib/time.ts'
 import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
-import { Approvals } from './approvals.ts'
 import { allCommands, runCommand } from './commands.ts'
 import { attachmentsOf, mentionOfImage } from './composer/attachments.ts'
 import type { Submission } from './composer/composer.ts'
@@ -13,10 +15,11 @@ import { recentPrompts } from './composer/prompts.ts'
 import { Recall } from './composer/recall.ts'
 import type { TuiConfig } from './config.ts'
 import { handleKey } from './keys.ts'
-import { Link } from './link.ts'
+import { dockPrompts } from './prompts.ts'
 import { Screen } from './screen.ts'
 import type { TuiServices } from './services.ts'
 import { dim } from './terminal/style.ts'
+import { TerminalLink } from './terminal-link.ts'
 
 const HISTORY = { sessions: 5, promptsEach: 20 }
 
@@ -25,12 +28,12 @@ export class App {
   readonly services: TuiServices
   readonly launch: TuiConfig['launch']
   readonly screen: Screen
-  link: Link
+  link: TerminalLink
   /** The changed settings that /new hands on from session to session. */
   carried: SettingChanges = {}
   /** The workspaces whose trust has been settled in this run. */
   readonly prepared = new Set<string>()
-  readonly #approvals: Approvals
+  readonly #prompts: Prompts
   readonly #recall = new Recall({
     load: () => this.#recallPrompts().catch(error => this.#report(error)),
     deliver: key => {
@@ -44,22 +47,14 @@ export class App {
     this.services = services
     this.launch = config.launch
     this.link = this.#linkTo({ cwd: services.host.workspace, ...config.launch.session })
-    this.screen = new Screen(
-      { conversation: () => this.link.conversation, onKey: key => this.#recall.push(key) },
-      config,
-    )
+    this.screen = new Screen({ link: () => this.link, onKey: key => this.#recall.push(key) }, config)
     this.screen.composer.onSend = submission => this.#submit(submission)
     this.screen.composer.completeFrom({
       commands: () => allCommands(this),
       mentions: async () => (await this.link.current?.mentions()) ?? [],
-      files: async query =>
-        (await import('./composer/file-search.ts')).searchFiles(this.link.conversation.workspace, query),
+      files: async query => (await import('./composer/file-search.ts')).searchFiles(this.link.workspace, query),
     })
-    this.#approvals = new Approvals({
-      dock: this.screen.dock,
-      onAnswer: (id, answer) =>
-        this.attempt(async () => (answer ? this.link.current?.answer({ id, ...answer }) : this.stop())),
-    })
+    this.#prompts = dockPrompts(this)
   }
 
   async start(): Promise<void> {
@@ -91,13 +86,14 @@ export class App {
   }
 
   send({ text, typed }: Submission, mode: InboxMessage['mode']): Promise<void> {
-    const { parts, problems } = attachmentsOf(typed, this.link.conversation.workspace)
+    const { parts, problems } = attachmentsOf(typed, this.link.workspace)
     for (const problem of problems) this.link.note({ kind: 'notice', text: problem })
-    return this.link.send({ content: [{ type: 'text', text }, ...parts], mode })
+    return this.link.send({ key: randomUUID(), content: [{ type: 'text', text }, ...parts], mode })
   }
 
   async stop(): Promise<void> {
-    this.screen.composer.restore(await this.link.stop())
+    const unsent = await this.link.stop()
+    this.screen.composer.restore(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
   }
 
   /** Leaves the present session, whose work goes on, once the other has opened. */
@@ -148,18 +144,18 @@ export class App {
     )
   }
 
-  #linkTo(options: OpenOptions & { cwd: string }): Link {
+  #linkTo(options: OpenOptions & { cwd: string }): TerminalLink {
     const prepare = async (): Promise<void> => {
       const { prepareWorkspace } = await import('./first-start.ts')
       await prepareWorkspace(this, options)
       this.attempt(() => this.#loadMarkdown())
     }
-    const parts = { hosts: this.services.hosts, workspace: options.cwd, prepare, onChange: () => this.#show() }
-    return new Link(parts, { ...options, flags: this.launch.hostFlags })
+    const session = { ...options, flags: this.launch.hostFlags }
+    return new TerminalLink({ hosts: this.services.hosts, session, prepare, onChange: () => this.#show() })
   }
 
   #show(): void {
-    this.#approvals.show(this.link.conversation.snapshot)
+    this.#prompts.show(this.link.conversation.snapshot, this.link.current)
     this.screen.redraw()
   }
 
@@ -172,7 +168,8 @@ export class App {
 
   async #recallPrompts(): Promise<void> {
     const { history, sessions } = this.services
-    const { workspace, snapshot } = this.link.conversation
+    const { workspace } = this.link
+    const { snapshot } = this.link.conversation
     const present = snapshot?.sessionId ?? this.launch.session.sessionId
     const others = (await history?.list({ workspace, limit: HISTORY.sessions })) ?? []
     const ids = new Set([...(present ? [present] : []), ...others.map(({ id }) => id)])
@@ -191,8 +188,9 @@ export class App {
     const answer = transcript.lastAnswer()
     const lines = answer ? [...this.screen.view.markdown(answer, { width: process.stdout.columns }), ''] : []
     if (snapshot && isUsed) {
-      const isBusy = isWorking || waiting.length > 0 || snapshot.approvals.length > 0
-      if (isBusy) lines.push(dim(snapshot.approvals.length > 0 ? 'An approval is waiting.' : 'The work goes on.'))
+      if (snapshot.approvals.length > 0) lines.push(dim('An approval is waiting.'))
+      else if (snapshot.facts.questions) lines.push(dim('A question is waiting.'))
+      else if (isWorking || waiting.length > 0) lines.push(dim('The work goes on.'))
       lines.push(`${dim('To resume:')} dscode --resume ${snapshot.sessionId}`)
     }
     this.services.host.stdout.write(lines.map(line => `${line}\n`).join(''))

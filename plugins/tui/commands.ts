@@ -5,8 +5,7 @@ import type { App } from './app.ts'
 import { isBusy, KEY_HELP, showDetail } from './keys.ts'
 import { openSession, resume, startNew } from './switching.ts'
 import { fuzzyFilter } from './terminal/kit.ts'
-import { diffRows } from './views/diff.ts'
-import { DETAILS, reportRows } from './views/items.ts'
+import { DETAILS, resultRows } from './views/items.ts'
 
 interface LocalCommand extends CommandInfo {
   /** `typed` is the whole line, with large pastes still folded. */
@@ -46,8 +45,8 @@ export async function runCommand(app: App, line: string, typed = line): Promise<
   const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line) ?? []
   const local = LOCAL.find(command => command.name === name || command.name === ALIASES[name])
   if (local) return void (await local.run(app, args.trim(), typed))
-  const result = await app.link.command(line)
-  if (result) return follow(app, line.replace(/^\/run /, '!'), result)
+  const result = await app.link.command(line, { logged: true })
+  if (result) return follow(app, line, result)
   const known = await allCommands(app)
   const nearest =
     fuzzyFilter(known, name, command => command.name)[0] ?? known.find(command => name.startsWith(command.name))
@@ -55,18 +54,18 @@ export async function runCommand(app: App, line: string, typed = line): Promise<
   throw usage(`There is no command /${name}. ${hint}`)
 }
 
-async function follow(app: App, line: string, { text, diff, choices, open, draft }: CommandResult): Promise<void> {
+async function follow(app: App, line: string, result: CommandResult): Promise<void> {
+  const { text, diff, view, choices, open, draft } = result
   if (open) await openSession(app, open)
+  // No log has it: the command ran in the session that was left.
+  if (open && text) app.link.note({ kind: 'notice', text })
   if (draft) app.screen.composer.restore(draft)
-  if (!choices?.length) {
-    if (text || diff) app.link.note({ kind: 'command', line, text, diff })
-    return
-  }
+  if (!choices?.length) return
   const picked = await app.screen.dock.choose({
     title: line,
     // The user went on typing while the command ran.
     isGuarded: !app.screen.composer.isEmpty,
-    body: width => [...(text ? reportRows(text, width) : []), ...(diff ? diffRows(diff, { width }) : [])],
+    body: width => resultRows({ text, diff, view }, width),
     options: choices.map(choice => ({ ...choice, value: choice.line })),
   })
   if (picked) await runCommand(app, picked)

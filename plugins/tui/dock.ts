@@ -36,8 +36,8 @@ export class Dock implements Component {
     return this.#show<T>(settle => new ChoicePanel(question, settle, this.#parts.redraw), signal)
   }
 
-  askText(question: TextQuestion): Promise<string | undefined> {
-    return this.#show<string>(settle => new TextPanel(question, settle))
+  askText(question: TextQuestion, signal?: AbortSignal): Promise<string | undefined> {
+    return this.#show<string>(settle => new TextPanel(question, settle), signal)
   }
 
   /** False if the key is the composer's. */

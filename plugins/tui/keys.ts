@@ -1,3 +1,4 @@
+import { describeMessage } from '../../client/transcript.ts'
 import type { App } from './app.ts'
 import { matchesKey } from './terminal/kit.ts'
 import type { Detail } from './views/items.ts'
@@ -57,10 +58,10 @@ function interrupt(app: App): void {
 }
 
 async function takeBack({ link, screen }: App): Promise<void> {
-  const isQueued = link.conversation.waiting.at(-1)?.mode === 'queue'
-  const text = await link.takeBack()
-  if (text === undefined) screen.hint('The model is already being given that message')
-  else screen.composer.restore(isQueued ? `/queue ${text}` : text)
+  const message = await link.takeBack()
+  if (!message) return screen.hint('The model is already being given that message')
+  const { text } = describeMessage(message.content)
+  screen.composer.restore(message.mode === 'queue' ? `/queue ${text}` : text)
 }
 
 async function editDraft({ screen }: App): Promise<void> {

@@ -1,12 +1,12 @@
 import { Composer } from './composer/composer.ts'
 import type { TuiConfig } from './config.ts'
-import type { Conversation } from './conversation.ts'
 import { Dock } from './dock.ts'
 import { type Component, ScrollView, setCapabilities, TuiAltScreen, VStack } from './terminal/kit.ts'
 import { dim, inverse } from './terminal/style.ts'
 import { Terminal } from './terminal/terminal.ts'
 import { clip } from './terminal/text.ts'
-import { activityRow, agentRows, footerRow, SPINNER_FRAME_MS } from './views/status.ts'
+import type { TerminalLink } from './terminal-link.ts'
+import { activityRow, agentRows, footerRow, SPINNER_FRAME_MS, statusRows } from './views/status.ts'
 import { tail } from './views/tool.ts'
 import { TranscriptView } from './views/transcript-view.ts'
 
@@ -15,7 +15,7 @@ const HINT_MS = 2500
 const ROWS_BESIDE_DOCK = 4
 
 interface Owner {
-  conversation(): Conversation
+  link(): TerminalLink
   /** A key that no question has taken. */
   onKey(key: string): void
 }
@@ -60,7 +60,7 @@ export class Screen {
     this.composer = new Composer(tui)
     const height = (): number => tui.terminal.rows - ROWS_BESIDE_DOCK
     this.dock = new Dock({ composer: this.composer, height, redraw: () => this.redraw() })
-    this.view = new TranscriptView(() => owner.conversation())
+    this.view = new TranscriptView(() => owner.link())
     this.view.detail = transcript
     this.#scroll = new PagedScrollView(this.view, { follow: 'end', primary: true })
     this.#scroll.onTop = () => void this.#showEarlier()
@@ -69,7 +69,7 @@ export class Screen {
         { component: this.#scroll, basis: 0, grow: 1, minSize: 0 },
         { component: rows(width => this.#activityRows(width)), shrink: 0 },
         { component: this.dock, shrink: 1 },
-        { component: rows(width => [this.#footer(width)]), shrink: 0 },
+        { component: rows(width => [this.#footer(width), ...this.#statusRows(width)]), shrink: 0 },
       ]),
     )
     tui.setFocus(this.#keyboard())
@@ -141,7 +141,7 @@ export class Screen {
   }
 
   #activityRows(width: number): string[] {
-    const { activity, snapshot } = this.#owner.conversation()
+    const { activity, snapshot } = this.#owner.link().conversation
     if (this.dock.panel) return ['']
     // Its row is kept, so that the answer does not jump as the turn ends.
     if (!activity) return ['', '']
@@ -155,15 +155,19 @@ export class Screen {
 
   #footer(width: number): string {
     if (Date.now() < this.#hint.until) return dim(clip(this.#hint.text, width))
-    const { snapshot } = this.#owner.conversation()
+    const { snapshot } = this.#owner.link().conversation
     return snapshot ? footerRow(snapshot, width) : ''
+  }
+
+  #statusRows(width: number): string[] {
+    return statusRows(this.#owner.link().conversation.snapshot?.facts ?? {}, width)
   }
 
   /** Loads the page above, and keeps in view what was in view. */
   async #showEarlier(): Promise<void> {
     const height = (): number => this.view.render(this.#tui.terminal.columns).length
     const before = height()
-    if (!(await this.#owner.conversation().loadEarlier())) return
+    if (!(await this.#owner.link().loadEarlier())) return
     const top = this.#scroll.scrollTop + height() - before
     this.#scroll.updateLayout(height(), this.#scroll.viewportHeight, () => this.redraw())
     this.#scroll.scrollTo(top)

@@ -38,7 +38,7 @@ export async function openSession(app: App, idOrPrefix: string): Promise<void> {
   const { id, workspace } = app.services.sessions.find(idOrPrefix)
   if (id === app.link.current?.sessionId) return
   const cwd = realFolder(workspace, `If it has moved, run: dscode --resume ${id} --cwd FOLDER`)
-  const isElsewhere = cwd !== app.link.conversation.workspace
+  const isElsewhere = cwd !== app.link.workspace
   await app.moveTo({ sessionId: id, cwd })
   app.carried = {}
   if (isElsewhere) app.link.note({ kind: 'notice', text: `This session works in ${cwd}.` })
@@ -54,7 +54,8 @@ export async function resume(app: App, args: string): Promise<void> {
     })
   }
   const isAll = args === 'all'
-  const { workspace, snapshot } = app.link.conversation
+  const { workspace } = app.link
+  const { snapshot } = app.link.conversation
   const scope = { workspace: isAll ? undefined : workspace, limit: MOST_LISTED }
   const listed = await history.list(scope)
   const others = listed.filter(({ id }) => id !== snapshot?.sessionId)

@@ -188,9 +188,9 @@ test('a client that reads nothing holds up no turn and misses no event; another 
     }
   }
 
-  const stranger = await rawClient({ method: 'open', params: { protocol: 99, sessionId, join: true } })
+  const stranger = await rawClient({ method: 'open', params: { protocol: 1, sessionId, join: true } })
   expect(stranger.replies()[0].error.message).toContain('another version of dscode')
-  const deep = await rawClient({ method: 'open', params: JSON.parse(nested(200)) })
+  const deep = await rawClient({ method: 'open', params: { protocol: 2, deep: JSON.parse(nested(200)) } })
   expect(deep.replies()[0].error.message).toContain('The request is nested over 200 levels deep')
   writeForEver(
     deep.socket.on('error', () => {}),
@@ -199,14 +199,14 @@ test('a client that reads nothing holds up no turn and misses no event; another 
   )
   await soon(() => deep.socket.destroyed).toBe(true)
   const slow = await rawClient(
-    { method: 'open', params: { protocol: 1, sessionId, join: true } },
-    { method: 'follow', params: { after: 0 } },
+    { method: 'open', params: { protocol: 2, sessionId, join: true } },
+    { method: 'follow', params: { feed: 1, after: 0 } },
   )
   slow.socket.pause()
   await session.send({ content: 'Say a lot.' })
   await session.idle()
   slow.socket.resume()
-  const events = () => slow.replies().flatMap(({ event }) => event ?? [])
+  const events = () => slow.replies().flatMap(({ params }) => params?.event ?? [])
   await soon(() => events().flatMap(({ seq }) => seq ?? [])).toEqual(place.events(sessionId).map(({ seq }) => seq))
   expect(events().filter(({ type }) => type === 'text').length).toBeLessThan(words.length)
   await soon(() => events().at(-1)).toEqual({ type: 'status', data: { working: false } })

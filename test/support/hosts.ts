@@ -1,10 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
-import { Host } from '../../host/host.ts'
-import hosts from '../../plugins/hosts/index.ts'
-import sessions from '../../plugins/sessions/index.ts'
-import store from '../../plugins/store/index.ts'
+import { createHost, startHost } from '../../launch/start.ts'
 import type { ScriptStep } from '../../sdk/scripted-model.ts'
 import { allEnd } from './pids.ts'
 import { type project, startModel } from './project.ts'
@@ -42,22 +39,12 @@ export function endHostsAfterTest(place: Project) {
 export async function remoteClient(place: Project, script: ScriptStep | ScriptStep[] = []) {
   const model = await startModel(script)
   for (const [name, value] of Object.entries({ ...place.env, DEEPSEEK_BASE_URL: model.url })) vi.stubEnv(name, value)
-  const plugins: Record<string, unknown> = { store, sessions, hosts }
-  const stdout = { write() {}, isTerminal: false }
-  const host = new Host({
+  const host = createHost({
     home: place.home,
-    workspace: place.cwd,
-    stdout,
-    loadModule: async ({ name }) => plugins[name],
+    stdout: { write() {}, isTerminal: false },
+    importModule: name => import(name),
   })
-  const entry = (id: string) => ({
-    inserts: true,
-    fields: { id, name: id, config: {} },
-    source: '',
-    folder: '',
-    locate: () => id,
-  })
-  await host.start(Object.keys(plugins).map(id => ({ id, name: id, config: {}, entries: [entry(id)] })))
+  await startHost(host, { folder: place.cwd, services: ['hosts'] })
   onTestFinished(async () => {
     vi.unstubAllEnvs()
     await host.stop({ code: 0 })

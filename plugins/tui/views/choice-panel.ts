@@ -22,6 +22,8 @@ export interface Question<T> {
   /** Rows about the selected option. */
   preview?(value: T, width: number): string[]
   options: Option<T>[]
+  /** Lets several be chosen. Space and the digits add to it and take from it, and Enter ends. */
+  checked?: Set<T>
   searchable?: boolean
   /** The values that match a search in some way that their labels do not show. */
   find?(query: string): Promise<T[]>
@@ -58,7 +60,7 @@ export class ChoicePanel<T> implements Panel {
       0,
       question.options.findIndex(({ current }) => current),
     )
-    if (question.searchable ?? question.options.length > MOST_NUMBERED) {
+    if (question.searchable ?? (question.options.length > MOST_NUMBERED && !question.checked)) {
       this.#search = new Input({ prompt: '  ', placeholder: 'Type to search', placeholderStyle: dim })
       this.#search.focused = true
     }
@@ -80,13 +82,16 @@ export class ChoicePanel<T> implements Panel {
     else if (this.#search) this.#filter(this.#search, key)
     else {
       const typed = decodePrintableKey(key) ?? key
-      return this.#pick(this.#matches.find((option, index) => typed === option.key || typed === `${index + 1}`))
+      const named = this.#matches.find((option, index) => typed === option.key || typed === `${index + 1}`)
+      return this.#question.checked
+        ? this.#toggle(typed === ' ' ? this.#matches[this.#selected] : named)
+        : this.#pick(named)
     }
     return true
   }
 
   render({ width, height }: { width: number; height: number }, notReady?: string): string[] {
-    const { title, preview, escape: onEscape = 'cancel' } = this.#question
+    const { title, preview, checked, escape: onEscape = 'cancel' } = this.#question
     const { body, note } = this.#textAt(width)
     const chosen = this.#matches[this.#selected]
     const search = this.#search?.render(Math.max(4, width)) ?? []
@@ -96,7 +101,9 @@ export class ChoicePanel<T> implements Panel {
     const options = this.#optionRows(width, listed, notReady === undefined)
     this.#page = listed
     const place = this.#matches.length > listed ? [`${this.#selected + 1} of ${this.#matches.length}`] : []
-    const hint = notReady ?? [...place, '↑↓ select', 'enter confirm', `esc ${onEscape}`].join(SEPARATOR)
+    const hint =
+      notReady ??
+      [...place, '↑↓ select', ...(checked ? ['space toggle'] : []), 'enter confirm', `esc ${onEscape}`].join(SEPARATOR)
     const shown = this.#bodyRows(room - options.length)
     return [heading(title, width), ...shown, ...note, ...search, ...options, ...about, dim(clip(`  ${hint}`, width))]
   }
@@ -123,9 +130,11 @@ export class ChoicePanel<T> implements Panel {
   #optionRows(width: number, listed: number, isReady: boolean): string[] {
     const first = Math.max(0, Math.min(this.#selected - Math.floor(listed / 2), this.#matches.length - listed))
     const shown = this.#matches.slice(first, first + listed)
-    const labels = shown.map(({ label, key, current }, index) => {
+    const labels = shown.map(({ label, key, current, value }, index) => {
       const number = this.#search ? '' : `${first + index + 1}. `
-      return `${number}${flat(label)}${key ? ` (${key})` : ''}${current ? ' (current)' : ''}`
+      const { checked } = this.#question
+      const box = checked ? `[${checked.has(value) ? 'x' : ' '}] ` : ''
+      return `${number}${box}${flat(label)}${key ? ` (${key})` : ''}${current ? ' (current)' : ''}`
     })
     const widest = Math.max(0, ...shown.map(({ description = '' }) => visibleWidth(flat(description))))
     const column = Math.min(
@@ -146,6 +155,12 @@ export class ChoicePanel<T> implements Panel {
 
   #pick(option: Option<T> | undefined): boolean {
     if (option) this.#settle(option.value)
+    return option !== undefined
+  }
+
+  #toggle(option: Option<T> | undefined): boolean {
+    const { checked } = this.#question
+    if (option && !checked?.delete(option.value)) checked?.add(option.value)
     return option !== undefined
   }
 

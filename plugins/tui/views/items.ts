@@ -1,10 +1,12 @@
 import type { Entry } from '../../../client/transcript.ts'
 import type { Ending } from '../../agent/api.ts'
+import type { CommandResult } from '../../commands/api.ts'
 import type { PlanStep } from '../../plan/api.ts'
 import { accent, bold, dim, green, italic, red } from '../terminal/style.ts'
 import { clean, clip, flat, fold, moreLines, SEPARATOR, wrap } from '../terminal/text.ts'
 import { diffRows } from './diff.ts'
 import { toolRows } from './tool.ts'
+import { viewRows } from './view.ts'
 
 export const DETAILS = ['normal', 'verbose', 'summary'] as const
 export type Detail = (typeof DETAILS)[number]
@@ -49,13 +51,20 @@ export function itemRows(item: Entry, { width, detail, markdown }: Look): string
       return problemRows(item.ending.message ?? ENDINGS[item.ending.reason], width)
     case 'problem':
       return problemRows(item.text, width)
+    case 'question':
+      return wrap(`${flat(item.title)}${SEPARATOR}${flat(item.answer ?? 'waiting')}`, { width, lead: accent('? ') })
     case 'command':
-      return [
-        clip(accent('› ') + flat(item.line), width),
-        ...(item.text ? reportRows(item.text, width) : []),
-        ...(item.diff ? diffRows(item.diff, { width }) : []),
-      ]
+      return [clip(accent('› ') + flat(item.line.replace(/^\/run /, '!')), width), ...resultRows(item, width)]
   }
+}
+
+/** What a slash command shows. */
+export function resultRows({ text, diff, view = [] }: CommandResult, width: number): string[] {
+  return [
+    ...(text ? reportRows(text, width) : []),
+    ...(diff ? diffRows(diff, { width }) : []),
+    ...viewRows(view, width),
+  ]
 }
 
 export function messageRows(
@@ -79,7 +88,7 @@ export function messageRows(
 }
 
 /** A command's text. In a line of two columns, the second wraps under itself. */
-export function reportRows(text: string, width: number): string[] {
+function reportRows(text: string, width: number): string[] {
   return clean(text)
     .trimEnd()
     .split('\n')

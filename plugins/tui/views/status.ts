@@ -1,3 +1,4 @@
+import type { Activity } from '../../../client/conversation.ts'
 import type { SessionFacts, Snapshot } from '../../agent/api.ts'
 import type {} from '../../compaction/api.ts'
 import type {} from '../../goals/api.ts'
@@ -5,20 +6,14 @@ import type {} from '../../history/api.ts'
 import type {} from '../../limits/api.ts'
 import type {} from '../../permissions/api.ts'
 import type {} from '../../plan/api.ts'
+import type {} from '../../status/api.ts'
 import type {} from '../../subagents/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
-import { accent, dim, red } from '../terminal/style.ts'
+import { accent, dim, green, magenta, red } from '../terminal/style.ts'
 import { clip, duration, flat, pad, SEPARATOR } from '../terminal/text.ts'
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 export const SPINNER_FRAME_MS = 125
-
-export interface Activity {
-  label: string
-  since: number
-  /** The end of what a command of the user's own has printed. */
-  output?: string
-}
 
 /** The line above the composer: that work goes on, for how long, and at which step of the plan. */
 export function activityRow({ label, since }: Activity, { plan = [] }: SessionFacts, width: number): string {
@@ -35,6 +30,16 @@ export function agentRows({ agents = [] }: SessionFacts, width: number): string[
   return agents
     .filter(({ status }) => status === 'working')
     .map(({ name, task, activity }) => clip(`  ${accent(flat(name))}${dim(SEPARATOR + flat(activity ?? task))}`, width))
+}
+
+const TONES = { good: green, warning: magenta, bad: red }
+
+/** The plugins' status fields, on a row below the footer. */
+export function statusRows({ status }: SessionFacts, width: number): string[] {
+  const fields = status?.map(
+    ({ label, text, tone }) => dim(`${flat(label)}: `) + (tone ? TONES[tone] : dim)(flat(text)),
+  )
+  return fields ? [clip(fields.join(dim(SEPARATOR)), width)] : []
 }
 
 export function footerRow({ settings, facts }: Pick<Snapshot, 'settings' | 'facts'>, width: number): string {

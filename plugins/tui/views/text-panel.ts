@@ -9,15 +9,19 @@ export interface TextQuestion {
   help?: string
   initial?: string
   isSecret?: boolean
+  isGuarded?: boolean
+  /** What Esc does. */
+  escape?: string
 }
 
 export class TextPanel implements Panel {
+  readonly isGuarded: boolean | undefined
   readonly #question: TextQuestion
   readonly #input = new Input({ prompt: '› ' })
 
   constructor(question: TextQuestion, settle: (text: string | undefined) => void) {
     this.#question = question
-    this.#input.focused = true
+    this.isGuarded = question.isGuarded
     this.#input.setValue(question.initial ?? '')
     this.#input.onSubmit = text => settle(text.trim())
     this.#input.onEscape = () => settle(undefined)
@@ -28,14 +32,15 @@ export class TextPanel implements Panel {
     return true
   }
 
-  render({ width }: { width: number }): string[] {
-    const { title, help, isSecret } = this.#question
+  render({ width }: { width: number }, notReady?: string): string[] {
+    const { title, help, isSecret, escape: onEscape = 'back' } = this.#question
+    this.#input.focused = notReady === undefined
     const dots = '•'.repeat(Math.max(0, Math.min(this.#input.getValue().length, width - 3)))
     return [
       heading(title, width),
       ...(help ? [...wrap(flat(help), { width, lead: '  ' }), ''] : []),
       ...(isSecret ? [`› ${dots}${CURSOR_MARKER}`] : this.#input.render(Math.max(4, width))),
-      dim(`  enter confirm${SEPARATOR}esc back`),
+      dim(`  ${notReady ?? `enter confirm${SEPARATOR}esc ${onEscape}`}`),
     ]
   }
 }

@@ -3,8 +3,9 @@ import { textOf } from '../../../kit/content.ts'
 import type { CallResult } from '../../tools/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim, green, red } from '../terminal/style.ts'
-import { clean, clip, duration, flat, SEPARATOR, wrap, wrapExactly } from '../terminal/text.ts'
+import { clean, clip, duration, flat, fold, SEPARATOR, wrap, wrapExactly } from '../terminal/text.ts'
 import { diffRows } from './diff.ts'
+import { viewRows } from './view.ts'
 
 const TAIL_LINES = 5
 const DIFF_ROWS = 24
@@ -37,12 +38,14 @@ function outcomeOf({ ok, denied, interrupted, details }: CallResult): string {
 
 function briefBody({ result, output }: ToolEntry, width: number): string[] {
   if (!result) return tail(output, width)
+  if (result.view) return fold(viewRows(result.view, width), DIFF_ROWS)
   if (result.details?.diff) return diffRows(result.details.diff, { width, limit: DIFF_ROWS, nameLoneFile: false })
   if (result.ok || result.interrupted) return []
   return tail(result.denied ?? textOf(result.content).replace(`[${result.details?.summary}]`, ''), width)
 }
 
 function wholeBody({ result, output, subject }: ToolEntry, width: number): string[] {
+  if (result?.view) return viewRows(result.view, width)
   if (result?.details?.diff) return diffRows(result.details.diff, { width })
   const isCut = subject.includes('\n') || visibleWidth(subject) > width / 2
   const lines = [...(isCut ? outputLines(subject) : []), ...outputLines(result ? textOf(result.content) : output)]

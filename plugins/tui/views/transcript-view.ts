@@ -1,18 +1,13 @@
+import type { Conversation } from '../../../client/conversation.ts'
 import { describeMessage, type Item, Transcript } from '../../../client/transcript.ts'
-import type { InboxMessage } from '../../agent/api.ts'
 import type { Component } from '../terminal/kit.ts'
 import { bold, dim } from '../terminal/style.ts'
 import { clean, clip, SEPARATOR, shortPath, wrap } from '../terminal/text.ts'
 import { type Detail, itemRows, type Look, messageRows } from './items.ts'
 
-export interface TranscriptState {
-  transcript: Transcript
+interface TranscriptState {
+  conversation: Conversation
   workspace: string
-  /** Messages that the model has not been given yet. */
-  waiting: InboxMessage[]
-  /** A turn has begun, so a waiting message is not simply the next. */
-  isMidTurn: boolean
-  hasEarlier: boolean
 }
 
 /** A long answer is slow to lay out, so while it streams, the keyboard gets this many times as long in between. */
@@ -38,7 +33,7 @@ export class TranscriptView implements Component {
 
   render(width: number): string[] {
     const state = this.#state()
-    const { transcript, waiting, isMidTurn, hasEarlier } = state
+    const { transcript, waiting, isMidTurn, hasEarlier } = state.conversation
     const layout = `${width} ${this.detail}`
     const content = [transcript.version, isMidTurn, hasEarlier, ...waiting.map(({ key }) => key)].join()
     const last = this.#last
@@ -53,7 +48,8 @@ export class TranscriptView implements Component {
     return this.#last.rows
   }
 
-  #layOut({ transcript, workspace, waiting, isMidTurn, hasEarlier }: TranscriptState, width: number): string[] {
+  #layOut({ conversation, workspace }: TranscriptState, width: number): string[] {
+    const { transcript, waiting, isMidTurn, hasEarlier } = conversation
     const look = { width, detail: this.detail, markdown: this.markdown }
     const rows = [hasEarlier ? dim('…') : clip(bold('dscode') + dim(SEPARATOR + shortPath(workspace)), width)]
     const latestPlan = transcript.items.findLast(({ kind }) => kind === 'plan')
@@ -79,5 +75,5 @@ export class TranscriptView implements Component {
 
 /** A run of these is set without blank lines. */
 function isActivity({ kind }: Item): boolean {
-  return kind === 'tool' || kind === 'thinking' || kind === 'plan' || kind === 'notice'
+  return kind === 'tool' || kind === 'thinking' || kind === 'plan' || kind === 'notice' || kind === 'question'
 }

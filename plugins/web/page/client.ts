@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals'
-import type { Update } from '../api.ts'
 import type { Method } from '../server/method.ts'
 import type { Methods } from '../server/methods.ts'
+import type { Update } from '../server/update.ts'
 
 export type Input<Name extends keyof Methods> = NonNullable<Methods[Name]['input']>
 export type Output<Name extends keyof Methods> = Methods[Name] extends Method<unknown, infer Result> ? Result : never

@@ -7,6 +7,8 @@ const LEASE_MS = 90_000
 /** What is left of it once the last tab has gone, since that may be a reload. */
 const RELOAD_MS = 5000
 
+const ROLE = { approver: true, answersQuestions: true }
+
 interface Lease {
   session: Promise<RemoteSession>
   timer?: NodeJS.Timeout
@@ -29,7 +31,7 @@ export class Connections {
   }
 
   async create(cwd: string): Promise<string> {
-    const opening = this.#parts.hosts.open({ cwd, approver: true })
+    const opening = this.#parts.hosts.open({ cwd, ...ROLE })
     const { sessionId } = await opening
     this.#hold(sessionId, opening)
     return sessionId
@@ -39,7 +41,7 @@ export class Connections {
   open(idOrPrefix: string): Promise<RemoteSession> {
     const { id } = this.#parts.sessions.find(idOrPrefix)
     this.#releaseIn(LEASE_MS, id)
-    return this.#leases.get(id)?.session ?? this.#hold(id, this.#parts.hosts.open({ sessionId: id, approver: true }))
+    return this.#leases.get(id)?.session ?? this.#hold(id, this.#parts.hosts.open({ sessionId: id, ...ROLE }))
   }
 
   keep({ id, tab }: { id: string; tab: string }): void {

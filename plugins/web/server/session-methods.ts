@@ -65,10 +65,14 @@ export function sessionMethods(parts: Parts, connections: Connections) {
       },
       async ({ id, approval, ...answer }) => (await connections.open(id)).answer({ id: approval, ...answer }),
     ),
-    'session.command': method({ id, line: z.string() }, async ({ id, line }) => {
+    'session.reply': method(
+      { id, question: z.string(), values: z.array(z.string()).optional() },
+      async ({ id, question, values }) => (await connections.open(id)).reply({ id: question, values }),
+    ),
+    'session.command': method({ id, line: z.string(), logged: z.boolean().optional() }, async ({ id, ...command }) => {
       const session = await connections.open(id)
       // A setting for one run is in no event, so the page would not hear of it.
-      return { result: await session.command({ line }), snapshot: await session.snapshot().catch(() => undefined) }
+      return { result: await session.command(command), snapshot: await session.snapshot().catch(() => undefined) }
     }),
     'session.words': method({ id }, async ({ id }) => {
       const session = await connections.open(id)

@@ -1,17 +1,17 @@
+import { type EventPage, PAGE_EVENTS, pageOf } from '../../../client/updates.ts'
 import { remaining } from '../../../kit/remaining.ts'
 import type { Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
-import type { EventPage } from '../api.ts'
+import type {} from '../../status/api.ts'
 import type { Parts } from './parts.ts'
 
 // Reading a session starts no Host: that would run the project's code, and the messages that wait in its inbox.
 
-const PAGE_EVENTS = 150
 export const UNSHOWN = ['epoch', 'context', 'usage'] as const
 
 export function pageBefore({ sessions }: Parts, id: string, before: number): EventPage {
   const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: [...UNSHOWN, 'inbox', 'inbox.withdrawn'] })
-  return { events, hasEarlier: events.length === PAGE_EVENTS }
+  return pageOf(events)
 }
 
 export async function storedSnapshot({ sessions, history }: Parts, id: string): Promise<Snapshot> {
@@ -21,6 +21,7 @@ export async function storedSnapshot({ sessions, history }: Parts, id: string): 
   const stored = remaining(log).last({ type: 'goal' })?.data.goal
   const tokensUsed = usage.inputTokens + usage.outputTokens
   const goal = stored ? { ...stored, tokensUsed, tokenBudget: settings.tokenBudget } : undefined
+  const status = log.last({ type: 'status.fields' })?.data.fields
   return {
     sessionId: id,
     cwd: workspace,
@@ -31,6 +32,6 @@ export async function storedSnapshot({ sessions, history }: Parts, id: string): 
     calls: [],
     approvals: [],
     inbox: [],
-    facts: { title, usage, goal, permission: settings.permission },
+    facts: { title, usage, goal, permission: settings.permission, status },
   }
 }

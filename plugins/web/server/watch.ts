@@ -1,22 +1,18 @@
 import { once } from 'node:events'
 import type { ServerResponse } from 'node:http'
 import * as z from 'zod'
+import { type SessionUpdate, streamUpdates } from '../../../client/updates.ts'
 import type { RemoteSession } from '../../hosts/api.ts'
-import type { LiveEvent, SessionEvent } from '../../sessions/api.ts'
-import type { Update } from '../api.ts'
 import type { Connections } from './connections.ts'
 import { parse } from './method.ts'
 import type { Parts } from './parts.ts'
 import { pageBefore, storedSnapshot, UNSHOWN } from './stored.ts'
+import type { Update } from './update.ts'
 
 const OWNER_POLL_MS = 500
 const HEARTBEAT_MS = 10_000
-const SNAPSHOT_DELAY_MS = 20
 /** A page that falls this far behind is dropped. It comes back, and catches up from the log. */
 const MAX_BACKLOG_BYTES = 32_000_000
-
-/** The live events that change nothing in a snapshot which the page does not fold for itself. */
-const STREAMED: string[] = ['text', 'reasoning', 'discard', 'tool.output', 'run.output']
 
 const request = z.object({ id: z.string(), after: z.int().min(0).optional() })
 
@@ -43,7 +39,6 @@ class Watch {
   #position: number
   #host: RemoteSession | undefined
   #wake = (): void => {}
-  #snapshotTimer: NodeJS.Timeout | undefined
 
   constructor(around: Around, id: string, position: number) {
     this.#around = around
@@ -95,8 +90,7 @@ class Watch {
     if (!host) return this.#pause()
     this.#host = host
     try {
-      await host.follow({ after: this.#position, onEvent: event => this.#relay(event) })
-      await this.#sendSnapshot()
+      await streamUpdates(host, { after: this.#position, onUpdate: update => this.#relay(update) })
       if (this.#isOpen) await host.disconnected
     } catch {
       await this.#pause()
@@ -110,7 +104,7 @@ class Watch {
     const { parts, response } = this.#around
     for (const event of parts.sessions.log(this.#id).events({ after: this.#position })) {
       if (!this.#isOpen) return
-      this.#relay(event)
+      this.#relay({ type: 'event', event })
       if (!response.writableNeedDrain) continue
       const settled = new AbortController()
       await Promise.race(['drain', 'close'].map(name => once(response, name, { signal: settled.signal })))
@@ -118,18 +112,13 @@ class Watch {
     }
   }
 
-  #relay(event: SessionEvent | LiveEvent): void {
+  #relay(update: SessionUpdate): void {
+    if (update.type === 'snapshot') this.#write(update)
+    if (update.type !== 'event') return
+    const { event } = update
     this.#position = event.seq ?? this.#position
-    if (!UNSHOWN.some(type => type === event.type)) this.#write({ type: 'event', event })
+    if (!UNSHOWN.some(type => type === event.type)) this.#write(update)
     if (event.type === 'closed') void this.#host?.close()
-    if (!this.#host || (event.seq === undefined && STREAMED.includes(event.type))) return
-    this.#snapshotTimer ??= setTimeout(() => this.#sendSnapshot(), SNAPSHOT_DELAY_MS)
-  }
-
-  async #sendSnapshot(): Promise<void> {
-    this.#snapshotTimer = undefined
-    const snapshot = await this.#host?.snapshot().catch(() => undefined)
-    if (snapshot) this.#write({ type: 'snapshot', snapshot, isLive: true })
   }
 
   #pause(): Promise<void> {

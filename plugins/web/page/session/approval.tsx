@@ -30,10 +30,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
   useEffect(() => void setTimeout(() => (isArmed.value = true), ARMING_MS), [])
 
   async function answer(given: Answer): Promise<void> {
-    const wasFirst = await call('session.answer', { id: snapshot.sessionId, approval: approval.id, ...given })
-    // The button that has the focus is about to go.
-    document.querySelector<HTMLElement>('.composer textarea')?.focus()
-    if (!wasFirst) notify('That was already answered.')
+    afterAnswer(await call('session.answer', { id: snapshot.sessionId, approval: approval.id, ...given }))
   }
   const allow = (scope: Answer['scope'], label: string): ComponentChild => (
     <Button
@@ -74,6 +71,12 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
       </footer>
     </section>
   )
+}
+
+export function afterAnswer(wasFirst: boolean): void {
+  // The button that has the focus is about to go.
+  document.querySelector<HTMLElement>('.composer textarea')?.focus()
+  if (!wasFirst) notify('That was already answered.')
 }
 
 function ActionView({ action, cwd }: { action: Action; cwd: string }): ComponentChild {

@@ -2,7 +2,7 @@ import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { call } from '../client.ts'
-import type { Conversation } from './conversation.ts'
+import type { PageLink } from './page-link.ts'
 
 const LAST_WORD = /^\/[^\s/]*$|(?<=^|\s)\$[\w:-]*$/
 
@@ -21,16 +21,16 @@ interface Completion {
 }
 
 /** Suggests slash commands and `$` mentions for the word at the end of the draft. */
-export function useCompletion(conversation: Conversation): Completion {
+export function useCompletion(link: PageLink): Completion {
   const words = useSignal<Word[]>([])
   const picked = useSignal({ draft: '', index: 0 })
   const dismissed = useSignal<string>()
-  const draft = conversation.draft.value
+  const draft = link.draft.value
   const typed = dismissed.value === draft ? undefined : LAST_WORD.exec(draft)?.[0]
 
   useEffect(() => {
     if (!typed) return
-    call('session.words', { id: conversation.id }).then(
+    call('session.words', { id: link.id }).then(
       ({ commands, mentions }) =>
         (words.value = [...commands.map(each => ({ ...each, word: `/${each.name}` })), ...mentions]),
       // Sending the line will say what is wrong.
@@ -42,7 +42,7 @@ export function useCompletion(conversation: Conversation): Completion {
   const index = picked.value.draft === draft ? picked.value.index : 0
   const activeId = found[index] && `suggestion-${index}`
   useEffect(() => void document.getElementById(activeId ?? 'none')?.scrollIntoView({ block: 'nearest' }), [activeId])
-  const accept = ({ word }: Word): void => conversation.setDraft(draft.replace(LAST_WORD, () => `${word} `))
+  const accept = ({ word }: Word): void => link.setDraft(draft.replace(LAST_WORD, () => `${word} `))
 
   function takesKey({ key, shiftKey }: KeyboardEvent): boolean {
     const active = found[index]

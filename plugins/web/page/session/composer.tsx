@@ -9,7 +9,7 @@ import { attempt } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { runCommand } from './commands.tsx'
 import { useCompletion } from './completion.tsx'
-import type { Conversation } from './conversation.ts'
+import type { PageLink } from './page-link.ts'
 import { Pickers } from './pickers.tsx'
 
 /** The limit for an image. Text has a lower one, which the server checks. */
@@ -20,15 +20,15 @@ interface Upload {
   base64: string
 }
 
-export function Composer({ conversation }: { conversation: Conversation }): ComponentChild {
+export function Composer({ link }: { link: PageLink }): ComponentChild {
   const input = useRef<HTMLTextAreaElement>(null)
   const chooser = useRef<HTMLInputElement>(null)
   const files = useSignal<Upload[]>([])
   /** A message whose reply was lost may have arrived. Sent again under its key, it is applied once. */
   const unconfirmed = useRef<{ text: string; key: string } | undefined>(undefined)
-  const completion = useCompletion(conversation)
-  const draft = conversation.draft.value
-  const isWorking = conversation.snapshot.value?.working ?? false
+  const completion = useCompletion(link)
+  const draft = link.draft.value
+  const isWorking = link.snapshot.value?.working ?? false
   const isEmpty = draft.trim() === ''
 
   useEffect(() => input.current?.focus(), [])
@@ -40,7 +40,7 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
     unconfirmed.current = { text, key }
     files.value = []
     try {
-      await call('session.send', { id: conversation.id, key, mode, text, files: attached })
+      await call('session.send', { id: link.id, key, mode, text, files: attached })
       unconfirmed.current = undefined
     } catch (error) {
       files.value = [...attached, ...files.value]
@@ -49,13 +49,13 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
   }
 
   function submit(mode: InboxMessage['mode']): void {
-    const typed = conversation.draft.value
+    const typed = link.draft.value
     if (typed.trim() === '') return
-    conversation.setDraft('')
+    link.setDraft('')
     input.current?.focus()
     const line = typed.replace(/^!/, '/run ')
-    const work = isCommandLine(line) ? runCommand(conversation, line.trim()) : send(typed.trim(), mode)
-    work.catch(() => conversation.restoreDraft(typed))
+    const work = isCommandLine(line) ? runCommand(link, line.trim()) : send(typed.trim(), mode)
+    work.catch(() => link.restoreDraft(typed))
     void attempt(() => work)
   }
 
@@ -74,7 +74,7 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return
     if (completion.takesKey(event)) event.preventDefault()
-    else if (event.key === 'Escape' && conversation.isBusy) void attempt(() => conversation.stop())
+    else if (event.key === 'Escape' && link.isBusy.value) void attempt(() => link.stop())
     else if (event.key === 'Enter' && !event.shiftKey) {
       event.preventDefault()
       submit(event.altKey ? 'queue' : 'steer')
@@ -83,7 +83,7 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
 
   return (
     <>
-      <Waiting messages={conversation.snapshot.value?.inbox ?? []} />
+      <Waiting messages={link.snapshot.value?.inbox ?? []} />
       <section
         class="composer"
         aria-label="Composer"
@@ -111,18 +111,18 @@ export function Composer({ conversation }: { conversation: Conversation }): Comp
           aria-activedescendant={completion.activeId}
           placeholder={isWorking ? 'Steer the work, or queue a message' : 'Ask for a change, or an answer'}
           value={draft}
-          onInput={event => conversation.setDraft(event.currentTarget.value)}
+          onInput={event => link.setDraft(event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onPaste={event => attach(event.clipboardData?.files, event)}
         />
         <div class="controls">
           <div class="pickers">
             <Button kind="quiet" icon="attach" label="Attach files" run={() => chooser.current?.click()} />
-            <Pickers conversation={conversation} />
+            <Pickers link={link} />
           </div>
           {isWorking && !isEmpty && <Button run={() => submit('queue')}>Queue</Button>}
-          {conversation.isBusy && <Button icon="stop" label="Stop" run={() => conversation.stop()} />}
-          {!(conversation.isBusy && isEmpty) && (
+          {link.isBusy.value && <Button icon="stop" label="Stop" run={() => link.stop()} />}
+          {!(link.isBusy.value && isEmpty) && (
             <Button
               kind="primary"
               icon="send"

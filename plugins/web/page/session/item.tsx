@@ -8,6 +8,7 @@ import { CopyButton } from '../ui/button.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { PluginView } from '../ui/view.tsx'
 import { ToolCall } from './tool-call.tsx'
 
 const ENDINGS: Record<Ending['reason'], string> = {
@@ -70,8 +71,11 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
           <code>{item.line}</code>
           {item.text && <pre class="output">{outputLines(item.text).join('\n')}</pre>}
           {item.diff && <Diff text={item.diff} limit={400} />}
+          {item.view && <PluginView view={item.view} />}
         </div>
       )
+    case 'question':
+      return <p class="item notice">{`${item.title} · ${item.answer ?? 'waiting'}`}</p>
     case 'ending': {
       const { reason, message = '' } = item.ending
       return <p class={reason === 'aborted' ? 'item notice' : 'item callout bad'}>{`${ENDINGS[reason]} ${message}`}</p>

@@ -2,7 +2,8 @@ import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useMemo } from 'preact/hooks'
 import type { SessionSummary } from '../../../history/api.ts'
-import { shortPath } from '../format.ts'
+import type { StatusField } from '../../../status/api.ts'
+import { exact, shortPath } from '../format.ts'
 import { sessionOptions } from '../projects.tsx'
 import { detail, projects } from '../state.ts'
 import { Button } from '../ui/button.tsx'
@@ -12,8 +13,9 @@ import { TopBar } from '../ui/top-bar.tsx'
 import { ApprovalCard } from './approval.tsx'
 import { runCommand } from './commands.tsx'
 import { Composer } from './composer.tsx'
-import { Conversation } from './conversation.ts'
+import { PageLink } from './page-link.ts'
 import { Panel } from './panel.tsx'
+import { QuestionCard } from './question.tsx'
 import { TranscriptView } from './transcript.tsx'
 
 const DETAILS = [
@@ -33,18 +35,19 @@ const ACTIONS = [
 const roomForPanel = matchMedia('(min-width: 1200px)')
 
 export function SessionPage({ id }: { id: string }): ComponentChild {
-  const conversation = useMemo(() => new Conversation(id), [id])
-  useLayoutEffect(() => conversation.start(), [conversation])
+  const link = useMemo(() => new PageLink(id), [id])
+  useLayoutEffect(() => link.start(), [link])
   const panelChoice = useSignal<boolean>()
-  if (conversation.failure.value) {
-    return <Missing reason={conversation.failure.value} draft={conversation.draft.value} />
+  if (link.failure.value) {
+    return <Missing reason={link.failure.value} draft={link.draft.value} />
   }
 
-  const snapshot = conversation.snapshot.value
-  const session = latestSummary(conversation)
+  const snapshot = link.snapshot.value
+  const session = latestSummary(link)
   const { goal, agents } = snapshot?.facts ?? {}
   const hasPanel = panelChoice.value ?? (roomForPanel.matches && Boolean(goal || agents?.length))
   const [approval, ...laterApprovals] = snapshot?.approvals ?? []
+  const [question] = snapshot?.facts.questions ?? []
   return (
     <>
       <TopBar title={session ? session.title || 'New session' : ''} subtitle={session && <Place session={session} />}>
@@ -59,29 +62,44 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
           pressed={hasPanel}
           run={() => (panelChoice.value = !hasPanel)}
         />
-        <Button kind="quiet" icon="more" label="Session actions" run={anchor => showActions(conversation, anchor)} />
+        <Button kind="quiet" icon="more" label="Session actions" run={anchor => showActions(link, anchor)} />
       </TopBar>
       <div class="session">
         <div class="thread">
-          <TranscriptView conversation={conversation} />
+          <TranscriptView link={link} />
           <div class="dock">
             {approval && snapshot && (
               <ApprovalCard key={approval.id} approval={approval} snapshot={snapshot} later={laterApprovals.length} />
             )}
-            <Composer conversation={conversation} />
+            {question && !approval && snapshot && (
+              <QuestionCard key={question.id} question={question} sessionId={snapshot.sessionId} />
+            )}
+            <Composer link={link} />
+            <StatusFields fields={snapshot?.facts.status ?? []} />
           </div>
         </div>
-        {hasPanel && <Panel conversation={conversation} />}
+        {hasPanel && <Panel link={link} />}
       </div>
     </>
   )
 }
 
 /** The list is the first to hear of a new title. */
-function latestSummary({ session, snapshot }: Conversation): SessionSummary | undefined {
+function latestSummary({ session, snapshot }: PageLink): SessionSummary | undefined {
   const known = session.value
   const listed = projects.value?.flatMap(({ sessions }) => sessions).find(({ id }) => id === known?.id)
   return listed ?? (known && { ...known, title: snapshot.value?.facts.title || known.title })
+}
+
+function StatusFields({ fields }: { fields: StatusField[] }): ComponentChild {
+  if (fields.length === 0) return null
+  return (
+    <section class="status-fields" aria-label="Status">
+      {fields.map(({ label, text, tone = '' }) => (
+        <span class={`badge ${tone === 'warning' ? 'warn' : tone}`}>{exact(`${label}: ${text}`)}</span>
+      ))}
+    </section>
+  )
 }
 
 function Place({ session: { parentId, workspace } }: { session: SessionSummary }): ComponentChild {
@@ -97,9 +115,9 @@ function chooseDetail(anchor: HTMLElement): void {
   showMenu({ title: 'Level of detail', anchor, options })
 }
 
-function showActions(conversation: Conversation, anchor: HTMLElement): void {
-  const session = latestSummary(conversation)
-  const commands = ACTIONS.map(({ label, line }) => ({ label, run: () => runCommand(conversation, line) }))
+function showActions(link: PageLink, anchor: HTMLElement): void {
+  const session = latestSummary(link)
+  const commands = ACTIONS.map(({ label, line }) => ({ label, run: () => runCommand(link, line) }))
   showMenu({ title: 'Session actions', anchor, options: [...commands, ...(session ? sessionOptions(session) : [])] })
 }
 

@@ -7,15 +7,16 @@ import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
 import { askCommand, runCommand } from './commands.tsx'
-import type { Conversation } from './conversation.ts'
 import { Plan } from './item.tsx'
+import type { PageLink } from './page-link.ts'
 
-export function Panel({ conversation }: { conversation: Conversation }): ComponentChild {
-  const facts = conversation.snapshot.value?.facts ?? {}
+export function Panel({ link }: { link: PageLink }): ComponentChild {
+  const facts = link.snapshot.value?.facts ?? {}
   const { goal, plan = [], agents = [] } = facts
   // Only a running Host can list them.
   const hasChildren =
-    agents.length > 0 || conversation.transcript.items.some(item => item.kind === 'tool' && item.name === 'spawn_agent')
+    agents.length > 0 ||
+    link.conversation.transcript.items.some(item => item.kind === 'tool' && item.name === 'spawn_agent')
   return (
     <aside class="panel" aria-label="Goal, plan and usage">
       <section aria-label="Goal">
@@ -25,7 +26,7 @@ export function Panel({ conversation }: { conversation: Conversation }): Compone
         ) : (
           <p class="muted">A goal keeps the agent working, turn after turn, until it is met.</p>
         )}
-        <GoalControls conversation={conversation} goal={goal} />
+        <GoalControls link={link} goal={goal} />
       </section>
       {plan.length > 0 && (
         <section>
@@ -40,9 +41,7 @@ export function Panel({ conversation }: { conversation: Conversation }): Compone
             <Agent agent={agent} />
           ))}
           <footer>
-            <Button run={() => runCommand(conversation, '/agents')}>
-              {agents.length > 0 ? 'Manage' : 'Show them'}
-            </Button>
+            <Button run={() => runCommand(link, '/agents')}>{agents.length > 0 ? 'Manage' : 'Show them'}</Button>
           </footer>
         </section>
       )}
@@ -68,8 +67,8 @@ function GoalFacts({ goal }: { goal: Goal }): ComponentChild {
   )
 }
 
-function GoalControls({ conversation, goal }: { conversation: Conversation; goal: Goal | undefined }): ComponentChild {
-  const ask = (words: string): Promise<unknown> => askCommand(conversation, `/goal ${words}`)
+function GoalControls({ link, goal }: { link: PageLink; goal: Goal | undefined }): ComponentChild {
+  const ask = (words: string): Promise<unknown> => askCommand(link, `/goal ${words}`)
   const unfinished = goal?.status === 'complete' ? undefined : goal
   const edit = (): Promise<unknown> =>
     showForm({

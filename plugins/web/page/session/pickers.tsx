@@ -5,19 +5,19 @@ import { showForm } from '../ui/form.tsx'
 import type { IconName } from '../ui/icon.tsx'
 import { showMenu } from '../ui/menu.tsx'
 import { askCommand, runCommand } from './commands.tsx'
-import type { Conversation } from './conversation.ts'
+import type { PageLink } from './page-link.ts'
 
 const CAPS = [32_000, 64_000, 128_000, 256_000, 512_000]
 
 /** Each stands on a slash command, and shows the choices that it gives. */
-export function Pickers({ conversation }: { conversation: Conversation }): ComponentChild {
-  const { settings = {}, facts = {} } = conversation.snapshot.value ?? {}
+export function Pickers({ link }: { link: PageLink }): ComponentChild {
+  const { settings = {}, facts = {} } = link.snapshot.value ?? {}
   const picker = (name: string, line: string, value: string | undefined, icon?: IconName): ComponentChild => (
     <Button
       kind="chip"
       icon={icon}
       label={value ? `${name}: ${value}` : name}
-      run={anchor => runCommand(conversation, line, { anchor, isQuiet: true })}
+      run={anchor => runCommand(link, line, { anchor, isQuiet: true })}
     >
       <span class={value === 'danger-full-access' ? 'bad' : ''}>{value || name}</span>
     </Button>
@@ -27,7 +27,7 @@ export function Pickers({ conversation }: { conversation: Conversation }): Compo
     <>
       {picker('Model', '/model', settings.model)}
       {picker('Effort', '/effort', settings.effort, 'bolt')}
-      <Button kind="chip" label={`Context cap: ${cap || 'auto'}`} run={anchor => chooseCap(conversation, anchor)}>
+      <Button kind="chip" label={`Context cap: ${cap || 'auto'}`} run={anchor => chooseCap(link, anchor)}>
         {cap ? `${cap} context` : 'Context'}
       </Button>
       {picker('Access', '/permissions', facts.permission, 'shield')}
@@ -37,10 +37,10 @@ export function Pickers({ conversation }: { conversation: Conversation }): Compo
   )
 }
 
-async function chooseCap(conversation: Conversation, anchor: HTMLElement): Promise<void> {
-  const { text } = await askCommand(conversation, '/context')
-  const current = conversation.snapshot.value?.settings.context
-  const set = (cap: number | string): Promise<unknown> => askCommand(conversation, `/context ${cap}`)
+async function chooseCap(link: PageLink, anchor: HTMLElement): Promise<void> {
+  const { text } = await askCommand(link, '/context')
+  const current = link.snapshot.value?.settings.context
+  const set = (cap: number | string): Promise<unknown> => askCommand(link, `/context ${cap}`)
   const askForOther = (): Promise<unknown> =>
     showForm({
       title: 'Cap the context',

@@ -5,6 +5,7 @@ import { textOf } from '../../../../kit/content.ts'
 import { duration, exact, outputLines } from '../format.ts'
 import { Diff } from '../ui/diff.tsx'
 import { Icon, Spinner } from '../ui/icon.tsx'
+import { PluginView } from '../ui/view.tsx'
 
 const TAIL_LINES = 6
 const DIFF_ROWS = 24
@@ -37,6 +38,7 @@ function outcomeOf({ result, approval }: ToolEntry): string {
 }
 
 function BriefBody({ call: { result, output } }: { call: ToolEntry }): ComponentChild {
+  if (result?.view) return <PluginView view={result.view} />
   if (result?.details?.diff) return <Diff text={result.details.diff} limit={DIFF_ROWS} />
   if (result?.ok || result?.interrupted) return null
   return <Output lines={outputLines(result ? (result.denied ?? textOf(result.content)) : output).slice(-TAIL_LINES)} />
@@ -48,6 +50,7 @@ function WholeBody({ call: { result, output, subject } }: { call: ToolEntry }): 
   return (
     <>
       {(subject.length > LONG_SUBJECT || subject.includes('\n')) && <Output lines={[exact(subject)]} />}
+      {result?.view && <PluginView view={result.view} />}
       <Output lines={outputLines(result ? textOf(result.content) : output)} />
       {images.map(({ mediaType, data }) => (
         <img src={`data:${mediaType};base64,${data}`} alt="What the tool returned" />

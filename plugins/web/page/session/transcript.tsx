@@ -6,28 +6,22 @@ import { folderName, outputLines } from '../format.ts'
 import { Button } from '../ui/button.tsx'
 import { Spinner } from '../ui/icon.tsx'
 import { runCommand } from './commands.tsx'
-import type { Conversation } from './conversation.ts'
 import { ItemView } from './item.tsx'
+import type { PageLink } from './page-link.ts'
 
 const NEAR_END_PX = 40
 const NEAR_START_PX = 400
 
-export function TranscriptView({ conversation }: { conversation: Conversation }): ComponentChild {
-  const { transcript, version, hasEarlier, session, snapshot } = conversation
+export function TranscriptView({ link }: { link: PageLink }): ComponentChild {
+  const { version, session, snapshot } = link
+  const { transcript, hasEarlier } = link.conversation
   const scroller = useRef<HTMLDivElement>(null)
   const isAtEnd = useSignal(true)
   const lastTop = useRef(0)
-  const isLoading = useRef(false)
 
   function toEnd(): void {
     isAtEnd.value = true
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
-  }
-
-  async function loadEarlier(): Promise<void> {
-    if (isLoading.current || !hasEarlier.value) return
-    isLoading.current = true
-    await conversation.loadEarlier().finally(() => (isLoading.current = false))
   }
 
   function onScroll(event: { currentTarget: HTMLElement }): void {
@@ -36,7 +30,7 @@ export function TranscriptView({ conversation }: { conversation: Conversation })
     if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) isAtEnd.value = true
     else if (scrollTop < lastTop.current) isAtEnd.value = false
     lastTop.current = scrollTop
-    if (scrollTop < NEAR_START_PX) loadEarlier().catch(() => {})
+    if (scrollTop < NEAR_START_PX) void link.loadEarlier()
   }
 
   useLayoutEffect(() => {
@@ -59,15 +53,15 @@ export function TranscriptView({ conversation }: { conversation: Conversation })
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller} onScroll={onScroll}>
         <div class="items" data-version={version.value}>
-          {hasEarlier.value && <Button run={loadEarlier}>Show earlier messages</Button>}
-          {session.value && !last && !hasEarlier.value && !isWorking && <Welcome workspace={session.value.workspace} />}
+          {hasEarlier && <Button run={() => link.loadEarlier()}>Show earlier messages</Button>}
+          {session.value && !last && !hasEarlier && !isWorking && <Welcome workspace={session.value.workspace} />}
           {withKeys([...transcript.items, ...transcript.streaming()]).map(([key, item]) => (
             <ItemView key={key} item={item} />
           ))}
-          {last?.kind === 'ending' && !conversation.isBusy && (
-            <Button run={() => runCommand(conversation, '/retry', { isQuiet: true })}>Retry</Button>
+          {last?.kind === 'ending' && !link.isBusy.value && (
+            <Button run={() => runCommand(link, '/retry', { isQuiet: true })}>Retry</Button>
           )}
-          <Activity conversation={conversation} />
+          <Activity link={link} />
         </div>
       </section>
       {!isAtEnd.value && <Button icon="down" label="Go to the end" run={toEnd} />}
@@ -96,14 +90,15 @@ function Welcome({ workspace }: { workspace: string }): ComponentChild {
   )
 }
 
-function Activity({ conversation }: { conversation: Conversation }): ComponentChild {
-  const command = conversation.command.value
-  const isShown = conversation.isBusy && !conversation.snapshot.value?.approvals.length
+function Activity({ link }: { link: PageLink }): ComponentChild {
+  const [command] = link.conversation.commands
+  const { approvals, facts } = link.snapshot.value ?? {}
+  const isShown = link.isBusy.value && !approvals?.length && !facts?.questions
   return (
-    <div role="status" class="activity">
+    <div role="status" class="activity" data-version={link.version.value}>
       {isShown && (
         <p>
-          <Spinner /> {command?.line ?? 'Working…'}
+          <Spinner /> {command?.label ?? 'Working…'}
         </p>
       )}
       {command?.output && <pre class="output">{outputLines(command.output).join('\n')}</pre>}

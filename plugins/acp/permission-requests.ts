@@ -3,6 +3,7 @@ import { MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import { oneLine, visibleText } from '../../lib/terminal-text.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
 import type { Choice } from '../commands/api.ts'
+import type { AskedQuestion, QuestionOption } from '../questions/api.ts'
 import type { PinChange } from '../trust/api.ts'
 import { diffContent, fenced, textContent } from './content.ts'
 import type { Option, Question } from './editor.ts'
@@ -94,6 +95,24 @@ export function choiceQuestion(line: string, choices: Choice[]): Question<string
         value: line,
       })),
       { name: 'Cancel', kind: 'reject_once', value: undefined },
+    ],
+  }
+}
+
+/** A plugin's question as buttons. `chosen` holds those of several that are on. */
+export function optionsQuestion(
+  { kind, title, detail, options }: AskedQuestion,
+  chosen: ReadonlySet<string>,
+): Question<QuestionOption | 'done' | undefined> {
+  const lines = [detail, ...options.map(({ label, description }) => description && `${label}: ${description}`)]
+  const mark = (label: string): string => (kind === 'one' ? '' : `[${chosen.has(label) ? 'x' : ' '}] `)
+  return {
+    title: callTitle(title),
+    content: lines.some(Boolean) ? [exactly(lines)] : [],
+    options: [
+      ...options.map(value => ({ name: mark(value.label) + value.label, kind: 'allow_once' as const, value })),
+      ...(kind === 'several' ? [{ name: 'Done', kind: 'allow_once' as const, value: 'done' as const }] : []),
+      { name: 'Dismiss', kind: 'reject_once', value: undefined },
     ],
   }
 }

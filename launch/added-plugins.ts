@@ -4,7 +4,7 @@ import type { Host } from '../host/host.ts'
 import type { Layer } from '../host/overlay.ts'
 import { messageOf } from '../lib/errors.ts'
 import { addedEntry, addedPlugins } from '../rows/added-layer.ts'
-import { insertedIds, only } from '../rows/layers.ts'
+import { only, takenIds } from '../rows/layers.ts'
 
 /**
  * Lays the added plugins between the built-in layers and the rest, which can then configure them. One that is disabled,
@@ -16,7 +16,7 @@ export async function withAddedPlugins(host: Host, builtIn: Layer[], rest: Layer
   if (!plugins || plugins.length === 0) return [...builtIn, ...rest]
   const { inspect, offWarning } = await import('../plugins/packages/inspect.ts')
   const { disabledBy } = await import('../plugins/packages/overlays.ts')
-  const taken = insertedIds([...builtIn, ...rest])
+  const taken = takenIds([...builtIn, ...rest])
   const [packages] = compose(only([...builtIn, ...rest], id => id === 'packages'))
   const rows: Layer = []
   // A package of skills and servers has no module to start, so the row that reads it is told what the overlays say.

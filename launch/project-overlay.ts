@@ -3,33 +3,29 @@ import { join } from 'node:path'
 import type { Host } from '../host/host.ts'
 import { type Layer, parseOverlay } from '../host/overlay.ts'
 import { readText } from '../lib/text-file.ts'
-import type { LaunchArgs } from './launch-flags.ts'
+import type { Composition, Place } from './api.ts'
 
 const OVERLAY = '.dscode/config.yml'
 
-const isWithoutCode = (args: LaunchArgs): boolean => args['no-project-code'] === true || args['project-code'] === false
-
 /** In this order, so that --trust pins nothing under --no-project-code. */
-export async function applyTrustFlags(host: Host, args: LaunchArgs): Promise<void> {
-  if (isWithoutCode(args)) host.service('trust').trustForWorkOnly()
-  if (args.trust) await host.service('trust').record(host.workspace)
+export async function applyTrust(host: Host, { trust, withoutProjectCode }: Place): Promise<void> {
+  if (withoutProjectCode) host.service('trust').trustForWorkOnly()
+  if (trust) await host.service('trust').record(host.workspace)
 }
 
-/** Applies the trust flags, and gives the workspace's overlay if it may be used. */
+/** The workspace's overlay, if it may be used. */
 export async function projectLayer(
   host: Host,
-  args: LaunchArgs,
+  { isDryRun, withoutProjectCode, trust: wouldTrust }: Composition,
   { builtIn, startState }: { builtIn: Layer[]; startState(): Promise<void> },
 ): Promise<Layer> {
-  const isDryRun = args['dump-config']
-  if (!isDryRun) await applyTrustFlags(host, args)
   const file = join(host.workspace, OVERLAY)
   // In the user's home folder, that file is their own overlay.
-  if (isWithoutCode(args) || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
+  if (withoutProjectCode || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
   await startState()
   const trust = host.service('trust')
   if (isDryRun && !trust.isTrusted(host.workspace)) {
-    if (args.trust) return allowedLayer(file, readText(file), builtIn)
+    if (wouldTrust) return allowedLayer(file, readText(file), builtIn)
     host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to see it applied.`)
   }
   const text = trust.projectCode({ path: OVERLAY })

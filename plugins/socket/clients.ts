@@ -7,7 +7,7 @@ import { within } from '../../lib/time.ts'
 import type { Agent, Client, SessionClient } from '../agent/api.ts'
 import type { History } from '../history/api.ts'
 import type { Sessions } from '../sessions/api.ts'
-import { Connection } from './connection.ts'
+import { ClientConnection } from './client-connection.ts'
 import type { OpenParams } from './params.ts'
 
 /** How long a detached Host waits for the client that started it. */
@@ -25,18 +25,18 @@ interface Parts {
 }
 
 /** The clients on this Host's socket, and so how long a detached Host lives. */
-export class Visitors {
+export class Clients {
   readonly #parts: Parts
-  readonly #connections = new Set<Connection>()
+  readonly #connections = new Set<ClientConnection>()
   readonly #created: string[] = []
   #isLeaving = false
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.host.hooks.stopping.tap({ name: 'visitors', stage: STAGE.stopTakingWork }, () => {
+    parts.host.hooks.stopping.tap({ name: 'socket', stage: STAGE.stopTakingWork }, () => {
       this.#isLeaving = true
     })
-    parts.agent.hooks.close.tap('visitors', session => {
+    parts.agent.hooks.close.tap('socket', session => {
       session.subscribe(({ type }) => type === 'closed' && setImmediate(() => this.#endConnectionsTo(session.id)))
     })
     if (parts.detached) setTimeout(() => this.#exitOnceIdle(), FIRST_CLIENT_MS)
@@ -44,9 +44,9 @@ export class Visitors {
 
   admit(socket: Socket): void {
     const { host, sessions, detached } = this.#parts
-    // A visitor must not keep alive a Host whose own front end has finished.
+    // A client must not keep alive a Host whose own front end has finished.
     if (!detached) socket.unref()
-    const connection = new Connection({ socket, host, sessions, open: options => this.#open(options) })
+    const connection = new ClientConnection({ socket, host, sessions, open: options => this.#open(options) })
     this.#connections.add(connection)
     void connection.finished.then(() => {
       this.#connections.delete(connection)
@@ -59,8 +59,8 @@ export class Visitors {
     await this.#deleteUnused()
     // Nobody reads a detached Host's stderr.
     if (this.#parts.detached && exit?.error !== undefined) {
-      const error = { code: 'HOST_GONE', message: messageOf(exit.error), exitCode: exit.code }
-      for (const connection of this.#connections) connection.reportEnd(error)
+      const error = new DscodeError('HOST_GONE', { message: messageOf(exit.error), exitCode: exit.code })
+      for (const connection of this.#connections) connection.peer.sayWhy(error)
     }
     await within(FAREWELL_MS, Promise.all([...this.#connections].map(connection => connection.end())))
   }

@@ -5,7 +5,7 @@ import type { Layer } from '../host/overlay.ts'
 import type { PatchCheck } from '../kit/command-api.ts'
 import { addedLayer } from '../rows/added-layer.ts'
 import { builtInRows } from '../rows/built-in.ts'
-import { insertedIds, only, patchLayer, userLayer } from '../rows/layers.ts'
+import { only, patchLayer, takenIds, userLayer } from '../rows/layers.ts'
 import { importBuiltIn } from '../rows/modules.ts'
 
 /** Throws what a start with these patches would throw, as far as that can be known without running third-party code. */
@@ -21,7 +21,7 @@ export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {
   }
   const project = join(workspace, '.dscode', 'config.yml')
   const below = await Promise.all([builtInRows, () => userLayer(home), () => patchLayer(project)].map(insertions))
-  const added = await insertions(() => addedLayer(home, insertedIds([...below, ...patches])))
+  const added = await insertions(() => addedLayer(home, takenIds([...below, ...patches])))
   const touched = new Set(patches.flat().map(({ fields }) => fields.id))
   for (const row of compose(only([...below, added, ...patches], id => touched.has(id)))) {
     const [, builtIn] = /^dscode:(.*)/.exec(row.name) ?? []

@@ -1,0 +1,37 @@
+import { Prompts } from '../../client/prompts.ts'
+import type { AskedQuestion } from '../questions/api.ts'
+import type { App } from './app.ts'
+import type { Dock } from './dock.ts'
+import { clean, wrap } from './terminal/text.ts'
+import { approvalQuestion } from './views/approval.ts'
+
+/** Approvals and plugins' questions, in the dock. Esc on an approval stops the turn, and on a question declines it. */
+export function dockPrompts(app: App): Prompts {
+  const { dock } = app.screen
+  return new Prompts({
+    approve: (approval, { snapshot, session, signal }) =>
+      app.attempt(async () => {
+        const answer = await dock.choose(approvalQuestion(approval, snapshot), signal)
+        if (!signal.aborted) await (answer ? session.answer({ id: approval.id, ...answer }) : app.stop())
+      }),
+    ask: (question, { session, signal }) =>
+      app.attempt(async () => {
+        const values = await valuesFor(question, dock, signal)
+        if (!signal.aborted) await session.reply({ id: question.id, values })
+      }),
+  })
+}
+
+async function valuesFor(question: AskedQuestion, dock: Dock, signal: AbortSignal): Promise<string[] | undefined> {
+  const { kind, title, detail } = question
+  const manner = { title, isGuarded: true, escape: 'dismiss' }
+  if (kind === 'text') {
+    const text = await dock.askText({ ...manner, help: detail }, signal)
+    return text === undefined ? undefined : [text]
+  }
+  const checked = kind === 'several' ? new Set<string>() : undefined
+  const options = question.options.map(option => ({ ...option, value: option.label }))
+  const body = (width: number): string[] => (detail ? wrap(clean(detail), { width, lead: '  ' }) : [])
+  const picked = await dock.choose({ ...manner, body, options, checked }, signal)
+  return picked === undefined ? undefined : [...(checked ?? [picked])]
+}

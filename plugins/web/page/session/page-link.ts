@@ -1,0 +1,138 @@
+import { signal } from '@preact/signals'
+import { Link, type Transport } from '../../../../client/link.ts'
+import { describeMessage } from '../../../../client/transcript.ts'
+import type { Snapshot } from '../../../agent/api.ts'
+import type { SessionSummary } from '../../../history/api.ts'
+import type { Update } from '../../server/update.ts'
+import { call, Refusal, tab, watch } from '../client.ts'
+import { lastWorkspace, refreshProjects } from '../state.ts'
+
+const RETRY_MS = 700
+const KEEP_MS = 25_000
+
+/** A session's link over the page's HTTP, with signals that tell components when to draw. */
+export class PageLink extends Link {
+  readonly id: string
+  /** Changes, once a frame at most, when the conversation has. */
+  readonly version = signal(0)
+  readonly session = signal<SessionSummary>()
+  readonly snapshot = signal<Snapshot>()
+  /** A turn or a slash command is running. */
+  readonly isBusy = signal(false)
+  /** Why it cannot be shown. */
+  readonly failure = signal<string>()
+  /** What the composer holds. It survives a reload. */
+  readonly draft = signal('')
+  #following = new AbortController()
+  #frame: number | undefined
+
+  constructor(id: string) {
+    super({ connect: async () => this.#newTransport(), onChange: () => this.#redraw() })
+    this.id = id
+    this.draft.value = localStorage.getItem(`draft:${id}`) ?? ''
+  }
+
+  /**
+   * Follows the session until the result is called. A browser has only six connections to a server, so a hidden tab
+   * gives up its stream, and catches up when it shows again.
+   */
+  start(): () => void {
+    const restart = (): void => {
+      this.#following.abort()
+      this.#following = new AbortController()
+      if (!document.hidden) void this.#stayConnected(this.#following.signal)
+    }
+    const keep = setInterval(() => this.#keepHost(), KEEP_MS)
+    document.addEventListener('visibilitychange', restart)
+    restart()
+    return () => {
+      document.removeEventListener('visibilitychange', restart)
+      clearInterval(keep)
+      this.#following.abort()
+    }
+  }
+
+  setDraft(text: string): void {
+    this.draft.value = text
+    try {
+      if (text) localStorage.setItem(`draft:${this.id}`, text)
+      else localStorage.removeItem(`draft:${this.id}`)
+    } catch {
+      // A draft too large to store is still in the composer.
+    }
+  }
+
+  /** Puts text back in the composer, ahead of what was typed since. */
+  restoreDraft(text: string): void {
+    this.setDraft([text, this.draft.value].filter(Boolean).join('\n'))
+  }
+
+  async stop(): Promise<void> {
+    const unsent = await call('session.stop', { id: this.id })
+    this.restoreDraft(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
+  }
+
+  #keepHost(): void {
+    call('session.keep', { id: this.session.value?.id ?? this.id, tab }).catch(() => {})
+  }
+
+  async #stayConnected(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted && !this.failure.value) {
+      try {
+        await (await this.connect()).disconnected
+      } catch (error) {
+        if (error instanceof Refusal) this.failure.value = error.message
+      }
+      await new Promise(resolve => setTimeout(resolve, RETRY_MS))
+    }
+  }
+
+  /** The end of its stream says nothing of the Host: the server tells of that in a snapshot. */
+  #newTransport(): Transport {
+    const { id } = this
+    const { signal } = this.#following
+    const transport: Transport = {
+      disconnected: Promise.resolve(undefined),
+      close: async () => this.#following.abort(),
+      earlier: before => call('session.earlier', { id, before }),
+      command: async options => {
+        const { result, snapshot } = await call('session.command', { id, ...options })
+        if (snapshot) this.take({ type: 'snapshot', snapshot, isLive: true })
+        return result
+      },
+      watch: (after, take) =>
+        new Promise((started, failed) => {
+          const onUpdate = (update: Update): void => {
+            if (update.type === 'start') this.#introduce(update.session)
+            if (update.type !== 'alive') take(update)
+            started()
+          }
+          const stream = watch({ id, after }, { signal, onUpdate })
+          transport.disconnected = stream.then(started, failed).then(() => undefined)
+        }),
+    }
+    return transport
+  }
+
+  #introduce(session: SessionSummary): void {
+    this.session.value = session
+    this.#keepHost()
+    if (!session.parentId) lastWorkspace.value = session.workspace
+  }
+
+  #redraw(): void {
+    const { snapshot, activity } = this.conversation
+    if (stateOf(snapshot) !== stateOf(this.snapshot.peek())) void refreshProjects()
+    this.snapshot.value = snapshot
+    this.isBusy.value = activity !== undefined
+    this.#frame ??= requestAnimationFrame(() => {
+      this.#frame = undefined
+      this.version.value++
+    })
+  }
+}
+
+/** What the list of sessions shows of it. */
+function stateOf(snapshot: Snapshot | undefined): string {
+  return String([snapshot?.working, snapshot?.approvals.length, snapshot?.facts.questions?.length])
+}

@@ -1,0 +1,58 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild } from 'preact'
+import type { AskedQuestion } from '../../../questions/api.ts'
+import { call } from '../client.ts'
+import { exact } from '../format.ts'
+import { attempt } from '../state.ts'
+import { Button } from '../ui/button.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { afterAnswer } from './approval.tsx'
+
+/** A plugin's question. It never takes the focus, so typing cannot answer it. */
+export function QuestionCard({ question, sessionId }: { question: AskedQuestion; sessionId: string }): ComponentChild {
+  const { id, kind, title, detail, options } = question
+  const values = useSignal<string[]>(kind === 'text' ? [''] : [])
+  const reply = async (values?: string[]): Promise<void> =>
+    afterAnswer(await call('session.reply', { id: sessionId, question: id, values }))
+
+  function toggle(label: string, isOn: boolean): void {
+    const others = kind === 'several' ? values.value.filter(value => value !== label) : []
+    values.value = isOn ? [...others, label] : others
+  }
+
+  return (
+    <section class="approval" aria-label="Question">
+      <h2 aria-live="assertive">
+        <Icon name="alert" />
+        {exact(title)}
+      </h2>
+      <div class="question">
+        {detail && <p class="muted plain">{detail}</p>}
+        {options.map(({ label, description }) => (
+          <label class="option">
+            <input
+              type={kind === 'one' ? 'radio' : 'checkbox'}
+              name={id}
+              onChange={event => toggle(label, event.currentTarget.checked)}
+            />
+            {exact(label)}
+            <small>{description}</small>
+          </label>
+        ))}
+      </div>
+      <footer>
+        {kind === 'text' && (
+          <input
+            aria-label="Your answer"
+            onInput={event => (values.value = [event.currentTarget.value.trim()])}
+            onKeyDown={event => event.key === 'Enter' && !event.isComposing && attempt(() => reply(values.value))}
+          />
+        )}
+        <Button run={() => reply()}>Dismiss</Button>
+        <Button kind="primary" disabled={kind === 'one' && values.value.length === 0} run={() => reply(values.value)}>
+          Answer
+        </Button>
+      </footer>
+    </section>
+  )
+}

@@ -1,0 +1,68 @@
+// From the SDK's options to what a Host is started with.
+import { resolve } from 'node:path'
+import { type Layer, parseOverlay } from '../host/overlay.ts'
+import type { Composition } from '../launch/api.ts'
+import { usageError } from '../lib/errors.ts'
+import { realFolder } from '../lib/folder.ts'
+import { isRecord } from '../lib/records.ts'
+import type { AgentOptions, PluginRow } from './agent-api.ts'
+
+const OPTIONS: Record<keyof AgentOptions, string> = {
+  cwd: 'string',
+  home: 'string',
+  trust: 'boolean',
+  withoutProjectCode: 'boolean',
+  patches: 'array',
+  plugins: 'array',
+  resume: 'string',
+  settings: 'object',
+  overrides: 'object',
+  onApproval: 'function',
+  onQuestion: 'function',
+}
+
+/** A program in plain JavaScript may pass anything, and a misspelt option must not be passed over. */
+export function checkOptions(given: unknown, types: Record<string, string> = OPTIONS): void {
+  if (!isRecord(given)) throw usageError('The options must be an object.', `It takes ${Object.keys(types).join(', ')}.`)
+  for (const [name, value] of Object.entries(given)) {
+    const type = Array.isArray(value) ? 'array' : typeof value
+    if (!Object.hasOwn(types, name)) {
+      throw usageError(`There is no option "${name}".`, `There are: ${Object.keys(types).join(', ')}.`)
+    }
+    if (value !== undefined && type !== types[name]) throw usageError(`"${name}" must be of type ${types[name]}.`)
+  }
+}
+
+export async function compositionOf(
+  options: AgentOptions,
+): Promise<{ composition: Composition; modules: Map<string, unknown> }> {
+  const { cwd, trust, withoutProjectCode, resume, patches = [], plugins = [] } = options
+  const folder = realFolder(cwd ?? '.', 'Give "cwd" a folder that exists.')
+  const rows = plugins.map((given, index) => {
+    const row: PluginRow =
+      isRecord(given) && 'plugin' in given ? (given as PluginRow) : ({ plugin: given } as PluginRow)
+    const id = row.id ?? (/^[\w-]+$/.exec(row.plugin?.name ?? '')?.[0] || `plugin-${index + 1}`)
+    return { ...row, id, name: `object:${id}` }
+  })
+  const inserted: Layer = rows.map(({ id, name, config }, index) => {
+    const source = `plugins[${index}]`
+    const wayToDisable = 'take it out of "plugins"'
+    return { inserts: true, fields: { id, name, config }, source, folder, wayToDisable, locate: () => source }
+  })
+  const overlays = patches.map(async (patch, index) => {
+    if (typeof patch === 'string') return resolve(patch)
+    const entries = await parseOverlay({ file: `patches[${index}]`, text: JSON.stringify([patch]) })
+    return entries.map(entry => ({ ...entry, folder, locate: () => entry.source }))
+  })
+  const composition: Composition = {
+    folder,
+    isChosen: cwd !== undefined,
+    resume,
+    trust,
+    withoutProjectCode,
+    overlay: 'run.yml',
+    patches: [inserted, ...(await Promise.all(overlays))],
+    flags: withoutProjectCode ? ['--no-project-code=true'] : [],
+  }
+  return { composition, modules: new Map(rows.map(({ name, plugin }) => [name, plugin])) }
+}
