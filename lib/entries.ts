@@ -13,10 +13,6 @@ import { dirname } from 'node:path'
 import { codeOf } from './errors.ts'
 import { realPath } from './real-path.ts'
 
-/** File times advance in ticks of a few milliseconds, or of whole seconds on some disks. */
-const TICK_MS = 20
-const COARSE_TICK_MS = 2000
-
 /** What is at a path, a link being itself. Undefined if nothing is, or if we may not look. */
 export function entryAt(path: string | Buffer): Stats | undefined {
   try {
@@ -61,21 +57,6 @@ export function bytesAt(file: string): Buffer | undefined {
   } catch {
     return undefined
   }
-}
-
-/** While a file keeps its stamp, it is unchanged. A file that has only just changed has none yet. */
-export function stampOf(entry: Stats): string | undefined {
-  return isSettled(entry.ctimeMs) ? `${entry.ino} ${entry.ctimeMs} ${entry.size}` : undefined
-}
-
-/** Tells a file from one that replaced it. The number alone cannot: a file saved twice often has its old one again. */
-export function identityOf(entry: Stats): string {
-  return `${entry.ino} ${entry.birthtimeMs}`
-}
-
-/** Whether an entry that changed at this time would get another time if it changed now. */
-export function isSettled(changedAt: number): boolean {
-  return Date.now() - changedAt > (changedAt % 1000 === 0 ? COARSE_TICK_MS : TICK_MS)
 }
 
 /** Undefined for a loop of links, or one that we may not follow. */

@@ -1,11 +1,12 @@
-import { childrenOf, entryAt, isSettled } from './entries.ts'
+import { childrenOf, entryAt } from './entries.ts'
+import { stampOf } from './file-times.ts'
 
 /** Packages bring instruction files of their own, and are most of many a tree. */
 const NEVER_ENTERED = ['node_modules', 'site-packages', '.git']
 
 interface Folder {
   /** Undefined while a further change could still get the same time. */
-  changedAt: number | undefined
+  stamp: string | undefined
   subfolders: string[]
   matches: string[]
 }
@@ -36,8 +37,8 @@ export class TreeIndex {
     for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
       const entry = seen.has(path) ? undefined : entryAt(path)
       if (!entry?.isDirectory()) continue
-      const known = this.#folders.get(path)
-      const folder = known?.changedAt === entry.ctimeMs ? known : this.#read(path, entry.ctimeMs)
+      const [known, stamp] = [this.#folders.get(path), stampOf(entry)]
+      const folder = stamp && known?.stamp === stamp ? known : this.#read(path, stamp)
       seen.set(path, folder)
       for (const match of folder.matches) found.push(match)
       for (const subfolder of folder.subfolders) pending.push(subfolder)
@@ -46,8 +47,8 @@ export class TreeIndex {
     return found
   }
 
-  #read(folder: string, changedAt: number): Folder {
-    const result: Folder = { changedAt: isSettled(changedAt) ? changedAt : undefined, subfolders: [], matches: [] }
+  #read(folder: string, stamp: string | undefined): Folder {
+    const result: Folder = { stamp, subfolders: [], matches: [] }
     for (const child of childrenOf(folder)) {
       const entry = { path: `${folder}/${child.name}`, name: child.name }
       if (this.#search.matches(entry)) result.matches.push(entry.path)

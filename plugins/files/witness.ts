@@ -1,14 +1,12 @@
 import { closeSync, fstatSync, lstatSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { isSettled } from '../../lib/file-times.ts'
 import { openToRead } from '../../lib/pinned.ts'
 import { isInside } from '../../lib/real-path.ts'
 
 // ripgrep follows no link, unless a command swaps one in while it walks, and it may be swapped out again by the time
 // that a hit arrives. Any swap moves a change time, which no command can set.
 
-/** File times advance in ticks, of whole seconds on some disks. */
-const TICK_MS = 20
-const COARSE_TICK_MS = 2000
 const MAX_BYTES = 2 ** 27
 
 /** Returns a test of whether a line, as ripgrep printed it, is from the file that is really at `path`. */
@@ -25,8 +23,7 @@ export function witness(path: string, { cwd, since }: { cwd: string; since: numb
 function isStill(path: string, cwd: string, since: number): boolean {
   if (isInside(path, cwd)) return true
   const entry = lstatSync(path)
-  const tick = entry.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS
-  return !entry.isSymbolicLink() && entry.ctimeMs < since - tick && isStill(dirname(path), cwd, since)
+  return !entry.isSymbolicLink() && isSettled(entry, since) && isStill(dirname(path), cwd, since)
 }
 
 function reread(path: string): string {

@@ -1,3 +1,4 @@
+import { CLOCK_LAG_MS, isCoarse } from '../../lib/file-times.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -12,8 +13,6 @@ export interface Pause extends Span {
   hasJob: boolean
 }
 
-/** A file's time comes from a clock that lags by up to a tick. */
-export const TICK_MS = 15
 /** A shell's `&`, but not `&&`, `2>&1`, `&>` or `|&`. */
 const DETACHES = /(?<![&<>|])&(?![&>])/
 
@@ -29,7 +28,7 @@ export class Activity {
 
   start(session: Session, call?: { arguments: unknown; action?: Action }): void {
     const pause = this.#pauses.at(-1)
-    if (pause) pause.to = Math.min(pause.to, Date.now() - TICK_MS)
+    if (pause) pause.to = Math.min(pause.to, Date.now() - CLOCK_LAG_MS)
     this.#busy.add(session)
     if (call && startsJob(call)) this.#hasJob = true
   }
@@ -46,7 +45,7 @@ export class Activity {
 
   /** A file system that keeps only seconds cannot tell. */
   pauseAt(time = 0): Pause | undefined {
-    return time % 1000 === 0 ? undefined : this.#pauses.find(({ from, to }) => from < time && time < to)
+    return isCoarse(time) ? undefined : this.#pauses.find(({ from, to }) => from < time && time < to)
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Change } from '../../kit/git-trees.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { onDisk, shownName } from '../../lib/file-names.ts'
-import { TICK_MS } from './activity.ts'
+import { CLOCK_LAG_MS } from '../../lib/file-times.ts'
 import { lineage } from './disk.ts'
 import type { OthersWork } from './other-sessions.ts'
 import type { TurnWork } from './turn-work.ts'
@@ -23,7 +23,7 @@ export function authorOf(change: Change, evidence: { root: string; own: TurnWork
   const names = entry ? [shownName(file)] : lineage(shownName(file))
   const isClaimedBy = ({ claims }: { claims: Set<string> }): boolean => names.some(name => claims.has(name))
   const time = entry?.ctimeMs ?? latestInFolder(file)
-  const isContested = others.commands.some(({ from, to }) => from - TICK_MS <= time && time <= to + 1)
+  const isContested = others.commands.some(({ from, to }) => from - CLOCK_LAG_MS <= time && time <= to + 1)
   const pause = entry && own.activity.pauseAt(time)
 
   if (isClaimedBy(others)) return { isOwn: isClaimedBy(own), other: 'session' }

@@ -4,11 +4,11 @@ import { basename, join, normalize, relative } from 'node:path'
 import type { Change } from '../../kit/git-trees.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { onDisk } from '../../lib/file-names.ts'
+import { CLOCK_LAG_MS } from '../../lib/file-times.ts'
 import type { Session } from '../sessions/api.ts'
-import { TICK_MS } from './activity.ts'
 import { lineage } from './disk.ts'
 import type { Closing } from './scan.ts'
-import type { TurnWork } from './turn-work.ts'
+import { type TurnWork, wordsIn } from './turn-work.ts'
 
 const MIN_STEM = 3
 
@@ -22,7 +22,7 @@ export function movedIn(
     if (!after || known.has(after)) return false
     const file = lstatSync(onDisk(join(root, path)), { bigint: true, throwIfNoEntry: false })
     // Zero where the file system keeps no such time.
-    const isOld = file && file.birthtimeMs > 0 && file.birthtimeMs < openedAt - TICK_MS
+    const isOld = file && file.birthtimeMs > 0 && file.birthtimeMs < openedAt - CLOCK_LAG_MS
     return isOld && file.nlink === 1n && !inodes.has(Number(BigInt.asUintN(32, file.ino)))
   })
 }
@@ -75,10 +75,6 @@ export function namedWithLost(
 function stems(path: string): string[] {
   const start = path.length - basename(path).length + MIN_STEM
   return Array.from({ length: Math.max(0, path.length - start) }, (_, at) => path.slice(0, start + at))
-}
-
-export function wordsIn(phrase: string): string[] {
-  return [...phrase.matchAll(/"([^"]*)"|'([^']*)'|[^\s<>|=();&]+/g)].map(match => match[1] ?? match[2] ?? match[0])
 }
 
 function namesIn(phrase: string): string[] {

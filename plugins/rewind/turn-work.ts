@@ -4,7 +4,6 @@ import { onDisk } from '../../lib/file-names.ts'
 import { realPath } from '../../lib/real-path.ts'
 import type { Call } from '../tools/api.ts'
 import { Activity } from './activity.ts'
-import { wordsIn } from './only-copies.ts'
 import { isUnbounded, targetsOf } from './other-sessions.ts'
 
 /** Nobody saves a file in less. */
@@ -55,4 +54,8 @@ export class TurnWork {
     const entry = entryAt(onDisk(path))
     if (entry && this.activity.pauseAt(entry.ctimeMs)?.hasJob === false) this.overwritten.add(path)
   }
+}
+
+export function wordsIn(phrase: string): string[] {
+  return [...phrase.matchAll(/"([^"]*)"|'([^']*)'|[^\s<>|=();&]+/g)].map(match => match[1] ?? match[2] ?? match[0])
 }

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
-import { entryAt, identityOf } from '../../lib/entries.ts'
+import { entryAt } from '../../lib/entries.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { identityOf } from '../../lib/file-times.ts'
 import { withCommas } from '../../lib/words.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import { isVisible } from './access.ts'

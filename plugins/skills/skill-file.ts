@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path'
-import { entryAt, stampOf } from '../../lib/entries.ts'
+import { entryAt } from '../../lib/entries.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { stampOf } from '../../lib/file-times.ts'
 import { FrontMatter } from '../../lib/front-matter.ts'
 import { ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
 import { oneLine } from '../../lib/terminal-text.ts'

@@ -1,7 +1,9 @@
 // The calls that a transaction makes on the user's files. None follows a link, and each takes any name.
+
 import * as fs from 'node:fs'
 import { codeOf } from '../../lib/errors.ts'
 import { decodeNames, onDisk } from '../../lib/file-names.ts'
+import { contentStampOf } from '../../lib/file-times.ts'
 import { at } from '../../lib/pinned.ts'
 
 export function atEntry<T>(path: string, work: (pinned: fs.PathLike) => T): T {
@@ -17,10 +19,9 @@ export function lookAt(path: string): fs.Stats | undefined {
   }
 }
 
-/** Stays the same when a file is renamed, and not when it is written or replaced. */
 export function stampAt(path: string): string | undefined {
   const entry = lookAt(path)
-  return entry && `${entry.ino} ${entry.size} ${entry.mtimeMs}`
+  return entry && contentStampOf(entry)
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,6 +1,7 @@
 import { type FSWatcher, watch as watchFolder } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import { entryAt, identityOf } from '../../../lib/entries.ts'
+import { entryAt } from '../../../lib/entries.ts'
+import { identityOf } from '../../../lib/file-times.ts'
 import type { MountSet } from '../mount-set.ts'
 import type { Watch } from '../watch.ts'
 

@@ -1,6 +1,7 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, type Stats, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { bytesAt, entryAt, identityOf, stampOf } from '../../../lib/entries.ts'
+import { bytesAt, entryAt } from '../../../lib/entries.ts'
+import { identityOf, stampOf } from '../../../lib/file-times.ts'
 import { linkTarget } from '../../../lib/real-path.ts'
 import { requireNoLinkAbove } from '../../../lib/set-aside.ts'
 

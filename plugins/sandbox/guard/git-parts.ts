@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path'
-import { childrenOf, entryAt, stampOf, tryRealPath } from '../../../lib/entries.ts'
+import { childrenOf, entryAt, tryRealPath } from '../../../lib/entries.ts'
+import { stampOf } from '../../../lib/file-times.ts'
 import { gitFoldersOf } from '../../../lib/repository.ts'
 
 /** What git obeys and no diff shows, and the folders that hold it. A `gitfile` is a `.git` that is no folder. */

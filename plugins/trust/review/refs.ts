@@ -1,5 +1,6 @@
 import { join } from 'node:path'
-import { childrenOf, entryAt, stampOf } from '../../../lib/entries.ts'
+import { childrenOf, entryAt } from '../../../lib/entries.ts'
+import { stampOf } from '../../../lib/file-times.ts'
 import { textOrNothing } from '../../../lib/peek.ts'
 import { type GitFolders, headOf } from '../../../lib/repository.ts'
 

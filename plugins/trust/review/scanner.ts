@@ -1,6 +1,7 @@
 import { basename, dirname, relative, resolve } from 'node:path'
 import { isAgentFileName, stepsInCheckout } from '../../../lib/agent-files.ts'
-import { childrenOf, entryAt, stampOf, tryRealPath } from '../../../lib/entries.ts'
+import { childrenOf, entryAt, tryRealPath } from '../../../lib/entries.ts'
+import { stampOf } from '../../../lib/file-times.ts'
 import { importsIn } from '../../../lib/instruction-imports.ts'
 import { isInside, realOrGiven } from '../../../lib/real-path.ts'
 import { TreeIndex } from '../../../lib/tree-index.ts'
