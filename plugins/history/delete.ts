@@ -3,7 +3,7 @@ import type { History, SessionSummary } from './api.ts'
 import { removeOutputs } from './outputs.ts'
 import { unindex } from './search.ts'
 import { summaryOf } from './summary.ts'
-import { familyOf, type Parts } from './tables.ts'
+import type { Parts } from './tables.ts'
 
 const IN_USE: Record<SessionSummary['state'], string | undefined> = {
   working: 'it is working. Stop it, or let it finish',
@@ -15,16 +15,16 @@ const IN_USE: Record<SessionSummary['state'], string | undefined> = {
 export async function deleteSession(parts: Parts, id: string, hooks: History['hooks']): Promise<void> {
   const { store, sessions } = parts
   requireExactId(id, sessions.find(id).id)
-  for (const member of familyOf(store, id)) {
+  for (const member of sessions.family(id)) {
     refuseFor(reasonToKeep(parts, member) ?? (await hooks.delete.promise(summaryOf(parts, member))), id, member)
   }
   await unindex(store, id)
   // Judged again under the write lock, so that no Host can claim the session in between.
   const family = store.transaction(() => {
-    const members = familyOf(store, id)
+    const members = sessions.family(id)
     for (const member of members) refuseFor(reasonToKeep(parts, member), id, member)
     const summaries = members.map(member => summaryOf(parts, member))
-    for (const member of members) store.sql('DELETE FROM sessions WHERE id = ?').run(member)
+    sessions.erase(id)
     return summaries
   })
   for (const member of family) await removeOutputs(parts, member.id)

@@ -37,7 +37,7 @@ export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
     const title = titleOf(store, source.id)
     if (title) set(store, copy.id, 'title', `${title.replace(/ \(fork\)$/, '')} (fork)`)
   } catch (error) {
-    store.transaction(() => store.sql('DELETE FROM sessions WHERE id = ?').run(copy.id))
+    sessions.erase(copy.id)
     await removeOutputs(parts, copy.id)
     throw error
   } finally {

@@ -18,7 +18,7 @@ export default definePlugin({
       hooks: { delete: new AsyncSeriesBailHook(['session']), deleted: new AsyncSeriesHook(['session']) },
       list: async (options = {}) => (await import('./list.ts')).list(parts, options),
       get: async id => (await import('./summary.ts')).summaryOf(parts, id),
-      workspaces: async () => (await import('./list.ts')).workspaces(parts),
+      workspaces: async () => sessions.workspaces(),
       usage: async id => (await import('./summary.ts')).usageOf(parts, id),
       rename: async options => (await import('./rename.ts')).rename(parts, options),
       archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),

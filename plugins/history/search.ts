@@ -37,9 +37,11 @@ export async function search(parts: Parts, query: string): Promise<string[]> {
 /** Indexing waits for a search, so that it costs a turn nothing. */
 async function catchUp(parts: Parts): Promise<void> {
   const { store, sessions } = parts
-  const behind = `SELECT id, coalesce(indexed_to, 0) AS done FROM sessions LEFT JOIN history ON session_id = id
-    WHERE parent_id IS NULL AND position > coalesce(indexed_to, 0)`
-  const rows = store.sql<{ id: string; done: number }>(behind).all()
+  const indexed = new Map(store.sql<[string, number]>('SELECT session_id, indexed_to FROM history').raw().all())
+  const rows = sessions.list({ topLevel: true }).flatMap(({ id, position }) => {
+    const done = indexed.get(id) ?? 0
+    return position > done ? { id, done } : []
+  })
   for (const { id, done } of rows) if (done > 0 && isRewoundAfter(sessions.log(id), done)) await unindex(store, id)
   function* indexAll(): Generator<void> {
     for (const { id } of rows) {
@@ -57,27 +59,22 @@ const EVENTS_AT_ONCE = 100
 
 /** False once nothing is left. It reads its position anew each time, as another process may be indexing too. */
 function indexMore({ store, sessions }: Parts, id: string): boolean {
-  const progress = store
-    .sql<{ done: number; position: number }>(
-      'SELECT coalesce(indexed_to, 0) AS done, position FROM sessions LEFT JOIN history ON session_id = id WHERE id = ?',
-    )
-    .get(id)
-  if (!progress) return false
-  const end = Math.min(progress.done + EVENTS_AT_ONCE, progress.position)
-  // One damaged event must not break every search.
-  const messages = store.sql<{ seq: number; data: string }>(`SELECT seq, data FROM events
-    WHERE session_id = ? AND type IN ('user', 'assistant') AND seq > ? AND seq <= ? AND json_valid(data)`)
-  const dropped = droppedStretches(sessions.log(id))
-  const texts = messages
-    .all(id, progress.done, end)
+  const [session] = sessions.list({ ids: [id] })
+  if (!session) return false
+  const done = store.sql<number>('SELECT indexed_to FROM history WHERE session_id = ?').pluck().get(id) ?? 0
+  const end = Math.min(done + EVENTS_AT_ONCE, session.position)
+  const log = sessions.log(id)
+  const dropped = droppedStretches(log)
+  const texts = [...log.events({ after: done, before: end + 1, types: ['user', 'assistant'] })]
     .filter(({ seq }) => !dropped.some(({ from, to }) => from <= seq && seq <= to))
-  const text = tokenised(texts.map(({ data }) => textOf(JSON.parse(data).content ?? [])).join('\n'))
+    .map(({ data }) => textOf(data.content ?? []))
+  const text = tokenised(texts.join('\n'))
   if (text.trim()) {
     const { lastInsertRowid } = store.sql('INSERT INTO history_texts (session_id, text) VALUES (?, ?)').run(id, text)
     store.sql('INSERT INTO history_words (rowid, text) VALUES (?, ?)').run(lastInsertRowid, text)
   }
   set(store, id, 'indexed_to', end)
-  return end < progress.position
+  return end < session.position
 }
 
 /** Erasing words is slow, so it is done in slices ahead of a deletion. If that then fails, a search puts them back. */

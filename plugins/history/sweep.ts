@@ -26,9 +26,7 @@ export async function sweep(parts: Parts, days: number): Promise<void> {
 }
 
 function lastUse(parts: Parts, id: string): number {
-  const session = parts.store
-    .sql<{ updated_at: number; owner: string | null }>('SELECT updated_at, owner FROM sessions WHERE id = ?')
-    .get(id)
+  const [session] = parts.sessions.list({ ids: [id] })
   if (!session) return statSync(outputsOf(parts, id), { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
-  return session.owner && parts.store.isHostAlive(session.owner) ? Date.now() : session.updated_at
+  return session.claimedBy && parts.store.isHostAlive(session.claimedBy) ? Date.now() : session.updatedAt
 }

@@ -39,6 +39,20 @@ export function titleOf(store: Store, id: string): string | undefined {
   return store.sql<string>('SELECT title FROM history WHERE session_id = ?').pluck().get(id) || undefined
 }
 
+export interface Label {
+  id: string
+  title: string
+  archived: number
+}
+
+/** By session id, in one query. */
+export function labelsOf(store: Store, sessions: { id: string }[]): Map<string, Label> {
+  const labels = store
+    .sql<Label>('SELECT session_id AS id, title, archived FROM json_each(?) JOIN history ON session_id = value')
+    .all(JSON.stringify(sessions.map(({ id }) => id)))
+  return new Map(labels.map(label => [label.id, label]))
+}
+
 export function titleFromPrompt(store: Store, id: string, prompt: string): void {
   if (titleOf(store, id)) return
   // Later paragraphs are often attachments.
@@ -58,14 +72,6 @@ export function set(
   const upsert = `INSERT INTO history (session_id, ${column}) VALUES (?, ?)
     ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`
   store.transaction(() => store.sql(upsert).run(id, value))
-}
-
-/** A session and all its descendants. */
-export function familyOf(store: Store, id: string): string[] {
-  const family = `WITH RECURSIVE family (id) AS (
-    VALUES (?) UNION SELECT sessions.id FROM sessions JOIN family ON parent_id = family.id
-  ) SELECT id FROM family`
-  return store.sql<string>(family).pluck().all(id)
 }
 
 export const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs', id)

@@ -62,6 +62,23 @@ export interface SessionInfo {
   position: number
 }
 
+/** @experimental */
+export interface ListedSession extends Omit<SessionInfo, 'settings'> {
+  /** The Host that has claimed it, which may have died since. */
+  claimedBy?: string
+  hasMessage: boolean
+}
+
+/** @experimental */
+export interface SessionFilter {
+  workspace?: string
+  /** Exact ids. Those of no session are passed over. */
+  ids?: readonly string[]
+  /** Leaves out child sessions. */
+  topLevel?: boolean
+  limit?: number
+}
+
 /** A session that this Host owns. */
 export interface Session extends SessionLog {
   readonly id: string
@@ -118,6 +135,16 @@ export interface Sessions {
   owner(id: string): string | undefined
   /** Recomputes the hash chain of any session. */
   verify(id: string): Verification
+  /** @experimental The most recently used first, in one query. */
+  list(filter?: SessionFilter): ListedSession[]
+  /** @experimental Those that have a top-level session, the most recently used first. */
+  workspaces(): string[]
+  /** @experimental The ids of a session and all its descendants. */
+  family(id: string): string[]
+  /** @experimental How many events of a type follow a position. Their size does not matter. */
+  count(query: { id: string; type: EventType; after: number }): number
+  /** @experimental Erases a session and its descendants, with no check. `history.delete` is the safe way. */
+  erase(id: string): void
 }
 
 declare module '../../host/api.ts' {

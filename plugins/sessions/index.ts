@@ -6,7 +6,7 @@ import { noConfig } from '../../lib/schema.ts'
 import type { Store } from '../store/api.ts'
 import type { Session, Sessions } from './api.ts'
 import { StoredLog } from './log.ts'
-import { findRow, latestRow, type SessionRow, toInfo } from './lookup.ts'
+import { familyOf, findRow, latestRow, listSessions, type SessionRow, toInfo, workspacesOf } from './lookup.ts'
 import { migrations } from './migrations.ts'
 import { OwnedSession } from './session.ts'
 import { verify } from './verify.ts'
@@ -90,6 +90,14 @@ export default definePlugin({
         return owner && store.isHostAlive(owner) ? owner : undefined
       },
       verify: id => verify(store, id),
+      list: filter => listSessions(store, filter),
+      workspaces: () => workspacesOf(store),
+      family: id => familyOf(store, id),
+      count({ id, type, after }) {
+        const count = store.sql<number>('SELECT count(*) FROM events WHERE session_id = ? AND type = ? AND seq > ?')
+        return count.pluck().get(id, type, after) ?? 0
+      },
+      erase: id => void store.transaction(() => store.sql('DELETE FROM sessions WHERE id = ?').run(id)),
     }
     return { sessions }
   },
