@@ -1,7 +1,6 @@
 import { diffArrays } from 'diff'
 import type { Decoded } from './encoding.ts'
 import { fitIndentation } from './indent.ts'
-import type { EditArgs } from './index.ts'
 import {
   applySteps,
   countNewlines,
@@ -14,6 +13,7 @@ import {
 } from './lines.ts'
 import { COPY_EXACTLY, LineFinder, MAX_LOOSE_LINES, nearestHint } from './match.ts'
 import { occurrences } from './occurrences.ts'
+import type { EditArgs } from './parameters.ts'
 import { refusal } from './wording.ts'
 
 export interface Replaced {

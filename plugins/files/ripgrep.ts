@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
 import type { ToolContext } from '../tools/api.ts'
-import type { Setup } from './index.ts'
+import type { Setup } from './parameters.ts'
 import { refusal } from './wording.ts'
 
 export interface Search {

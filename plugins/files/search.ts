@@ -4,7 +4,7 @@ import { matchGlobs } from '../../lib/glob.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
-import type { GlobArgs, GrepArgs, Implementation, Setup } from './index.ts'
+import type { GlobArgs, GrepArgs, Implementation, Setup } from './parameters.ts'
 import {
   locate,
   missing,

@@ -4,7 +4,7 @@ import { confirm } from '../../lib/confirm.ts'
 import { usageError } from '../../lib/errors.ts'
 import { visibleText } from '../../lib/terminal-text.ts'
 import type { McpApproval, McpServerName, McpTest } from './api.ts'
-import type { addFlags } from './cli.ts'
+import type { addFlags } from './flags.ts'
 import { listText, remarksOn } from './info.ts'
 
 type Context<F extends Flags = Record<never, never>> = AdminContext<F, 'mcp'>

@@ -15,8 +15,9 @@ import { type Network, type ProxyRules, relayedNetwork, sharedNetwork } from './
 import type { Status } from './supervisor/channel.ts'
 import { Supervisor } from './supervisor/client.ts'
 import type { Survey } from './survey.ts'
-import { type Additions, toolchainAdditions } from './toolchains/additions.ts'
+import type { Additions } from './toolchains/additions.ts'
 import { loopbackRegistries } from './toolchains/mirrors.ts'
+import { toolchainAdditions } from './toolchains/toolchains.ts'
 
 export interface BoxOptions {
   backend: SandboxBackend

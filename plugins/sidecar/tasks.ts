@@ -1,6 +1,6 @@
 import { DscodeError } from '../../lib/errors.ts'
 import type { Store } from '../store/api.ts'
-import type { Effort, ProfileName } from './profiles.ts'
+import type { Task } from './task.ts'
 import { howToGoOn } from './wording.ts'
 
 const migrations = [
@@ -15,25 +15,6 @@ const migrations = [
 
 /** For the monitor. Codex keeps the whole conversation. */
 const KEPT_OUTPUT = 200
-
-/** Stored, and printed by `--json`. */
-export interface Task {
-  name: string
-  project: string
-  state: 'running' | 'idle' | 'failed' | 'timed-out' | 'interrupted'
-  profile: ProfileName
-  connection: string
-  model: string
-  effort: Effort
-  access: 'read-only' | 'workspace-write'
-  /** The bridge of the latest turn. */
-  bridge: string
-  /** Codex's name for the conversation. Absent until Codex has begun one. */
-  threadId?: string
-  answer?: string
-  error?: string
-  updatedAt: number
-}
 
 interface Row {
   host_id: string

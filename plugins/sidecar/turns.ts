@@ -8,7 +8,8 @@ import { PROVIDER, quote, writeCodexHome } from './codex-home.ts'
 import { type CodexEvent, describeEvent, parseEvent } from './events.ts'
 import type { Parts } from './parts.ts'
 import { DEFAULTS, PROFILES } from './profiles.ts'
-import type { Task, Tasks } from './tasks.ts'
+import type { Task } from './task.ts'
+import type { Tasks } from './tasks.ts'
 import { howToGoOn } from './wording.ts'
 
 const READY_MS = 15_000

@@ -1,5 +1,5 @@
 import { columns } from '../../lib/columns.ts'
-import type { Task } from './tasks.ts'
+import type { Task } from './task.ts'
 
 const ACCESS = {
   'workspace-write': 'Codex may write in the project',

@@ -1,22 +1,10 @@
 import { DscodeError } from '../../lib/errors.ts'
-import { type Hides, ON_DISK } from '../../lib/prompt-file.ts'
-import type { Contribution } from '../packages/api.ts'
+import { ON_DISK } from '../../lib/prompt-file.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
 import type { Parts } from './parts.ts'
 import { shippedSkills } from './shipped.ts'
-import type { SkillFile } from './skill-file.ts'
+import type { Skill, View } from './skill.ts'
 import { sources } from './sources.ts'
-
-export interface Skill extends SkillInfo, SkillFile {
-  realFolder: string
-  /** Of a plugin's skill that uses files elsewhere in its plugin. */
-  pluginFiles?: Pick<Contribution, 'root' | 'data'>
-}
-
-export interface View {
-  workspace: string
-  hides?: Hides
-}
 
 /** Every skill that a workspace could use, in order of precedence. */
 export async function discover(parts: Parts, view: View): Promise<Skill[]> {

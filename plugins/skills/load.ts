@@ -4,7 +4,7 @@ import { entryAt } from '../../lib/entries.ts'
 import { type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { isInside, realPath } from '../../lib/real-path.ts'
 import type { SkillInfo } from './api.ts'
-import type { Skill, View } from './discover.ts'
+import type { Skill, View } from './skill.ts'
 import { nameOfFolder, readSkill, skillFileIn } from './skill-file.ts'
 import { OWN_ROOT, type Source } from './sources.ts'
 

@@ -2,7 +2,7 @@ import { packageRoot } from '../../lib/package-root.ts'
 import { below } from '../../lib/paths.ts'
 import { realPath } from '../../lib/real-path.ts'
 import { readText } from '../../lib/text-file.ts'
-import type { Skill } from './discover.ts'
+import type { Skill } from './skill.ts'
 import type { SkillFile } from './skill-file.ts'
 
 /** Each shipped skill as the build read it, by its folder's name. Otherwise every start would parse them. */

@@ -3,8 +3,8 @@ import { below } from '../../lib/paths.ts'
 import type { PromptFiles } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
 import type { SkillInfo } from './api.ts'
-import type { Skill } from './discover.ts'
 import type { Parts } from './parts.ts'
+import type { Skill } from './skill.ts'
 
 const GROUP_DEPTH = 2
 export const OWN_ROOT = '.agents/skills'

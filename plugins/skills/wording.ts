@@ -1,6 +1,6 @@
 import { oneLine } from '../../lib/terminal-text.ts'
 import { splitWords } from '../../lib/words.ts'
-import type { Skill } from './discover.ts'
+import type { Skill } from './skill.ts'
 
 const CATALOGUE_BYTES = 8000
 const MAX_ARGUMENTS = 2000

@@ -2,11 +2,12 @@ import { definePlugin } from '../../host/plugin.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ChildAgent } from './api.ts'
+import { SPAWN } from './arguments.ts'
 import { config as schema } from './config.ts'
 import type { Crew } from './crew.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { Roster } from './roster.ts'
-import { addTools, SPAWN } from './tools.ts'
+import { addTools } from './tools.ts'
 
 const ULTRA =
   `Delegate: give independent parts of the task to sub-agents (${SPAWN}) that work side by side, each with a complete brief. ` +

@@ -3,9 +3,9 @@ import { counted } from '../../lib/words.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
+import type { ManageArgs } from './arguments.ts'
 import type { Crew } from './crew.ts'
 import type { Child } from './roster.ts'
-import type { ManageArgs } from './tools.ts'
 import { type Changes, Worktree } from './worktree.ts'
 
 /** What each `apply` was described as, so that it writes just what was allowed. */

@@ -1,8 +1,8 @@
 import { callsOf, textOf } from '../../kit/content.ts'
 import type { Message } from '../models/api.ts'
 import type { Session, SessionLog, SettingChanges } from '../sessions/api.ts'
+import type { SpawnArgs } from './arguments.ts'
 import { ACTOR, type Parts } from './parts.ts'
-import type { SpawnArgs } from './tools.ts'
 import type { Outcome, Worker } from './worker.ts'
 
 const INTERRUPTED = 'dscode was interrupted while it worked, and it was not started again.'

@@ -1,29 +1,9 @@
 import type { Action } from '../approvals/api.ts'
-import type { Effort } from '../models/api.ts'
+import { MANAGE, type ManageArgs, SPAWN, type SpawnArgs } from './arguments.ts'
 import { programNamed } from './config.ts'
 import type { Crew } from './crew.ts'
 import type { Parts } from './parts.ts'
 import { manageSynonyms, spawnSynonyms } from './synonyms.ts'
-
-export const SPAWN = 'spawn_agent'
-export const MANAGE = 'agents'
-
-export interface SpawnArgs {
-  name: string
-  task: string
-  model?: string
-  effort?: Effort
-  preset?: string
-  fork?: boolean
-  worktree?: boolean
-  program?: string
-}
-
-export interface ManageArgs {
-  action: 'wait' | 'message' | 'list' | 'stop' | 'apply'
-  name?: string
-  text?: string
-}
 
 const text = { type: 'string' }
 

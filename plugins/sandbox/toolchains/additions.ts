@@ -1,8 +1,4 @@
 import type { Environment } from '../../processes/api.ts'
-import { borrowedFolders, cacheVariables, knownCaches } from './caches.ts'
-import { jvmAdditions } from './jvm.ts'
-import { mirrorAdditions } from './mirrors.ts'
-import { pnpmAdditions } from './pnpm.ts'
 
 /** Where a new sandbox's tools are to work. */
 export interface Setting {
@@ -25,14 +21,4 @@ export interface Additions {
   readable?: string[]
   /** Folders of dscode's own. */
   writable?: string[]
-}
-
-export function toolchainAdditions(setting: Setting): Additions[] {
-  const { settings } = setting
-  const env = cacheVariables(setting.cache, setting.isWritable)
-  const caches = {
-    env: { ...env, XDG_CONFIG_HOME: settings, XDG_STATE_HOME: settings },
-    readable: knownCaches().flatMap(borrowedFolders),
-  }
-  return [caches, mirrorAdditions(setting.folder), jvmAdditions(setting), pnpmAdditions(setting)]
 }
