@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import type { Entry, Layer } from '../host/overlay.ts'
 import type { Added } from './registry.ts'
-
-export const registryFile = (home: string): string => join(home, 'plugins.json')
+import { registryFile } from './registry-file.ts'
 
 export async function addedPlugins(home: string): Promise<Added[]> {
   if (!existsSync(registryFile(home))) return []

@@ -1,6 +1,5 @@
 import type { ModuleLoader } from '../host/load.ts'
-
-export type Importer = (specifier: string) => Promise<unknown>
+import type { Importer } from './third-party.ts'
 
 const BUILT_IN = 'dscode:'
 

@@ -3,7 +3,7 @@ import { DscodeError, messageOf } from '../lib/errors.ts'
 import { parseShallowJson } from '../lib/nesting.ts'
 import { check, describeProblems } from '../lib/schema.ts'
 import { readTextIfPresent } from '../lib/text-file.ts'
-import { registryFile } from './added-layer.ts'
+import { registryFile } from './registry-file.ts'
 
 const added = z.looseObject({
   id: z.string().regex(/^[\w-]+$/),

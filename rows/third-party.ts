@@ -8,7 +8,8 @@ import { codeOf } from '../lib/errors.ts'
 import { parseShallowJson } from '../lib/nesting.ts'
 import { packageRoot } from '../lib/package-root.ts'
 import { readText } from '../lib/text-file.ts'
-import type { Importer } from './modules.ts'
+
+export type Importer = (specifier: string) => Promise<unknown>
 
 const TYPESCRIPT = /\.m?tsx?$/
 /** An import of something that dscode lends, or of another file, which may import it in turn. */

@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text as readBody } from 'node:stream/consumers'
-import { type ChatRequest, faultIn } from './strict-chat.ts'
+import type { ChatRequest } from './chat-request.ts'
+import { faultIn } from './strict-chat.ts'
 
 export interface ScriptedReply {
   /** A list is sent as one delta each. */

@@ -1,21 +1,5 @@
+import type { ChatMessage, ChatRequest } from './chat-request.ts'
 import { faultForModel } from './strict-models.ts'
-
-export interface ChatMessage {
-  role: string
-  content?: string | { type: string; text?: string }[] | null
-  reasoning_content?: string
-  tool_call_id?: string
-  tool_calls?: { id: string; function: { name: string; arguments: string } }[]
-}
-
-/** The body of a Chat Completions request. */
-export interface ChatRequest {
-  model: string
-  messages: ChatMessage[]
-  tools?: { function: { name: string; description?: string; parameters: Record<string, unknown>; strict?: boolean } }[]
-  thinking?: { type: string }
-  [field: string]: unknown
-}
 
 /** Why DeepSeek, read at its strictest, or the model's own provider would answer 400. Undefined for a request that it would take. */
 export function faultIn(request: ChatRequest): string | undefined {

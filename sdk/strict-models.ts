@@ -1,5 +1,5 @@
 // What the servers of particular models refuse over Chat Completions, by each provider's docs and its users' reports.
-import type { ChatRequest } from './strict-chat.ts'
+import type { ChatRequest } from './chat-request.ts'
 
 type Rule = (request: ChatRequest) => string | false | undefined
 

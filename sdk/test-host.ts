@@ -7,8 +7,8 @@ import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { commandFile } from '../lib/package-root.ts'
 import type { ExecRecord, ResultRecord, ToolResultRecord } from '../plugins/exec/api.ts'
+import type { ChatRequest } from './chat-request.ts'
 import { type ScriptStep, scriptedModel } from './scripted-model.ts'
-import type { ChatRequest } from './strict-chat.ts'
 
 export interface TestHostOptions {
   /** Each module is a file, given as a URL or as a path from the current folder. */

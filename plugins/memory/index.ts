@@ -2,19 +2,11 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { LazyConfig } from '../../lib/lazy-config.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Scope } from './api.ts'
 import { StoredNotes } from './notes.ts'
+import type { MemoryArgs } from './tool.ts'
 
 const DEFAULTS = { expiryDays: 90, maxIndexCharacters: 4000 }
-const ACTIONS = ['list', 'read', 'search', 'write', 'append', 'delete'] as const
-
-export interface MemoryArgs {
-  action: (typeof ACTIONS)[number]
-  name?: string
-  content?: string
-  query?: string
-  scope?: Scope
-}
+const ACTIONS = ['list', 'read', 'search', 'write', 'append', 'delete'] satisfies MemoryArgs['action'][]
 
 /** Not a zod schema, which every start would build and convert for a tool that few sessions call. */
 const parameters = {

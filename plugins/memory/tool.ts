@@ -4,12 +4,19 @@ import { untrusted } from '../../lib/untrusted.ts'
 import type { Action } from '../approvals/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Address, Note } from './api.ts'
-import type { MemoryArgs } from './index.ts'
+import type { Address, Note, Scope } from './api.ts'
 import { checkNote, type StoredNotes, stateOf } from './notes.ts'
 import { indexLine } from './summary.ts'
 
 const MAX_MATCHES = 20
+
+export interface MemoryArgs {
+  action: 'list' | 'read' | 'search' | 'write' | 'append' | 'delete'
+  name?: string
+  content?: string
+  query?: string
+  scope?: Scope
+}
 
 interface Parts {
   notes: StoredNotes

@@ -1,41 +1,18 @@
 import { callsOf, reasoningOf, textOf } from '../../kit/content.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type {
-  Adapter,
-  AdapterFailure,
-  AdapterReply,
-  Ask,
-  Connection,
-  ModelInfo,
-  Models,
-  Reply,
-  ReplyPart,
-  Usage,
-} from './api.ts'
+import type { AdapterFailure, AdapterReply, Ask, ModelInfo, Models, Reply, ReplyPart, Usage } from './api.ts'
 import { attempt } from './attempt.ts'
 import { settleCalls } from './calls.ts'
-import type { Config, ConnectionConfig } from './config.ts'
+import type { Config } from './config.ts'
 import { explain, failure } from './failures.ts'
 import { asCount, asRecord } from './json.ts'
 import { LOCAL_SERVERS, wasCut } from './local-servers.ts'
 import { ACTOR, noticeOnce } from './notices.ts'
 import { recordRefusal, refusesImage, withoutRefusedImages } from './refused-images.ts'
 import { awaitRetry } from './retry.ts'
-import type { Router } from './router.ts'
+import type { Route, Router } from './router.ts'
 import { costOf, countTokens, priceFactor } from './usage.ts'
 import { viewFor } from './view.ts'
-
-/** Where a request goes. */
-export interface Route {
-  adapter: Adapter
-  connection: Connection
-  entry: ConnectionConfig
-  info: ModelInfo
-  /** A local server's own word, which the config may overrule in `info`. */
-  statedWindow?: number | undefined
-  /** What the user should do if the key is refused. */
-  keyFix: string
-}
 
 interface Parts {
   config: Config

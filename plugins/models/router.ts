@@ -1,11 +1,23 @@
 import { DscodeError } from '../../lib/errors.ts'
 import type { Registry } from '../../lib/registry.ts'
 import type { Adapter, Connection, ModelChoice, ModelInfo } from './api.ts'
-import type { Route } from './ask.ts'
 import { type Catalog, readCatalog } from './catalog-cache.ts'
+import type { ConnectionConfig } from './config.ts'
 import { type Connections, isPriced, layered } from './connections.ts'
 import type { Keys } from './keys.ts'
 import { knownModel } from './known-models.ts'
+
+/** Where a request goes. */
+export interface Route {
+  adapter: Adapter
+  connection: Connection
+  entry: ConnectionConfig
+  info: ModelInfo
+  /** A local server's own word, which the config may overrule in `info`. */
+  statedWindow?: number | undefined
+  /** What the user should do if the key is refused. */
+  keyFix: string
+}
 
 export interface RouterParts {
   home: string

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { registryFile } from '../../rows/added-layer.ts'
+import { registryFile } from '../../rows/registry-file.ts'
 import type { Contribution, Packages } from './api.ts'
 
 /** Checking that no plugin has changed means hashing them all, which is too slow for every turn. */

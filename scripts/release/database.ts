@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { commandFile, packageRoot } from '../../lib/package-root.ts'
 import { connect } from '../../lib/sqlite.ts'
+import type { ChatMessage } from '../../sdk/chat-request.ts'
 import { calls, type ScriptStep, says, scriptedModel } from '../../sdk/scripted-model.ts'
-import type { ChatMessage } from '../../sdk/strict-chat.ts'
 
 /** The log holds paths under its hash chain, so they must be ones that say nothing of whoever ran this. */
 const ROOT = '/tmp/dscode-fixture'
