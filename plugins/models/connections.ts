@@ -1,7 +1,8 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { mergePatch } from '../../lib/records.ts'
 import type { Connection, ModelChoice, ModelInfo } from './api.ts'
-import type { Config, ConnectionConfig } from './config.ts'
+import type { Config } from './config.ts'
+import type { ConnectionConfig } from './connection-config.ts'
 import { azureAddress, DEFAULT_CONNECTION, LATER_TEMPLATES, templatesFor } from './templates.ts'
 
 export const DEFAULT_ADAPTER = 'openai_compat'

@@ -1,7 +1,7 @@
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'
 import { oneLine, plainText } from '../../lib/terminal-text.ts'
 import type { AdapterFailure, ModelChoice } from './api.ts'
-import type { ConnectionConfig } from './config.ts'
+import type { ConnectionConfig } from './connection-config.ts'
 import { addressSetting } from './connections.ts'
 import { asCount, asRecord } from './json.ts'
 import { isOverflow, windowIn } from './overflow.ts'

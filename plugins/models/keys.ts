@@ -4,7 +4,7 @@ import { isRecord } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { ConnectionSummary } from './api.ts'
-import type { ConnectionConfig } from './config.ts'
+import type { ConnectionConfig } from './connection-config.ts'
 import { asRecord, asText, parseJson } from './json.ts'
 
 /** A connection's part of credentials.json: the key, or the name under which the system keychain has it. */

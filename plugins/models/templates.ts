@@ -1,5 +1,5 @@
 import type { ModelInfo } from './api.ts'
-import type { ConnectionConfig } from './config.ts'
+import type { ConnectionConfig } from './connection-config.ts'
 
 export const DEFAULT_CONNECTION = 'deepseek'
 

@@ -1,5 +1,5 @@
 import type { ModelInfo, ModelRequest, Part, Usage } from './api.ts'
-import type { ConnectionConfig } from './config.ts'
+import type { ConnectionConfig } from './connection-config.ts'
 
 export type Tokens = Omit<Usage, 'cost'>
 
