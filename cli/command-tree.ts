@@ -1,6 +1,6 @@
 import type { AdminCommand, Command, Flags, FrontEnd } from '../kit/command-api.ts'
-import { commands, sessionFlagGroups } from './commands.ts'
 import { adminFlags, hostFlags, resumeFlags } from './launch-flags.ts'
+import { sessionFlagGroups } from './session-flags.ts'
 
 export interface ListedCommand {
   /** The words that select it, such as `session list`. Empty for the default command. */
@@ -34,7 +34,7 @@ export function sharedFlagsOf(command: FrontEnd | AdminCommand): FlagGroup[] {
 }
 
 /** Every command that is not a group. */
-export function listCommands(list: Command[] = commands, above: string[] = []): ListedCommand[] {
+export function listCommands(list: Command[], above: string[] = []): ListedCommand[] {
   return list.flatMap(command => {
     const words = nameOf(command) === '$0' ? above : [...above, nameOf(command)]
     if (command.kind === 'group') return listCommands(command.commands, words)

@@ -1,11 +1,10 @@
-import type { Command, SessionFlags } from '../kit/command-api.ts'
+import type { Command } from '../kit/command-api.ts'
 import { adminCommand, frontEnd } from '../kit/define-command.ts'
 import { acpCommands } from '../plugins/acp/cli.ts'
 import { modelFlags } from '../plugins/agent/cli.ts'
 import { automationsCommands } from '../plugins/automations/cli.ts'
 import { backupCommands } from '../plugins/backup/cli.ts'
 import { bridgeCommands } from '../plugins/bridge/cli.ts'
-import { compactionFlags } from '../plugins/compaction/cli.ts'
 import { configCommands } from '../plugins/config/cli.ts'
 import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
@@ -16,13 +15,12 @@ import { mcpCommands } from '../plugins/mcp/cli.ts'
 import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
-import { presetsFlags } from '../plugins/presets/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
 import { serviceCommands } from '../plugins/service/cli.ts'
 import { sidecarCommands } from '../plugins/sidecar/cli.ts'
-import { skillsCommands, skillsFlags } from '../plugins/skills/cli.ts'
+import { skillsCommands } from '../plugins/skills/cli.ts'
 import { socketCommands } from '../plugins/socket/cli.ts'
 import { subagentsCommands } from '../plugins/subagents/cli.ts'
 import { toolsCommands } from '../plugins/tools/cli.ts'
@@ -43,7 +41,7 @@ const completionCommand = adminCommand({
   examples: ['eval "$(dscode completion bash)"', 'eval "$(dscode completion zsh)"'],
   needs: [],
   async run({ positional, print }) {
-    const script = (await import('./completion.ts')).completionScript(positional('shell'))
+    const script = (await import('./completion.ts')).completionScript(positional('shell'), commands)
     print({ json: { script }, text: script })
   },
 })
@@ -79,14 +77,4 @@ export const commands: Command[] = [
   ...backupCommands,
   ...doctorCommands,
   completionCommand,
-]
-
-export const sessionFlagGroups: SessionFlags[] = [
-  modelFlags,
-  compactionFlags,
-  permissionsFlags,
-  sandboxFlags,
-  limitsFlags,
-  skillsFlags,
-  presetsFlags,
 ]

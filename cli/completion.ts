@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import type { Command } from '../kit/command-api.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { choicesOf, isHidden, type ListedCommand, listCommands, spellingsOf } from './command-tree.ts'
 
@@ -14,16 +15,16 @@ const ZSH = `_dscode() {
 if [[ $funcstack[1] == _dscode ]]; then _dscode; else compdef _dscode dscode; fi`
 
 /** The script holds every command and flag, so that pressing Tab starts no program. */
-export function completionScript(named: string): string {
+export function completionScript(named: string, commands: Command[]): string {
   const shell = named || (basename(process.env.SHELL ?? '') === 'zsh' ? 'zsh' : 'bash')
-  if (shell === 'bash') return `${candidatesFunction()}\n${BASH}`
-  if (shell === 'zsh') return `#compdef dscode\n${candidatesFunction()}\n${ZSH}`
+  if (shell === 'bash') return `${candidatesFunction(commands)}\n${BASH}`
+  if (shell === 'zsh') return `#compdef dscode\n${candidatesFunction(commands)}\n${ZSH}`
   throw new DscodeError('USAGE', { message: `There is no completion for "${shell}".`, hint: 'Choose bash or zsh.' })
 }
 
 /** For both shells. It takes the word being typed and then those before it, and prints nothing where a file may go. */
-function candidatesFunction(): string {
-  const listed = listCommands().filter(({ command }) => !isHidden(command))
+function candidatesFunction(commands: Command[]): string {
+  const listed = listCommands(commands).filter(({ command }) => !isHidden(command))
   const prefixes = listed.flatMap(({ words }) => words.map((_, last) => words.slice(0, last + 1).join(' ')))
   const places = [...new Set(prefixes)]
   return `_dscode_candidates() {

@@ -11,10 +11,10 @@ import type { SessionInfo } from '../plugins/sessions/api.ts'
 import { builtInLayer } from '../rows/built-in.ts'
 import { configOnly, flagLayer, only, patchLayer, userLayer } from '../rows/layers.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
-import { sessionFlagGroups } from './commands.ts'
 import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import type { Invocation } from './parse.ts'
 import { applyTrustFlags, projectLayer } from './project-layer.ts'
+import { sessionFlagGroups } from './session-flags.ts'
 import { rowsOfWholeHost } from './whole-host.ts'
 
 /** They start first, since the workspace and its trust decide what the other layers are. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { choicesOf, isHidden, listCommands, spellingsOf } from '../../cli/command-tree.ts'
+import { commands } from '../../cli/commands.ts'
 import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { configSchemas } from './schemas.ts'
@@ -22,7 +23,7 @@ function exportLines(): string[] {
 }
 
 function commandLines(): string[] {
-  return listCommands()
+  return listCommands(commands)
     .filter(({ command }) => !isHidden(command))
     .flatMap(({ words, flags }) => {
       const line = ['command dscode', ...words].join(' ')

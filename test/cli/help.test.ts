@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { listCommands } from '../../cli/command-tree.ts'
+import { commands } from '../../cli/commands.ts'
 import { parse } from '../../cli/parse.ts'
 
-const listed = listCommands()
+const listed = listCommands(commands)
 const parseLine = (argv: string[]) => parse(argv, () => {})
 
 /** The arguments that bash gives to each `dscode` in a line. No other program can be found, and no file is opened. */

@@ -1,0 +1,18 @@
+import type { SessionFlags } from '../kit/command-api.ts'
+import { modelFlags } from '../plugins/agent/cli.ts'
+import { compactionFlags } from '../plugins/compaction/cli.ts'
+import { limitsFlags } from '../plugins/limits/cli.ts'
+import { permissionsFlags } from '../plugins/permissions/cli.ts'
+import { presetsFlags } from '../plugins/presets/cli.ts'
+import { sandboxFlags } from '../plugins/sandbox/cli.ts'
+import { skillsFlags } from '../plugins/skills/cli.ts'
+
+export const sessionFlagGroups: SessionFlags[] = [
+  modelFlags,
+  compactionFlags,
+  permissionsFlags,
+  sandboxFlags,
+  limitsFlags,
+  skillsFlags,
+  presetsFlags,
+]
