@@ -5,6 +5,7 @@ import { isCommandLine } from '../../lib/slash-line.ts'
 import { within } from '../../lib/time.ts'
 import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
+import type { App } from './app-api.ts'
 import { Approvals } from './approvals.ts'
 import { allCommands, runCommand } from './commands.ts'
 import { attachmentsOf, mentionOfImage } from './composer/attachments.ts'
@@ -21,7 +22,7 @@ import { dim } from './terminal/style.ts'
 const HISTORY = { sessions: 5, promptsEach: 20 }
 
 /** Joins the screen to one session at a time. */
-export class App {
+export class RunningApp implements App {
   readonly services: TuiServices
   readonly launch: TuiConfig['launch']
   readonly screen: Screen

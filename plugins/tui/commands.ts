@@ -1,7 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import type { CommandInfo, CommandResult } from '../commands/api.ts'
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import { isBusy, KEY_HELP, showDetail } from './keys.ts'
 import { openSession, resume, startNew } from './switching.ts'
 import { fuzzyFilter } from './terminal/kit.ts'

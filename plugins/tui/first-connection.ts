@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/errors.ts'
 import type { ConnectionChange, Providers, Template } from '../providers/api.ts'
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import type { Dock } from './dock.ts'
 import { red } from './terminal/style.ts'
 import { clean, wrap } from './terminal/text.ts'

@@ -1,7 +1,7 @@
 import { keepsProjectCodeOff, MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../lib/project-code.ts'
 import type { OpenOptions } from '../agent/api.ts'
 import type { Preset } from '../permissions/api.ts'
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import { ensureConnection } from './first-connection.ts'
 import { bold } from './terminal/style.ts'
 import { clean, wrap } from './terminal/text.ts'

@@ -12,8 +12,8 @@ export default definePlugin({
         const hint = 'In a script or a pipe, use: dscode exec "your task"'
         throw new DscodeError('NO_TERMINAL', { message: 'dscode needs a terminal for its input and output.', hint })
       }
-      const { App } = await import('./app.ts')
-      await new App(services, config).start()
+      const { RunningApp } = await import('./app.ts')
+      await new RunningApp(services, config).start()
     })
   },
 })

@@ -1,4 +1,4 @@
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import { matchesKey } from './terminal/kit.ts'
 import type { Detail } from './views/items.ts'
 

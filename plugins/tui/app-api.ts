@@ -1,0 +1,23 @@
+import type { InboxMessage, OpenOptions } from '../agent/api.ts'
+import type { SettingChanges } from '../sessions/api.ts'
+import type { Submission } from './composer/composer.ts'
+import type { TuiConfig } from './config.ts'
+import type { Link } from './link.ts'
+import type { Screen } from './screen.ts'
+import type { TuiServices } from './services.ts'
+
+/** What keys, commands and the first start may use of `RunningApp`. */
+export interface App {
+  readonly services: TuiServices
+  readonly launch: TuiConfig['launch']
+  readonly screen: Screen
+  readonly link: Link
+  readonly prepared: Set<string>
+  carried: SettingChanges
+  attempt(work: () => Promise<unknown>, onFailure?: () => void): void
+  send(submission: Submission, mode: InboxMessage['mode']): Promise<void>
+  stop(): Promise<void>
+  moveTo(options: OpenOptions & { cwd: string }): Promise<void>
+  exit(): void
+  abandon(): Promise<never>
+}
