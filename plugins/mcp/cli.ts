@@ -3,7 +3,7 @@ import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 import { addFlags, scope, settings } from './flags.ts'
 
 const admin = () => import('./admin.ts')
-const needs = ['mcp', 'packages', 'providers'] as const
+const needs = ['mcp', 'packages', 'config', 'providers'] as const
 const needsToStart = [...needs, 'sandbox'] as const
 
 const commands = [

@@ -3,7 +3,7 @@ import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 import { connectionFlags } from './flags.ts'
 
 const work = () => import('./commands.ts')
-const needs = ['providers'] as const
+const needs = ['config', 'providers'] as const
 
 const init = adminCommand({
   usage: 'init [id]',

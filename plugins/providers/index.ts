@@ -4,12 +4,12 @@ import type { ConfigChange } from '../config/api.ts'
 import type { Providers } from './api.ts'
 
 export default definePlugin({
-  needs: ['config', 'models'],
-  uses: ['agent', 'commands'],
+  needs: ['models'],
+  uses: ['config', 'agent', 'commands'],
   provides: ['providers'],
   config: noConfig,
   setup({ config, models, agent, commands }) {
-    config.hooks.change.tap('providers', withConnectionOfModel)
+    config?.hooks.change.tap('providers', withConnectionOfModel)
     if (agent && commands) {
       commands.add({
         name: 'model',

@@ -9,8 +9,15 @@ const row = 'models'
 const unset = (...path: string[]): ConfigChange => ({ row, path, value: undefined })
 
 /** The connections in the user's overlay, and their keys. */
-export function savedProviders({ config, models }: { config: UserConfig; models: Models }): Providers {
+export function savedProviders({ config, models }: { config?: UserConfig; models: Models }): Providers {
+  function userConfig(): UserConfig {
+    if (config) return config
+    const message = 'The "config" row is off, so connections cannot be changed from here.'
+    throw new DscodeError('ROW_OFF', { message, hint: 'Use "dscode provider", or turn that row on.' })
+  }
+
   async function directory(changes: ConfigChange[] = []): Promise<Directory> {
+    if (!config) return models.directory()
     const saved = await config.get({ row, path: [] })
     return models.directory({ config: changes.reduce(applied, isRecord(saved) ? saved : {}) })
   }
@@ -21,7 +28,7 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
     refuseBad({ ...change, apiKey })
     const before = await directory()
     const changes = changesFor(change, before.list().find(({ isDefault }) => isDefault)?.id)
-    const saved = await config.get({ row, path: ['connections', id] })
+    const saved = await userConfig().get({ row, path: ['connections', id] })
     const { mustBeNamed } = before.templates().find(template => template.id === id) ?? {}
     if (saved === undefined)
       changes.unshift({ row, path: ['connections', id], value: mustBeNamed ? { template: id } : {} })
@@ -34,7 +41,7 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
       })
     }
     if (apiKey) await after.storeKey({ id, apiKey, keychain })
-    await config.setAll(changes)
+    await userConfig().setAll(changes)
     // A stored key would win over the variable.
     if (apiKeyEnv) await after.storeKey({ id, apiKey: undefined })
     return after.describe(id)
@@ -43,12 +50,12 @@ export function savedProviders({ config, models }: { config: UserConfig; models:
   async function remove({ id }: { id: string }): Promise<void> {
     const before = await directory()
     const { isDefault, key, keyVariable } = before.describe(id)
-    const isSaved = (await config.get({ row, path: ['connections', id] })) !== undefined
+    const isSaved = (await userConfig().get({ row, path: ['connections', id] })) !== undefined
     if (!isSaved && key !== 'stored' && key !== 'keychain') {
       const hint = key === 'environment' ? `It is listed because ${keyVariable} is set.` : undefined
       throw new DscodeError('PROVIDER_NOT_SAVED', { message: `Nothing is saved for ${id}.`, hint })
     }
-    await config.setAll([
+    await userConfig().setAll([
       unset('connections', id),
       ...(isDefault ? [unset('connection'), unset('model'), unset('effort')] : []),
     ])

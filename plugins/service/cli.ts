@@ -3,7 +3,7 @@ import { adminCommand, commandGroup, frontEnd } from '../../kit/define-command.t
 import { numberFlag } from '../../lib/flags.ts'
 
 /** The rows of the service's Host. One that is disabled, or that no overlay inserts, is left out. */
-const ROWS = ['service', 'automations', 'web', 'bridge']
+const ROWS = ['service', 'automations', 'web', 'bridge', 'config']
 
 const needs = ['service'] as const
 const patch = { type: 'string', array: true, describe: 'Apply an overlay file to the service (repeatable)' } as const

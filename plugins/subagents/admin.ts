@@ -1,7 +1,7 @@
 import type { AdminContext } from '../../kit/command-api.ts'
 import { confirm } from '../../lib/confirm.ts'
 import { codeOf, DscodeError, usageError } from '../../lib/errors.ts'
-import { discard, manifests, treeOf } from './shelf.ts'
+import { discard, manifests, releaseStaleHold, treeOf } from './shelf.ts'
 
 type NoFlags = Record<never, never>
 
@@ -20,6 +20,7 @@ export async function remove(context: AdminContext<NoFlags, 'history'>, { yes }:
   const id = positional('id')
   const manifest = manifests(host.home).find(manifest => manifest.id === id)
   if (!manifest) {
+    await releaseStaleHold(services.history, id)
     throw usageError(`There is no worktree "${id}".`, 'See: dscode worktree list')
   }
   if (!yes && !(await confirm(`Delete the changes of ${id} for good?`))) {

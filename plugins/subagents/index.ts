@@ -19,7 +19,6 @@ export default definePlugin({
   needs: [
     'store',
     'sessions',
-    'history',
     'secrets',
     'models',
     'processes',
@@ -29,6 +28,7 @@ export default definePlugin({
     'commands',
     'agent',
   ],
+  uses: ['history'],
   config: schema,
   setup(context, config) {
     const { store, sessions, tools, commands, agent } = context

@@ -8,9 +8,10 @@ export const ACTOR = 'plugin:subagents'
 export interface Parts
   extends Pick<
     Services,
-    'agent' | 'history' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'
+    'agent' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'
   > {
   host: HostService
+  history?: Services['history']
   config: Config
   roster: Roster
 }

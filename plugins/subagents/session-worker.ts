@@ -14,7 +14,7 @@ export async function openChild(
   const { agent, history } = parts
   const { parent, cwd, args } = options
   const session = await agent.open({ parent, cwd, settings: settingsFor(parts, parent, args), actor: 'model' })
-  await history.rename({ id: session.id, title: args.name })
+  await history?.rename({ id: session.id, title: args.name })
   if (args.fork) {
     const messages = untilOpenCalls(agent.request(parent)?.messages ?? [])
     agent.startEpoch({ session, reason: 'fork', messages, actor: ACTOR })

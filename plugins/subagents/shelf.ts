@@ -47,17 +47,25 @@ export function manifests(home: string): Manifest[] {
   return existsSync(folderOf(home)) ? readdirSync(folderOf(home)).flatMap(id => readManifest(home, id) ?? []) : []
 }
 
-export function hold(history: History, { id, parentId, name }: Manifest): void {
+const holdKey = (id: string): string => `worktree:${id}`
+
+/** For a worktree that went while `history` was disabled. Its id begins with that of its session. */
+export async function releaseStaleHold(history: History, id: string): Promise<void> {
+  const parent = await history.get(`${id.slice(0, 8)}-${id.slice(8, 12)}`).catch(() => undefined)
+  if (parent) history.release({ id: parent.id, key: holdKey(id) })
+}
+
+export function hold(history: History | undefined, { id, parentId, name }: Manifest): void {
   const reason = `its sub-agent ${name} has a worktree with unmerged changes. Apply them with /agents, or run: dscode worktree discard ${id}`
-  history.hold({ id: parentId, key: `worktree:${id}`, reason })
+  history?.hold({ id: parentId, key: holdKey(id), reason })
 }
 
 export async function discard(
   home: string,
-  history: History,
+  history: History | undefined,
   { id, parentId }: Pick<Manifest, 'id' | 'parentId'>,
 ): Promise<void> {
-  history.release({ id: parentId, key: `worktree:${id}` })
+  history?.release({ id: parentId, key: holdKey(id) })
   // First, so that what a crash leaves is not taken for a worktree in which files were deleted.
   rmSync(manifestFile(home, id), { force: true })
   await rm(folderOf(home, id), { recursive: true, force: true })

@@ -10,7 +10,7 @@ export const tuiCommands: Command[] = [
     flags: { image: { type: 'string', array: true, describe: 'An image to attach to the first message; repeatable' } },
     opensSession: true,
     fillsScreen: true,
-    alone: { rows: ['tui'], replaceable: true },
+    alone: { rows: ['config', 'tui'], replaceable: true },
     rows: ({ args, words, session, hostFlags }) => {
       const images = args.image?.map(file => resolve(file))
       return { tui: { launch: { prompt: words.join(' '), images, session, hostFlags } } }

@@ -2,6 +2,7 @@ import type { ConnectionSummary } from '../../providers/api.ts'
 import type { Check, Finding } from '../check.ts'
 
 export const connections: Check = async ({ start, online }) => {
+  await start('config')
   const providers = await start('providers')
   const listed = await providers.list()
   const findings = listed.map(keyFinding)
