@@ -1,4 +1,5 @@
 - id: tui
   disabled: true
 - insert:
+    # Layer: Front ends
     - { id: acp, name: "dscode:acp" }

@@ -1,6 +1,7 @@
 # The manifest: every plugin of the product. Each plugin's defaults are in its config schema.
+# The headings put each row in a layer, lowest first. `npm run structure` reads them.
 - insert:
-    # State
+    # Layer: State
     - { id: store, name: "dscode:store" }
     - { id: sessions, name: "dscode:sessions" }
     - { id: transactions, name: "dscode:transactions" }
@@ -8,30 +9,27 @@
     - { id: secrets, name: "dscode:secrets", policy: true }
     - { id: log, name: "dscode:log" }
     - { id: config, name: "dscode:config" }
-    - { id: history, name: "dscode:history" }
     - { id: backup, name: "dscode:backup" }
-    - { id: hosts, name: "dscode:hosts" }
-    - { id: packages, name: "dscode:packages" }
-    - { id: service, name: "dscode:service" }
-    - { id: runner, name: "dscode:runner" }
-    - { id: automations, name: "dscode:automations" }
 
-    # Agent
+    # Layer: Agent
     - { id: models, name: "dscode:models" }
-    - { id: providers, name: "dscode:providers" }
-    - { id: processes, name: "dscode:processes" }
     - { id: approvals, name: "dscode:approvals", policy: true }
     - { id: tools, name: "dscode:tools" }
     - { id: commands, name: "dscode:commands" }
     - { id: agent, name: "dscode:agent" }
+    - { id: history, name: "dscode:history" }
+    - { id: hosts, name: "dscode:hosts" }
+    - { id: packages, name: "dscode:packages" }
+    - { id: providers, name: "dscode:providers" }
+    - { id: processes, name: "dscode:processes" }
 
-    # Policy
+    # Layer: Policy
     - { id: permissions, name: "dscode:permissions", policy: true }
     - { id: sandbox, name: "dscode:sandbox", policy: true }
     - { id: limits, name: "dscode:limits", policy: true }
-    - { id: hooks, name: "dscode:hooks", policy: true }
 
-    # Abilities
+    # Layer: Abilities
+    - { id: hooks, name: "dscode:hooks", policy: true }
     - { id: files, name: "dscode:files" }
     - { id: shell, name: "dscode:shell" }
     - { id: fetch, name: "dscode:fetch" }
@@ -48,7 +46,10 @@
     - { id: goals, name: "dscode:goals" }
     - { id: subagents, name: "dscode:subagents" }
 
-    # Front ends
+    # Layer: Front ends
+    - { id: service, name: "dscode:service" }
+    - { id: runner, name: "dscode:runner" }
+    - { id: automations, name: "dscode:automations" }
     - { id: socket, name: "dscode:socket" }
     - { id: tui, name: "dscode:tui" }
 

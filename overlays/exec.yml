@@ -1,5 +1,6 @@
 - id: tui
   disabled: true
 - insert:
+    # Layer: Front ends
     - id: exec
       name: dscode:exec

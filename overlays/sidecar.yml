@@ -3,5 +3,6 @@
 - id: bridge
   disabled: false
 - insert:
+    # Layer: Front ends
     - id: sidecar
       name: dscode:sidecar
