@@ -87,6 +87,18 @@ test('changes that cannot be applied are kept, and hold their session, until the
   expect((await here.run(['session', 'delete', sessionId, '--yes'])).code).toBe(0)
 })
 
+test('discarding a worktree that went while history was disabled releases its session', async context => {
+  const here = repository(context, WITHOUT_SNAPSHOTS)
+  const script = cast({ parent: [isolated('kept'), manage('wait', 'kept')], kept: [bash('echo C. > c.txt')] })
+  await here.turn(script)
+  const [{ id, sessionId }] = JSON.parse((await here.run(['worktree', 'list', '--json'])).stdout).worktrees
+  const off = here.patch([{ id: 'history', disabled: true }])
+  await here.run(['exec', '--trust', '--resume', sessionId, ...off, '/agents discard kept --yes'])
+  expect((await here.run(['session', 'delete', sessionId, '--yes'])).stderr).toContain(`worktree discard ${id}`)
+  expect((await here.run(['worktree', 'discard', id, '--yes'])).stderr).toContain('There is no worktree')
+  expect((await here.run(['session', 'delete', sessionId, '--yes'])).code).toBe(0)
+})
+
 test('a worktree that holds only ignored files is kept, unless a tool would make them again', async context => {
   const here = repository(context, { ...WITHOUT_SNAPSHOTS, '.gitignore': '*.csv\n__pycache__/\n' })
   const script = cast({
