@@ -33,9 +33,9 @@ export function setAside(path: string, home: string): string {
 
 /** A new, empty one. */
 export function setAsideFolder(home: string): string {
-  const shelf = join(home, 'set-aside')
-  mkdirSync(shelf, { recursive: true, mode: 0o700 })
-  return mkdtempSync(join(shelf, `${new Date().toISOString().slice(0, 10)}-`))
+  const parent = join(home, 'set-aside')
+  mkdirSync(parent, { recursive: true, mode: 0o700 })
+  return mkdtempSync(join(parent, `${new Date().toISOString().slice(0, 10)}-`))
 }
 
 /** Moving or writing a file through a link that a command made could reach anywhere. */

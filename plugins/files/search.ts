@@ -16,7 +16,7 @@ import {
   type Target,
 } from './paths.ts'
 import { type Outcome, ripgrep } from './ripgrep.ts'
-import { witness } from './witness.ts'
+import { hitVerifier } from './verify-hit.ts'
 import { counted, fitPage, PAGE_CHARACTERS } from './wording.ts'
 
 const DEFAULT_LIMIT = 200
@@ -130,7 +130,7 @@ async function search(
     if (file !== latest?.file) {
       const path = isFolder ? join(folder, file) : root.path
       const isShown = isWanted(file) && context.mayRead(path)
-      latest = isShown ? { file, name: nameOf(context, path), holds: witness(path, moment) } : { file, name: '' }
+      latest = isShown ? { file, name: nameOf(context, path), holds: hitVerifier(path, moment) } : { file, name: '' }
     }
     const rest = line.slice(end + 1).replace(/\r$/, '')
     return !latest.holds?.(rest) || onHit(latest.name, rest)

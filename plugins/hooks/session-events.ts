@@ -3,32 +3,32 @@ import { remaining } from '../../kit/remaining.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
+import { agentType, type HookExecutor } from './executor.ts'
 import type { Parts } from './parts.ts'
-import { agentType, type Runner } from './runner.ts'
 
 /** A Stop hook that is never content would otherwise spend without end. */
 const MAX_CONTINUATIONS = 8
 
 /** The events of a session's life: its start and end, prompts, the end of a turn, and compaction. */
-export function tapSessionEvents(parts: Parts, runner: Runner): void {
+export function tapSessionEvents(parts: Parts, executor: HookExecutor): void {
   const { agent, compaction } = parts
-  if (runner.has('SessionStart', 'SubagentStart')) tapStart(parts, runner)
-  if (runner.has('Stop', 'SubagentStop')) tapStop(parts, runner)
+  if (executor.has('SessionStart', 'SubagentStart')) tapStart(parts, executor)
+  if (executor.has('Stop', 'SubagentStop')) tapStop(parts, executor)
 
   agent.hooks.message.tapPromise('hooks', async (content, turn) => {
     const { session, signal } = turn
     if (session.parent) return content
     const occasion = { event: 'UserPromptSubmit', session, signal, input: { prompt: textOf(content) } } as const
-    const { block, stop, context } = await runner.fire(occasion)
+    const { block, stop, context } = await executor.fire(occasion)
     if (block ?? stop) turn.end({ reason: 'blocked', message: `A hook refused the prompt: ${block ?? stop}` })
-    else runner.tell(occasion, context)
+    else executor.tell(occasion, context)
     return content
   })
 
   // Early, while the session's sandbox still stands.
   agent.hooks.close.tapPromise({ name: 'hooks', stage: STAGE.runUserHooks }, async session => {
     if (!session.parent) {
-      await runner.fire({ event: 'SessionEnd', session, names: ['other'], input: { reason: 'other' } })
+      await executor.fire({ event: 'SessionEnd', session, names: ['other'], input: { reason: 'other' } })
     }
   })
 
@@ -37,18 +37,18 @@ export function tapSessionEvents(parts: Parts, runner: Runner): void {
     ['PostCompact', compaction?.hooks.after],
   ] as const) {
     hook?.tapPromise({ name: 'hooks', stage: STAGE.runUserHooks }, async ({ session, signal, trigger }) => {
-      await runner.fire({ event, session, signal, names: [trigger], input: { trigger } })
+      await executor.fire({ event, session, signal, names: [trigger], input: { trigger } })
     })
   }
 }
 
-function tapStart({ agent, compaction, host }: Parts, runner: Runner): void {
+function tapStart({ agent, compaction, host }: Parts, executor: HookExecutor): void {
   async function start(session: Session, source: string, signal: AbortSignal): Promise<void> {
     const [event, name] = session.parent
       ? (['SubagentStart', agentType(session)] as const)
       : (['SessionStart', source] as const)
     const occasion = { event, session, signal, names: [name], input: { source } }
-    runner.tell(occasion, (await runner.fire(occasion)).context)
+    executor.tell(occasion, (await executor.fire(occasion)).context)
   }
 
   /** Opening does not wait for it, the first message does, and a stop ends it. */
@@ -67,7 +67,7 @@ function tapStart({ agent, compaction, host }: Parts, runner: Runner): void {
   })
 }
 
-function tapStop({ agent }: Parts, runner: Runner): void {
+function tapStop({ agent }: Parts, executor: HookExecutor): void {
   const continuations = new WeakMap<Turn, number>()
   agent.hooks.turnEnd.tapPromise('hooks', async turn => {
     const { session, signal } = turn
@@ -76,16 +76,16 @@ function tapStop({ agent }: Parts, runner: Runner): void {
     const input = { stop_hook_active: count > 0, last_assistant_message: answer }
     const event = session.parent ? 'SubagentStop' : 'Stop'
     const occasion = { event, session, signal, names: session.parent && [agentType(session)], input } as const
-    const { block, stop } = await runner.fire(occasion)
-    if (stop) runner.notify(occasion, `A ${event} hook ended the turn: ${stop}`)
+    const { block, stop } = await executor.fire(occasion)
+    if (stop) executor.notify(occasion, `A ${event} hook ended the turn: ${stop}`)
     if (stop || !block) return undefined
     if (count === MAX_CONTINUATIONS) {
       turn.end({ reason: 'blocked', message: `A ${event} hook still objects after ${count} more tries: ${block}` })
       return undefined
     }
     continuations.set(turn, count + 1)
-    runner.notify(occasion, `A ${event} hook keeps the turn going: ${block}`)
-    runner.tell(occasion, block)
+    executor.notify(occasion, `A ${event} hook keeps the turn going: ${block}`)
+    executor.tell(occasion, block)
     return true
   })
 }

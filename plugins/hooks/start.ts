@@ -1,7 +1,7 @@
 import { isInside } from '../../lib/real-path.ts'
 import type { Hook } from './definition.ts'
+import { HookExecutor } from './executor.ts'
 import type { Config, Parts } from './parts.ts'
-import { Runner } from './runner.ts'
 import { unconfinedScripts } from './scripts.ts'
 import { tapSessionEvents } from './session-events.ts'
 import { loadHooks } from './sources.ts'
@@ -16,9 +16,9 @@ export function start(parts: Parts, config: Config, deleted: string[]): string {
     const exposed = scripts.filter(path => policy.writable.some(root => isInside(root, path)))
     return { ...policy, protected: [...policy.protected, ...exposed] }
   })
-  const runner = new Runner(parts, hooks)
-  tapToolEvents(parts, runner)
-  tapSessionEvents(parts, runner)
+  const executor = new HookExecutor(parts, hooks)
+  tapToolEvents(parts, executor)
+  tapSessionEvents(parts, executor)
   return parts.secrets.mask(
     hooks
       .filter(({ isOff }) => !isOff?.())

@@ -1,23 +1,23 @@
 import { textOf, withNote } from '../../kit/content.ts'
 import type { Call, CallResult, Objection, Replacement } from '../tools/api.ts'
 import type { HookEvent } from './api.ts'
+import { type HookExecutor, merge } from './executor.ts'
 import type { Parts } from './parts.ts'
 import type { Reply } from './reply.ts'
-import { merge, type Runner } from './runner.ts'
 import { changedArguments, type HookedCall, subjectsOf } from './subjects.ts'
 
 type FiredCall = HookedCall & { id?: string; signal: AbortSignal }
 type Fire = (event: HookEvent, call: FiredCall, more?: (input: object) => object) => Promise<Reply>
 
 /** PreToolUse, PermissionRequest, PostToolUse and PostToolUseFailure. */
-export function tapToolEvents(parts: Parts, runner: Runner): void {
+export function tapToolEvents(parts: Parts, executor: HookExecutor): void {
   const { tools, agent } = parts
   async function fire(event: HookEvent, call: FiredCall, more: (input: object) => object = () => ({})): Promise<Reply> {
     const { session, signal, id: callId } = call
     const replies: Reply[] = []
     for (const { names, aliases, input } of subjectsOf(call)) {
       const fields = { tool_input: input, tool_use_id: callId, ...more(input) }
-      const reply = await runner.fire({ event, session, signal, callId, names, aliases, input: fields })
+      const reply = await executor.fire({ event, session, signal, callId, names, aliases, input: fields })
       replies.push({ ...reply, updatedInput: reply.updatedInput && changedArguments(call, input, reply.updatedInput) })
     }
     const reply = merge(replies)
@@ -27,12 +27,13 @@ export function tapToolEvents(parts: Parts, runner: Runner): void {
     return reply
   }
 
-  if (runner.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', guard(runner, fire))
-  if (runner.has('PostToolUse', 'PostToolUseFailure')) tools.hooks.result.tapPromise('hooks', feedBack(runner, fire))
-  if (runner.has('PermissionRequest')) tapQuestions(parts, fire)
+  if (executor.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', guard(executor, fire))
+  if (executor.has('PostToolUse', 'PostToolUseFailure'))
+    tools.hooks.result.tapPromise('hooks', feedBack(executor, fire))
+  if (executor.has('PermissionRequest')) tapQuestions(parts, fire)
 }
 
-function guard(runner: Runner, fire: Fire): (call: Call) => Promise<Objection | Replacement | undefined> {
+function guard(executor: HookExecutor, fire: Fire): (call: Call) => Promise<Objection | Replacement | undefined> {
   /** What hooks said of a call whose arguments they changed. They see the new call too, but do not change it again. */
   const replaced = new Map<string, Reply>()
 
@@ -43,7 +44,7 @@ function guard(runner: Runner, fire: Fire): (call: Call) => Promise<Objection | 
     replaced.delete(key)
     const reply = await fire('PreToolUse', call)
     const { block, stop, context, updatedInput = {} } = reply
-    if (context !== first?.context) runner.tell({ session, event: 'PreToolUse' }, context)
+    if (context !== first?.context) executor.tell({ session, event: 'PreToolUse' }, context)
     if (block ?? stop) return { decision: 'deny', reason: `A hook refused it: ${block ?? stop}` }
     if (!first && Object.keys(updatedInput).length > 0) {
       if (call.name === 'apply_patch' && !updatedInput.input) {
@@ -57,14 +58,14 @@ function guard(runner: Runner, fire: Fire): (call: Call) => Promise<Objection | 
   }
 }
 
-function feedBack(runner: Runner, fire: Fire): (result: CallResult, call: Call) => Promise<CallResult> {
+function feedBack(executor: HookExecutor, fire: Fire): (result: CallResult, call: Call) => Promise<CallResult> {
   return async (result, call) => {
     if (call.signal.aborted) return result
     const event = result.ok ? 'PostToolUse' : 'PostToolUseFailure'
     const { block, context } = await fire(event, call, input => outcomeFields(result, input))
     const feedback = [block, context].filter(Boolean).join('\n')
     // The result of a nested call goes to a script, and the model might never see it.
-    if (call.parent) runner.tell({ session: call.session, event }, feedback)
+    if (call.parent) executor.tell({ session: call.session, event }, feedback)
     if (call.parent || !feedback) return result
     return { ...result, content: withNote(result.content, `[A ${event} hook says: ${feedback}]`) }
   }

@@ -2,7 +2,7 @@ import { messageOf } from '../../lib/errors.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Catalog, Listing, Offer } from './catalog.ts'
-import type { Connection } from './connection.ts'
+import type { ServerInstance } from './instance.ts'
 import type { Launch } from './launch.ts'
 import type { Parts } from './parts.ts'
 import type { Server } from './servers.ts'
@@ -30,7 +30,7 @@ export class Link {
   /** Settles when the start under way has ended, well or badly. */
   starting: Promise<void> | undefined
   readonly #options: LinkOptions
-  #connection: Connection | undefined
+  #instance: ServerInstance | undefined
   #listing: Listing | undefined
   #relisting: Promise<void> = Promise.resolve()
   #isRelistDue = false
@@ -45,7 +45,7 @@ export class Link {
   }
 
   get isRunning(): boolean {
-    return !this.starting && this.#connection?.isClosed === false
+    return !this.starting && this.#instance?.isClosed === false
   }
 
   /** Catches up with what another process has approved or listed. */
@@ -70,18 +70,18 @@ export class Link {
   }
 
   async restart(): Promise<void> {
-    await this.#connection?.close()
+    await this.#instance?.close()
     await this.starting
     await this.start()
   }
 
   /** Stops it until it is next needed, unless it is busy. */
   async rest(): Promise<void> {
-    if (this.#users === 0 && !this.starting) await this.#connection?.close()
+    if (this.#users === 0 && !this.starting) await this.#instance?.close()
   }
 
   /** Does `work` on a running server. */
-  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
+  async use<T>(signal: AbortSignal, work: (instance: ServerInstance) => Promise<T>): Promise<T> {
     this.#users++
     try {
       return await this.#attempt(signal, work)
@@ -91,16 +91,16 @@ export class Link {
   }
 
   /** It is tried again only if it is certain that nothing ran. */
-  async #attempt<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
-    const connection = await unlessAborted(signal, this.#running())
+  async #attempt<T>(signal: AbortSignal, work: (instance: ServerInstance) => Promise<T>, isRetry = false): Promise<T> {
+    const instance = await unlessAborted(signal, this.#running())
     try {
-      const result = await work(connection)
+      const result = await work(instance)
       // A call that changes the list says so before it answers, and the next request should know.
       await unlessAborted(signal, this.#relisting)
       return result
     } catch (error) {
-      if (isRetry || !connection.wasTurnedAway(error)) throw this.#failure(this.mask(connection.explain(error)))
-      await connection.close()
+      if (isRetry || !instance.wasTurnedAway(error)) throw this.#failure(this.mask(instance.explain(error)))
+      await instance.close()
       return this.#attempt(signal, work, true)
     }
   }
@@ -112,18 +112,18 @@ export class Link {
 
   async close(): Promise<void> {
     this.#isClosed = true
-    await this.#connection?.close()
+    await this.#instance?.close()
     await this.starting
   }
 
-  async #running(): Promise<Connection> {
+  async #running(): Promise<ServerInstance> {
     const { parts, session } = this.#options
     if (this.isUnconfined && this.isRunning && parts.permissions?.preset(session) !== 'danger-full-access') {
-      await this.#connection?.close()
+      await this.#instance?.close()
     }
     await (this.isRunning ? this.#relisting : this.start())
-    if (this.problem || !this.#connection) throw this.#failure(this.problem ?? 'It is not running.')
-    return this.#connection
+    if (this.problem || !this.#instance) throw this.#failure(this.problem ?? 'It is not running.')
+    return this.#instance
   }
 
   #failure(why: string): Error {
@@ -132,12 +132,12 @@ export class Link {
 
   async #open(): Promise<void> {
     const { parts, server, launch, session } = this.#options
-    this.#connection = undefined
+    this.#instance = undefined
     await this.#requireSandbox()
-    const { Connection } = await import('./connection.ts')
+    const { ServerInstance } = await import('./instance.ts')
     if (this.#isClosed) throw new Error('It was stopped.')
-    this.#connection = new Connection(parts, { server, launch, session, onListChange: () => this.#relist() })
-    this.#adopt(await this.#connection.open())
+    this.#instance = new ServerInstance(parts, { server, launch, session, onListChange: () => this.#relist() })
+    this.#adopt(await this.#instance.open())
   }
 
   async #requireSandbox(): Promise<void> {
@@ -156,8 +156,8 @@ export class Link {
 
   /** To a server in the sandbox, what is kept from it looks merely missing. */
   #whyNotStarted(error: unknown): string {
-    if (!this.#connection) return messageOf(error)
-    const why = this.#connection.explain(error)
+    if (!this.#instance) return messageOf(error)
+    const why = this.#instance.explain(error)
     if (!this.server.isSandboxed || this.isUnconfined) return why
     return `${why} It runs in the sandbox: if it needs the network or files outside the workspace, ${this.#exemption}.`
   }
@@ -175,7 +175,7 @@ export class Link {
     this.#isRelistDue = true
     const relist = async (): Promise<void> => {
       this.#isRelistDue = false
-      const listing = this.isRunning && (await this.#connection?.list())
+      const listing = this.isRunning && (await this.#instance?.list())
       if (!listing || this.#isClosed) return
       this.#adopt(listing)
       this.#options.onChange?.()

@@ -21,7 +21,7 @@ export function usageOf({ parameters }: ListedPrompt): string {
 export async function runPrompt(prompt: ServerPrompt, { args, signal }: CommandContext): Promise<CommandResult> {
   const { link, name } = prompt
   const params = { name, arguments: promptArguments(prompt, args) }
-  const { messages } = await link.use(signal, connection => connection.ask('prompts/get', params, { signal }))
+  const { messages } = await link.use(signal, instance => instance.ask('prompts/get', params, { signal }))
   const { output, images = [] } = toResult({ content: blocksOf(messages).flatMap(({ content }) => content) })
   if (!output.trim()) return { text: 'The prompt has no text, so nothing was sent.' }
   return { send: link.mask(output), text: images.length > 0 ? 'The images in the prompt were left out.' : undefined }

@@ -1,8 +1,8 @@
 import type { Action } from '../approvals/api.ts'
 import type { Tool, ToolContext, ToolResult } from '../tools/api.ts'
 import { isWanted, type ListedTool } from './catalog.ts'
-import type { Asking, Connection } from './connection.ts'
 import { blocksOf, toResult } from './content.ts'
+import type { Asking, ServerInstance } from './instance.ts'
 import type { Link } from './link.ts'
 import { withPublicNames } from './names.ts'
 
@@ -45,11 +45,11 @@ function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
   async function run(args: Args, { signal, session, callId }: ToolContext): Promise<ToolResult> {
     const onProgress = (text: string): void =>
       session.publish({ type: 'tool.output', data: { id: callId, text: `${link.mask(text)}\n` } })
-    const result = await link.use(signal, async connection => {
-      if (tool === READ_RESOURCE) return readResource(connection, args, { signal })
+    const result = await link.use(signal, async instance => {
+      if (tool === READ_RESOURCE) return readResource(instance, args, { signal })
       // The server may only now have started, and be other than it was when the call was allowed.
       const isAsAllowed = link.offer?.tools.some(now => now.name === tool.name && now.definition === tool.definition)
-      if (isAsAllowed) return toResult(await connection.callTool(tool, args, { signal, onProgress }))
+      if (isAsAllowed) return toResult(await instance.callTool(tool, args, { signal, onProgress }))
       const isWithheld = link.offer?.withheld.some(now => now.name === tool.name)
       const why = isWithheld
         ? `its definition has changed. It is withheld until the user runs "dscode mcp approve ${link.server.name}"`
@@ -63,15 +63,15 @@ function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
   return { name, description: tool.description, parameters: tool.parameters, refusesUnknown, link, describe, run }
 }
 
-async function readResource(connection: Connection, { uri }: Args, asking: Asking): Promise<ToolResult> {
+async function readResource(instance: ServerInstance, { uri }: Args, asking: Asking): Promise<ToolResult> {
   if (uri) {
-    const { contents } = await connection.ask('resources/read', { uri }, asking)
+    const { contents } = await instance.ask('resources/read', { uri }, asking)
     return toResult({ content: blocksOf(contents).map(resource => ({ type: 'resource', resource })) })
   }
   const [fixed, templates] = await Promise.all([
-    connection.listAll('resources/list', 'resources', asking),
+    instance.listAll('resources/list', 'resources', asking),
     // Many servers with resources do not know this method.
-    connection.listAll('resources/templates/list', 'resourceTemplates', asking).catch(() => []),
+    instance.listAll('resources/templates/list', 'resourceTemplates', asking).catch(() => []),
   ])
   const lines = [...fixed, ...templates].map(
     item => `${item.uri ?? item.uriTemplate}  ${item.description ?? item.name}`,

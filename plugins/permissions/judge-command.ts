@@ -4,9 +4,9 @@ import { programOf, spell, withoutGitOptions } from '../../lib/shell/programs.ts
 import { quote } from '../../lib/shell/quote.ts'
 import { type Reading, readCommand, type SimpleCommand } from '../../lib/shell/read-command.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
+import type { Assessment } from './assessment.ts'
 import { guardedSetting } from './git.ts'
 import { grantPattern } from './grant-pattern.ts'
-import type { Hearing } from './hearing.ts'
 import { FULL_ACCESS } from './presets.ts'
 
 /** With one of these exported, an allowed command's name no longer says what it runs. */
@@ -14,111 +14,119 @@ const CHANGES_WHAT_RUNS = /^(PATH|ENV|BASH_\w+|(DY)?LD_\w+|GIT_\w+|NODE_OPTIONS|
 
 /** `hasSandbox`: the session has one, so a command that is not sandboxed is an escalation. */
 export function judgeCommand(
-  hearing: Hearing,
+  assessment: Assessment,
   { command, hasSandbox }: { command: string; hasSandbox: boolean },
 ): void {
-  const { action, session } = hearing.call
+  const { action, session } = assessment.call
   const { cwd = session.cwd, entersCwd } = action
-  if (entersCwd) judgeScript(hearing, { command: `cd ${quote(hearing.nameOf(cwd))}`, cwd: session.cwd, hasSandbox })
-  judgeScript(hearing, { command, cwd, hasSandbox })
+  if (entersCwd)
+    judgeScript(assessment, { command: `cd ${quote(assessment.nameOf(cwd))}`, cwd: session.cwd, hasSandbox })
+  judgeScript(assessment, { command, cwd, hasSandbox })
 }
 
 function judgeScript(
-  hearing: Hearing,
+  assessment: Assessment,
   { command, cwd, hasSandbox }: { command: string; cwd: string; hasSandbox: boolean },
 ): void {
-  const { action } = hearing.call
+  const { action } = assessment.call
   const reading = readCommand(command, cwd)
   const families = action.sandboxed ? ['bash'] : ['bash', 'escalate']
-  hearing.refuseBy(hearing.deny.forCommand(command.trim(), families))
-  if (hasSandbox && !action.sandboxed) hearing.refuseBy(hearing.deny.named('escalate'))
-  for (const simple of reading.commands) applyDenyRules(hearing, simple, families)
+  assessment.refuseBy(assessment.deny.forCommand(command.trim(), families))
+  if (hasSandbox && !action.sandboxed) assessment.refuseBy(assessment.deny.named('escalate'))
+  for (const simple of reading.commands) applyDenyRules(assessment, simple, families)
   if (reading.isBroken) {
     const why = 'The command cannot be parsed, so what it would run is unknown.'
-    if (hearing.deny.forCommandStart('', families)) doubt(hearing, why)
-    else hearing.ask(why)
+    if (assessment.deny.forCommandStart('', families)) askOrRefuse(assessment, why)
+    else assessment.ask(why)
   }
 
-  if (hearing.preset === 'read-only') judgeReadOnly(hearing, reading)
-  else if (action.sandboxed) judgeSandboxed(hearing, reading)
-  else judgeUnconfined(hearing, reading, hasSandbox)
+  if (assessment.preset === 'read-only') judgeReadOnly(assessment, reading)
+  else if (action.sandboxed) judgeSandboxed(assessment, reading)
+  else judgeUnconfined(assessment, reading, hasSandbox)
 }
 
-function applyDenyRules(hearing: Hearing, { words }: SimpleCommand, families: string[]): void {
+function applyDenyRules(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
   const [first, ...rest] = words
   if (!first) return
   const byName = [{ ...first, value: programOf(words) }, ...rest]
   for (const form of [words, byName, withoutGitOptions(byName)]) {
-    hearing.refuseBy(hearing.deny.forCommand(spell(form), families))
-    hearing.refuseBy(hearing.deny.forCommand(form.map(({ value }) => value).join(' '), families))
+    assessment.refuseBy(assessment.deny.forCommand(spell(form), families))
+    assessment.refuseBy(assessment.deny.forCommand(form.map(({ value }) => value).join(' '), families))
     const unknown = form.findIndex(({ isFixed }) => !isFixed)
-    const rule = unknown !== -1 && hearing.deny.forCommandStart(spell(form.slice(0, unknown)), families)
+    const rule = unknown !== -1 && assessment.deny.forCommandStart(spell(form.slice(0, unknown)), families)
     if (rule) {
-      doubt(hearing, `Part of the command is known only when it runs, and may match the deny rule ${rule.text}.`)
+      askOrRefuse(
+        assessment,
+        `Part of the command is known only when it runs, and may match the deny rule ${rule.text}.`,
+      )
     }
   }
 }
 
 /** Full access puts no questions, and a deny rule still holds there. */
-function doubt(hearing: Hearing, why: string): void {
-  if (hearing.preset === FULL_ACCESS) hearing.refuse(why)
-  else hearing.ask(why)
+function askOrRefuse(assessment: Assessment, why: string): void {
+  if (assessment.preset === FULL_ACCESS) assessment.refuse(why)
+  else assessment.ask(why)
 }
 
-function judgeReadOnly(hearing: Hearing, { writes }: Reading): void {
-  const { action, session } = hearing.call
+function judgeReadOnly(assessment: Assessment, { writes }: Reading): void {
+  const { action, session } = assessment.call
   const written = writes.flatMap(({ paths }) => paths.slice(0, 1)).find(path => isInside(session.cwd, path))
-  if (written) hearing.refuseAsReadOnly(`the command would change ${hearing.nameOf(written)}`, { isWrite: true })
-  else if (!action.sandboxed) hearing.refuseAsReadOnly('commands run only in a sandbox', { isWrite: false })
+  if (written) assessment.refuseAsReadOnly(`the command would change ${assessment.nameOf(written)}`, { isWrite: true })
+  else if (!action.sandboxed) assessment.refuseAsReadOnly('commands run only in a sandbox', { isWrite: false })
 }
 
 /** The sandbox holds the line, so a write outside the workspace needs no question: it fails. */
-function judgeSandboxed(hearing: Hearing, reading: Reading): void {
-  if (!hearing.worksUnasked) requireRules(hearing, reading, { family: 'bash', needs: 'needs approval' })
+function judgeSandboxed(assessment: Assessment, reading: Reading): void {
+  if (!assessment.worksUnasked) requireRules(assessment, reading, { family: 'bash', needs: 'needs approval' })
   for (const { paths, isRedirect } of reading.writes) {
     const [path] = paths
-    if (path && hearing.map.isWritable(path)) hearing.write(path, { isCovered: !isRedirect })
-    else if (!path && !hearing.worksUnasked) askAboutUnknownWrite(hearing)
+    if (path && assessment.map.isWritable(path)) assessment.write(path, { isCovered: !isRedirect })
+    else if (!path && !assessment.worksUnasked) askAboutUnknownWrite(assessment)
   }
   for (const { file, key } of gitCallsIn(reading).flatMap(call => guardedSetting(call) ?? [])) {
-    const why = `git would obey ${key} outside the sandbox (--allow 'write(${hearing.nameOf(file)})' grants it)`
-    if (hearing.map.isWritable(file)) hearing.write(file, { why })
+    const why = `git would obey ${key} outside the sandbox (--allow 'write(${assessment.nameOf(file)})' grants it)`
+    if (assessment.map.isWritable(file)) assessment.write(file, { why })
   }
 }
 
-function judgeUnconfined(hearing: Hearing, reading: Reading, isEscalation: boolean): void {
+function judgeUnconfined(assessment: Assessment, reading: Reading, isEscalation: boolean): void {
   const paths = reading.writes.flatMap(write => write.paths)
-  if (hearing.preset === FULL_ACCESS) {
-    for (const path of paths) hearing.refuseBy(hearing.deny.forPath('write', path)[0])
+  if (assessment.preset === FULL_ACCESS) {
+    for (const path of paths) assessment.refuseBy(assessment.deny.forPath('write', path)[0])
     return
   }
-  for (const path of reading.named()) hearing.refuseIfHidden(path)
-  if (isEscalation) requireRules(hearing, reading, { family: 'escalate', needs: 'would run outside the sandbox' })
-  else requireRules(hearing, reading, { family: 'bash', needs: 'needs approval, as there is no sandbox' })
+  for (const path of reading.named()) assessment.refuseIfHidden(path)
+  if (isEscalation) requireRules(assessment, reading, { family: 'escalate', needs: 'would run outside the sandbox' })
+  else requireRules(assessment, reading, { family: 'bash', needs: 'needs approval, as there is no sandbox' })
   for (const { paths, isRedirect } of reading.writes) {
-    if (paths.length === 0) askAboutUnknownWrite(hearing)
-    for (const path of paths) hearing.write(path, { isCovered: !isRedirect })
+    if (paths.length === 0) askAboutUnknownWrite(assessment)
+    for (const path of paths) assessment.write(path, { isCovered: !isRedirect })
   }
 }
 
-function askAboutUnknownWrite(hearing: Hearing): void {
-  if (!hearing.allow.forTool()) hearing.ask('It writes to a path that is known only when it runs.')
+function askAboutUnknownWrite(assessment: Assessment): void {
+  if (!assessment.allow.forTool()) assessment.ask('It writes to a path that is known only when it runs.')
 }
 
-function requireRules(hearing: Hearing, reading: Reading, { family, needs }: { family: string; needs: string }): void {
-  const { allow, call } = hearing
+function requireRules(
+  assessment: Assessment,
+  reading: Reading,
+  { family, needs }: { family: string; needs: string },
+): void {
+  const { allow, call } = assessment
   if (family === 'bash' ? allow.forTool() : allow.named(family)) return
   for (const { assignments, words, isGuess } of reading.commands) {
     const text = spell([...assignments, ...words])
     if (isGuess || allow.forCommand(text, [family])) continue
     const grant = words[0]?.isFixed === false ? undefined : `${family}(${grantPattern(assignments, words)})`
-    hearing.ask(`\`${oneLine(text, 80)}\` ${needs}.`, grant)
+    assessment.ask(`\`${oneLine(text, 80)}\` ${needs}.`, grant)
   }
   if (reading.isOpaque || reading.commands.length === 0) {
-    hearing.ask(`The command ${needs}; no rule can cover all of it.`)
+    assessment.ask(`The command ${needs}; no rule can cover all of it.`)
   }
   const exported = Object.keys(call.action.env ?? {}).find(name => CHANGES_WHAT_RUNS.test(name))
   if (exported && !call.action.sandboxed) {
-    hearing.ask(`An earlier command changed ${exported}, which decides what runs.`)
+    assessment.ask(`An earlier command changed ${exported}, which decides what runs.`)
   }
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
-import { Hearing } from './hearing.ts'
+import { Assessment } from './assessment.ts'
 import type { Parts } from './parts.ts'
 import { literal, plainHost } from './rule.ts'
 
@@ -16,31 +16,31 @@ export interface Judgement {
 }
 
 export async function judge(parts: Parts, call: Call): Promise<Judgement> {
-  const hearing = new Hearing(parts, call)
+  const assessment = new Assessment(parts, call)
   const { effect, command, url, sandboxed } = call.action
   const writes = placesOf(call, call.action.writes)
   const reads = placesOf(call, call.action.reads)
 
-  hearing.refuseBy(hearing.deny.forTool())
+  assessment.refuseBy(assessment.deny.forTool())
   for (const path of reads) {
-    if (writes.includes(path)) hearing.refuseBy(hearing.deny.forPath('read', path)[0])
-    else hearing.read(path)
+    if (writes.includes(path)) assessment.refuseBy(assessment.deny.forPath('read', path)[0])
+    else assessment.read(path)
   }
-  for (const path of writes) hearing.write(path)
-  if (url !== undefined) judgeUrl(hearing, url)
+  for (const path of writes) assessment.write(path)
+  if (url !== undefined) judgeUrl(assessment, url)
   if (command !== undefined) {
     const { judgeCommand } = await import('./judge-command.ts')
-    judgeCommand(hearing, { command, hasSandbox: sandboxed || (await parts.processes.isSandboxed(call.session)) })
+    judgeCommand(assessment, { command, hasSandbox: sandboxed || (await parts.processes.isSandboxed(call.session)) })
   }
   const isExplained = { write: writes.length > 0, execute: command !== undefined, network: url !== undefined }
-  if (effect !== 'read' && effect !== 'session' && !isExplained[effect] && !hearing.allow.forTool()) {
-    hearing.ask(`${call.name} ${DOES[effect]}, which needs approval.`, call.name)
+  if (effect !== 'read' && effect !== 'session' && !isExplained[effect] && !assessment.allow.forTool()) {
+    assessment.ask(`${call.name} ${DOES[effect]}, which needs approval.`, call.name)
   }
-  if (hearing.preset === 'read-only') keepReadOnly(hearing)
+  if (assessment.preset === 'read-only') keepReadOnly(assessment)
 
-  const verdict = await reviewed(parts, hearing)
-  const { isRefusedWrite, protectedWrites } = hearing
-  return { verdict, isRefusedWrite, protectedWrites, mayRead: path => mayRead(hearing, reads, path) }
+  const verdict = await reviewed(parts, assessment)
+  const { isRefusedWrite, protectedWrites } = assessment
+  return { verdict, isRefusedWrite, protectedWrites, mayRead: path => mayRead(assessment, reads, path) }
 }
 
 /** A plugin may describe a path that is relative or ends in a link. It may then act on the link or on its target. */
@@ -49,25 +49,26 @@ function placesOf({ session }: Call, paths: string[] = []): string[] {
   return [...new Set(absolute.flatMap(path => [join(realOrGiven(dirname(path)), basename(path)), realOrGiven(path)]))]
 }
 
-function judgeUrl(hearing: Hearing, url: string): void {
+function judgeUrl(assessment: Assessment, url: string): void {
   const host = URL.canParse(url) ? plainHost(new URL(url).hostname) : ''
-  if (host) hearing.refuseBy(hearing.deny.forHost(host, url))
-  if (hearing.allow.forTool() || (host && hearing.allow.forHost(host, url))) return
-  if (host) hearing.ask(`${host} is not yet allowed (--allow-host ${host}).`, `${hearing.call.name}(${literal(host)})`)
-  else hearing.ask('Its address names no host.')
+  if (host) assessment.refuseBy(assessment.deny.forHost(host, url))
+  if (assessment.allow.forTool() || (host && assessment.allow.forHost(host, url))) return
+  if (host)
+    assessment.ask(`${host} is not yet allowed (--allow-host ${host}).`, `${assessment.call.name}(${literal(host)})`)
+  else assessment.ask('Its address names no host.')
 }
 
 /** No rule or answer widens `read-only`. Only reading outside the workspace is left to ask about. */
-function keepReadOnly(hearing: Hearing): void {
-  const { effect, writes = [], url, command } = hearing.call.action
-  if (effect === 'write' || writes.length > 0) hearing.refuseAsReadOnly('nothing can be changed', { isWrite: true })
-  else if (effect === 'network' || url !== undefined) hearing.refuseAsReadOnly('has no network', { isWrite: false })
+function keepReadOnly(assessment: Assessment): void {
+  const { effect, writes = [], url, command } = assessment.call.action
+  if (effect === 'write' || writes.length > 0) assessment.refuseAsReadOnly('nothing can be changed', { isWrite: true })
+  else if (effect === 'network' || url !== undefined) assessment.refuseAsReadOnly('has no network', { isWrite: false })
   else if (effect === 'execute' && command === undefined) {
-    hearing.refuseAsReadOnly('only commands in a sandbox can run', { isWrite: false })
+    assessment.refuseAsReadOnly('only commands in a sandbox can run', { isWrite: false })
   }
 }
 
-async function reviewed(parts: Parts, { verdict, preset, call }: Hearing): Promise<Verdict> {
+async function reviewed(parts: Parts, { verdict, preset, call }: Assessment): Promise<Verdict> {
   if (verdict.decision !== 'ask' || preset !== 'auto-review') return verdict
   const { review } = await import('./reviewer.ts')
   const question = { tool: call.name, callId: call.id, action: call.action, why: verdict.reason }
@@ -78,7 +79,7 @@ async function reviewed(parts: Parts, { verdict, preset, call }: Hearing): Promi
 }
 
 /** The call was allowed to read `roots`, so only what is hidden or denied under them stays out of sight. */
-function mayRead({ map, allow, deny }: Hearing, roots: string[], path: string): boolean {
+function mayRead({ map, allow, deny }: Assessment, roots: string[], path: string): boolean {
   if (map.isHidden(path) || deny.forPath('read', path).length > 0) return false
   return roots.some(root => isInside(root, path)) || map.isReadable(path) || allow.forPath('read', path).length > 0
 }

@@ -5,9 +5,9 @@ import { childrenOf } from '../../lib/entries.ts'
 import { Presence } from '../../lib/presence.ts'
 import { writableFolders } from './coverage.ts'
 import { readIndex } from './index-file.ts'
-import { missingOf } from './loan.ts'
 import type { Parts } from './parts.ts'
 import { pendingFile, sharedIndex, sweepLock, turnFolder } from './places.ts'
+import { missingOf } from './shared-objects.ts'
 import { ageOf } from './upkeep.ts'
 
 /** What one turn or rewind keeps in a repository. */

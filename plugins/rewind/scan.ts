@@ -6,8 +6,8 @@ import { type Change, hashIn, setEntries } from '../../kit/git-trees.ts'
 import { codeOf } from '../../lib/errors.ts'
 import { lineage } from './disk.ts'
 import { type IndexEntry, readIndex } from './index-file.ts'
-import { Loan } from './loan.ts'
 import { hashOf, sharedIndex } from './places.ts'
+import { SharedObjects } from './shared-objects.ts'
 import type { Snapshots } from './snapshots.ts'
 import { outerIgnoreRules, usersRepositories } from './users-git.ts'
 
@@ -55,13 +55,13 @@ async function changedSince(turn: string, scan: Scan): Promise<string[]> {
 function updateSharedIndex(snapshots: Snapshots, turn: string | undefined): Promise<string[]> {
   return snapshots.inScratch(async scratch => {
     const scan = new Scan(snapshots, scratch)
-    const loan = new Loan(snapshots)
+    const sharedObjects = new SharedObjects(snapshots)
     const shared = sharedIndex(snapshots.folder)
     const isFirst = !existsSync(shared)
-    if (isFirst) loan.seed(scan.index)
+    if (isFirst) sharedObjects.seed(scan.index)
     else linkSync(shared, scan.index)
-    if (turn) loan.pin(join(turn, 'objects'))
-    const leftOut = await scan.update(loan, { isFirst })
+    if (turn) sharedObjects.pin(join(turn, 'objects'))
+    const leftOut = await scan.update(sharedObjects, { isFirst })
     if (turn) linkSync(scan.index, join(turn, 'index'))
     return leftOut
   })
@@ -76,7 +76,7 @@ export function closingScan(snapshots: Snapshots, turn: string, matters: (path: 
     const old = readIndex(join(turn, 'index')).filter(({ path }) => paths.has(path))
     const [now, missing] = await Promise.all([
       snapshots.takeOnly([...paths]),
-      new Loan(snapshots).take([...new Set(old.map(({ hash }) => hash))], join(turn, 'objects')),
+      new SharedObjects(snapshots).take([...new Set(old.map(({ hash }) => hash))], join(turn, 'objects')),
     ])
     const changes = compare([...paths].sort(), new Map(old.map(entry => [entry.path, entry])), now.files)
     const isLost = ({ before }: Change): boolean => before !== undefined && missing.has(hashIn(before))
@@ -118,24 +118,29 @@ class Scan {
     return { stale: await this.#stale(), untracked: await this.#enterRepositories(others) }
   }
 
-  async update(loan: Loan, { isFirst }: { isFirst: boolean }): Promise<string[]> {
-    const [{ stale, untracked }, ignored, doubts] = await Promise.all([
+  async update(sharedObjects: SharedObjects, { isFirst }: { isFirst: boolean }): Promise<string[]> {
+    const [{ stale, untracked }, ignored, mustCopy] = await Promise.all([
       this.differences(),
       this.#ignored(),
-      loan.doubts(this.index, this.#scratch),
+      sharedObjects.mustCopy(this.index, this.#scratch),
     ])
     // Checking every known file against the rules is dear, so it waits until a rule has changed.
     const checked = join(this.#snapshots.folder, `checked-${hashOf(this.#outerRules)}`)
     if ([...stale, ...untracked].some(path => basename(path) === '.gitignore')) rmSync(checked, { force: true })
     const mustCheck = !existsSync(checked)
     const nowIgnored = new Set(mustCheck && !isFirst ? await this.#nowIgnored() : [])
-    const wanted = new Set([...stale, ...doubts.paths, ...untracked].filter(path => !nowIgnored.has(path)))
+    const wanted = new Set([...stale, ...mustCopy.paths, ...untracked].filter(path => !nowIgnored.has(path)))
     const { files, leftOut } = this.#snapshots.measure(wanted)
     const stored = new Set(files.map(({ path }) => path))
-    const dropped = [...nowIgnored, ...this.#placeholders, ...doubts.paths, ...stale.filter(path => !stored.has(path))]
+    const dropped = [
+      ...nowIgnored,
+      ...this.#placeholders,
+      ...mustCopy.paths,
+      ...stale.filter(path => !stored.has(path)),
+    ]
     await this.#drop(dropped)
     this.#share()
-    doubts.settle()
+    mustCopy.settle()
     if (mustCheck) writeFileSync(checked, '')
     await this.#snapshots.store(files, { index: this.index, afterBatch: () => this.#share() })
     const hasSamePaths = dropped.length + untracked.length === 0

@@ -39,7 +39,7 @@ export class Backends {
   }
 
   /** A sandbox that will not start may mean that the probe's answer is out of date. */
-  doubt(error: unknown): void {
+  reprobeAfter(error: unknown): void {
     if (codeOf(error) === 'SANDBOX_NOT_STARTED') void this.choice({ fresh: true })
   }
 

@@ -46,7 +46,7 @@ export default definePlugin({
     /** The sessions that may have processes from their time under full access. */
     const unconfined = new Set<Session>()
 
-    if (pendingFiles(host).length > 0) (await import('./guard/journal.ts')).recover(host)
+    if (pendingFiles(host).length > 0) (await import('./integrity/journal.ts')).recover(host)
 
     async function load(): Promise<Runtime> {
       const { Runtime } = await import('./runtime.ts')
@@ -121,7 +121,7 @@ export default definePlugin({
       const { backend } = await backends.choice()
       if (!backend) throw new Error('The sandbox went away, so nothing ran.')
       return boxes.start(request, backend).catch(error => {
-        backends.doubt(error)
+        backends.reprobeAfter(error)
         throw error
       })
     }

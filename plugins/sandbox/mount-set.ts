@@ -6,8 +6,8 @@ import { withCommas } from '../../lib/words.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import { isVisible } from './access.ts'
 import type { SandboxStatus } from './api.ts'
-import { shedMount } from './guard/copies.ts'
-import type { GitPart } from './guard/git-parts.ts'
+import { shedMount } from './integrity/copies.ts'
+import type { GitPart } from './integrity/git-parts.ts'
 import { Survey } from './survey.ts'
 import type { Watch } from './watch.ts'
 
@@ -74,7 +74,7 @@ export class MountSet {
   /** Takes off what is in the next command's way. Returns why the sandbox must be rebuilt instead, if it must. */
   adjust(given: Lifts, { hasProcesses, watch }: { hasProcesses: boolean; watch: Watch }): string | undefined {
     const lifts: Lifts = path => given(path, this.survey.gitParts.get(path))
-    // Rebuilding would end a server, so until the sandbox is idle the guard stands in for git's mounts.
+    // Rebuilding would end a server, so until the sandbox is idle the integrity checker stands in for git's mounts.
     const isGitUncovered = (): boolean => this.survey.gitMounts.some(path => !lifts(path) && this.#lacks(path))
     if (this.lacksRequired(lifts) || (!hasProcesses && isGitUncovered())) return STALE
     const inTheWay = this.protected.filter(path => lifts(path) && entryAt(path) && !this.#lacks(path))

@@ -18,7 +18,7 @@ import { Ports } from './ports.ts'
 import { createScratch, removeScratch } from './scratch.ts'
 import type { Status } from './supervisor/channel.ts'
 import { Survey } from './survey.ts'
-import { Borrower } from './toolchains/borrower.ts'
+import { CacheSeeder } from './toolchains/cache-seeder.ts'
 import type { Watch, Writer } from './watch.ts'
 
 export interface Surroundings {
@@ -64,7 +64,7 @@ export class SessionBox {
   readonly #around: Surroundings
   readonly #session: Session | undefined
   readonly #cwd: string
-  readonly #borrower = new Borrower()
+  readonly #cacheSeeder = new CacheSeeder()
   #survey: Survey | undefined
   #live: Live | undefined
   /** Starting and ending sandboxes take turns. */
@@ -101,7 +101,7 @@ export class SessionBox {
   start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
     return this.#inTurn(async () => {
       const { box, writer } = await this.#fresh(backend)
-      await this.#borrower.prepare({ command: request.label ?? '', survey: writer.survey, box, request })
+      await this.#cacheSeeder.prepare({ command: request.label ?? '', survey: writer.survey, box, request })
       this.#around.watch.expose(writer)
       return this.#checkedAfter(await box.run(request))
     })

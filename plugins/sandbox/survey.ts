@@ -8,8 +8,8 @@ import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import { TreeIndex } from '../../lib/tree-index.ts'
 import type { PathPolicy } from '../permissions/api.ts'
 import { accessTo, isVisible } from './access.ts'
-import { type GitPart, gitPartsOf, linkedHooks, NestedRepositories } from './guard/git-parts.ts'
-import type { Check, Kind } from './guard/guard.ts'
+import type { Check, Kind } from './integrity/checker.ts'
+import { type GitPart, gitPartsOf, linkedHooks, NestedRepositories } from './integrity/git-parts.ts'
 
 /** Each mount slows the start, so the config and hooks of further submodules are only watched. */
 const MAX_GIT_MOUNTS = 64
@@ -121,14 +121,14 @@ export class Survey {
   }
 }
 
-/** What the guard is to look at, for sandboxes with these surveys. */
+/** What the integrity checker is to look at, for sandboxes with these surveys. */
 export function checkOf(surveys: Survey[]): Pick<Check, 'watched' | 'trees'> {
   const watched = new Map<string, Kind>()
   for (const survey of surveys) {
     for (const [path, kind] of survey.gitParts) watched.set(path, kind)
     // A file that a deny rule matches only once it exists may be the user's, and is no danger where it lies.
-    const guarded = survey.protected.filter(path => !survey.isWriteDenied(path))
-    for (const path of guarded) watched.set(path, survey.mounted ? 'mountable' : 'unmounted')
+    const checked = survey.protected.filter(path => !survey.isWriteDenied(path))
+    for (const path of checked) watched.set(path, survey.mounted ? 'mountable' : 'unmounted')
   }
   return { watched, trees: surveys.flatMap(({ policy, tops }) => [...policy.writable, ...tops]) }
 }

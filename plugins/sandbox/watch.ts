@@ -1,8 +1,8 @@
 import type { HostService } from '../../host/api.ts'
 import { isInside } from '../../lib/real-path.ts'
 import type { TextWatch, WatchedFolder } from '../trust/api.ts'
-import { Guard } from './guard/guard.ts'
-import { Journal } from './guard/journal.ts'
+import { IntegrityChecker } from './integrity/checker.ts'
+import { Journal } from './integrity/journal.ts'
 import { checkOf, type Survey } from './survey.ts'
 
 /** A sandbox, or a command in a container, while it has a process that can write. */
@@ -35,7 +35,7 @@ const FRESH_MS_PER_STAT = 0.015
  * whether a command could have. Sessions share a workspace, so a Host has one.
  */
 export class Watch {
-  readonly #guard: Guard
+  readonly #checker: IntegrityChecker
   readonly #journal: Journal
   readonly #texts: TextWatch | undefined
   readonly #onTexts: () => void
@@ -50,7 +50,7 @@ export class Watch {
 
   /** `onTexts` hears that an agent file has changed. `suppliedFiles` is the project's code, which is reviewed too. */
   constructor(options: { host: HostService; texts: TextWatch | undefined; suppliedFiles: string[]; onTexts(): void }) {
-    this.#guard = new Guard(options.host.home)
+    this.#checker = new IntegrityChecker(options.host.home)
     this.#journal = new Journal(options.host)
     this.#texts = options.texts
     this.#onTexts = options.onTexts
@@ -129,13 +129,13 @@ export class Watch {
     if (changed.length > 0) this.#onTexts()
   }
 
-  /** The guard's part of a check, on the repositories of the latest search. */
+  /** The integrity checker's part of a check, on the repositories of the latest search. */
   checkGit(): void {
     const writers = [...this.#writers]
     const canWrite = (writer: Writer, path: string): boolean =>
       writer.survey.policy.writable.some(root => isInside(root, path)) &&
       !this.#covered(writer).some(mount => isInside(mount, path))
-    this.#guard.check({
+    this.#checker.check({
       ...checkOf([...this.#surveys]),
       templates: writers.find(({ templates }) => templates)?.templates,
       isSuspect: path => !this.#isApproved(path) && writers.some(writer => canWrite(writer, path)),
@@ -158,7 +158,7 @@ export class Watch {
 
   /** The mounts that still stood at the last check. One falls off when its entry is replaced from outside. */
   #covered({ mounts }: Writer): string[] {
-    const { baseline } = this.#guard
+    const { baseline } = this.#checker
     return [...mounts]
       .filter(([path, identity]) => identity === true || identity === baseline.get(path)?.identity)
       .map(([path]) => path)
@@ -191,6 +191,6 @@ export class Watch {
     const [first = [], ...others] = writers.map(writer => this.#covered(writer))
     const covered = first.filter(path => others.every(mounts => mounts.includes(path)))
     const subjects = writers.map(({ survey: { policy, mounted } }) => ({ policy, mounted }))
-    this.#journal.update(writers.length > 0 ? { subjects, baseline: this.#guard.baseline, covered } : undefined)
+    this.#journal.update(writers.length > 0 ? { subjects, baseline: this.#checker.baseline, covered } : undefined)
   }
 }

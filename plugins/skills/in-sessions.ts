@@ -10,7 +10,7 @@ import type { Tools } from '../tools/api.ts'
 import { discover, namesOf } from './discover.ts'
 import type { Mentioned } from './mentions.ts'
 import type { Parts } from './parts.ts'
-import { ACTOR, Shelves, usableSkill } from './shelves.ts'
+import { ACTOR, SessionSkills, usableSkill } from './session-skills.ts'
 import { rendered } from './wording.ts'
 
 const TOOL = 'skill'
@@ -25,11 +25,11 @@ interface Services {
 
 /** All that skills do where an agent runs. */
 export function offerToSessions(parts: Parts, { agent, tools, commands, permissions }: Services): void {
-  const shelves = new Shelves(parts, permissions)
-  agent.hooks.open.tapPromise('skills', session => shelves.reload(session))
-  agent.hooks.turnStart.tapPromise('skills', ({ session }) => shelves.reload(session))
-  offerToModel(shelves, { agent, tools })
-  loadOnRequest(shelves, agent)
+  const sessionSkills = new SessionSkills(parts, permissions)
+  agent.hooks.open.tapPromise('skills', session => sessionSkills.reload(session))
+  agent.hooks.turnStart.tapPromise('skills', ({ session }) => sessionSkills.reload(session))
+  offerToModel(sessionSkills, { agent, tools })
+  loadOnRequest(sessionSkills, agent)
 
   agent.hooks.configure.tapPromise('skills', async ({ changes }) => {
     if (!changes.skills) return
@@ -40,7 +40,7 @@ export function offerToSessions(parts: Parts, { agent, tools, commands, permissi
 
   // A project's skills lie in the workspace already, and naming one here could uncover a hidden folder around it.
   permissions?.hooks.paths.tap('skills', (policy, session) => {
-    const outside = session ? shelves.all(session).filter(({ scope }) => scope !== 'project') : []
+    const outside = session ? sessionSkills.all(session).filter(({ scope }) => scope !== 'project') : []
     const usable = outside.filter(({ state }) => state === 'enabled' || state === 'shadowed')
     const folders = usable.map(({ realFolder, pluginFiles }) => pluginFiles?.root ?? realFolder)
     const home = folders.length > 0 ? userHome() : ''
@@ -51,16 +51,16 @@ export function offerToSessions(parts: Parts, { agent, tools, commands, permissi
     name: 'skill',
     description: 'Load a skill for your next message',
     usage: '[NAME [MESSAGE]]',
-    run: async context => (await import('./slash.ts')).runSkill({ agent, shelves }, context),
+    run: async context => (await import('./slash.ts')).runSkill({ agent, sessionSkills }, context),
   })
   commands?.addMentions(async session => {
-    await shelves.reload(session)
-    const skills = shelves.enabled(session).filter(({ forUser }) => forUser)
+    await sessionSkills.reload(session)
+    const skills = sessionSkills.enabled(session).filter(({ forUser }) => forUser)
     return skills.map(({ name, description }) => ({ word: `$${name}`, description }))
   })
 }
 
-function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
+function offerToModel(sessionSkills: SessionSkills, { agent, tools }: Services): void {
   const wasOffered = new WeakSet<Session>()
   tools.add<{ name: string; args?: string }>({
     name: TOOL,
@@ -75,25 +75,25 @@ function offerToModel(shelves: Shelves, { agent, tools }: Services): void {
     refusesUnknown: true,
     describe: ({ name }) => ({ effect: 'read', summary: name }),
     run: ({ name, args }, { session, cwd }) =>
-      rendered(usableSkill(shelves.all(session), { id: name, by: 'model' }), { args, cwd }),
+      rendered(usableSkill(sessionSkills.all(session), { id: name, by: 'model' }), { args, cwd }),
   })
   tools.hooks.offer.tap('skills', (offered, session) =>
-    shelves.catalogue(session) ? offered : offered.filter(({ name }) => name !== TOOL),
+    sessionSkills.catalogue(session) ? offered : offered.filter(({ name }) => name !== TOOL),
   )
   agent.addContext({
     topic: 'skills',
     render(session) {
       if (!tools.list(session).some(({ name }) => name === TOOL)) return wasOffered.has(session) ? NONE_LEFT : undefined
       wasOffered.add(session)
-      return shelves.catalogue(session)
+      return sessionSkills.catalogue(session)
     },
   })
 }
 
 /** The skills that the user names go ahead of the message, under one topic, so that compaction keeps the latest. */
-function loadOnRequest(shelves: Shelves, agent: Agent): void {
+function loadOnRequest(sessionSkills: SessionSkills, agent: Agent): void {
   async function load(session: Session, text: string, actor: Actor): Promise<void> {
-    const skills = shelves.all(session)
+    const skills = sessionSkills.all(session)
     const chosen = (session.settings.skills ?? []).map((name): Mentioned => ({ name }))
     if (chosen.length > 0) session.configure({ changes: { skills: null }, actor: ACTOR })
     // A sub-agent's report or a piped prompt may be anyone's words, and must not load what is for the user alone.

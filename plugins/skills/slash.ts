@@ -1,17 +1,17 @@
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import { namesOf } from './discover.ts'
-import { type Shelves, usableSkill } from './shelves.ts'
+import { type SessionSkills, usableSkill } from './session-skills.ts'
 
 export async function runSkill(
-  { agent, shelves }: { agent: Agent; shelves: Shelves },
+  { agent, sessionSkills }: { agent: Agent; sessionSkills: SessionSkills },
   { session, args }: CommandContext,
 ): Promise<CommandResult> {
-  await shelves.reload(session)
+  await sessionSkills.reload(session)
   const waiting = session.settings.skills ?? []
   const [id = ''] = args.split(/\s/, 1)
   if (!id) {
-    const skills = shelves.enabled(session).filter(({ forUser }) => forUser)
+    const skills = sessionSkills.enabled(session).filter(({ forUser }) => forUser)
     if (skills.length === 0) return { text: 'There are no skills. Add one with "dscode skill import PATH".' }
     const choices = skills.map(({ name, description }) => ({
       label: name,
@@ -22,7 +22,7 @@ export async function runSkill(
     return { text: 'Choose a skill for your next message.', choices }
   }
 
-  const skill = usableSkill(shelves.all(session), { id, by: 'user' })
+  const skill = usableSkill(sessionSkills.all(session), { id, by: 'user' })
   const name = (skill.state === 'shadowed' && namesOf(skill).at(-1)) || skill.name
   const message = args.slice(id.length).trim()
   if (message) return { send: `$${name} ${message}` }

@@ -1,7 +1,7 @@
 import type { AdminContext } from '../../kit/command-api.ts'
 import { confirm } from '../../lib/confirm.ts'
 import { codeOf, DscodeError, usageError } from '../../lib/errors.ts'
-import { discard, manifests, releaseStaleHold, treeOf } from './shelf.ts'
+import { discard, manifests, releaseStaleHold, treeOf } from './worktree-store.ts'
 
 type NoFlags = Record<never, never>
 

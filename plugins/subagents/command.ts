@@ -3,17 +3,21 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
 import { MANAGE } from './arguments.ts'
-import type { Crew } from './crew.ts'
+import type { Child } from './child-records.ts'
 import { listing, stop, worktreeOf } from './manage.ts'
 import type { Parts } from './parts.ts'
-import type { Child } from './roster.ts'
+import type { RunningChildren } from './running-children.ts'
 import { Worktree } from './worktree.ts'
 
 const USAGE = 'Write /agents, or /agents stop, diff, apply or discard with the name of a sub-agent.'
 
-export async function runAgents(parts: Parts, crew: Crew, context: CommandContext): Promise<string | CommandResult> {
+export async function runAgents(
+  parts: Parts,
+  running: RunningChildren,
+  context: CommandContext,
+): Promise<string | CommandResult> {
   try {
-    return await perform(parts, crew, context)
+    return await perform(parts, running, context)
   } catch (cause) {
     throw new DscodeError('USAGE', { message: messageOf(cause), cause })
   }
@@ -21,20 +25,20 @@ export async function runAgents(parts: Parts, crew: Crew, context: CommandContex
 
 async function perform(
   parts: Parts,
-  crew: Crew,
+  running: RunningChildren,
   { session, args, signal }: CommandContext,
 ): Promise<string | CommandResult> {
   const [action = '', name, confirmation] = args.split(/\s+/)
   const tell = (text: string): void => parts.agent.tell({ session, topic: 'user-command', text, actor: 'user' })
   switch (action) {
     case '': {
-      const choices = parts.roster.of(session.id).flatMap(child => choicesFor(parts, session, child))
-      return { text: listing(crew, session), ...(choices.length > 0 && { choices }) }
+      const choices = parts.records.of(session.id).flatMap(child => choicesFor(parts, session, child))
+      return { text: listing(running, session), ...(choices.length > 0 && { choices }) }
     }
     case 'stop':
-      return stop(crew, crew.named(session, name))
+      return stop(running, running.named(session, name))
     case 'diff': {
-      const worktree = worktreeOf(crew, session, name)
+      const worktree = worktreeOf(running, session, name)
       return { text: worktree.cwd, diff: parts.secrets.mask(await worktree.diff(await worktree.changes())) }
     }
     case 'apply': {
@@ -45,7 +49,7 @@ async function perform(
       return textOf(content)
     }
     case 'discard': {
-      const worktree = worktreeOf(crew, session, name)
+      const worktree = worktreeOf(running, session, name)
       if (confirmation !== '--yes') {
         const choices = [
           { label: 'Show them', line: `/agents diff ${name}` },

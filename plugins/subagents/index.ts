@@ -3,10 +3,10 @@ import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ChildAgent } from './api.ts'
 import { SPAWN } from './arguments.ts'
+import { ChildRecords } from './child-records.ts'
 import { config as schema } from './config.ts'
-import type { Crew } from './crew.ts'
 import { ACTOR, type Parts } from './parts.ts'
-import { Roster } from './roster.ts'
+import type { RunningChildren } from './running-children.ts'
 import { addTools } from './tools.ts'
 
 const ULTRA =
@@ -32,21 +32,21 @@ export default definePlugin({
   config: schema,
   setup(context, config) {
     const { store, sessions, tools, commands, agent } = context
-    const roster = new Roster(store)
-    const parts: Parts = { ...context, config, roster }
+    const records = new ChildRecords(store)
+    const parts: Parts = { ...context, config, records }
     /** Absent until a session has a child. */
-    let crew: Crew | undefined
+    let running: RunningChildren | undefined
 
-    async function load(): Promise<Crew> {
-      const { Crew } = await import('./crew.ts')
-      crew ??= new Crew(parts)
-      return crew
+    async function load(): Promise<RunningChildren> {
+      const { RunningChildren } = await import('./running-children.ts')
+      running ??= new RunningChildren(parts)
+      return running
     }
 
     function factsOf(parent: Session): ChildAgent[] {
-      return roster.of(parent.id).map(child => {
+      return records.of(parent.id).map(child => {
         const { name, task, sessionId, status } = child
-        return { name, task, sessionId: sessionId ?? undefined, status, activity: crew?.activityOf(child) }
+        return { name, task, sessionId: sessionId ?? undefined, status, activity: running?.activityOf(child) }
       })
     }
 
@@ -63,21 +63,21 @@ export default definePlugin({
           : undefined,
     })
     agent.hooks.open.tapPromise('subagents', async session => {
-      if (roster.of(session.id).some(({ status }) => status === 'working')) await (await load()).recover(session)
+      if (records.of(session.id).some(({ status }) => status === 'working')) await (await load()).recover(session)
     })
     agent.hooks.step.tap(EARLY, ({ session }) => {
-      const text = roster.unheard(session.id)
+      const text = records.unheard(session.id)
       if (text) agent.tell({ session, topic: 'sub-agents', text, actor: ACTOR })
     })
     sessions.hooks.commit.tap('subagents', ({ type, actor }, session) => {
-      if (type === 'context' && actor === ACTOR) roster.markHeard(session.id)
+      if (type === 'context' && actor === ACTOR) records.markHeard(session.id)
     })
     agent.hooks.turnEnd.tapPromise(
       EARLY,
-      async ({ session, signal }) => (await crew?.wait(session, { signal })) || undefined,
+      async ({ session, signal }) => (await running?.wait(session, { signal })) || undefined,
     )
-    agent.hooks.turnDone.tapPromise(EARLY, async (_, { session }) => crew?.stopAll(session))
-    agent.hooks.close.tapPromise(EARLY, async session => crew?.stopAll(session))
+    agent.hooks.turnDone.tapPromise(EARLY, async (_, { session }) => running?.stopAll(session))
+    agent.hooks.close.tapPromise(EARLY, async session => running?.stopAll(session))
     commands.add({
       name: 'agents',
       description: 'Show the sub-agents, stop one, or deal with its worktree',

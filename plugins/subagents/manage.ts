@@ -4,62 +4,70 @@ import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
 import type { ManageArgs } from './arguments.ts'
-import type { Crew } from './crew.ts'
-import type { Child } from './roster.ts'
+import type { Child } from './child-records.ts'
+import type { RunningChildren } from './running-children.ts'
 import { type Changes, Worktree } from './worktree.ts'
 
 /** What each `apply` was described as, so that it writes just what was allowed. */
 const described = new WeakMap<ManageArgs, { worktree: Worktree; changes: Changes }>()
 
-export async function describe(crew: Crew, args: ManageArgs, { session }: DescribeContext): Promise<Action> {
+export async function describe(
+  running: RunningChildren,
+  args: ManageArgs,
+  { session }: DescribeContext,
+): Promise<Action> {
   const summary = `${args.action} ${args.name ?? ''}`.trim()
   if (args.action !== 'apply') return { effect: 'session', summary }
-  const worktree = worktreeOf(crew, session, args.name)
+  const worktree = worktreeOf(running, session, args.name)
   const changes = await worktree.changes()
   if (changes.paths.length === 0) throw new Error(`"${args.name}" has no changes to apply.`)
   described.set(args, { worktree, changes })
-  const preview = crew.parts.secrets.mask(await worktree.diff(changes))
+  const preview = running.parts.secrets.mask(await worktree.diff(changes))
   return { effect: 'write', summary, writes: worktree.targetsOf(changes), preview }
 }
 
-export async function run(crew: Crew, args: ManageArgs, context: ToolContext): Promise<string | ToolResult> {
+export async function run(
+  running: RunningChildren,
+  args: ManageArgs,
+  context: ToolContext,
+): Promise<string | ToolResult> {
   const { session, signal } = context
   switch (args.action) {
     case 'list':
-      return listing(crew, session)
+      return listing(running, session)
     case 'wait': {
-      const child = args.name ? crew.named(session, args.name) : undefined
-      await crew.wait(session, { signal, child })
-      return listing(crew, session)
+      const child = args.name ? running.named(session, args.name) : undefined
+      await running.wait(session, { signal, child })
+      return listing(running, session)
     }
     case 'message':
       if (!args.text?.trim()) throw new Error('A message needs text.')
-      return crew.message(crew.named(session, args.name), args.text, context)
+      return running.message(running.named(session, args.name), args.text, context)
     case 'stop':
-      return stop(crew, crew.named(session, args.name))
+      return stop(running, running.named(session, args.name))
     case 'apply':
       return apply(args, context.action)
   }
 }
 
-export async function stop(crew: Crew, child: Child): Promise<string> {
-  return (await crew.stop(child)) ? `Stopped "${child.name}".` : `"${child.name}" is not working.`
+export async function stop(running: RunningChildren, child: Child): Promise<string> {
+  return (await running.stop(child)) ? `Stopped "${child.name}".` : `"${child.name}" is not working.`
 }
 
 /** The worktree of a child that is no longer changing it. */
-export function worktreeOf(crew: Crew, parent: Session, wanted: string | undefined): Worktree {
-  const { name, status } = crew.named(parent, wanted)
+export function worktreeOf(running: RunningChildren, parent: Session, wanted: string | undefined): Worktree {
+  const { name, status } = running.named(parent, wanted)
   if (status === 'working') throw new Error(`"${name}" is still working. Wait for it, or stop it first.`)
-  const worktree = Worktree.find(crew.parts, parent, name)
+  const worktree = Worktree.find(running.parts, parent, name)
   if (!worktree) throw new Error(`"${name}" has no worktree with changes.`)
   return worktree
 }
 
-export function listing(crew: Crew, parent: Session): string {
-  const lines = crew.parts.roster.of(parent.id).map(child => {
+export function listing(running: RunningChildren, parent: Session): string {
+  const lines = running.parts.records.of(parent.id).map(child => {
     const { name, status, task } = child
-    const isUnmerged = status !== 'working' && Worktree.find(crew.parts, parent, name)
-    return `${name} (${status}${isUnmerged ? ', changes not applied' : ''}): ${crew.activityOf(child) ?? task}`
+    const isUnmerged = status !== 'working' && Worktree.find(running.parts, parent, name)
+    return `${name} (${status}${isUnmerged ? ', changes not applied' : ''}): ${running.activityOf(child) ?? task}`
   })
   return lines.join('\n') || 'There are no sub-agents.'
 }

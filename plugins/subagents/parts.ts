@@ -1,6 +1,6 @@
 import type { HostService, Services } from '../../host/api.ts'
+import type { ChildRecords } from './child-records.ts'
 import type { Config } from './config.ts'
-import type { Roster } from './roster.ts'
 
 export const ACTOR = 'plugin:subagents'
 
@@ -13,5 +13,5 @@ export interface Parts
   host: HostService
   history?: Services['history']
   config: Config
-  roster: Roster
+  records: ChildRecords
 }

@@ -1,13 +1,13 @@
 import type { Action } from '../approvals/api.ts'
 import { MANAGE, type ManageArgs, SPAWN, type SpawnArgs } from './arguments.ts'
 import { programNamed } from './config.ts'
-import type { Crew } from './crew.ts'
 import type { Parts } from './parts.ts'
+import type { RunningChildren } from './running-children.ts'
 import { manageSynonyms, spawnSynonyms } from './synonyms.ts'
 
 const text = { type: 'string' }
 
-export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): void {
+export function addTools({ tools, config }: Parts, running: () => Promise<RunningChildren>): void {
   const programs = Object.keys(config.programs)
 
   function describeSpawn({ name, task, program, worktree }: SpawnArgs): Action {
@@ -40,7 +40,7 @@ export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): v
     synonyms: spawnSynonyms,
     refusesUnknown: true,
     describe: describeSpawn,
-    run: async (args, context) => (await crew()).spawn(args, context),
+    run: async (args, context) => (await running()).spawn(args, context),
   })
   tools.add<ManageArgs>({
     name: MANAGE,
@@ -53,8 +53,8 @@ export function addTools({ tools, config }: Parts, crew: () => Promise<Crew>): v
     },
     synonyms: manageSynonyms,
     refusesUnknown: true,
-    describe: async (args, context) => (await import('./manage.ts')).describe(await crew(), args, context),
-    run: async (args, context) => (await import('./manage.ts')).run(await crew(), args, context),
+    describe: async (args, context) => (await import('./manage.ts')).describe(await running(), args, context),
+    run: async (args, context) => (await import('./manage.ts')).run(await running(), args, context),
   })
   tools.hooks.offer.tap('subagents', (offered, session) =>
     session.parent ? offered.filter(({ name }) => name !== SPAWN && name !== MANAGE) : offered,

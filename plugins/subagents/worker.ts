@@ -1,4 +1,4 @@
-import type { Child } from './roster.ts'
+import type { Child } from './child-records.ts'
 
 export interface Outcome {
   status: Exclude<Child['status'], 'working'>

@@ -19,7 +19,7 @@ import {
   treeOf,
   worktreeId,
   writeManifest,
-} from './shelf.ts'
+} from './worktree-store.ts'
 
 const MAX_DIFF_CHARACTERS = 1_000_000
 

@@ -5,7 +5,7 @@ import { shownName } from '../../lib/file-names.ts'
 import { sha256 } from '../../lib/hash.ts'
 import type { Commit, Transaction } from './api.ts'
 import { atEntry, move, readBytes, removeIfPresent, stampAt, withOpen, writeInPlace } from './disk.ts'
-import { type Entry, Journal, type Shelf, type State } from './journal.ts'
+import { type Entry, Journal, type JournalPlace, type State } from './journal.ts'
 import { blaming, ChangeFailure, type PlannedStep, planSteps } from './plan.ts'
 import { finish, type Outcome, rollBack } from './settle.ts'
 
@@ -18,14 +18,14 @@ interface Failure extends Outcome {
   error: unknown
 }
 
-export function begin(shelf: Shelf): Transaction {
+export function begin(place: JournalPlace): Transaction {
   const watched = new Map<string, string | undefined>()
   return {
     watch(paths) {
       for (const path of paths) watched.set(path, stampAt(path))
     },
     commit(commit) {
-      const attempt = (inPlace: boolean) => new Attempt(shelf, commit, watched).run({ inPlace })
+      const attempt = (inPlace: boolean) => new Attempt(place, commit, watched).run({ inPlace })
       const first = attempt(false)
       const failure = first && isSwapRefused(first) ? attempt(true) : first
       if (failure) throw explain(failure)
@@ -54,11 +54,11 @@ class Attempt {
   #planned: PlannedStep[] = []
   #state: State = 'drafting'
 
-  constructor(shelf: Shelf, commit: Commit, watched: Map<string, string | undefined>) {
-    this.#home = shelf.home
+  constructor(place: JournalPlace, commit: Commit, watched: Map<string, string | undefined>) {
+    this.#home = place.home
     this.#commit = commit
     this.#watched = watched
-    this.#journal = new Journal(shelf)
+    this.#journal = new Journal(place)
   }
 
   run(options: { inPlace: boolean }): Failure | undefined {

@@ -9,9 +9,9 @@ export default definePlugin({
   provides: ['transactions'],
   config: noConfig,
   async setup({ host, store, sessions }) {
-    const shelf = { home: host.home, folder: join(host.home, 'unfinished'), hostId: store.hostId }
-    if (childrenOf(shelf.folder).length > 0) (await import('./recover.ts')).recover(shelf, { host, store, sessions })
-    const transactions: Transactions = { begin: async () => (await import('./commit.ts')).begin(shelf) }
+    const place = { home: host.home, folder: join(host.home, 'unfinished'), hostId: store.hostId }
+    if (childrenOf(place.folder).length > 0) (await import('./recover.ts')).recover(place, { host, store, sessions })
+    const transactions: Transactions = { begin: async () => (await import('./commit.ts')).begin(place) }
     return { transactions }
   },
 })

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { EventType } from '../sessions/api.ts'
 
 /** Where the journals are. Each is a folder whose name starts with the id of the Host that works on it. */
-export interface Shelf {
+export interface JournalPlace {
   home: string
   folder: string
   hostId: string
@@ -36,7 +36,7 @@ export const randomName = (): string => randomBytes(6).toString('hex')
 export class Journal {
   readonly folder: string
 
-  constructor({ folder, hostId }: Shelf) {
+  constructor({ folder, hostId }: JournalPlace) {
     this.folder = join(folder, `${hostId}_${randomName()}`)
   }
 

@@ -4,19 +4,19 @@ import type { HostService, Services } from '../../host/api.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { shownName } from '../../lib/file-names.ts'
 import type { Sessions } from '../sessions/api.ts'
-import { type Entry, Journal, type Shelf, type State } from './journal.ts'
+import { type Entry, Journal, type JournalPlace, type State } from './journal.ts'
 import { finish, rollBack } from './settle.ts'
 
 type Parts = Pick<Services, 'store' | 'sessions'> & { host: HostService }
 
 /** Ends each transaction whose Host has died. */
-export function recover(shelf: Shelf, parts: Parts): void {
-  for (const name of readdirSync(shelf.folder)) {
+export function recover(place: JournalPlace, parts: Parts): void {
+  for (const name of readdirSync(place.folder)) {
     if (parts.store.isHostAlive(Journal.hostOf(name))) continue
-    const journal = new Journal(shelf)
+    const journal = new Journal(place)
     try {
       // Of several Hosts that start at once, only one gets it.
-      renameSync(join(shelf.folder, name), journal.folder)
+      renameSync(join(place.folder, name), journal.folder)
       end(journal, parts)
     } catch (error) {
       if (codeOf(error) === 'ENOENT') continue

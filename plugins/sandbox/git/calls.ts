@@ -11,7 +11,7 @@ import type { Processes } from '../../processes/api.ts'
 import type { Call, Objection } from '../../tools/api.ts'
 import { accessTo } from '../access.ts'
 import { entryCommand } from '../folders.ts'
-import type { GitPart } from '../guard/git-parts.ts'
+import type { GitPart } from '../integrity/git-parts.ts'
 import { realFoldersInTmp } from '../private-tmp.ts'
 import type { Survey } from '../survey.ts'
 import { hasReadOnlyFiles } from './setup.ts'
@@ -47,7 +47,7 @@ export class GitUse {
     return this.#calls.some(({ subcommand }) => subcommand === 'worktree' || !LEAVE_THE_TREE.has(subcommand))
   }
 
-  /** Whether the mount of a part of a repository is in its way. The guard then judges what it does there. */
+  /** Whether the mount of a part of a repository is in its way. The integrity checker then judges what it does there. */
   isHinderedBy(path: string, kind: GitPart): boolean {
     if (this.#written.some(write => isInside(write, path))) return true
     if (kind !== 'hooks' && kind !== 'config') return false

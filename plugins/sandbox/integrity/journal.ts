@@ -10,8 +10,8 @@ import { isInside } from '../../../lib/real-path.ts'
 import type { PathPolicy } from '../../permissions/api.ts'
 import { keyOf, machineName, type Place, pendingFiles, pendingFolder } from '../folders.ts'
 import { checkOf, Survey } from '../survey.ts'
+import { IntegrityChecker } from './checker.ts'
 import type { Copy } from './copies.ts'
-import { Guard } from './guard.ts'
 
 /** All that the next start needs to make a check. */
 export interface Entry {
@@ -32,7 +32,7 @@ const BEAT_MS = 1000
 const SLACK_MS = 3 * BEAT_MS
 
 /**
- * Keeps the guard's baseline on disk, so that the next start can make the check that a killed Host owed. The file's
+ * Keeps the integrity checker's baseline on disk, so that the next start can make the check that a killed Host owed. The file's
  * time is when a command last ran, or zero while all has been checked.
  */
 export class Journal {
@@ -115,7 +115,7 @@ function makeOwedCheck(host: HostService, file: string): void {
   const surveys = subjects.map(subject => new Survey({ ...subject, cwd: host.workspace }))
   for (const survey of surveys) survey.search()
   const changedAt = (path: string): number => (entryAt(path) ?? entryAt(dirname(path)))?.ctimeMs ?? 0
-  new Guard(host.home, baseline).check({
+  new IntegrityChecker(host.home, baseline).check({
     ...checkOf(surveys),
     isSuspect: path => changedAt(path) <= lastBeat + SLACK_MS && !covered.some(mount => isInside(mount, path)),
     report: text => host.warn(`An earlier run was killed while a command ran. ${text}`),

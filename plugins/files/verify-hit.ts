@@ -10,7 +10,7 @@ import { isInside } from '../../lib/real-path.ts'
 const MAX_BYTES = 2 ** 27
 
 /** Returns a test of whether a line, as ripgrep printed it, is from the file that is really at `path`. */
-export function witness(path: string, { cwd, since }: { cwd: string; since: number }): (line: string) => boolean {
+export function hitVerifier(path: string, { cwd, since }: { cwd: string; since: number }): (line: string) => boolean {
   try {
     if (isStill(path, cwd, since)) return () => true
     const text = plain(reread(path))

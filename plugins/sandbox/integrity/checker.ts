@@ -31,7 +31,7 @@ const LFS_HOOK =
   /^#!\/bin\/sh\ncommand -v git-lfs >\/dev\/null 2>&1 \|\| \{ (echo >&2|printf >&2 "\\n%s\\n\\n") "[\w .,'/()\\-]*\w[\w .,'/()-]*"; exit 2; \}\ngit lfs [a-z-]+ "\$@"\n$/
 
 /** Sets aside the git hooks and config, and the protected paths, that were made where no mount covered them. */
-export class Guard {
+export class IntegrityChecker {
   /** Replaced whenever it changes. */
   baseline: ReadonlyMap<string, Copy>
   readonly #home: string

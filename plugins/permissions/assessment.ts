@@ -13,7 +13,7 @@ import { type Rulebook, rulebooks } from './rulebook.ts'
 const MAX_REASONS = 5
 
 /** Gathers the objections to one call. A denial outweighs every question. */
-export class Hearing {
+export class Assessment {
   readonly call: Call
   readonly preset: Preset
   readonly map: PathMap

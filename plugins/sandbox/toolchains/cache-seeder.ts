@@ -15,7 +15,7 @@ interface Occasion {
 }
 
 /** Lends the user's downloads to the project's cache, once a session for each tool that may be used. */
-export class Borrower {
+export class CacheSeeder {
   readonly #waiting = new Set(knownCaches().filter(({ borrows }) => borrows))
 
   async prepare(occasion: Occasion): Promise<void> {

@@ -32,7 +32,7 @@ export interface Child {
 type Key = Pick<Child, 'parentId' | 'name'>
 
 /** Every session's children, with the reports that their parent has yet to hear. */
-export class Roster {
+export class ChildRecords {
   readonly #store: Store
 
   constructor(store: Store) {

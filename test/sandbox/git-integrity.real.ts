@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { serialize } from 'node:v8'
 import { expect, test } from 'vitest'
 import { keyOf, machineName } from '../../plugins/sandbox/folders.ts'
-import { ConfigChanges } from '../../plugins/sandbox/guard/config-changes.ts'
+import { ConfigChanges } from '../../plugins/sandbox/integrity/config-changes.ts'
 import { project, temporaryFolder } from '../support/project.ts'
 import {
   bash,

@@ -19,27 +19,27 @@ const OBJECTS_PER_PROCESS = 5000
 /** With these a file may differ from its blob, and yet have its size. */
 const CONVERSIONS = ['filter', 'working-tree-encoding']
 
-interface Terms {
+interface Sources {
   /** The object folders that are borrowed from. */
   lenders: string[]
   /** Their state when they last had all that the index needs. */
   checkedAt?: string
 }
 
-export class Loan {
+export class SharedObjects {
   readonly #snapshots: Snapshots
   readonly #file: string
-  #terms: Terms
+  #sources: Sources
   /** Set by `seed`. */
   #seeded: UsersRepository[] | undefined
 
   constructor(snapshots: Snapshots) {
     this.#snapshots = snapshots
     this.#file = join(snapshots.folder, 'loan.json')
-    this.#terms = JSON.parse(textOrNothing(this.#file) || '{ "lenders": [] }') as Terms
+    this.#sources = JSON.parse(textOrNothing(this.#file) || '{ "lenders": [] }') as Sources
   }
 
-  /** Makes a first index from the user's, whose `stat` data spares reading the files. `doubts` must follow. */
+  /** Makes a first index from the user's, whose `stat` data spares reading the files. `mustCopy` must follow. */
   seed(index: string): void {
     const all = usersRepositories(this.#snapshots.root)
     const lending = all.map(repository => ({ ...repository, entries: this.#lendable(repository) }))
@@ -54,7 +54,7 @@ export class Loan {
   /** Links the lenders' packs into a folder, so that they outlast a turn that deletes or prunes the repository. */
   pin(folder: string): void {
     mkdirSync(join(folder, 'pack'), { recursive: true })
-    for (const packs of this.#terms.lenders.map(lender => join(lender, 'pack'))) {
+    for (const packs of this.#sources.lenders.map(lender => join(lender, 'pack'))) {
       for (const file of childrenOf(packs).filter(child => child.isFile() && /\.(pack|idx)$/.test(child.name))) {
         try {
           linkSync(join(packs, file.name), join(folder, 'pack', file.name))
@@ -66,8 +66,8 @@ export class Loan {
   }
 
   /** The paths in the index that must be copied after all. Call `settle` once the shared index is rid of them. */
-  async doubts(index: string, scratch: string): Promise<{ paths: string[]; settle(): void }> {
-    const { lenders, checkedAt } = this.#terms
+  async mustCopy(index: string, scratch: string): Promise<{ paths: string[]; settle(): void }> {
+    const { lenders, checkedAt } = this.#sources
     const state = stateOf(lenders)
     if (lenders.length === 0 || state === checkedAt) return { paths: [], settle() {} }
     const entries = this.#seeded?.flatMap(repository => repository.entries) ?? readIndex(index)
@@ -87,8 +87,8 @@ export class Loan {
   /** Copies these blobs into dscode's own repository. Returns those that are nowhere any more. */
   async take(hashes: string[], pins: string): Promise<Set<string>> {
     const { git, folder } = this.#snapshots
-    if (this.#terms.lenders.length === 0) return new Set()
-    const alternates = [pins, ...this.#terms.lenders].filter(isFolder)
+    if (this.#sources.lenders.length === 0) return new Set()
+    const alternates = [pins, ...this.#sources.lenders].filter(isFolder)
     const borrowed = await missingOf(git, hashes)
     const missing = new Set(await missingOf(git, borrowed, alternates))
     const found = borrowed.filter(hash => !missing.has(hash))
@@ -101,9 +101,9 @@ export class Loan {
     return missing
   }
 
-  #save(terms: Terms): void {
-    this.#terms = terms
-    replaceFile(this.#file, JSON.stringify(terms))
+  #save(sources: Sources): void {
+    this.#sources = sources
+    replaceFile(this.#file, JSON.stringify(sources))
   }
 
   #lendable({ entries, objects, writtenAt }: UsersRepository): IndexEntry[] {

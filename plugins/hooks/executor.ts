@@ -40,7 +40,7 @@ function actorOf(event: HookEvent): Actor {
 }
 
 /** Runs the hooks of an event side by side, and logs each. */
-export class Runner {
+export class HookExecutor {
   readonly #parts: Parts
   readonly #hooks: Hook[]
   readonly #transcripts: Transcripts

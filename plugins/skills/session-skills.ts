@@ -9,7 +9,7 @@ import { catalogue } from './wording.ts'
 
 export const ACTOR = 'plugin:skills'
 
-interface Shelf {
+interface LastRead {
   skills: Skill[]
   /** Undefined if the model has no skill to load. */
   catalogue: string | undefined
@@ -18,10 +18,10 @@ interface Shelf {
 }
 
 /** The skills of each open session, as they were when last read. */
-export class Shelves {
+export class SessionSkills {
   readonly #parts: Parts
   readonly #permissions: Permissions | undefined
-  readonly #shelves = new WeakMap<Session, Shelf>()
+  readonly #lastRead = new WeakMap<Session, LastRead>()
 
   constructor(parts: Parts, permissions: Permissions | undefined) {
     this.#parts = parts
@@ -29,7 +29,7 @@ export class Shelves {
   }
 
   all(session: Session): Skill[] {
-    return this.#shelves.get(session)?.skills ?? []
+    return this.#lastRead.get(session)?.skills ?? []
   }
 
   enabled(session: Session): Skill[] {
@@ -37,7 +37,7 @@ export class Shelves {
   }
 
   catalogue(session: Session): string | undefined {
-    return this.#shelves.get(session)?.catalogue
+    return this.#lastRead.get(session)?.catalogue
   }
 
   async reload(session: Session): Promise<void> {
@@ -46,8 +46,8 @@ export class Shelves {
     const offered = skills.filter(({ state, forModel }) => state === 'enabled' && forModel)
     const { text, isCut } = catalogue(offered)
     const notices = noticesOf(skills, isCut)
-    const told = this.#shelves.get(session)?.notices ?? []
-    this.#shelves.set(session, { skills, notices, catalogue: offered.length > 0 ? text : undefined })
+    const told = this.#lastRead.get(session)?.notices ?? []
+    this.#lastRead.set(session, { skills, notices, catalogue: offered.length > 0 ? text : undefined })
     if (session.parent) return
     for (const text of notices) if (!told.includes(text)) session.notify({ text, actor: ACTOR })
   }

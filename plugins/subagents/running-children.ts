@@ -4,11 +4,11 @@ import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { DescribeContext } from '../tools/api.ts'
 import type { SpawnArgs } from './arguments.ts'
+import type { Child } from './child-records.ts'
 import { programNamed } from './config.ts'
 import { ACTOR, type Parts } from './parts.ts'
 import { programWorker } from './program-worker.ts'
 import { ENDINGS, reportOn } from './report.ts'
-import type { Child } from './roster.ts'
 import { openChild, outcomeOf, sessionWorker } from './session-worker.ts'
 import type { Outcome, Worker } from './worker.ts'
 import { Worktree } from './worktree.ts'
@@ -28,7 +28,7 @@ interface Job {
 }
 
 /** The children that are working in this Host. */
-export class Crew {
+export class RunningChildren {
   readonly parts: Parts
   readonly #jobs = new Set<Job>()
   /** Starts take turns, so that each sees the names and places that those before it took. */
@@ -40,10 +40,10 @@ export class Crew {
 
   /** Throws, naming those there are, unless the session has such a child. */
   named(parent: Session, name = ''): Child {
-    const { roster } = this.parts
-    const child = roster.find(parent.id, name)
+    const { records } = this.parts
+    const child = records.find(parent.id, name)
     if (child) return child
-    const names = roster.of(parent.id).map(({ name }) => name)
+    const names = records.of(parent.id).map(({ name }) => name)
     const choice = names.length > 0 ? `Give one of these names: ${names.join(', ')}.` : 'None has been started.'
     throw new Error(`There is no sub-agent named "${oneLine(name, 60)}". ${choice}`)
   }
@@ -94,7 +94,7 @@ export class Crew {
 
   /** Until a child has finished, or the user steers. False if there is nothing to hear and nobody to wait for. */
   async wait(parent: Session, { signal, child }: { signal: AbortSignal; child?: Child }): Promise<boolean> {
-    const hasNews = this.parts.roster.unheard(parent.id) !== ''
+    const hasNews = this.parts.records.unheard(parent.id) !== ''
     const jobs = this.#jobsOf(parent).filter(({ name }) => !child || name === child.name)
     if (jobs.length === 0 || (hasNews && !child)) return hasNews
     if (isSteered(parent)) return true
@@ -122,8 +122,8 @@ export class Crew {
 
   /** Reports on the children that were working when their Host died. */
   async recover(parent: Session): Promise<void> {
-    const { roster, sessions } = this.parts
-    for (const { name, sessionId, status } of roster.of(parent.id)) {
+    const { records, sessions } = this.parts
+    for (const { name, sessionId, status } of records.of(parent.id)) {
       if (status !== 'working') continue
       const lost: Outcome = { status: 'stopped', answer: '', problem: 'dscode was interrupted while it worked.' }
       await this.#finish(parent, name, sessionId && this.#exists(sessionId) ? outcomeOf(sessions.log(sessionId)) : lost)
@@ -139,7 +139,7 @@ export class Crew {
       throw new Error('A name is 1 to 40 letters, digits, - and _, and begins with a letter or digit.')
     }
     if (!task.trim()) throw new Error('The task is empty. Say what the sub-agent is to do.')
-    if (this.parts.roster.find(parent.id, name)) {
+    if (this.parts.records.find(parent.id, name)) {
       throw new Error(`There is already a sub-agent named "${name}". Message it, or choose another name.`)
     }
     if (program && (model || effort || preset || fork)) {
@@ -156,8 +156,8 @@ export class Crew {
     options: Pick<Job, 'parent' | 'name' | 'worker'> & Pick<Child, 'isolated'> & { text: string; signal: AbortSignal },
   ): void {
     const { parent, name, worker, text, isolated } = options
-    const { roster, host, agent } = this.parts
-    roster.begin({ parentId: parent.id, name, task: oneLine(text, LINE), sessionId: worker.sessionId, isolated })
+    const { records, host, agent } = this.parts
+    records.begin({ parentId: parent.id, name, task: oneLine(text, LINE), sessionId: worker.sessionId, isolated })
     const controller = new AbortController()
     // A call made from code has a signal that may end before the turn does.
     const signal = AbortSignal.any([controller.signal, agent.turn(parent)?.signal ?? options.signal])
@@ -186,7 +186,7 @@ export class Crew {
     const { parts } = this
     const { status, problem = '' } = outcome
     const report = await reportOn(parts, { parent, name, outcome })
-    parts.roster.finish({ parentId: parent.id, name }, { status, report })
+    parts.records.finish({ parentId: parent.id, name }, { status, report })
     if (parent.closed) return
     const kept = Worktree.find(parts, parent, name) ? 'Its worktree is kept (/agents).' : ''
     const text = [`Sub-agent ${name} ${ENDINGS[status]}.`, parts.secrets.mask(problem), kept].filter(Boolean).join(' ')

@@ -37,7 +37,7 @@ const GOODBYE_MS = 1000
 const MAX_INSTRUCTIONS = 2000
 
 /** One life of a server: a process, or a session over HTTP. */
-export class Connection {
+export class ServerInstance {
   isClosed = false
   readonly #parts: Parts
   readonly #options: ConnectionOptions
