@@ -33,7 +33,8 @@ test.each(['history', 'config', 'history and config'])('exec runs a sub-agent wi
     if (text.includes('It is 42.')) return says('Told 42.')
     return text.includes('Count.') ? says('Waiting.') : calls('spawn_agent', { name: 'counter', task: 'Count.' })
   })
-  expect([run.code, run.notices, run.result.text], run.stderr).toEqual([0, [], 'Told 42.'])
+  expect([run.code, run.result.text], run.stderr).toEqual([0, 'Told 42.'])
+  expect(run.notices).toEqual(['Sub-agent counter has finished.'])
 })
 
 test('the TUI and its detached Host work without history and config', async context => {
@@ -45,7 +46,9 @@ test('the TUI and its detached Host work without history and config', async cont
   expect(hostPids()).toHaveLength(1)
   await tui.enter('/effort low')
   await tui.shows('deepseek-flash · low')
-  await tui.enter('/resume all')
+  tui.type('/resume all')
+  await tui.shows('› /resume all')
+  tui.type('\r')
   await tui.shows('The "history" row is off')
 })
 
