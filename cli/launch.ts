@@ -7,9 +7,9 @@ import { realFolder } from '../lib/folder.ts'
 import { STAGE } from '../lib/stages.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import { flagLayer } from '../rows/layers.ts'
-import { sessionFlagGroups } from './commands.ts'
 import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import type { Invocation } from './parse.ts'
+import { sessionFlagGroups } from './session-flags.ts'
 
 /** Starts the Host that a front end's flags describe, or prints its rows. Returns whether it was started. */
 export async function launch(host: Host, command: FrontEnd, invocation: Invocation): Promise<boolean> {

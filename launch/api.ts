@@ -2,7 +2,7 @@ import type { HostService } from '../host/api.ts'
 import type { Layer } from '../host/overlay.ts'
 import type { FrontEnd } from '../kit/command-api.ts'
 import type { RowConfigs } from '../rows/layers.ts'
-import type { Importer } from '../rows/modules.ts'
+import type { Importer } from '../rows/third-party.ts'
 
 /** All that a Host takes from the process around it. */
 export interface Surroundings {

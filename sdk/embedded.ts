@@ -12,7 +12,7 @@ import { EXIT_CODES } from '../plugins/exec/outcome.ts'
 import { recordPrinter } from '../plugins/exec/printers.ts'
 import { Report } from '../plugins/exec/report.ts'
 import { type Caller, Run } from '../plugins/exec/run.ts'
-import type { Importer } from '../rows/modules.ts'
+import type { Importer } from '../rows/third-party.ts'
 import type { AgentOptions, EmbeddedAgent, RunOptions } from './agent-api.ts'
 import { checkOptions, compositionOf } from './composition.ts'
 

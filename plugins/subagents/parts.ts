@@ -1,6 +1,6 @@
 import type { HostService, Services } from '../../host/api.ts'
+import type { ChildRecords } from './child-records.ts'
 import type { Config } from './config.ts'
-import type { Roster } from './roster.ts'
 
 export const ACTOR = 'plugin:subagents'
 
@@ -8,9 +8,10 @@ export const ACTOR = 'plugin:subagents'
 export interface Parts
   extends Pick<
     Services,
-    'agent' | 'history' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'
+    'agent' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'
   > {
   host: HostService
+  history?: Services['history']
   config: Config
-  roster: Roster
+  records: ChildRecords
 }

@@ -1,8 +1,8 @@
 import { callsOf, textOf } from '../../kit/content.ts'
 import type { Message } from '../models/api.ts'
 import type { Session, SessionLog, SettingChanges } from '../sessions/api.ts'
+import type { SpawnArgs } from './arguments.ts'
 import { ACTOR, type Parts } from './parts.ts'
-import type { SpawnArgs } from './tools.ts'
 import type { Outcome, Worker } from './worker.ts'
 
 const INTERRUPTED = 'dscode was interrupted while it worked, and it was not started again.'
@@ -14,7 +14,7 @@ export async function openChild(
   const { agent, history } = parts
   const { parent, cwd, args } = options
   const session = await agent.open({ parent, cwd, settings: settingsFor(parts, parent, args), actor: 'model' })
-  await history.rename({ id: session.id, title: args.name })
+  await history?.rename({ id: session.id, title: args.name })
   if (args.fork) {
     const messages = untilOpenCalls(agent.request(parent)?.messages ?? [])
     agent.startEpoch({ session, reason: 'fork', messages, actor: ACTOR })

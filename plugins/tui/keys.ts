@@ -1,5 +1,5 @@
 import { describeMessage } from '../../client/transcript.ts'
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import { matchesKey } from './terminal/kit.ts'
 import type { Detail } from './views/items.ts'
 

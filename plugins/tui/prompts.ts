@@ -1,6 +1,6 @@
 import { Prompts } from '../../client/prompts.ts'
 import type { AskedQuestion } from '../questions/api.ts'
-import type { App } from './app.ts'
+import type { App } from './app-api.ts'
 import type { Dock } from './dock.ts'
 import { clean, wrap } from './terminal/text.ts'
 import { approvalQuestion } from './views/approval.ts'

@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { bytesAt, childrenOf, entryAt, stampOf } from '../../../lib/entries.ts'
+import { bytesAt, childrenOf, entryAt } from '../../../lib/entries.ts'
 import { messageOf } from '../../../lib/errors.ts'
+import { stampOf } from '../../../lib/file-times.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import { foldersNamedBy, MAX_GIT_FILE_BYTES } from '../../../lib/repository.ts'
 import { howToRestore, setAside } from '../../../lib/set-aside.ts'
@@ -30,7 +31,7 @@ const LFS_HOOK =
   /^#!\/bin\/sh\ncommand -v git-lfs >\/dev\/null 2>&1 \|\| \{ (echo >&2|printf >&2 "\\n%s\\n\\n") "[\w .,'/()\\-]*\w[\w .,'/()-]*"; exit 2; \}\ngit lfs [a-z-]+ "\$@"\n$/
 
 /** Sets aside the git hooks and config, and the protected paths, that were made where no mount covered them. */
-export class Guard {
+export class IntegrityChecker {
   /** Replaced whenever it changes. */
   baseline: ReadonlyMap<string, Copy>
   readonly #home: string
