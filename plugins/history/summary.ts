@@ -1,5 +1,6 @@
 import { addUsage, NO_USAGE } from '../../kit/usage.ts'
 import type { Usage } from '../models/api.ts'
+import type {} from '../questions/api.ts'
 import type { EventType, ListedSession } from '../sessions/api.ts'
 import type { SessionSummary } from './api.ts'
 import { type Label, labelsOf, type Parts } from './tables.ts'
@@ -21,6 +22,7 @@ function activityOf({ sessions }: Parts, id: string): SessionSummary['state'] {
   const after = sessions.log(id).last({ type: 'turn.end' })?.seq ?? 0
   const sinceLastTurn = (type: EventType): number => sessions.count({ id, type, after })
   if (sinceLastTurn('approval.asked') > sinceLastTurn('approval.answered')) return 'waiting'
+  if (sinceLastTurn('question.asked') > sinceLastTurn('question.answered')) return 'waiting'
   return sinceLastTurn('turn.start') > 0 ? 'working' : 'open'
 }
 

@@ -53,7 +53,7 @@ export class Tracker {
   async close(): Promise<void> {
     clearInterval(this.#pruning)
     await this.end()
-    this.#watchdog.dismiss()
+    await this.#watchdog.dismiss()
   }
 
   /** One listener for each owner, however many processes it starts. */

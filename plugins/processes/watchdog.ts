@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { join } from 'node:path'
 import { packageRoot } from '../../lib/package-root.ts'
 
@@ -38,7 +39,11 @@ export class Watchdog {
     this.#child?.stdin?.write(`${groups.join(' ')}\n`)
   }
 
-  dismiss(): void {
-    this.#child?.kill('SIGKILL')
+  /** Settles once it has gone. */
+  async dismiss(): Promise<void> {
+    const child = this.#child
+    if (!child?.kill('SIGKILL')) return
+    child.ref()
+    await once(child, 'close')
   }
 }

@@ -79,7 +79,7 @@ test('a first session: trust, streaming, a diff to approve, a plan, commands and
   place.write('.dscode/hello.mjs', place.read('.dscode/hello.mjs').replace('from the project', 'changed since'))
   const loaded = await zed.load(sessionId)
   expect(loaded.configOptions.find(({ id }) => id === 'effort').currentValue).toBe('high')
-  expect(zed.said('user_message_chunk')).toBe('Fix a b.txt new.ts#L1:2/etc/hosts is a path')
+  expect(zed.said('user_message_chunk')).toBe('Fix a b.txt new.ts#L1:2/grüße.de/diff/effort high/etc/hosts is a path')
   expect(zed.said()).toMatch(/All done\..*Second answer\./s)
   expect(zed.updates).toContainEqual(edited)
   zed.answers.push('Yes, use them as shown')

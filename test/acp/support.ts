@@ -5,8 +5,9 @@ import { onTestFinished } from 'vitest'
 import { endHostsAfterTest } from '../support/hosts.ts'
 import { BIN, startModel } from '../support/project.ts'
 
-/** The SDK's client on the built command. `answers` holds the option to pick for each question; null leaves it open. */
-export async function editor(place, { script = [], args = [], env = {}, model: shared } = {}) {
+/** The SDK's client on the built command. `answers` holds the option to pick for each question; null leaves it open.
+ * With `forms`, it takes forms too, and fills each with the next of those. */
+export async function editor(place, { script = [], args = [], env = {}, model: shared, forms } = {}) {
   const model = shared ?? (await startModel(script))
   endHostsAfterTest(place)
   const child = spawn(process.execPath, [BIN, 'acp', ...args], {
@@ -28,8 +29,12 @@ export async function editor(place, { script = [], args = [], env = {}, model: s
       const { optionId } = params.options.find(option => option.name === name)
       return { outcome: { outcome: 'selected', optionId } }
     })
+    .onRequest('elicitation/create', ({ params }) => {
+      questions.push(params)
+      return { action: 'accept', content: { answer: forms.shift() } }
+    })
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)))
-  const clientCapabilities = { auth: { terminal: true } }
+  const clientCapabilities = { auth: { terminal: true }, elicitation: forms && { form: {} } }
   const hello = await agent.request('initialize', { protocolVersion: 1, clientCapabilities })
   const of = kind => updates.filter(update => update.sessionUpdate === kind)
   return {

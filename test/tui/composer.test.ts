@@ -100,6 +100,8 @@ test('Up recalls prompts from the first frame on, and the keys behind it keep th
   await tui.shows('Ask anything')
   tui.type(`a cleared draft\x03${KEYS.up}${KEYS.up}\x05, again`)
   await tui.shows('─\n› From before, again')
+  // A Host that is still starting would write to the home while that is removed.
+  await tui.shows(/─\n.*context/)
 })
 
 test('a message steers a turn, /queue waits for its end, and Esc stops the command and returns the rest', async context => {
