@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto'
 import { writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild'
-import { lazyImports, lazyUnicodeTables } from './lazy-imports.ts'
-import { leanOpenAi, leanYargs } from './trim-packages.ts'
+import { lazyImports } from './lazy-imports.ts'
 
 const MAIN = 'cli/main.ts'
 /** What nearly every run loads. Leaving a module out of this list only makes it a file of its own. */
@@ -33,7 +32,7 @@ export async function buildChunks(shared: BuildOptions, dist: string): Promise<B
     splitting: true,
     write: false,
     metafile: true,
-    plugins: [lazyImports(/^(cliui|string-width)$/), lazyUnicodeTables, leanOpenAi, leanYargs],
+    plugins: [lazyImports(/^(cliui|string-width)$/)],
   })
   refuseCommonJsChunks(metafile)
   const all: Chunks = new Map(outputFiles.map(({ path, text }) => [basename(path), text]))

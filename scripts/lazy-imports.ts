@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises'
 import { relative } from 'node:path'
 import type { Plugin } from 'esbuild'
 
@@ -24,27 +23,4 @@ export function lazyImports(packages: RegExp): Plugin {
       }))
     },
   }
-}
-
-/**
- * As it loads, pi-tui builds two segmenters and a pattern of every emoji, which takes over 20 ms. The first paint needs
- * none of them, so each is built when its one method is first called.
- */
-export const lazyUnicodeTables: Plugin = {
-  name: 'lazy-unicode-tables',
-  setup(build) {
-    build.onLoad({ filter: /pi-tui[\\/]dist[\\/]utils\.js$/ }, async ({ path }) => {
-      let contents = await readFile(path, 'utf8')
-      const methods = { graphemeSegmenter: 'segment', wordSegmenter: 'segment', rgiEmojiRegex: 'test' }
-      for (const [name, method] of Object.entries(methods)) {
-        const declaration = new RegExp(`^const ${name} = (.*);$`, 'm')
-        if (!declaration.test(contents)) throw new Error(`pi-tui no longer declares ${name}.`)
-        contents = contents.replace(
-          declaration,
-          `const ${name} = { ${method}(text) { return (this.real ??= $1).${method}(text) } };`,
-        )
-      }
-      return { contents }
-    })
-  },
 }

@@ -9,7 +9,7 @@ import { requireSupportedNode } from '../bin/node-version.cjs'
 requireSupportedNode()
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const BUILD = ['build', 'chunks', 'lazy-imports', 'trim-packages', 'licences'].map(name => `scripts/${name}.ts`)
+const BUILD = ['build', 'chunks', 'lazy-imports', 'licences'].map(name => `scripts/${name}.ts`)
 const CODE = ['cli', 'client', 'host', 'kit', 'launch', 'lib', 'plugins', 'rows', 'sdk']
 const SOURCES = [...CODE, 'skills', 'package.json', 'package-lock.json', ...BUILD]
 

@@ -1,23 +1,19 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { unused } from '../../kit/synonyms.ts'
-import { LazyConfig } from '../../lib/lazy-config.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 
-const DEFAULTS = { timeoutSeconds: 300, computeSeconds: 30, memoryMegabytes: 128, maxCalls: 1000 }
+const seconds = z.number().positive().max(MAX_TIMER_SECONDS)
 
 export default definePlugin({
   name: 'code',
   needs: ['tools'],
-  config: new LazyConfig(DEFAULTS, () => {
-    const seconds = z.number().positive().max(MAX_TIMER_SECONDS)
-    return z.strictObject({
-      timeoutSeconds: seconds.default(DEFAULTS.timeoutSeconds),
-      computeSeconds: seconds.default(DEFAULTS.computeSeconds),
-      memoryMegabytes: z.int().min(32).max(2048).default(DEFAULTS.memoryMegabytes),
-      maxCalls: z.int().positive().default(DEFAULTS.maxCalls),
-    })
+  config: z.strictObject({
+    timeoutSeconds: seconds.default(300),
+    computeSeconds: seconds.default(30),
+    memoryMegabytes: z.int().min(32).max(2048).default(128),
+    maxCalls: z.int().positive().default(1000),
   }),
   setup({ tools }, limits) {
     tools.add<{ code: string }>({

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { LazyConfig } from '../../lib/lazy-config.ts'
 import { below } from '../../lib/paths.ts'
 import { PROJECT_FILES, USER_FILE } from './places.ts'
 
@@ -9,13 +8,11 @@ export default definePlugin({
   name: 'hooks',
   needs: ['trust', 'secrets', 'processes', 'approvals', 'tools', 'agent', 'commands'],
   uses: ['permissions', 'compaction', 'textReview'],
-  config: new LazyConfig({ unsandboxedProjects: [] }, () =>
-    z.strictObject({
-      /** As in Claude Code's settings. A broken hook is named and skipped, so its shape is checked later. */
-      hooks: z.record(z.string(), z.unknown()).optional(),
-      unsandboxedProjects: z.array(z.string().regex(/^(\/|~\/)/, 'must start with / or ~/')).default([]),
-    }),
-  ),
+  config: z.strictObject({
+    /** As in Claude Code's settings. A broken hook is named and skipped, so its shape is checked later. */
+    hooks: z.record(z.string(), z.unknown()).optional(),
+    unsandboxedProjects: z.array(z.string().regex(/^(\/|~\/)/, 'must start with / or ~/')).default([]),
+  }),
   async setup(context, config) {
     const { host, commands, textReview } = context
     const files = [below(host.home, USER_FILE), ...PROJECT_FILES.map(path => below(host.workspace, path))]

@@ -1,18 +1,15 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { LazyConfig } from '../../lib/lazy-config.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
 import { Briefing, TOPIC } from './briefing.ts'
 import { Changes } from './changes.ts'
 import { touchedBy } from './touched.ts'
 
-const DEFAULTS = { maxBytes: 32_768 }
-
 export default definePlugin({
   needs: ['store', 'secrets', 'agent', 'tools'],
   uses: ['permissions', 'textReview'],
-  config: new LazyConfig(DEFAULTS, () => z.strictObject({ maxBytes: z.int().min(1000).default(DEFAULTS.maxBytes) })),
+  config: z.strictObject({ maxBytes: z.int().min(1000).default(32_768) }),
   setup({ host, store, secrets, agent, tools, permissions, textReview }, { maxBytes }) {
     const parts = {
       dscodeHome: host.home,

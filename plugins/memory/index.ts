@@ -1,11 +1,9 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { LazyConfig } from '../../lib/lazy-config.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Scope } from './api.ts'
 import { StoredNotes } from './notes.ts'
 
-const DEFAULTS = { expiryDays: 90, maxIndexCharacters: 4000 }
 const ACTIONS = ['list', 'read', 'search', 'write', 'append', 'delete'] as const
 
 export interface MemoryArgs {
@@ -34,12 +32,10 @@ export default definePlugin({
   needs: ['store', 'secrets', 'tools', 'commands'],
   uses: ['agent'],
   provides: ['memory'],
-  config: new LazyConfig(DEFAULTS, () =>
-    z.strictObject({
-      expiryDays: z.number().positive().max(36_500).default(DEFAULTS.expiryDays),
-      maxIndexCharacters: z.int().min(200).default(DEFAULTS.maxIndexCharacters),
-    }),
-  ),
+  config: z.strictObject({
+    expiryDays: z.number().positive().max(36_500).default(90),
+    maxIndexCharacters: z.int().min(200).default(4000),
+  }),
   setup({ host, store, secrets, tools, agent, commands }, { expiryDays, maxIndexCharacters }) {
     const notes = new StoredNotes({ store, workspace: host.workspace, expiryDays })
     /** Kept for an epoch: the model knows of its own changes, and a new index for each would fill the context. */

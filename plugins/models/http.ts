@@ -45,20 +45,17 @@ export async function send(input: string | URL | Request, init: RequestInit): Pr
 export async function lightFetch(
   input: string | URL | Request,
   init: RequestInit = {},
-  { unit = 'body', onBytes }: { unit?: Unit; onBytes?: (() => void) | undefined } = {},
+  { unit = 'body', onBytes }: { unit?: Unit | 'nothing'; onBytes?: (() => void) | undefined } = {},
 ): Promise<Response> {
   const { statusCode, headers, body } = await send(input, init)
   const isEmpty = [204, 205, 304].includes(statusCode)
-  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' }, onBytes)
+  const held = statusCode < 300 ? unit : 'body'
+  const limited = held === 'nothing' ? body : bounded(body, { ...WIRE_LIMIT, unit: held }, onBytes)
   // Given the iterator itself, Node 20 throws out of the event loop if the reader cancels just as it ends.
   return new Response(isEmpty ? null : ReadableStream.from(limited), {
     status: statusCode,
-    headers: headerPairs(headers),
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
   })
-}
-
-export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {
-  return Object.entries(headers).map(([name, value]) => [name, String(value)])
 }
 
 function namesProxy(): boolean {

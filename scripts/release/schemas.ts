@@ -1,7 +1,6 @@
 import * as z from 'zod'
 import type { LoadedPlugin } from '../../host/load.ts'
 import { change, insertion } from '../../host/overlay.ts'
-import { LazyConfig } from '../../lib/lazy-config.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
 import { builtInRows } from '../../rows/built-in.ts'
@@ -12,10 +11,7 @@ const DRAFT = 'http://json-schema.org/draft-07/schema#'
 
 function toJsonSchema(schema: unknown): JsonSchema {
   const options = { target: 'draft-7', io: 'input', unrepresentable: 'any' } as const
-  const { $schema, ...rest } = z.toJSONSchema(
-    schema instanceof LazyConfig ? schema.schema : (schema as z.ZodType),
-    options,
-  )
+  const { $schema, ...rest } = z.toJSONSchema(schema as z.ZodType, options)
   return rest
 }
 

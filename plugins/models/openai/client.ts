@@ -1,8 +1,7 @@
-import type { Readable } from 'node:stream'
 import { OpenAI } from 'openai/client'
 import type { Connection } from '../api.ts'
+import { lightFetch } from '../http.ts'
 import { connectionError, serverError, waitIn } from '../server-errors.ts'
-import { leanFetch } from './lean-fetch.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
@@ -16,7 +15,8 @@ class Client extends OpenAI {
       organization: null,
       project: null,
       logLevel: 'off',
-      fetch: leanFetch,
+      // `readEvents` has a limit of its own.
+      fetch: (input, init) => lightFetch(input, init, { unit: 'nothing' }),
       defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { authorization: null }) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
@@ -46,14 +46,14 @@ function createClient(connection: Connection): Client {
 export async function post(
   connection: Connection,
   { path, body, signal }: { path: string; body: Buffer; signal: AbortSignal },
-): Promise<Readable> {
+): Promise<AsyncIterable<Uint8Array>> {
   const key = JSON.stringify([connection.baseUrl, connection.apiKey])
   const client = clients.get(key) ?? createClient(connection)
   clients.set(key, client)
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {
     const response = await client.post(path, { body, headers, signal }).asResponse()
-    return response.body as unknown as Readable
+    return response.body ?? new Blob([]).stream()
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error
   }
