@@ -10,6 +10,7 @@ export const STAGE = {
   countRefusals: -100,
   readOwnWords: -100,
   addInstructions: -100,
+  settleWorkspace: -20,
   recordChanges: -10,
   prepareFrontEnd: -1,
   stopTakingWork: -1,
@@ -19,5 +20,6 @@ export const STAGE = {
   compact: 10,
   offerRewind: 10,
   grantWrites: 100,
+  recheckWorkspace: 100,
   pursueGoal: 100,
 } as const

@@ -183,7 +183,7 @@ export default definePlugin({
       if (text) agent.tell({ session, topic: 'sandbox', text, actor: ACTOR })
     })
     // Ahead of rewind's snapshot, and again after the taps that run commands of their own.
-    for (const stage of [-20, 100]) {
+    for (const stage of [STAGE.settleWorkspace, STAGE.recheckWorkspace]) {
       agent?.hooks.turnDone.tapPromise({ name: 'sandbox', stage }, async (_ending, { session, signal }) =>
         runtime?.endTurn(session, signal),
       )
