@@ -1,24 +1,18 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { choicesOf, isHidden, listCommands, spellingsOf } from '../../cli/command-tree.ts'
-import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { builtTypes, type Declarations, exportsOf, withProgram } from './declarations.ts'
 import { configSchemas } from './schemas.ts'
 
 /** One line for each name that programs may rely on. */
-export async function publicSurface(): Promise<string[]> {
-  return [...new Set([...exportLines(), ...commandLines(), ...(await rowLines())])].sort()
+export async function publicSurface(types = builtTypes()): Promise<string[]> {
+  return [...new Set([...exportLines(types), ...commandLines(), ...(await rowLines())])].sort()
 }
 
-function exportLines(): string[] {
+function exportLines(types: Declarations): string[] {
   const paths = Object.keys(manifest.exports).map(path => `export ${join('dscode', path)}`)
-  // From the source, since types leave no trace at run time. These files hold nothing but lists of exports.
-  const names = ['plugin', 'testing'].flatMap(entry =>
-    [...readFileSync(join(packageRoot, `sdk/${entry}.ts`), 'utf8').matchAll(/^export (?:type )?\{([^}]*)\}/gm)]
-      .flatMap(([, list = '']) => list.match(/\w+(?=\s*(,|$))/g) ?? [])
-      .map(name => `export dscode/${entry} ${name}`),
-  )
-  return [...paths, ...names]
+  const names = withProgram([types], (_program, checker) => [...exportsOf(checker, types).keys()])
+  return [...paths, ...names.map(name => `export ${name}`)]
 }
 
 function commandLines(): string[] {

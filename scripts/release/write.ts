@@ -1,12 +1,14 @@
-// Regenerates what is checked in from the code: `tsx scripts/release/write.ts [schemas] [surface] [database]`.
+// Regenerates what is checked in from the code: `tsx scripts/release/write.ts [schemas] [types] [surface] [database]`.
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { packageRoot } from '../../lib/package-root.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { writeDatabase } from './database.ts'
+import { builtTypes, releasedTypes } from './declarations.ts'
 import { publishedSchemas } from './schemas.ts'
 import { publicSurface } from './surface.ts'
+import { writeTypes } from './types-snapshot.ts'
 
 const wanted = process.argv.slice(2)
 const schemas = join(packageRoot, 'schemas')
@@ -19,6 +21,9 @@ if (wanted.includes('schemas')) {
     writeFileSync(join(schemas, name), JSON.stringify(schema))
   }
 }
-if (wanted.includes('surface')) writeFileSync(join(release, 'surface.txt'), `${(await publicSurface()).join('\n')}\n`)
+if (wanted.includes('types')) writeTypes(builtTypes(), release)
+if (wanted.includes('surface')) {
+  writeFileSync(join(release, 'surface.txt'), `${(await publicSurface(releasedTypes(release))).join('\n')}\n`)
+}
 if (wanted.includes('database')) await writeDatabase(release)
 execFileSync('npx', ['biome', 'format', '--write', schemas, release], { cwd: packageRoot, stdio: 'inherit' })
