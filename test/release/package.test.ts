@@ -1,15 +1,17 @@
 import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { marked } from 'marked'
 import { expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
+import tsconfig from '../../tsconfig.json' with { type: 'json' }
 import { ROOT } from '../support/project.ts'
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8')
 
 test('every dependency is used', () => {
-  const sources = ['bin', 'cli', 'host', 'lib', 'plugins', 'rows', 'scripts', 'sdk', 'test']
+  const sources = ['bin', 'test', ...tsconfig.include]
+    .filter(folder => existsSync(join(ROOT, folder)))
     .flatMap(folder => readdirSync(join(ROOT, folder), { recursive: true }).map(name => join(folder, name)))
     .filter(file => /\.(tsx?|[cm]js)$/.test(file))
     .map(read)
