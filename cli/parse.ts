@@ -23,6 +23,9 @@ interface Progress {
   invocation?: Invocation
 }
 
+/** Ends a parse at the command's handler. After that, yargs would lay out a help that nobody asked for, in 15 ms. */
+const MATCHED = Symbol('matched')
+
 /** Undefined once help or the version has been printed. `onCommand` hears of the command even if its flags are wrong. */
 export function parse(
   argv: string[],
@@ -51,10 +54,13 @@ export function parse(
     .fail((message, error) => {
       throw usageError(message ?? error.message, progress.path)
     })
-  skipHelpCache(parser)
   addCommands(parser, [...commands, ...ofPlugins], progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
-  parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
+  try {
+    parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()
+  } catch (thrown) {
+    if (thrown !== MATCHED) throw thrown
+  }
   const { invocation } = progress
   if (!invocation) return undefined
   refuseSwitchValue(own, invocation.args, progress.path)
@@ -110,12 +116,6 @@ function refuseMistypedCommand([word = '', ...rest]: string[]): void {
   throw new DscodeError('USAGE', { message: `There is no command "${word}". Did you mean ${meant}?`, hint })
 }
 
-/** yargs lays out the help after every parse, in case a handler asks for it later. None does, and it takes 15 ms. */
-function skipHelpCache(parser: Argv): void {
-  const internals = parser as unknown as { getInternalMethods(): { getUsageInstance(): Record<string, unknown> } }
-  internals.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {}
-}
-
 function addCommands(parser: Argv, list: Command[], progress: Progress, onCommand: (command: Command) => void): void {
   for (const command of mergeGroups(list)) {
     const build = (inner: Argv): void => {
@@ -136,6 +136,7 @@ function addCommands(parser: Argv, list: Command[], progress: Progress, onComman
           return values.map(value => `--${name}=${value}`)
         })
       progress.invocation = { command, args, words: args._.slice(depth).map(String), typed }
+      throw MATCHED
     })
   }
   if (!list.some(command => nameOf(command) === '$0')) {

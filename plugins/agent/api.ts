@@ -224,7 +224,7 @@ declare module '../sessions/api.ts' {
     /** A message taken from the inbox, exactly as the model sees it. */
     user: { key: string; content: InputPart[] }
     context: { topic: string; text: string }
-    /** A slash command that a person typed, and what it showed them. The model never sees it. */
+    /** @experimental A slash command that a person typed, and what it showed them. The model never sees it. */
     command: { line: string } & Pick<CommandResult, 'text' | 'diff' | 'view'>
     assistant: { content: ReplyPart[]; finish: Reply['finish'] | 'interrupted' }
   }

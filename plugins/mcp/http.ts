@@ -5,6 +5,7 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { Agent, buildConnector, fetch, type RequestInit } from 'undici'
 import { hostOf, portOf } from '../../lib/address.ts'
 import { sizeCounter, type Unit } from '../../lib/bounded-stream.ts'
+import { poolFor } from '../../lib/pools.ts'
 import { ProxyError, proxyFor } from '../../lib/proxy-choice.ts'
 import { tunnelThrough } from '../../lib/proxy-tunnel.ts'
 import { MAX_MESSAGE_MEGABYTES } from './stdio.ts'
@@ -31,6 +32,7 @@ export function fetchFor(endpoint: Endpoint): FetchLike {
     const own = url.origin === endpoint.url.origin ? endpoint.headers : {}
     const headers = { ...Object.fromEntries(new Headers(own)), ...Object.fromEntries(new Headers(init?.headers)) }
     const redirect = Object.keys(own).length > 0 ? 'manual' : init?.redirect
+    const dispatcher = poolFor('mcp', newDispatcher)
     const response = await fetch(url, { ...(init as RequestInit), headers, redirect, dispatcher }).catch(error => {
       throw error.cause instanceof ProxyError ? error.cause : error
     })
@@ -72,9 +74,11 @@ async function connect(options: buildConnector.Options, done: buildConnector.Cal
   else connectDirectly({ ...options, httpSocket }, done)
 }
 
-const dispatcher = new Agent({
-  connect: (options, done) => void connect(options, done).catch(error => done(error, null)),
-  // An event stream may be silent for hours, and each request has a limit of its own.
-  headersTimeout: 0,
-  bodyTimeout: 0,
-})
+function newDispatcher(): Agent {
+  return new Agent({
+    connect: (options, done) => void connect(options, done).catch(error => done(error, null)),
+    // An event stream may be silent for hours, and each request has a limit of its own.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  })
+}

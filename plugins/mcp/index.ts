@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { below } from '../../lib/paths.ts'
+import { holdPools } from '../../lib/pools.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Mcp } from './api.ts'
@@ -56,6 +57,7 @@ export default definePlugin({
       usage: '[reload | approve NAME]',
       run: async command => (await live()).command(command),
     })
+    onDispose(holdPools())
     onDispose(async () => (await loading)?.closeAll())
     return { mcp }
   },

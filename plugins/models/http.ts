@@ -1,7 +1,8 @@
-import type { Agent, IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import type { Readable } from 'node:stream'
 import { bounded, type Unit } from '../../lib/bounded-stream.ts'
 import { codeOf } from '../../lib/errors.ts'
+import { poolFor } from '../../lib/pools.ts'
 import { WIRE_LIMIT } from './reply-limits.ts'
 
 type Http = typeof import('node:http')
@@ -21,7 +22,6 @@ export interface Incoming {
 
 /** Long enough to outlast most tool calls, so that the next step needs no new TLS handshake. */
 const KEEP_ALIVE_MS = 60_000
-const agents: Record<string, Agent> = {}
 
 /**
  * Node's own `fetch` is slow to start, heavy on memory, and ignores proxy variables. This follows no redirect, so a key
@@ -45,20 +45,17 @@ export async function send(input: string | URL | Request, init: RequestInit): Pr
 export async function lightFetch(
   input: string | URL | Request,
   init: RequestInit = {},
-  { unit = 'body', onBytes }: { unit?: Unit; onBytes?: (() => void) | undefined } = {},
+  { unit = 'body', onBytes }: { unit?: Unit | 'nothing'; onBytes?: (() => void) | undefined } = {},
 ): Promise<Response> {
   const { statusCode, headers, body } = await send(input, init)
   const isEmpty = [204, 205, 304].includes(statusCode)
-  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' }, onBytes)
+  const held = statusCode < 300 ? unit : 'body'
+  const limited = held === 'nothing' ? body : bounded(body, { ...WIRE_LIMIT, unit: held }, onBytes)
   // Given the iterator itself, Node 20 throws out of the event loop if the reader cancels just as it ends.
   return new Response(isEmpty ? null : ReadableStream.from(limited), {
     status: statusCode,
-    headers: headerPairs(headers),
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
   })
-}
-
-export function headerPairs(headers: IncomingHttpHeaders): [string, string][] {
-  return Object.entries(headers).map(([name, value]) => [name, String(value)])
 }
 
 function namesProxy(): boolean {
@@ -67,11 +64,11 @@ function namesProxy(): boolean {
 
 async function exchange(url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { Agent, request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http') as Http
-  agents[url.protocol] ??= new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS })
+  const agent = poolFor(`models ${url.protocol}`, () => new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS }))
   const { method, headers, body, signal } = outgoing
   const detour = namesProxy() ? (await import('./proxy.ts')).detourFor(url, KEEP_ALIVE_MS, signal) : undefined
   signal?.throwIfAborted()
-  const sent = request(url, { method, headers, agent: agents[url.protocol], ...detour?.options })
+  const sent = request(url, { method, headers, agent, ...detour?.options })
   // Not the `signal` option: once a response has arrived but is unread, its error has no listener and ends the process.
   signal?.addEventListener('abort', () => sent.destroy(), { once: true })
   try {

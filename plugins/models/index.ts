@@ -1,5 +1,6 @@
 import { AsyncSeriesHook, SyncHook } from 'tapable'
 import { definePlugin } from '../../host/plugin.ts'
+import { holdPools } from '../../lib/pools.ts'
 import { Registry } from '../../lib/registry.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Adapter, Ask, Models, Reply } from './api.ts'
@@ -15,7 +16,8 @@ export default definePlugin({
   needs: ['secrets'],
   provides: ['models'],
   config,
-  setup({ host, secrets }, config) {
+  setup({ host, secrets, onDispose }, config) {
+    onDispose(holdPools())
     const connections = new Connections(config, process.env)
     const keys = new Keys({ home: host.home, env: process.env, secrets })
     keys.maskAll(connections.entries.values())

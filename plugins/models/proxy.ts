@@ -1,6 +1,7 @@
 import { Agent, type ClientRequestArgs, type RequestOptions } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { hostOf, portOf } from '../../lib/address.ts'
+import { poolFor } from '../../lib/pools.ts'
 import { proxyFor, type UserProxy } from '../../lib/proxy-choice.ts'
 import { secured, tunnelThrough } from '../../lib/proxy-tunnel.ts'
 
@@ -36,15 +37,11 @@ class TunnelAgent extends Agent {
   }
 }
 
-const agents = new Map<string, Agent>()
-
 /** How a request gets through the user's proxy. Undefined if it goes direct. */
 export function detourFor(url: URL, keepAliveMs: number, signal: AbortSignal | undefined): Detour | undefined {
   // Some users set only HTTP_PROXY, and cannot reach their model without it.
   const proxy = proxyFor({ protocol: url.protocol, host: hostOf(url), port: portOf(url) }, 'HTTP_PROXY')
   if (!proxy) return undefined
-  const key = JSON.stringify([url.origin, proxy])
-  const agent = agents.get(key) ?? new TunnelAgent(url, proxy, keepAliveMs)
-  agents.set(key, agent)
+  const agent = poolFor(JSON.stringify([url.origin, proxy]), () => new TunnelAgent(url, proxy, keepAliveMs))
   return { label: proxy.label, options: { agent, setUpSignal: signal } }
 }
