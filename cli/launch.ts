@@ -6,7 +6,7 @@ import { startHost } from '../launch/start.ts'
 import { realFolder } from '../lib/folder.ts'
 import { STAGE } from '../lib/stages.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
-import { flagLayer } from '../rows/layers.ts'
+import { flagOverlay } from '../rows/overlays.ts'
 import { hostFlags, type LaunchArgs } from './launch-flags.ts'
 import type { Invocation } from './parse.ts'
 import { sessionFlagGroups } from './session-flags.ts'
@@ -25,14 +25,14 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
     overrides: Object.assign({}, ...chosen.map(({ overrides }) => overrides)),
   })
 
-  const assigned = args.set?.length ? (await import('../rows/assignments.ts')).setLayer(args.set) : []
+  const assigned = args.set?.length ? (await import('../rows/assignments.ts')).setOverlay(args.set) : []
   const started = await startHost(host, {
     folder: realFolder(args.cwd ?? '.', 'Give --cwd a folder that exists.'),
     isChosen: args.cwd !== undefined,
     ...(command.opensSession && { resume: args.resume, continues: args.continue }),
     trust: args.trust,
     withoutProjectCode: args['no-project-code'] === true || args['project-code'] === false,
-    overlay: command.overlay,
+    commandOverlay: command.overlay,
     patches: [...(args.patch ?? []).map(file => resolve(file)), assigned],
     configs: opening => [
       ...chosen.map(({ rows }) => rows),
@@ -58,7 +58,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
 /** Settings travel with the session, so another Host needs only the flags that make its rows. */
 function flagsThatCompose({ opensSession, alone }: FrontEnd, { args, typed }: Invocation): string[] {
   const { cwd, trust, 'dump-config': dump, ...general } = hostFlags
-  const groups = sessionFlagGroups.filter(group => opensSession && flagLayer(group.apply(args).rows ?? {}).length > 0)
+  const groups = sessionFlagGroups.filter(group => opensSession && flagOverlay(group.apply(args).rows ?? {}).length > 0)
   return [general, ...groups.map(({ flags }) => flags)]
     .flatMap(typed)
     .filter(flag => !alone?.rows.some(id => flag.startsWith(`--set=${id}.`)))

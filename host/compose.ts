@@ -1,6 +1,6 @@
 import { DscodeError } from '../lib/errors.ts'
 import { isRecord, mergePatch } from '../lib/records.ts'
-import type { Entry, Layer } from './overlay.ts'
+import type { Entry, Overlay } from './overlay.ts'
 
 export interface Row {
   id: string
@@ -19,9 +19,9 @@ export interface Row {
 }
 
 /** Pure: starting and `--dump-config` share this one result. */
-export function compose(layers: Layer[]): Row[] {
+export function compose(overlays: Overlay[]): Row[] {
   const rows = new Map<string, Row>()
-  for (const entry of layers.flat()) {
+  for (const entry of overlays.flat()) {
     const { config, ...fields } = entry.fields
     const before = entry.inserts ? newRow(rows, entry) : existingRow(rows, entry)
     const entries = [...before.entries, entry]

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml'
 import type { Row } from './compose.ts'
 
-/** The rows as YAML, each with the layers that touched it. */
+/** The rows as YAML, each with the overlays that touched it. */
 export function formatRows(rows: Row[]): string {
   const shown = rows.map(({ entries, config, ...row }) => ({
     ...row,

@@ -26,7 +26,7 @@ export const insertion = z.strictObject({
 })
 const SHAPE = `An entry is "id" with any of ${Object.keys(rowFields).slice(1).join(', ')}; or "insert" with a list of rows, each with an id and a name.`
 
-/** One row's part of a layer. */
+/** One row's part of an overlay. */
 export interface Entry {
   inserts: boolean
   fields: z.infer<typeof change> & { policy?: boolean; fallback?: boolean }
@@ -42,9 +42,9 @@ export interface Entry {
   locate(path?: string[]): string
 }
 
-export type Layer = Entry[]
+export type Overlay = Entry[]
 
-export async function parseOverlay(source: { file: string; text: string }): Promise<Layer> {
+export async function parseOverlay(source: { file: string; text: string }): Promise<Overlay> {
   const { file, text } = source
   if (text === '') return []
   const { items, locate } = (await import('./overlay-syntax.ts')).parseList(source)

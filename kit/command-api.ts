@@ -2,7 +2,7 @@ import type { InferredOptionTypes, Options } from 'yargs'
 import type { Exit, HostService, ServiceName, Services } from '../host/api.ts'
 import type { OpenOptions } from '../plugins/agent/api.ts'
 import type { SettingChanges } from '../plugins/sessions/api.ts'
-import type { RowConfigs } from '../rows/layers.ts'
+import type { RowConfigs } from '../rows/overlays.ts'
 
 export type Flags = Record<string, Options>
 export type Args<F extends Flags> = InferredOptionTypes<F>

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path'
 import { compose } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
-import type { Layer } from '../host/overlay.ts'
+import type { Overlay } from '../host/overlay.ts'
 import { messageOf } from '../lib/errors.ts'
-import { addedEntry, addedPlugins } from '../rows/added-layer.ts'
-import { only, takenIds } from '../rows/layers.ts'
+import { addedEntry, addedPlugins } from '../rows/added-overlay.ts'
+import { only, takenIds } from '../rows/overlays.ts'
 
 /**
- * Lays the added plugins between the built-in layers and the rest, which can then configure them. One that is disabled,
+ * Lays the added plugins between the built-in overlays and the rest, which can then configure them. One that is disabled,
  * changed or broken is turned off above them all, so that no overlay can start it.
  */
-export async function withAddedPlugins(host: Host, builtIn: Layer[], rest: Layer[]): Promise<Layer[]> {
+export async function withAddedPlugins(host: Host, builtIn: Overlay[], rest: Overlay[]): Promise<Overlay[]> {
   const { home } = host
   const plugins = await addedPlugins(home).catch(error => void host.warn(messageOf(error)))
   if (!plugins || plugins.length === 0) return [...builtIn, ...rest]
@@ -18,10 +18,10 @@ export async function withAddedPlugins(host: Host, builtIn: Layer[], rest: Layer
   const { disabledBy } = await import('../plugins/packages/overlays.ts')
   const taken = takenIds([...builtIn, ...rest])
   const [packages] = compose(only([...builtIn, ...rest], id => id === 'packages'))
-  const rows: Layer = []
+  const rows: Overlay = []
   // A package of skills and servers has no module to start, so the row that reads it is told what the overlays say.
   const disabled = disabledBy(rest).filter(id => !taken.has(id))
-  const off: Layer = packages ? [addedEntry(home, { id: 'packages', config: { off: disabled } })] : []
+  const off: Overlay = packages ? [addedEntry(home, { id: 'packages', config: { off: disabled } })] : []
   for (const added of plugins.filter(({ kind }) => kind === 'dscode')) {
     const { id, path, enabled } = added
     if (taken.has(id)) {

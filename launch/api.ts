@@ -1,7 +1,7 @@
 import type { HostService } from '../host/api.ts'
-import type { Layer } from '../host/overlay.ts'
+import type { Overlay } from '../host/overlay.ts'
 import type { FrontEnd } from '../kit/command-api.ts'
-import type { RowConfigs } from '../rows/layers.ts'
+import type { RowConfigs } from '../rows/overlays.ts'
 import type { Importer } from '../rows/third-party.ts'
 
 /** All that a Host takes from the process around it. */
@@ -33,9 +33,9 @@ export interface Place {
 /** A Host with the manifest, the user's config and plugins, and these on top. */
 export interface Composition extends Place {
   /** A file in overlays/, laid over the manifest. */
-  overlay?: string
+  commandOverlay?: string
   /** Each is an overlay, or the absolute path of one. */
-  patches?: readonly (Layer | string)[]
+  patches?: readonly (Overlay | string)[]
   /** Config that wins over every overlay. It may depend on the workspace and the session. */
   configs?(opening: Opening): (RowConfigs | undefined)[]
   /** `host.flags`. */

@@ -1,18 +1,18 @@
 import { join } from 'node:path'
 import { compose } from '../host/compose.ts'
 import { load } from '../host/load.ts'
-import type { Layer } from '../host/overlay.ts'
+import type { Overlay } from '../host/overlay.ts'
 import type { PatchCheck } from '../kit/command-api.ts'
-import { addedLayer } from '../rows/added-layer.ts'
+import { addedOverlay } from '../rows/added-overlay.ts'
 import { builtInRows } from '../rows/built-in.ts'
-import { only, patchLayer, takenIds, userLayer } from '../rows/layers.ts'
 import { importBuiltIn } from '../rows/modules.ts'
+import { only, patchOverlay, takenIds, userOverlay } from '../rows/overlays.ts'
 
 /** Throws what a start with these patches would throw, as far as that can be known without running third-party code. */
 export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {
-  const patches = await Promise.all(files.map(patchLayer))
+  const patches = await Promise.all(files.map(patchOverlay))
   // These say only which rows exist. Their own faults are not the patches'.
-  const insertions = async (read: () => Promise<Layer>): Promise<Layer> => {
+  const insertions = async (read: () => Promise<Overlay>): Promise<Overlay> => {
     try {
       return (await read()).filter(({ inserts }) => inserts)
     } catch {
@@ -20,8 +20,8 @@ export const checkPatches: PatchCheck = async ({ home, workspace, files }) => {
     }
   }
   const project = join(workspace, '.dscode', 'config.yml')
-  const below = await Promise.all([builtInRows, () => userLayer(home), () => patchLayer(project)].map(insertions))
-  const added = await insertions(() => addedLayer(home, takenIds([...below, ...patches])))
+  const below = await Promise.all([builtInRows, () => userOverlay(home), () => patchOverlay(project)].map(insertions))
+  const added = await insertions(() => addedOverlay(home, takenIds([...below, ...patches])))
   const touched = new Set(patches.flat().map(({ fields }) => fields.id))
   for (const row of compose(only([...below, added, ...patches], id => touched.has(id)))) {
     const [, builtIn] = /^dscode:(.*)/.exec(row.name) ?? []

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Host } from '../host/host.ts'
-import { type Layer, parseOverlay } from '../host/overlay.ts'
+import { type Overlay, parseOverlay } from '../host/overlay.ts'
 import { readText } from '../lib/text-file.ts'
 import type { Composition, Place } from './api.ts'
 
@@ -14,29 +14,29 @@ export async function applyTrust(host: Host, { trust, withoutProjectCode }: Plac
 }
 
 /** The workspace's overlay, if it may be used. */
-export async function projectLayer(
+export async function projectOverlay(
   host: Host,
   { isDryRun, withoutProjectCode, trust: wouldTrust }: Composition,
-  { builtIn, startState }: { builtIn: Layer[]; startState(): Promise<void> },
-): Promise<Layer> {
+  { builtIn, startState }: { builtIn: Overlay[]; startState(): Promise<void> },
+): Promise<Overlay> {
   const file = join(host.workspace, OVERLAY)
   // In the user's home folder, that file is their own overlay.
   if (withoutProjectCode || !existsSync(file) || join(host.workspace, '.dscode') === realpathOf(host.home)) return []
   await startState()
   const trust = host.service('trust')
   if (isDryRun && !trust.isTrusted(host.workspace)) {
-    if (wouldTrust) return allowedLayer(file, readText(file), builtIn)
+    if (wouldTrust) return allowedOverlay(file, readText(file), builtIn)
     host.warn(`${file} was not applied, since this folder is not trusted. Add --trust to see it applied.`)
   }
   const text = trust.projectCode({ path: OVERLAY })
   if (text === undefined) return []
-  const layer = await allowedLayer(file, text, builtIn)
-  return (await trust.arePinned({ modules: layer.flatMap(({ fields }) => fields.name ?? []) })) ? layer : []
+  const overlay = await allowedOverlay(file, text, builtIn)
+  return (await trust.arePinned({ modules: overlay.flatMap(({ fields }) => fields.name ?? []) })) ? overlay : []
 }
 
-async function allowedLayer(file: string, text: string, builtIn: Layer[]): Promise<Layer> {
-  const { confineProjectLayer } = await import('../rows/project-rules.ts')
-  return confineProjectLayer(await parseOverlay({ file, text }), builtIn)
+async function allowedOverlay(file: string, text: string, builtIn: Overlay[]): Promise<Overlay> {
+  const { confineProjectOverlay } = await import('../rows/project-rules.ts')
+  return confineProjectOverlay(await parseOverlay({ file, text }), builtIn)
 }
 
 function realpathOf(path: string): string {

@@ -4,19 +4,19 @@ import type { LoadedPlugin } from '../host/load.ts'
 import { messageOf } from '../lib/errors.ts'
 import { check } from '../lib/schema.ts'
 import { warnOnce } from '../lib/warn-once.ts'
-import { builtInLayer } from '../rows/built-in.ts'
-import { configOnly, only, userLayer } from '../rows/layers.ts'
+import { builtInOverlay } from '../rows/built-in.ts'
 import { importBuiltIn } from '../rows/modules.ts'
+import { configOnly, only, userOverlay } from '../rows/overlays.ts'
 
 /** The built-in rows behind some services. A broken config is passed over, since the command may be the means to mend it. */
 export async function rowsOfServices(host: Host, services: readonly string[]): Promise<Row[]> {
   const plugins = await providersOf(services)
   const warn = (text: string): void => warnOnce(host, text)
-  const user = await userLayer(host.home).catch(error => {
+  const user = await userOverlay(host.home).catch(error => {
     warn(`${messageOf(error)} Going on with the defaults.`)
     return []
   })
-  const rows = compose(only([await builtInLayer('base.yml'), ...configOnly([user])], id => plugins.has(id)))
+  const rows = compose(only([await builtInOverlay('base.yml'), ...configOnly([user])], id => plugins.has(id)))
   for (const row of rows) {
     const schema = plugins.get(row.id)?.config
     if (!schema || !(await check(schema, row.config)).problems) continue

@@ -3,16 +3,16 @@
 import { join } from 'node:path'
 import { compose, type Row } from '../host/compose.ts'
 import { Host } from '../host/host.ts'
-import type { Layer } from '../host/overlay.ts'
-import { builtInLayer } from '../rows/built-in.ts'
-import { configOnly, flagLayer, only, patchLayer, userLayer } from '../rows/layers.ts'
+import type { Overlay } from '../host/overlay.ts'
+import { builtInOverlay } from '../rows/built-in.ts'
 import { moduleLoader } from '../rows/modules.ts'
+import { configOnly, flagOverlay, only, patchOverlay, userOverlay } from '../rows/overlays.ts'
 import { withoutAbsentRows } from './absent-rows.ts'
 import { withAddedPlugins } from './added-plugins.ts'
+import { rowsOfLoneFrontEnd } from './alone.ts'
 import type { Composition, Opening, StartRequest, Surroundings } from './api.ts'
-import { rowsOfLoneFrontEnd } from './client-rows.ts'
 import { openingOf } from './opening.ts'
-import { applyTrust, projectLayer } from './project-overlay.ts'
+import { applyTrust, projectOverlay } from './project-overlay.ts'
 
 /** They start first, since the workspace and its trust decide what the other overlays are. */
 const STATE_ROWS = ['store', 'sessions', 'trust']
@@ -36,20 +36,20 @@ async function rowsFor(host: Host, request: StartRequest): Promise<Opening & { r
   if ('services' in request) {
     return { workspace, rows: await (await import('./service-rows.ts')).rowsOfServices(host, request.services) }
   }
-  const builtIn = [await builtInLayer('base.yml'), await builtInLayer('run.yml')]
-  const rows = await rowsOfWholeHost(host, builtIn, [await userLayer(host.home)])
+  const builtIn = [await builtInOverlay('base.yml'), await builtInOverlay('run.yml')]
+  const rows = await rowsOfWholeHost(host, builtIn, [await userOverlay(host.home)])
   const hasPlugins = rows.some(({ name, disabled }) => !disabled && !name.startsWith('dscode:'))
   return { workspace, rows: hasPlugins ? rows : [] }
 }
 
 /** From the bottom: the manifest, the command's overlay, added plugins, the user's, the project's, patches, flags. */
 async function composeAll(host: Host, request: Composition): Promise<Opening & { rows: Row[] }> {
-  const { overlay, patches = [], alone, isDryRun } = request
-  const allowed = (layers: Layer[]): Layer[] => (alone && !alone.replaceable ? configOnly(layers) : layers)
-  const builtIn = [await builtInLayer('base.yml'), overlay ? await builtInLayer(overlay) : []]
-  const below = allowed([await userLayer(host.home)])
+  const { commandOverlay, patches = [], alone, isDryRun } = request
+  const allowed = (overlays: Overlay[]): Overlay[] => (alone && !alone.replaceable ? configOnly(overlays) : overlays)
+  const builtIn = [await builtInOverlay('base.yml'), commandOverlay ? await builtInOverlay(commandOverlay) : []]
+  const below = allowed([await userOverlay(host.home)])
   const above = allowed(
-    await Promise.all(patches.map(patch => (typeof patch === 'string' ? patchLayer(patch) : patch))),
+    await Promise.all(patches.map(patch => (typeof patch === 'string' ? patchOverlay(patch) : patch))),
   )
 
   const startState = (): Promise<void> => {
@@ -61,12 +61,12 @@ async function composeAll(host: Host, request: Composition): Promise<Opening & {
   host.workspace = opening.workspace
   // Trust is recorded here and not handed on, since a client may go on to open other projects.
   if (!isDryRun) await applyTrust(host, request)
-  const project = alone ? [] : await projectLayer(host, request, { builtIn, startState })
+  const project = alone ? [] : await projectOverlay(host, request, { builtIn, startState })
   const patchFiles = patches.filter(patch => typeof patch === 'string')
   host.overlayFiles = [join(host.home, 'config.yml'), ...project.slice(0, 1).map(({ source }) => source), ...patchFiles]
   host.flags = [...(request.flags ?? [])]
 
-  const configs = (request.configs?.(opening) ?? []).map(config => flagLayer(config ?? {}))
+  const configs = (request.configs?.(opening) ?? []).map(config => flagOverlay(config ?? {}))
   const rest = [...below, project, ...above, ...configs]
   const rows = alone
     ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
@@ -74,6 +74,6 @@ async function composeAll(host: Host, request: Composition): Promise<Opening & {
   return { ...opening, rows }
 }
 
-async function rowsOfWholeHost(host: Host, builtIn: Layer[], rest: Layer[]): Promise<Row[]> {
+async function rowsOfWholeHost(host: Host, builtIn: Overlay[], rest: Overlay[]): Promise<Row[]> {
   return compose(await withoutAbsentRows(host.home, await withAddedPlugins(host, builtIn, rest)))
 }

@@ -1,11 +1,11 @@
-import type { Layer } from '../host/overlay.ts'
+import type { Overlay } from '../host/overlay.ts'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { isTooDeep, nestingError } from '../lib/nesting.ts'
 import { parseShallowYaml } from '../lib/yaml.ts'
-import { flagEntry } from './layers.ts'
+import { flagEntry } from './overlays.ts'
 
 /** `--set ROW.KEY=VALUE`. The key may be a dotted path, and the value is read as YAML. */
-export function setLayer(assignments: readonly string[]): Layer {
+export function setOverlay(assignments: readonly string[]): Overlay {
   return assignments.map(assignment => {
     const [, id, path, text] = /^([^.=]+)\.([^=]+)=(.*)$/s.exec(assignment) ?? []
     if (id === undefined || path === undefined || text === undefined) {

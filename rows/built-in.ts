@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { type Entry, type Layer, parseOverlay } from '../host/overlay.ts'
+import { type Entry, type Overlay, parseOverlay } from '../host/overlay.ts'
 import { packageRoot } from '../lib/package-root.ts'
 import { readText, readTextIfPresent } from '../lib/text-file.ts'
-import { insertedIds, takenIds } from './layers.ts'
+import { insertedIds, takenIds } from './overlays.ts'
 
 /** Each overlay as the build read it, by name. Parsing YAML would take a tenth of a short run. */
 export type ParsedOverlays = Record<string, { text: string; entries: ParsedEntry[] }>
@@ -14,7 +14,7 @@ export const PARSED_OVERLAYS = join(packageRoot, 'dist/overlays.json')
 
 let parsed: ParsedOverlays | undefined
 
-export async function builtInLayer(name: string): Promise<Layer> {
+export async function builtInOverlay(name: string): Promise<Overlay> {
   const file = join(OVERLAYS, name)
   const text = readText(file)
   parsed ??= JSON.parse(readTextIfPresent(PARSED_OVERLAYS) ?? '{}') as ParsedOverlays
@@ -33,9 +33,9 @@ export function builtInOverlays(): string[] {
 }
 
 /** Inserts every built-in row once, whichever command's overlay it belongs to. */
-export async function builtInRows(): Promise<Layer> {
-  const layers = await Promise.all(builtInOverlays().map(builtInLayer))
-  const insertions = layers.flat().filter(({ inserts }) => inserts)
+export async function builtInRows(): Promise<Overlay> {
+  const overlays = await Promise.all(builtInOverlays().map(builtInOverlay))
+  const insertions = overlays.flat().filter(({ inserts }) => inserts)
   return insertions.filter(entry => entry === insertions.find(({ fields }) => fields.id === entry.fields.id))
 }
 

@@ -8,8 +8,8 @@ import { parseShallowJson } from '../lib/nesting.ts'
 import { describeProblems } from '../lib/schema.ts'
 import { oneLine, plainText } from '../lib/terminal-text.ts'
 import { readText } from '../lib/text-file.ts'
-import { addedLayer } from './added-layer.ts'
-import { insertedIds, only, userLayer } from './layers.ts'
+import { addedOverlay } from './added-overlay.ts'
+import { insertedIds, only, userOverlay } from './overlays.ts'
 import { locate } from './third-party.ts'
 
 const description = z.string().transform(text => oneLine(plainText(text), 100))
@@ -37,11 +37,11 @@ export function declarationOf(moduleFile: string): Declaration {
 
 /** The enabled plugins of the user's config and of `plugin add`. What is broken is left for a start to report. */
 export async function declaringPlugins(home: string): Promise<(Declaration & { id: string })[]> {
-  const own = await userLayer(home).catch(() => [])
-  const layers = [await addedLayer(home, insertedIds([own])).catch(() => []), own]
-  return [...insertedIds(layers)].flatMap(id => {
+  const own = await userOverlay(home).catch(() => [])
+  const overlays = [await addedOverlay(home, insertedIds([own])).catch(() => []), own]
+  return [...insertedIds(overlays)].flatMap(id => {
     try {
-      const [row] = compose(only(layers, other => other === id))
+      const [row] = compose(only(overlays, other => other === id))
       if (!row || row.disabled || row.name.startsWith('dscode:')) return []
       return { id, ...declarationOf(locate(row.name, entryThatSet(row, ['name']).folder)) }
     } catch {

@@ -9,7 +9,7 @@ import { readText } from '../lib/text-file.ts'
 import { PARSED_SKILLS, type ParsedSkills, SHIPPED_SKILLS } from '../plugins/skills/shipped.ts'
 import { readSkill } from '../plugins/skills/skill-file.ts'
 import { builtInOverlays, OVERLAYS, PARSED_OVERLAYS, type ParsedOverlays } from '../rows/built-in.ts'
-import { patchLayer } from '../rows/layers.ts'
+import { patchOverlay } from '../rows/overlays.ts'
 import { buildChunks } from './chunks.ts'
 import { writeLicences } from './licences.ts'
 import { warmCodeCache } from './warm-up.ts'
@@ -71,7 +71,7 @@ async function writeParsedOverlays(): Promise<void> {
   const parsed: ParsedOverlays = {}
   for (const name of builtInOverlays()) {
     const file = join(OVERLAYS, name)
-    const entries = (await patchLayer(file)).map(({ inserts, fields, locate }) => {
+    const entries = (await patchOverlay(file)).map(({ inserts, fields, locate }) => {
       return { inserts, fields, line: Number(locate().slice(file.length + 1)) }
     })
     parsed[name] = { text: readText(file), entries }

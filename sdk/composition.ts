@@ -1,6 +1,6 @@
 // From the SDK's options to what a Host is started with.
 import { resolve } from 'node:path'
-import { type Layer, parseOverlay } from '../host/overlay.ts'
+import { type Overlay, parseOverlay } from '../host/overlay.ts'
 import type { Composition } from '../launch/api.ts'
 import { usageError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
@@ -44,7 +44,7 @@ export async function compositionOf(
     const id = row.id ?? (/^[\w-]+$/.exec(row.plugin?.name ?? '')?.[0] || `plugin-${index + 1}`)
     return { ...row, id, name: `object:${id}` }
   })
-  const inserted: Layer = rows.map(({ id, name, config }, index) => {
+  const inserted: Overlay = rows.map(({ id, name, config }, index) => {
     const source = `plugins[${index}]`
     const wayToDisable = 'take it out of "plugins"'
     return { inserts: true, fields: { id, name, config }, source, folder, wayToDisable, locate: () => source }
@@ -60,7 +60,7 @@ export async function compositionOf(
     resume,
     trust,
     withoutProjectCode,
-    overlay: 'run.yml',
+    commandOverlay: 'run.yml',
     patches: [inserted, ...(await Promise.all(overlays))],
     flags: withoutProjectCode ? ['--no-project-code=true'] : [],
   }

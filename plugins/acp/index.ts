@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { isRecord } from '../../lib/records.ts'
-import type { Launch } from './parts.ts'
+import type { Launch } from './dependencies.ts'
 
 export default definePlugin({
   needs: ['hosts', 'sessions', 'trust'],

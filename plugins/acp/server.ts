@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../../lib/errors.ts'
 import { isNestingError, isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import manifest from '../../package.json' with { type: 'json' }
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { MODE } from './pickers.ts'
 import { Threads } from './threads.ts'
 
@@ -27,8 +27,8 @@ const LOGIN: acp.AuthMethod = {
 }
 
 /** Serves one editor, until it closes stdin. Work in progress then goes on, as when any client leaves. */
-export async function serve(parts: Parts): Promise<void> {
-  const { host } = parts
+export async function serve(deps: Dependencies): Promise<void> {
+  const { host } = deps
   const warn = (text: string): void => void process.stderr.write(`dscode: ${plainText(text)}\n`)
   host.warnings.forEach(warn)
   host.hooks.warning.tap('acp', warn)
@@ -36,10 +36,10 @@ export async function serve(parts: Parts): Promise<void> {
 
   const output = new WritableStream<Uint8Array>({ write: line => host.stdout.write(Buffer.from(line).toString()) })
   const input = Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>
-  const threads = new Threads(parts, () => connection)
+  const threads = new Threads(deps, () => connection)
   const { readable, writable } = acp.ndJsonStream(output, input)
   const stream = { readable: readable.pipeThrough(shallowMessages()), writable }
-  const connection: acp.AgentConnection = routes(parts, threads).connect(stream)
+  const connection: acp.AgentConnection = routes(deps, threads).connect(stream)
   await connection.closed
   const { reason } = connection.signal
   if (reason instanceof acp.MessageTooLargeError || isNestingError(reason)) throw reason
@@ -54,7 +54,7 @@ function shallowMessages(): TransformStream<acp.AnyMessage, acp.AnyMessage> {
   })
 }
 
-function routes({ history }: Parts, threads: Threads): acp.AgentApp {
+function routes({ history }: Dependencies, threads: Threads): acp.AgentApp {
   return acp
     .agent({ name: 'dscode' })
     .onRequest('initialize', ({ params: { clientCapabilities } }) => {

@@ -8,10 +8,10 @@ import type { RemoteSession } from '../hosts/api.ts'
 import type { Preset } from '../permissions/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 import { fenced } from './content.ts'
+import type { Dependencies } from './dependencies.ts'
 import { Editor, type EditorConnection } from './editor.ts'
 import { EditorLink } from './editor-link.ts'
 import { type Prompt, readPrompt } from './input.ts'
-import type { Parts } from './parts.ts'
 import { FULL_ACCESS_QUESTION } from './permission-requests.ts'
 import { MODE, readPickers } from './pickers.ts'
 import { ignoreLostHost } from './prompts.ts'
@@ -35,7 +35,7 @@ interface Options extends EditorConnection {
 /** One session, as an editor works with it. */
 export class Thread {
   readonly id: string
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #cwd: string
   readonly #editor: Editor
   readonly #link: EditorLink
@@ -47,21 +47,21 @@ export class Thread {
   /** The preset from the command line, which an untrusted folder would refuse. */
   #presetOnceTrusted: Preset | undefined
 
-  static async open(parts: Parts, options: Options): Promise<Thread> {
+  static async open(deps: Dependencies, options: Options): Promise<Thread> {
     const { sessionId, cwd, overrides, replay } = options
     const { permission, ...others } = options.settings
-    const owesTrustQuestion = !(await isTrustSettled(parts, cwd))
-    const mustWait = permission !== READ_ONLY && !isTrusted(parts, cwd)
-    const session = await parts.hosts.open({
+    const owesTrustQuestion = !(await isTrustSettled(deps, cwd))
+    const mustWait = permission !== READ_ONLY && !isTrusted(deps, cwd)
+    const session = await deps.hosts.open({
       sessionId,
       cwd,
       settings: mustWait ? others : options.settings,
       overrides,
-      flags: parts.launch.hostFlags,
+      flags: deps.launch.hostFlags,
       ...ROLE,
       keepUnused: owesTrustQuestion,
     })
-    const thread = new Thread(parts, options, session)
+    const thread = new Thread(deps, options, session)
     thread.#owesTrustQuestion = owesTrustQuestion
     if (mustWait && permission) thread.#presetOnceTrusted = permission
     if (sessionId) thread.#editor.release()
@@ -70,20 +70,20 @@ export class Thread {
     return thread
   }
 
-  private constructor(parts: Parts, options: Options, session: RemoteSession) {
+  private constructor(deps: Dependencies, options: Options, session: RemoteSession) {
     const { cwd, overrides } = options
     const { sessionId } = session
     this.id = sessionId
-    this.#parts = parts
+    this.#deps = deps
     this.#cwd = cwd
     this.#editor = new Editor(options, sessionId)
     this.#status = new Status(this.#editor)
     this.#link = new EditorLink({
-      sessions: parts.sessions,
+      sessions: deps.sessions,
       editor: this.#editor,
       cwd,
       session,
-      reopen: () => parts.hosts.open({ sessionId, cwd, overrides, flags: parts.launch.hostFlags, ...ROLE }),
+      reopen: () => deps.hosts.open({ sessionId, cwd, overrides, flags: deps.launch.hostFlags, ...ROLE }),
       onStatusChange: () => void this.#refresh(),
     })
   }
@@ -172,9 +172,9 @@ export class Thread {
   async #setPreset(permission: Preset): Promise<void> {
     const { signal } = this.#cancelling
     this.#presetOnceTrusted = undefined
-    if (permission !== READ_ONLY && !isTrusted(this.#parts, this.#cwd)) {
+    if (permission !== READ_ONLY && !isTrusted(this.#deps, this.#cwd)) {
       await this.#settleTrust(signal)
-      if (!isTrusted(this.#parts, this.#cwd)) throw new Error(`The ${permission} mode needs a trusted folder.`)
+      if (!isTrusted(this.#deps, this.#cwd)) throw new Error(`The ${permission} mode needs a trusted folder.`)
     }
     if (permission === FULL_ACCESS && !(await this.#editor.ask(FULL_ACCESS_QUESTION, signal))) {
       throw new Error('Full access was not confirmed, so the mode stays as it was.')
@@ -190,7 +190,7 @@ export class Thread {
   }
 
   async #askTrust(signal: AbortSignal): Promise<void> {
-    const answer = await askTrust(this.#parts, { workspace: this.#cwd, editor: this.#editor, signal })
+    const answer = await askTrust(this.#deps, { workspace: this.#cwd, editor: this.#editor, signal })
     this.#owesTrustQuestion = answer === undefined
     if (!answer) return
     if (!(await this.#link.leaveHost())) {

@@ -3,8 +3,8 @@ import type * as acp from '@agentclientprotocol/sdk'
 import { DscodeError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
 import type { SessionInfo, SettingChanges } from '../sessions/api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { serverEntries } from './input.ts'
-import type { Parts } from './parts.ts'
 import { Thread } from './thread.ts'
 
 const PAGE = 100
@@ -13,12 +13,12 @@ const PAGE = 100
 export class Threads {
   /** The editor has said that it can show a form. */
   hasForms = false
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #connection: () => acp.AgentConnection
   readonly #open = new Map<string, Thread>()
 
-  constructor(parts: Parts, connection: () => acp.AgentConnection) {
-    this.#parts = parts
+  constructor(deps: Dependencies, connection: () => acp.AgentConnection) {
+    this.#deps = deps
     this.#connection = connection
   }
 
@@ -38,7 +38,7 @@ export class Threads {
   }
 
   async reopen(request: acp.ResumeSessionRequest, { replay }: { replay: boolean }): Promise<acp.LoadSessionResponse> {
-    const stored = this.#parts.sessions.find(request.sessionId)
+    const stored = this.#deps.sessions.find(request.sessionId)
     if (stored.id !== request.sessionId) {
       throw new DscodeError('SESSION_UNKNOWN', { message: `Give the whole id of the session: ${stored.id}.` })
     }
@@ -60,7 +60,7 @@ export class Threads {
     if (cursor && !/^\d{1,9}$/.test(cursor)) throw new DscodeError('USAGE', { message: `"${cursor}" is no cursor.` })
     const offset = Number(cursor ?? 0)
     const workspace = cwd ? workspaceAt(cwd) : undefined
-    const found = (await this.#parts.history?.list({ workspace, offset, limit: PAGE + 1 })) ?? []
+    const found = (await this.#deps.history?.list({ workspace, offset, limit: PAGE + 1 })) ?? []
     const sessions = found.slice(0, PAGE).map(session => ({
       sessionId: session.id,
       cwd: cwd ?? session.workspace,
@@ -74,8 +74,8 @@ export class Threads {
     { cwd, mcpServers = [] }: Pick<acp.ResumeSessionRequest, 'cwd' | 'mcpServers'>,
     { stored, replay }: { stored?: SessionInfo; replay: boolean },
   ): Promise<Thread> {
-    const { settings = {}, overrides } = this.#parts.launch
-    const thread = await Thread.open(this.#parts, {
+    const { settings = {}, overrides } = this.#deps.launch
+    const thread = await Thread.open(this.#deps, {
       connection: this.#connection(),
       hasForms: this.hasForms,
       replay,

@@ -1,25 +1,25 @@
 import { keepsProjectCodeOff } from '../../lib/project-code.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Editor } from './editor.ts'
-import type { Parts } from './parts.ts'
 import { changesQuestion, trustQuestion } from './permission-requests.ts'
 
 /** `--no-project-code` trusts any folder for work and loads none of its code, which leaves nothing to ask. */
-function isWithoutCode({ launch }: Parts): boolean {
+function isWithoutCode({ launch }: Dependencies): boolean {
   return keepsProjectCodeOff(launch.hostFlags)
 }
 
-export function isTrusted(parts: Parts, workspace: string): boolean {
-  return isWithoutCode(parts) || parts.trust.isTrusted(workspace)
+export function isTrusted(deps: Dependencies, workspace: string): boolean {
+  return isWithoutCode(deps) || deps.trust.isTrusted(workspace)
 }
 
-export async function isTrustSettled(parts: Parts, workspace: string): Promise<boolean> {
-  if (isWithoutCode(parts)) return true
-  return parts.trust.isTrusted(workspace) && (await parts.trust.changes(workspace)).length === 0
+export async function isTrustSettled(deps: Dependencies, workspace: string): Promise<boolean> {
+  if (isWithoutCode(deps)) return true
+  return deps.trust.isTrusted(workspace) && (await deps.trust.changes(workspace)).length === 0
 }
 
 /** True if the project's code may now run, and undefined if the user gave no answer. */
 export async function askTrust(
-  { trust }: Parts,
+  { trust }: Dependencies,
   { workspace, editor, signal }: { workspace: string; editor: Editor; signal: AbortSignal },
 ): Promise<boolean | undefined> {
   if (!trust.isTrusted(workspace)) {

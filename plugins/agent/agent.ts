@@ -14,7 +14,7 @@ import { withChanges } from '../../lib/records.ts'
 import type { Session, SessionLog, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Agent, Proposal } from './api.ts'
 import { Conversation } from './conversation.ts'
-import { Runner, type RunnerParts } from './runner.ts'
+import { WorkQueue, type WorkQueueDependencies } from './work-queue.ts'
 
 export function createHooks(): Agent['hooks'] {
   return {
@@ -48,18 +48,18 @@ function hasBegun(log: SessionLog): boolean {
 
 export interface AgentCore {
   agent: Agent
-  runnerOf(session: Session): Runner
+  queueOf(session: Session): WorkQueue
 }
 
-export function createAgent(parts: RunnerParts & { sessions: Sessions; host: HostService }): AgentCore {
-  const { hooks, inbox, prompt, sessions, host } = parts
-  const runners = new Map<string, Runner>()
+export function createAgent(deps: WorkQueueDependencies & { sessions: Sessions; host: HostService }): AgentCore {
+  const { hooks, inbox, prompt, sessions, host } = deps
+  const queues = new Map<string, WorkQueue>()
   const factSources = new Set<Parameters<Agent['addFacts']>[0]>()
 
-  function runnerOf({ id }: Session): Runner {
-    const runner = runners.get(id)
-    if (!runner) throw new DscodeError('SESSION_CLOSED', { message: `Session ${id} is not open.` })
-    return runner
+  function queueOf({ id }: Session): WorkQueue {
+    const workQueue = queues.get(id)
+    if (!workQueue) throw new DscodeError('SESSION_CLOSED', { message: `Session ${id} is not open.` })
+    return workQueue
   }
 
   /** The changes as the taps leave them. Throws if one refuses. */
@@ -90,25 +90,25 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
         ? sessions.claim({ id: stored.id, cwd })
         : sessions.create({ workspace: cwd, parent, actor })
       try {
-        runners.set(session.id, new Runner(parts, session))
+        queues.set(session.id, new WorkQueue(deps, session))
         if (Object.keys(lasting).length > 0) session.configure({ changes: lasting, actor })
         session.override(temporary)
         await hooks.open.promise(session)
         return session
       } catch (error) {
-        runners.delete(session.id)
+        queues.delete(session.id)
         session.close()
         throw error
       }
     },
 
     async close(session) {
-      await runners.get(session.id)?.close()
-      if (!runners.has(session.id)) return
+      await queues.get(session.id)?.close()
+      if (!queues.has(session.id)) return
       try {
         await hooks.close.promise(session)
       } finally {
-        runners.delete(session.id)
+        queues.delete(session.id)
         session.close()
       }
     },
@@ -121,24 +121,24 @@ export function createAgent(parts: RunnerParts & { sessions: Sessions; host: Hos
     },
 
     send({ session, actor, content, key = randomUUID(), mode = 'steer' }) {
-      const runner = runnerOf(session)
+      const workQueue = queueOf(session)
       const parts = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content
       inbox.put(session, { key, mode, content: parts }, actor)
-      runner.wake()
+      workQueue.wake()
     },
 
     tell({ session, topic, text, actor }) {
       session.append({ type: 'context', actor, data: { topic, text } })
     },
 
-    sessions: () => [...runners.values()].map(({ session }) => session),
-    stop: ({ session, actor }) => runnerOf(session).stop(actor),
-    idle: async session => runners.get(session.id)?.idle(),
-    turn: session => runners.get(session.id)?.turn,
-    exclusive: (session, work) => runnerOf(session).exclusive(work),
+    sessions: () => [...queues.values()].map(({ session }) => session),
+    stop: ({ session, actor }) => queueOf(session).stop(actor),
+    idle: async session => queues.get(session.id)?.idle(),
+    turn: session => queues.get(session.id)?.turn,
+    exclusive: (session, work) => queueOf(session).exclusive(work),
     request: (session, { before } = {}) =>
-      (before === undefined ? runnerOf(session).conversation : Conversation.load(session, before)).request(),
+      (before === undefined ? queueOf(session).conversation : Conversation.load(session, before)).request(),
     startEpoch: options => prompt.startEpoch(options),
   }
-  return { agent, runnerOf }
+  return { agent, queueOf }
 }

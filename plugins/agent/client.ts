@@ -13,7 +13,7 @@ const OUTPUT_TAIL = 4000
 const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 const actor = 'user'
 
-interface ClientParts extends AgentCore {
+interface ClientDependencies extends AgentCore {
   sessions: Sessions
   approvals: Approvals
   commands: Commands
@@ -32,15 +32,15 @@ interface Shared {
 }
 
 /** The client interface, for front ends in the Host's own process. */
-export function createClient(parts: ClientParts): Client {
-  const { agent, approvals, sessions } = parts
+export function createClient(deps: ClientDependencies): Client {
+  const { agent, approvals, sessions } = deps
   const states = new WeakMap<Session, Shared>()
 
   function sharedOf(session: Session): Shared {
     const shared = states.get(session) ?? {
       calls: trackCalls(session),
       commands: new Set(),
-      overrides: new Overrides(session, parts),
+      overrides: new Overrides(session, deps),
     }
     states.set(session, shared)
     return shared
@@ -68,7 +68,7 @@ export function createClient(parts: ClientParts): Client {
       if (approver) approvals.addApprover(session)
       agent.hooks.join.call(session, options)
       const shared = sharedOf(session)
-      const client = sessionClient(parts, { session, openedAt: stored?.position ?? 0, shared })
+      const client = sessionClient(deps, { session, openedAt: stored?.position ?? 0, shared })
       shared.overrides.attribute(client, before)
       return client
     },
@@ -103,7 +103,7 @@ function trackCalls(session: Session): OpenCalls {
 }
 
 function sessionClient(
-  { agent, runnerOf, approvals, commands, inbox, secrets }: ClientParts,
+  { agent, queueOf, approvals, commands, inbox, secrets }: ClientDependencies,
   { session, openedAt, shared }: { session: Session; openedAt: number; shared: Shared },
 ): SessionClient {
   const { calls, commands: runningCommands, overrides } = shared
@@ -113,7 +113,7 @@ function sessionClient(
     openedAt,
 
     async snapshot() {
-      const { working, turn } = runnerOf(session)
+      const { working, turn } = queueOf(session)
       return {
         sessionId: session.id,
         cwd: session.cwd,
@@ -146,7 +146,7 @@ function sessionClient(
     async close() {
       for (const unfollow of following) unfollow()
       overrides.leave(client)
-      if (!session.closed && !runnerOf(session).working) overrides.dropAbandoned()
+      if (!session.closed && !queueOf(session).working) overrides.dropAbandoned()
     },
 
     async command({ line, logged }) {
@@ -175,7 +175,7 @@ function sessionClient(
       agent.send({ session, actor, content, key, mode })
     },
 
-    withdraw: async ({ key }) => runnerOf(session).withdraw(key, actor),
+    withdraw: async ({ key }) => queueOf(session).withdraw(key, actor),
     idle: () => agent.idle(session),
     answer: async ({ id, ...answer }) => approvals.answer({ session, id, answer, actor }),
     reply: async reply => agent.hooks.reply.call(session, reply) === true,

@@ -19,7 +19,7 @@ export default definePlugin({
   setup({ host, store, sessions, secrets, models, tools, approvals, commands, log }, config) {
     const inbox = new Inbox(store, sessions)
     const hooks = createHooks()
-    const { agent, runnerOf } = createAgent({
+    const { agent, queueOf } = createAgent({
       hooks,
       prompt: new Prompt({ base: session => hooks.system.call(config.systemPrompt, session), tools, models }),
       mask: text => secrets.mask(text),
@@ -39,7 +39,7 @@ export default definePlugin({
     host.hooks.stopping.tapPromise('agent', async () => {
       await Promise.all(agent.sessions().map(session => agent.close(session)))
     })
-    return { agent, client: createClient({ agent, runnerOf, sessions, approvals, commands, inbox, secrets }) }
+    return { agent, client: createClient({ agent, queueOf, sessions, approvals, commands, inbox, secrets }) }
   },
 })
 

@@ -3,7 +3,7 @@ import type { Agent } from './api.ts'
 
 type Key = keyof SessionSettings
 
-interface Parts {
+interface Dependencies {
   agent: Agent
   sessions: Sessions
 }
@@ -14,13 +14,13 @@ interface Parts {
  */
 export class Overrides {
   readonly #session: Session
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #holders = new Map<Key, object>()
   readonly #departed = new WeakSet<object>()
 
-  constructor(session: Session, parts: Parts) {
+  constructor(session: Session, deps: Dependencies) {
     this.#session = session
-    this.#parts = parts
+    this.#deps = deps
     session.subscribe(({ type, data }) => type === 'status' && !data.working && this.dropAbandoned())
   }
 
@@ -40,8 +40,8 @@ export class Overrides {
     const keys = [...this.#holders].flatMap(([key, holder]) => (this.#departed.has(holder) ? key : []))
     if (keys.length === 0 || this.#session.closed) return
     for (const key of keys) this.#holders.delete(key)
-    const stored = this.#parts.sessions.find(this.#session.id).settings
+    const stored = this.#deps.sessions.find(this.#session.id).settings
     this.#session.override(Object.fromEntries(keys.map(key => [key, stored[key] ?? null])))
-    this.#parts.agent.hooks.handover.call(this.#session, keys)
+    this.#deps.agent.hooks.handover.call(this.#session, keys)
   }
 }

@@ -10,7 +10,7 @@ import { AGENT, type Prompt } from './prompt.ts'
 /** How long a stopped turn waits for a tap that ignores its signal. */
 const GRACE_MS = 500
 
-export interface TurnParts {
+export interface TurnDependencies {
   hooks: Agent['hooks']
   inbox: Inbox
   prompt: Prompt
@@ -28,17 +28,17 @@ export class RunningTurn implements Turn {
   /** Its next request counts on what is in the inbox. */
   isTakingMessages = true
 
-  readonly #parts: TurnParts
+  readonly #deps: TurnDependencies
   readonly #conversation: Conversation
   readonly #model: Actor
   #hasBegun = false
   /** Where the log stood when the prompt was last brought up to date. */
   #refreshedAt = 0
 
-  constructor(parts: TurnParts, state: { session: Session; conversation: Conversation; signal: AbortSignal }) {
+  constructor(deps: TurnDependencies, state: { session: Session; conversation: Conversation; signal: AbortSignal }) {
     this.session = state.session
     this.signal = state.signal
-    this.#parts = parts
+    this.#deps = deps
     this.#conversation = state.conversation
     this.#model = state.session.parent ? 'sub-agent' : 'model'
   }
@@ -54,13 +54,13 @@ export class RunningTurn implements Turn {
   }
 
   isSteered(): boolean {
-    return this.#parts.inbox.waiting(this.session).some(({ data }) => data.mode === 'steer')
+    return this.#deps.inbox.waiting(this.session).some(({ data }) => data.mode === 'steer')
   }
 
   /** Takes the oldest message to begin with, and then every one that steers. Context goes ahead of them. */
   async takeMessages(): Promise<void> {
     const { session } = this
-    const { hooks, inbox } = this.#parts
+    const { hooks, inbox } = this.#deps
     if (this.ending) return
     this.isTakingMessages = true
     await this.#refreshPrompt()
@@ -79,7 +79,7 @@ export class RunningTurn implements Turn {
   /** Undefined if the request failed and a tap has mended the cause. */
   async ask(): Promise<Reply | undefined> {
     const { session, signal } = this
-    const { hooks, models } = this.#parts
+    const { hooks, models } = this.#deps
     // A tap on `step` may have started an epoch, which lacks the standing context.
     if (session.position !== this.#refreshedAt) await this.#refreshPrompt()
     const logged = this.#conversation.request()
@@ -101,12 +101,12 @@ export class RunningTurn implements Turn {
 
   async runCalls(calls: CallPart[]): Promise<void> {
     const { session, signal } = this
-    await this.#parts.tools.callAll(calls.map(call => ({ ...call, session, signal, actor: this.#model })))
+    await this.#deps.tools.callAll(calls.map(call => ({ ...call, session, signal, actor: this.#model })))
     signal.throwIfAborted()
   }
 
   async #refreshPrompt(): Promise<void> {
-    await this.waitFor(this.#parts.prompt.refresh(this.session, this.#conversation))
+    await this.waitFor(this.#deps.prompt.refresh(this.session, this.#conversation))
     this.#refreshedAt = this.session.position
   }
 

@@ -28,8 +28,8 @@ function printAutomation({ print }: Context, automation: Automation): void {
 
 async function printWithCautions(context: Context, automation: Automation): Promise<void> {
   printAutomation(context, automation)
-  const parts = { service: await context.start('service'), models: await context.start('models') }
-  for (const text of await cautions(automation, parts)) context.host.warn(text)
+  const deps = { service: await context.start('service'), models: await context.start('models') }
+  for (const text of await cautions(automation, deps)) context.host.warn(text)
 }
 
 export async function create(context: WithFlags<typeof definitionFlags>, loop: Loop): Promise<void> {

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Automations } from './api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 export default definePlugin({
   needs: ['store', 'trust'],
@@ -17,10 +17,10 @@ export default definePlugin({
   }),
   setup(context, config) {
     const stopping = new AbortController()
-    const parts: Parts = { ...context, config, now: Date.now, signal: stopping.signal, inProgress: new Set() }
+    const deps: Dependencies = { ...context, config, now: Date.now, signal: stopping.signal, inProgress: new Set() }
     let loading: Promise<Automations> | undefined
     const loaded = (): Promise<Automations> => {
-      loading ??= import('./automations.ts').then(({ openAutomations }) => openAutomations(parts))
+      loading ??= import('./automations.ts').then(({ openAutomations }) => openAutomations(deps))
       return loading
     }
     const automations: Automations = {
@@ -37,11 +37,11 @@ export default definePlugin({
     context.service?.hooks.serve.tapPromise('automations', async () => {
       await loaded()
       const { keepTicking } = await import('./scheduler.ts')
-      keepTicking(parts)
+      keepTicking(deps)
     })
     context.host.hooks.stopping.tapPromise('automations', async () => {
       stopping.abort()
-      await Promise.allSettled(parts.inProgress)
+      await Promise.allSettled(deps.inProgress)
     })
     return { automations }
   },

@@ -2,21 +2,21 @@ import { existsSync } from 'node:fs'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import type { Job, Outcome } from '../runner/api.ts'
 import type { Automation } from './api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { end, holdKey, tokensOf } from './runs.ts'
 import { findAutomation, runById } from './tables.ts'
 
 /** Makes a queued run this Host's, by the definition as it is now. Undefined if it is taken, or has to be skipped. */
-export function claim(parts: Parts, runId: string): Job | undefined {
-  const { store, config, now } = parts
+export function claim(deps: Dependencies, runId: string): Job | undefined {
+  const { store, config, now } = deps
   return store.transaction(() => {
     const run = runById(store, runId)
     if (run.status !== 'queued') return undefined
     const automation = findAutomation(store, run.automationId)
     const { dailyTokenBudget = config.dailyTokenBudget, ...own } = automation.options
-    const tokensLeft = dailyTokenBudget - tokensToday(parts, automation.id)
-    const detail = obstacle(parts, automation) ?? (tokensLeft > 0 ? undefined : budgetSpent(dailyTokenBudget))
-    if (detail) return void end(parts, runId, { status: 'skipped', detail })
+    const tokensLeft = dailyTokenBudget - tokensToday(deps, automation.id)
+    const detail = obstacle(deps, automation) ?? (tokensLeft > 0 ? undefined : budgetSpent(dailyTokenBudget))
+    if (detail) return void end(deps, runId, { status: 'skipped', detail })
 
     const { id: automationId, workspace, prompt } = automation
     const event = store
@@ -35,7 +35,7 @@ function budgetSpent(budget: number): string {
   return `Its daily budget of ${budget} tokens is spent. Wait for tomorrow, or raise --daily-token-budget.`
 }
 
-function obstacle({ trust }: Parts, { workspace }: Automation): string | undefined {
+function obstacle({ trust }: Dependencies, { workspace }: Automation): string | undefined {
   if (!existsSync(workspace)) {
     return `There is no folder at ${workspace}. Name its new place with "automation update --workspace".`
   }
@@ -43,7 +43,7 @@ function obstacle({ trust }: Parts, { workspace }: Automation): string | undefin
   return undefined
 }
 
-function tokensToday({ store, now }: Parts, automationId: string): number {
+function tokensToday({ store, now }: Dependencies, automationId: string): number {
   const day = new Date(now())
   const spent = store.sql<number>(
     'SELECT total(tokens) FROM automation_runs WHERE automation_id = ? AND started_at >= ? AND started_at < ?',
@@ -52,22 +52,22 @@ function tokensToday({ store, now }: Parts, automationId: string): number {
 }
 
 /** Does a claimed job, and records how it ended. */
-export function perform(parts: Parts, job: Job): Promise<void> {
-  const work = outcomeOf(parts, job)
+export function perform(deps: Dependencies, job: Job): Promise<void> {
+  const work = outcomeOf(deps, job)
     .then(async outcome => {
-      const tokens = outcome.tokens ?? (await tokensOf(parts, runById(parts.store, job.runId).sessionId))
-      end(parts, job.runId, { ...outcome, tokens })
+      const tokens = outcome.tokens ?? (await tokensOf(deps, runById(deps.store, job.runId).sessionId))
+      end(deps, job.runId, { ...outcome, tokens })
     })
-    .finally(() => parts.inProgress.delete(work))
-  parts.inProgress.add(work)
+    .finally(() => deps.inProgress.delete(work))
+  deps.inProgress.add(work)
   return work
 }
 
-async function outcomeOf(parts: Parts, job: Job): Promise<Outcome> {
-  const { runner, signal } = parts
+async function outcomeOf(deps: Dependencies, job: Job): Promise<Outcome> {
+  const { runner, signal } = deps
   if (!runner) return { status: 'failed', detail: 'No row provides the "runner" service. Enable that row.' }
   try {
-    const outcome = await runner.start({ job, signal, onSession: id => noteSession(parts, job, id) })
+    const outcome = await runner.start({ job, signal, onSession: id => noteSession(deps, job, id) })
     const wasStopped = outcome.status === 'interrupted' && signal.aborted
     return wasStopped ? { ...outcome, detail: 'The process that had started it was stopped.' } : outcome
   } catch (error) {
@@ -75,7 +75,7 @@ async function outcomeOf(parts: Parts, job: Job): Promise<Outcome> {
   }
 }
 
-function noteSession({ store, history }: Parts, { runId, automationId }: Job, sessionId: string): void {
+function noteSession({ store, history }: Dependencies, { runId, automationId }: Job, sessionId: string): void {
   store.transaction(() => {
     store.sql('UPDATE automation_runs SET session_id = ? WHERE id = ?').run(sessionId, runId)
     const { name, status } = findAutomation(store, automationId)

@@ -17,10 +17,10 @@ export default definePlugin({
   }),
   setup(context, config) {
     const { host, service, secrets } = context
-    const parts = { ...context, config }
+    const deps = { ...context, config }
 
     async function share(say: (text: string) => void): Promise<void> {
-      const { url, connection } = await (await import('./listen.ts')).share(parts)
+      const { url, connection } = await (await import('./listen.ts')).share(deps)
       say(`The bridge serves the connection ${connection} at ${url}`)
     }
     if (config.serve) host.hooks.ready.tapPromise('bridge', () => share(text => host.stdout.write(`${text}\n`)))
@@ -30,7 +30,7 @@ export default definePlugin({
     const bridge: Bridge = {
       defaultUrl: `http://127.0.0.1:${config.port}/v1`,
       token: async () => (await import('./token.ts')).loadToken({ home: host.home, secrets }),
-      reach: async ({ connection }) => (await import('./listen.ts')).reach(parts, connection),
+      reach: async ({ connection }) => (await import('./listen.ts')).reach(deps, connection),
     }
     return { bridge }
   },

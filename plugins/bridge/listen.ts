@@ -8,7 +8,7 @@ import type { Bridge, BridgeAddress } from './api.ts'
 import { createHandler } from './routes.ts'
 import { loadToken } from './token.ts'
 
-interface Parts extends PluginContext, Pick<Services, 'store' | 'secrets' | 'models'> {
+interface Dependencies extends PluginContext, Pick<Services, 'store' | 'secrets' | 'models'> {
   config: { port: number; connection?: string; maxBodyMegabytes: number }
 }
 
@@ -18,17 +18,17 @@ const migrations = [
 ]
 
 /** Listens as configured, and lets the home's other processes know. */
-export async function share(parts: Parts): Promise<BridgeAddress> {
-  const { store, config } = parts
-  const address = await listen(parts, config)
+export async function share(deps: Dependencies): Promise<BridgeAddress> {
+  const { store, config } = deps
+  const address = await listen(deps, config)
   store.migrate({ owner: 'bridge', migrations })
   store.sql('INSERT INTO bridges VALUES (?, ?, ?)').run(store.hostId, address.url, address.connection)
-  parts.onDispose(() => forget(store, store.hostId))
+  deps.onDispose(() => forget(store, store.hostId))
   return address
 }
 
-export async function reach(parts: Parts, connection: string): ReturnType<Bridge['reach']> {
-  const { store } = parts
+export async function reach(deps: Dependencies, connection: string): ReturnType<Bridge['reach']> {
+  const { store } = deps
   store.migrate({ owner: 'bridge', migrations })
   const recorded = store
     .sql<{ hostId: string; url: string }>('SELECT host_id AS hostId, url FROM bridges WHERE connection = ?')
@@ -37,15 +37,15 @@ export async function reach(parts: Parts, connection: string): ReturnType<Bridge
     if (store.isHostAlive(hostId)) return { url, connection, shared: true }
     forget(store, hostId)
   }
-  return { ...(await listen(parts, { port: 0, connection })), shared: false }
+  return { ...(await listen(deps, { port: 0, connection })), shared: false }
 }
 
 function forget(store: Store, hostId: string): void {
   store.sql('DELETE FROM bridges WHERE host_id = ?').run(hostId)
 }
 
-async function listen(parts: Parts, wanted: { port: number; connection?: string }): Promise<BridgeAddress> {
-  const { host, models, secrets, config, onDispose } = parts
+async function listen(deps: Dependencies, wanted: { port: number; connection?: string }): Promise<BridgeAddress> {
+  const { host, models, secrets, config, onDispose } = deps
   const directory = await models.directory()
   const connection = wanted.connection ?? directory.list().find(({ isDefault }) => isDefault)?.id ?? ''
   directory.validate(connection)

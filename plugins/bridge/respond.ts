@@ -12,7 +12,7 @@ import { Toolbox } from './toolbox.ts'
 /** Codex takes a silent stream for a dead one, and a model may think for minutes. A comment would not count. */
 const HEARTBEAT_MS = 10_000
 
-interface Parts {
+interface Dependencies {
   models: Models
   connection: string
   metrics: Metrics
@@ -26,10 +26,13 @@ interface Exchange {
 }
 
 /** Answers one `POST /v1/responses`. Returns the response, unless it was streamed. */
-export async function respond(parts: Parts, { body, strictTools, response }: Exchange): Promise<object | undefined> {
+export async function respond(
+  deps: Dependencies,
+  { body, strictTools, response }: Exchange,
+): Promise<object | undefined> {
   const wanted = parseRequest(body)
   const toolbox = new Toolbox(wanted.tool_choice === 'none' ? [] : wanted.tools)
-  const request = { ...modelRequest(parts, wanted), tools: toolbox.schemas, strictTools }
+  const request = { ...modelRequest(deps, wanted), tools: toolbox.schemas, strictTools }
   const output = new Output(request.model, wanted.stream ? openStream(response) : () => {})
   const client = new AbortController()
   response.on('close', () => response.writableEnded || client.abort())
@@ -42,14 +45,14 @@ export async function respond(parts: Parts, { body, strictTools, response }: Exc
       else if (delta.type === 'text') output.addText(delta.text)
     },
   }
-  parts.metrics.count(ask)
+  deps.metrics.count(ask)
   output.announce('response.created')
   const heartbeat = setInterval(() => output.announce('response.in_progress'), HEARTBEAT_MS)
   try {
-    const whole = deliver(await parts.models.ask(ask), { output, toolbox, seal: parts.seal })
+    const whole = deliver(await deps.models.ask(ask), { output, toolbox, seal: deps.seal })
     if (!wanted.stream) return whole
   } catch (error) {
-    if (!client.signal.aborted) parts.metrics.counts.failures++
+    if (!client.signal.aborted) deps.metrics.counts.failures++
     if (!wanted.stream) throw error
     output.fail(toApiError(error))
   } finally {
@@ -59,7 +62,10 @@ export async function respond(parts: Parts, { body, strictTools, response }: Exc
   return undefined
 }
 
-function modelRequest({ models, connection, seal }: Parts, wanted: ResponsesRequest): Omit<ModelRequest, 'tools'> {
+function modelRequest(
+  { models, connection, seal }: Dependencies,
+  wanted: ResponsesRequest,
+): Omit<ModelRequest, 'tools'> {
   const effort = wanted.reasoning?.effort ? EFFORTS[wanted.reasoning.effort] : undefined
   return {
     ...models.resolve({ wanted: { connection, model: wanted.model, effort } }),

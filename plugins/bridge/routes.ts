@@ -8,16 +8,16 @@ import { Metrics } from './metrics.ts'
 import { ReasoningSeal } from './reasoning.ts'
 import { respond } from './respond.ts'
 
-interface Parts {
+interface Dependencies {
   models: Models
   connection: string
   token: string
   maxBodyMegabytes: number
 }
 
-export function createHandler({ models, connection, token, maxBodyMegabytes }: Parts): RequestListener {
+export function createHandler({ models, connection, token, maxBodyMegabytes }: Dependencies): RequestListener {
   const metrics = new Metrics(models)
-  const parts = { models, connection, metrics, seal: new ReasoningSeal(token) }
+  const deps = { models, connection, metrics, seal: new ReasoningSeal(token) }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<object | undefined> {
     checkAddress(request)
@@ -29,7 +29,7 @@ export function createHandler({ models, connection, token, maxBodyMegabytes }: P
     }
     checkToken(request, token)
     const strictTools = request.headers['x-dscode-tools'] === 'strict'
-    return respond(parts, { body: await readJson(request, maxBodyMegabytes), strictTools, response })
+    return respond(deps, { body: await readJson(request, maxBodyMegabytes), strictTools, response })
   }
 
   return (request, response) => {

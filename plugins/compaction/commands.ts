@@ -1,8 +1,8 @@
 import type { Commands } from '../commands/api.ts'
-import type { Parts } from './compact.ts'
+import type { Dependencies } from './compact.ts'
 
-export function addCommands(commands: Commands, parts: Parts): void {
-  const { agent } = parts
+export function addCommands(commands: Commands, deps: Dependencies): void {
+  const { agent } = deps
   commands.add({
     name: 'compact',
     description: 'Summarise older messages to make room',
@@ -11,7 +11,7 @@ export function addCommands(commands: Commands, parts: Parts): void {
     run: async ({ session, args: focus, signal }) => {
       const done = await agent.exclusive(session, async stop => {
         const { compact } = await import('./compact.ts')
-        return compact(parts, { session, focus, cause: 'manual', signal: AbortSignal.any([signal, stop]) })
+        return compact(deps, { session, focus, cause: 'manual', signal: AbortSignal.any([signal, stop]) })
       })
       return done ?? 'There is nothing worth compacting, so nothing changed.'
     },
@@ -20,7 +20,7 @@ export function addCommands(commands: Commands, parts: Parts): void {
     name: 'context',
     description: 'Show what fills the context, or cap it',
     usage: '[tokens|auto]',
-    run: async context => (await import('./report.ts')).runContext(parts, context),
+    run: async context => (await import('./report.ts')).runContext(deps, context),
   })
   commands.add({
     name: 'clear',

@@ -11,7 +11,7 @@ const MAX_RECENT_TOKENS = 20_000
 /** A summary of less than this would hardly be shorter. */
 const WORTH_A_SUMMARY_TOKENS = 200
 
-export interface Parts {
+export interface Dependencies {
   agent: Agent
   models: Models
   hooks: Compaction['hooks']
@@ -31,13 +31,13 @@ export interface Job {
 type Plan = () => Promise<{ messages: Message[]; how: string }>
 
 /** Says what it did, or returns undefined if nothing is worth compacting. If it throws, nothing has changed. */
-export async function compact(parts: Parts, job: Job): Promise<string | undefined> {
-  const { agent, models, hooks, gauge } = parts
+export async function compact(deps: Dependencies, job: Job): Promise<string | undefined> {
+  const { agent, models, hooks, gauge } = deps
   const { session, signal, cause } = job
   const logged = agent.request(session)
   if (!logged) return undefined
   const request = { ...logged, ...models.resolve({ wanted: {}, current: session.settings }) }
-  const plan = choosePlan(parts, job, request)
+  const plan = choosePlan(deps, job, request)
   if (!plan) return undefined
 
   const before = gauge(session).used
@@ -55,7 +55,7 @@ export async function compact(parts: Parts, job: Job): Promise<string | undefine
 }
 
 /** The least loss that makes enough room. */
-function choosePlan({ models, gauge, threshold }: Parts, job: Job, request: ModelRequest): Plan | undefined {
+function choosePlan({ models, gauge, threshold }: Dependencies, job: Job, request: ModelRequest): Plan | undefined {
   const { session, signal, cause, focus } = job
   const { used, limit = Infinity } = gauge(session)
   // After an overflow, the real window is smaller than this request, whatever the configured one says.

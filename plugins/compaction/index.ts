@@ -8,7 +8,7 @@ import type { Session } from '../sessions/api.ts'
 import type { Compaction } from './api.ts'
 import { MIN_CAP } from './cap.ts'
 import { addCommands } from './commands.ts'
-import type { Parts } from './compact.ts'
+import type { Dependencies } from './compact.ts'
 import { Meter } from './meter.ts'
 
 export default definePlugin({
@@ -33,7 +33,7 @@ export default definePlugin({
     }
 
     const hooks: Compaction['hooks'] = { before: new AsyncSeriesHook(['event']), after: new AsyncSeriesHook(['event']) }
-    const parts: Parts = { agent, models, hooks, threshold, gauge }
+    const deps: Dependencies = { agent, models, hooks, threshold, gauge }
 
     agent.addFacts(session => ({ context: gauge(session) }))
     agent.hooks.configure.tap('compaction', ({ changes: { context } }) => {
@@ -47,17 +47,17 @@ export default definePlugin({
       const { connection, model } = session.settings
       if (connection && model) await unlessAborted(signal, models.learn({ choice: { connection, model }, session }))
       const { used, limit = Infinity } = gauge(session)
-      if (used >= limit * threshold) await (await import('./automatic.ts')).makeRoom(parts, turn)
+      if (used >= limit * threshold) await (await import('./automatic.ts')).makeRoom(deps, turn)
     })
     agent.hooks.failure.tapPromise('compaction', async (error, turn) => {
       if (codeOf(error) === 'MODEL_FILTERED')
         return (await import('./filtered.ts')).dropNewestResults(agent, turn, error)
       if (codeOf(error) !== 'MODEL_OVERFLOW') return undefined
-      await (await import('./automatic.ts')).recover(parts, turn, error)
+      await (await import('./automatic.ts')).recover(deps, turn, error)
       return true
     })
 
-    addCommands(commands, parts)
+    addCommands(commands, deps)
     return { compaction: { hooks } }
   },
 })

@@ -2,11 +2,11 @@ import { withCommas } from '../../lib/words.ts'
 import type { CommandContext } from '../commands/api.ts'
 import type { Message, ModelRequest } from '../models/api.ts'
 import { readCap } from './cap.ts'
-import type { Parts } from './compact.ts'
+import type { Dependencies } from './compact.ts'
 import { sizeOfContent, sizeOfText } from './size.ts'
 
 export async function runContext(
-  { agent, gauge, threshold }: Parts,
+  { agent, gauge, threshold }: Dependencies,
   { session, args }: CommandContext,
 ): Promise<string> {
   if (args) await agent.configure({ session, changes: { context: readCap('/context', args) }, actor: 'user' })

@@ -6,10 +6,10 @@ import { isRecord } from '../../lib/records.ts'
 import { check, describeProblems, type Problem, type Schema } from '../../lib/schema.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
-import { addedLayer } from '../../rows/added-layer.ts'
+import { addedOverlay } from '../../rows/added-overlay.ts'
 import { builtInRows } from '../../rows/built-in.ts'
-import { insertedIds, takenIds } from '../../rows/layers.ts'
 import { importBuiltIn } from '../../rows/modules.ts'
+import { insertedIds, takenIds } from '../../rows/overlays.ts'
 import type { ConfigChange, ConfigKey } from './api.ts'
 import { OverlayDocument } from './document.ts'
 
@@ -67,7 +67,7 @@ export class SavedConfig {
   /** An entry for a row that is not there is left for the next start to judge. */
   async #compose(text = readTextIfPresent(this.#file) ?? ''): Promise<Row[]> {
     const [builtIn, own] = [await builtInRows(), await parseOverlay({ file: this.#file, text })]
-    const added = await addedLayer(this.#home, takenIds([builtIn, own])).catch(() => [])
+    const added = await addedOverlay(this.#home, takenIds([builtIn, own])).catch(() => [])
     const entries = [...builtIn, ...added, ...own]
     const ids = insertedIds([entries])
     return compose([entries.filter(({ fields }) => ids.has(fields.id))])

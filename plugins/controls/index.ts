@@ -4,23 +4,23 @@ import { noConfig } from '../../lib/schema.ts'
 export default definePlugin({
   needs: ['commands', 'agent', 'processes', 'secrets'],
   config: noConfig,
-  setup(parts) {
-    const { commands } = parts
+  setup(deps) {
+    const { commands } = deps
     commands.add({
       name: 'retry',
       description: 'Go on with a turn that ended early, or send the last message again',
-      run: async ({ session }) => (await import('./retry.ts')).retry(parts.agent, session),
+      run: async ({ session }) => (await import('./retry.ts')).retry(deps.agent, session),
     })
     commands.add({
       name: 'status',
       description: 'Show the session, its model, its rights and what it has used',
-      run: async ({ session }) => (await import('./status.ts')).status(parts, session),
+      run: async ({ session }) => (await import('./status.ts')).status(deps, session),
     })
     commands.add({
       name: 'run',
       usage: 'COMMAND',
       description: 'Run a command of your own, outside the sandbox; the model sees the output',
-      run: async context => (await import('./run.ts')).runOwnCommand(parts, context),
+      run: async context => (await import('./run.ts')).runOwnCommand(deps, context),
     })
   },
 })

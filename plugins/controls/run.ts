@@ -14,16 +14,19 @@ const MAX_LIVE = 1_000_000
 /** How long to wait for output after the shell exits, when a child keeps the pipes open. */
 const DRAIN_MS = 200
 
-interface Parts {
+interface Dependencies {
   agent: Agent
   processes: Processes
   secrets: Secrets
 }
 
 /** The user typed it, so it needs no approval and no sandbox. The model cannot call it. */
-export async function runOwnCommand(parts: Parts, { session, args: command, signal }: CommandContext): Promise<string> {
+export async function runOwnCommand(
+  deps: Dependencies,
+  { session, args: command, signal }: CommandContext,
+): Promise<string> {
   if (!command) return 'Give a command, as in /run git status.'
-  const { agent, processes, secrets } = parts
+  const { agent, processes, secrets } = deps
   const argv = [process.env.SHELL || '/bin/sh', '-c', command]
   const env = ownEnvironment(secrets)
   const child = await processes.start({

@@ -19,7 +19,7 @@ import type { Report } from './report.ts'
 
 const MAX_CORRECTIONS = 2
 
-type Parts = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> & { goals?: Goals }
+type Dependencies = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> & { goals?: Goals }
 
 /** Whoever asked for the run: the command line, or a program. Neither `approve` nor `answer` may reject. */
 export interface Caller {
@@ -33,22 +33,22 @@ export interface Caller {
 
 /** One `dscode exec`, `dscode loop` or run of the SDK, from reading the prompt to the exit code. */
 export class Run {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #config: ExecConfig
   readonly #report: Report
   readonly #caller: Caller
   #client: SessionClient | undefined
 
-  constructor(parts: Parts, config: ExecConfig, { report, caller }: { report: Report; caller: Caller }) {
+  constructor(deps: Dependencies, config: ExecConfig, { report, caller }: { report: Report; caller: Caller }) {
     this.#caller = caller
-    this.#parts = parts
+    this.#deps = deps
     this.#config = config
     this.#report = report
   }
 
   async perform(): Promise<Exit> {
     const { outputSchema: schemaFile, goal } = this.#config
-    const goals = goal && requireGoals(this.#parts.goals)
+    const goals = goal && requireGoals(this.#deps.goals)
     const schema = schemaFile ? new (await import('./output-schema.ts')).OutputSchema(schemaFile) : undefined
     const images = this.#config.images.map(readImage)
     const input = await this.#caller.readInput()
@@ -56,7 +56,7 @@ export class Run {
     const { signal } = this.#caller
     signal?.throwIfAborted()
     signal?.addEventListener('abort', () => void client.stop().catch(() => {}))
-    if (images.length > 0) requireSight(this.#parts.models, session.settings)
+    if (images.length > 0) requireSight(this.#deps.models, session.settings)
     if (input.notice) this.#report.notice(input.notice)
 
     const text = [input.text, ...this.#config.attachments.map(untrusted), schema?.instruction]
@@ -65,7 +65,7 @@ export class Run {
     const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
     if (goals) this.#pursue(goals, { session, input, content })
     else if (!(await this.#runCommand(client, input))) this.#send(session, content, this.#authorOf(input))
-    const goalNow = (): Goal | undefined => this.#parts.goals?.get(session)
+    const goalNow = (): Goal | undefined => this.#deps.goals?.get(session)
     const wasActive = goalNow()?.status === 'active'
     await client.idle()
     if (schema && (!goals || goalNow()?.status === 'complete')) await this.#enforce(schema, session)
@@ -81,15 +81,15 @@ export class Run {
   }
 
   async #open(): Promise<{ session: Session; client: SessionClient }> {
-    const { agent, sessions } = this.#parts
+    const { agent, sessions } = this.#deps
     const { goal, actor, session: wanted } = this.#config
     const after = wanted.sessionId === undefined ? 0 : sessions.find(wanted.sessionId).position
     const running = agent.sessions().find(({ id }) => id === wanted.sessionId)
     const session = running ?? (await agent.open({ ...(goal ? withPassingModel(wanted) : wanted), actor }))
     this.#report.begin(session)
-    if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#parts, session)
+    if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#deps, session)
     const answersQuestions = this.#caller.answer !== undefined
-    const client = await this.#parts.client.open({ sessionId: session.id, approver: true, answersQuestions })
+    const client = await this.#deps.client.open({ sessionId: session.id, approver: true, answersQuestions })
     this.#client = client
     const onEvent = (event: SessionEvent | LiveEvent): void => {
       this.#report.event(event)
@@ -115,7 +115,7 @@ export class Run {
   }
 
   #send(session: Session, content: Outgoing['content'], actor = this.#config.actor): void {
-    this.#parts.agent.send({ session, content, actor })
+    this.#deps.agent.send({ session, content, actor })
   }
 
   /** A prompt that came wholly through a pipe has no tag around it, so its actor tells it from a typed one. */
@@ -158,7 +158,7 @@ export class Run {
       }
       this.#report.notice(`The answer fails the output schema (${verdict.problem}). Asking for a correction.`)
       this.#send(session, schema.correction(verdict.problem))
-      await this.#parts.agent.idle(session)
+      await this.#deps.agent.idle(session)
     }
   }
 }

@@ -1,6 +1,6 @@
 import type { Turn } from '../agent/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
-import { ACTOR, activeGoalOf, amend, goalOf, type Parts, settle } from './state.ts'
+import { ACTOR, activeGoalOf, amend, type Dependencies, goalOf, settle } from './state.ts'
 import { describeFailure, runTestCommand } from './test-command.ts'
 
 export interface Claim {
@@ -8,13 +8,17 @@ export interface Claim {
   reason: string
 }
 
-export async function judgeClaim(parts: Parts, { status, reason }: Claim, context: ToolContext): Promise<ToolResult> {
+export async function judgeClaim(
+  deps: Dependencies,
+  { status, reason }: Claim,
+  context: ToolContext,
+): Promise<ToolResult> {
   const { session, signal, write } = context
   const goal = activeGoalOf(session)
   if (!goal) return { ok: false, output: 'No goal is active.' }
   const command = status === 'complete' ? goal.testCommand : undefined
   if (command) {
-    const evidence = await runTestCommand(parts, { session, command, signal, onOutput: write })
+    const evidence = await runTestCommand(deps, { session, command, signal, onOutput: write })
     if (!evidence.passed) {
       const summary = describeFailure(evidence)
       return { ok: false, output: `[${summary}]`, details: { summary } }
@@ -29,13 +33,13 @@ export async function judgeClaim(parts: Parts, { status, reason }: Claim, contex
 }
 
 /** A pass says nothing of what the same turn changed afterwards. True if the goal is open again. */
-export async function recheck(parts: Parts, { session, signal }: Turn): Promise<true | undefined> {
+export async function recheck(deps: Dependencies, { session, signal }: Turn): Promise<true | undefined> {
   const command = goalOf(session)?.testCommand
   if (!command) return undefined
   // Open while the command runs, so that a stop or a crash cannot leave it complete without proof.
   const claimed = goalOf(session)
   amend(session, { status: 'active', reason: undefined })
-  const evidence = await runTestCommand(parts, { session, command, signal })
+  const evidence = await runTestCommand(deps, { session, command, signal })
   if (evidence.passed) {
     if (activeGoalOf(session)?.startedAt === claimed?.startedAt) {
       amend(session, { status: 'complete', reason: claimed?.reason })
@@ -44,6 +48,6 @@ export async function recheck(parts: Parts, { session, signal }: Turn): Promise<
   }
   const text = `There were changes after the goal was complete. ${describeFailure(evidence)}`
   session.notify({ text, actor: ACTOR })
-  parts.agent.tell({ session, topic: 'goal-test', text: `${text}\n\n${evidence.output}`, actor: ACTOR })
+  deps.agent.tell({ session, topic: 'goal-test', text: `${text}\n\n${evidence.output}`, actor: ACTOR })
   return true
 }

@@ -7,7 +7,7 @@ import type { Session, SessionEvent } from '../sessions/api.ts'
 import type { Call, CallResult } from '../tools/api.ts'
 import type { Pursuit, StoredGoal } from './api.ts'
 import { Progress } from './progress.ts'
-import { ACTOR, activeGoalOf, amend, goalOf, type Parts, settle } from './state.ts'
+import { ACTOR, activeGoalOf, amend, type Dependencies, goalOf, settle } from './state.ts'
 import { CONTINUE } from './wording.ts'
 
 const MAX_STALLED_TURNS = 3
@@ -17,16 +17,16 @@ const REWOUND = { status: 'paused', reason: 'The conversation was rewound.' } as
 
 /** Starts a goal's turns, one after another, and decides when they end. */
 export class Driver {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #progress = new WeakMap<Session, Progress>()
   readonly #counted = new WeakSet<Turn>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   pursue({ session, actor, opening, ...wanted }: Pursuit): void {
-    const { agent } = this.#parts
+    const { agent } = this.#deps
     const goal = revised(goalOf(session), wanted)
     session.append({ type: 'goal', actor, data: { goal } })
     this.#progress.delete(session)
@@ -59,7 +59,7 @@ export class Driver {
     if (type === 'files.changed') this.#progress.get(session)?.noteChange()
     if (type === 'rewound' && activeGoalOf(session)) settle(session, REWOUND)
     // A stop that falls between two turns ends no turn: it only takes back the message for the next.
-    const isStop = type === 'inbox.withdrawn' && actor !== 'plugin:agent' && !this.#parts.agent.turn(session)
+    const isStop = type === 'inbox.withdrawn' && actor !== 'plugin:agent' && !this.#deps.agent.turn(session)
     if (isStop && activeGoalOf(session)) settle(session, STOPPED, actor)
   }
 
@@ -83,12 +83,12 @@ export class Driver {
   }
 
   #spentBudget(session: Session, { turns, maxTurns = Infinity }: StoredGoal): string | undefined {
-    if (turns < maxTurns) return this.#parts.limits?.reached(session)
+    if (turns < maxTurns) return this.#deps.limits?.reached(session)
     return `It has had ${turns} of ${maxTurns} turns. To go on, raise --max-turns.`
   }
 
   #continue(session: Session): void {
-    this.#parts.agent.send({ session, actor: ACTOR, content: CONTINUE, mode: 'queue' })
+    this.#deps.agent.send({ session, actor: ACTOR, content: CONTINUE, mode: 'queue' })
   }
 
   #progressOf(session: Session): Progress {

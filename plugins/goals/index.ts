@@ -15,8 +15,8 @@ export default definePlugin({
   config: z.strictObject({ testTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800) }),
   setup(context, config) {
     const { agent, sessions, tools, commands, limits, backup } = context
-    const parts = { ...context, ...config }
-    const driver = new Driver(parts)
+    const deps = { ...context, ...config }
+    const driver = new Driver(deps)
     const goals: Goals = {
       pursue: pursuit => driver.pursue(pursuit),
       get(session) {
@@ -28,7 +28,7 @@ export default definePlugin({
       },
     }
 
-    addGoalTool(tools, parts)
+    addGoalTool(tools, deps)
     agent.addContext({ topic: 'goal', render: briefing })
     agent.addFacts(session => ({ goal: goals.get(session) }))
     agent.hooks.message.tap({ name: 'goals', stage: STAGE.readOwnWords }, (content, turn) => {

@@ -5,7 +5,7 @@ import type { StoredGoal } from './api.ts'
 
 export const ACTOR: Actor = 'plugin:goals'
 
-export type Parts = Pick<Services, 'agent' | 'processes' | 'secrets'> &
+export type Dependencies = Pick<Services, 'agent' | 'processes' | 'secrets'> &
   Partial<Pick<Services, 'limits'>> & { testTimeoutSeconds: number }
 
 export function goalOf(session: Session): StoredGoal | undefined {

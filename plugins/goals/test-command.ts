@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises'
 import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Evidence } from './api.ts'
-import { ACTOR, type Parts } from './state.ts'
+import { ACTOR, type Dependencies } from './state.ts'
 
 const KEPT_CHARACTERS = 8000
 /** How long to wait for output after the command exits, when a child keeps the pipes open. */
@@ -16,8 +16,11 @@ export interface TestRun {
 }
 
 /** It is the user's own command, so nobody is asked. A fresh shell keeps the model's folder and exports out of it. */
-export async function runTestCommand(parts: Parts, { session, command, signal, onOutput }: TestRun): Promise<Evidence> {
-  const { processes, secrets, testTimeoutSeconds } = parts
+export async function runTestCommand(
+  deps: Dependencies,
+  { session, command, signal, onOutput }: TestRun,
+): Promise<Evidence> {
+  const { processes, secrets, testTimeoutSeconds } = deps
   const startedAt = Date.now()
   const sandboxed = await processes.isSandboxed(session)
   const shell = await processes.start({

@@ -5,7 +5,7 @@ import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { Claim } from './claims.ts'
-import { goalOf, type Parts } from './state.ts'
+import { type Dependencies, goalOf } from './state.ts'
 
 const schema = {
   name: 'update_goal',
@@ -17,8 +17,8 @@ const schema = {
   },
 }
 
-export function addGoalTool(tools: Tools, parts: Parts): void {
-  const { agent } = parts
+export function addGoalTool(tools: Tools, deps: Dependencies): void {
+  const { agent } = deps
   /** The turns that completed their goal, and whether they may have changed anything since. */
   const changedSince = new WeakMap<Turn, boolean>()
 
@@ -27,7 +27,7 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
     refusesUnknown: true,
     describe: ({ status }) => ({ effect: 'session', summary: status }),
     async run(claim, context) {
-      const result = await (await import('./claims.ts')).judgeClaim(parts, claim, context)
+      const result = await (await import('./claims.ts')).judgeClaim(deps, claim, context)
       const turn = agent.turn(context.session)
       if (turn && result.ok !== false && claim.status === 'complete') changedSince.set(turn, false)
       return result
@@ -52,6 +52,6 @@ export function addGoalTool(tools: Tools, parts: Parts): void {
   agent.hooks.turnEnd.tapPromise({ name: 'goals', stage: STAGE.pursueGoal }, async turn => {
     if (!changedSince.get(turn) || goalOf(turn.session)?.status !== 'complete') return undefined
     changedSince.set(turn, false)
-    return (await import('./claims.ts')).recheck(parts, turn)
+    return (await import('./claims.ts')).recheck(deps, turn)
   })
 }

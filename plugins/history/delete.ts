@@ -3,7 +3,7 @@ import type { History, SessionSummary } from './api.ts'
 import { removeOutputs } from './outputs.ts'
 import { unindex } from './search.ts'
 import { summaryOf } from './summary.ts'
-import type { Parts } from './tables.ts'
+import type { Dependencies } from './tables.ts'
 
 const IN_USE: Record<SessionSummary['state'], string | undefined> = {
   working: 'it is working. Stop it, or let it finish',
@@ -12,28 +12,28 @@ const IN_USE: Record<SessionSummary['state'], string | undefined> = {
   closed: undefined,
 }
 
-export async function deleteSession(parts: Parts, id: string, hooks: History['hooks']): Promise<void> {
-  const { store, sessions } = parts
+export async function deleteSession(deps: Dependencies, id: string, hooks: History['hooks']): Promise<void> {
+  const { store, sessions } = deps
   requireExactId(id, sessions.find(id).id)
   for (const member of sessions.family(id)) {
-    refuseFor(reasonToKeep(parts, member) ?? (await hooks.delete.promise(summaryOf(parts, member))), id, member)
+    refuseFor(reasonToKeep(deps, member) ?? (await hooks.delete.promise(summaryOf(deps, member))), id, member)
   }
   await unindex(store, id)
   // Judged again under the write lock, so that no Host can claim the session in between.
   const family = store.transaction(() => {
     const members = sessions.family(id)
-    for (const member of members) refuseFor(reasonToKeep(parts, member), id, member)
-    const summaries = members.map(member => summaryOf(parts, member))
+    for (const member of members) refuseFor(reasonToKeep(deps, member), id, member)
+    const summaries = members.map(member => summaryOf(deps, member))
     sessions.erase(id)
     return summaries
   })
-  for (const member of family) await removeOutputs(parts, member.id)
-  emptyJournal(parts)
+  for (const member of family) await removeOutputs(deps, member.id)
+  emptyJournal(deps)
   for (const member of family) await hooks.deleted.promise(member)
 }
 
 /** The journal still holds the old pages. Running turns cannot write while this waits, so it gives up soon. */
-function emptyJournal({ store: { database } }: Parts): void {
+function emptyJournal({ store: { database } }: Dependencies): void {
   const usual = database.pragma('busy_timeout', { simple: true })
   database.pragma('busy_timeout = 250')
   try {
@@ -47,9 +47,9 @@ export function requireExactId(given: string, id: string): void {
   if (given !== id) throw usageError(`Deleting needs the exact id: ${id}.`)
 }
 
-function reasonToKeep(parts: Parts, id: string): string | undefined {
-  const hold = parts.store.sql<string>('SELECT reason FROM history_holds WHERE session_id = ?').pluck().get(id)
-  return IN_USE[summaryOf(parts, id).state] ?? hold
+function reasonToKeep(deps: Dependencies, id: string): string | undefined {
+  const hold = deps.store.sql<string>('SELECT reason FROM history_holds WHERE session_id = ?').pluck().get(id)
+  return IN_USE[summaryOf(deps, id).state] ?? hold
 }
 
 function refuseFor(reason: string | undefined, id: string, member: string): void {

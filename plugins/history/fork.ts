@@ -3,7 +3,7 @@ import type { SessionSummary } from './api.ts'
 import { copyOutputs, removeOutputs } from './outputs.ts'
 import { inSlices } from './slices.ts'
 import { summaryOf } from './summary.ts'
-import { type Parts, set, titleOf } from './tables.ts'
+import { type Dependencies, set, titleOf } from './tables.ts'
 
 /** The conversation, and what the model knows by it. Costs, grants and waiting messages stay with the original. */
 const COPIED = [
@@ -22,13 +22,13 @@ const COPIED = [
   'rewound',
 ] as const satisfies EventType[]
 
-export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
-  const { store, sessions } = parts
+export async function fork(deps: Dependencies, id: string): Promise<SessionSummary> {
+  const { store, sessions } = deps
   const source = sessions.find(id)
   const copy = sessions.create({ workspace: source.workspace })
   try {
     await inSlices(store, copyEvents(source, sessions.log(source.id), copy))
-    const folder = await copyOutputs(parts, { from: source.id, to: copy.id })
+    const folder = await copyOutputs(deps, { from: source.id, to: copy.id })
     if (folder) {
       // Said at the end, since changing the paths in earlier results would cost the cache.
       const text = `The saved outputs that earlier results name are now in ${folder}, under the same file names.`
@@ -38,12 +38,12 @@ export async function fork(parts: Parts, id: string): Promise<SessionSummary> {
     if (title) set(store, copy.id, 'title', `${title.replace(/ \(fork\)$/, '')} (fork)`)
   } catch (error) {
     sessions.erase(copy.id)
-    await removeOutputs(parts, copy.id)
+    await removeOutputs(deps, copy.id)
     throw error
   } finally {
     copy.close()
   }
-  return summaryOf(parts, copy.id)
+  return summaryOf(deps, copy.id)
 }
 
 function* copyEvents({ id, position, settings }: SessionInfo, log: SessionLog, copy: Session): Generator<void> {

@@ -13,17 +13,17 @@ export default definePlugin({
   config: z.strictObject({ outputDays: z.number().positive().default(90) }),
   setup({ host, store, sessions, agent, commands }, { outputDays }) {
     store.migrate({ owner: 'history', migrations })
-    const parts = { host, store, sessions }
+    const deps = { host, store, sessions }
     const history: History = {
       hooks: { delete: new AsyncSeriesBailHook(['session']), deleted: new AsyncSeriesHook(['session']) },
-      list: async (options = {}) => (await import('./list.ts')).list(parts, options),
-      get: async id => (await import('./summary.ts')).summaryOf(parts, id),
+      list: async (options = {}) => (await import('./list.ts')).list(deps, options),
+      get: async id => (await import('./summary.ts')).summaryOf(deps, id),
       workspaces: async () => sessions.workspaces(),
-      usage: async id => (await import('./summary.ts')).usageOf(parts, id),
-      rename: async options => (await import('./rename.ts')).rename(parts, options),
+      usage: async id => (await import('./summary.ts')).usageOf(deps, id),
+      rename: async options => (await import('./rename.ts')).rename(deps, options),
       archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),
-      fork: async ({ id }) => (await import('./fork.ts')).fork(parts, id),
-      delete: async ({ id }) => (await import('./delete.ts')).deleteSession(parts, id, history.hooks),
+      fork: async ({ id }) => (await import('./fork.ts')).fork(deps, id),
+      delete: async ({ id }) => (await import('./delete.ts')).deleteSession(deps, id, history.hooks),
       hold({ id, key, reason }) {
         store.sql('INSERT OR REPLACE INTO history_holds VALUES (?, ?, ?)').run(sessions.find(id).id, key, reason)
       },
@@ -37,7 +37,7 @@ export default definePlugin({
     if (commands) addSlashCommands(commands, history)
     if (agent) {
       agent.addFacts(({ id }) => ({ title: titleOf(store, id) }))
-      host.hooks.stopping.tapPromise('history', () => sweep(parts, outputDays))
+      host.hooks.stopping.tapPromise('history', () => sweep(deps, outputDays))
     }
     return { history }
   },

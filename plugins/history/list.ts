@@ -1,11 +1,11 @@
 import type { ListOptions, SessionSummary } from './api.ts'
 import { summarise } from './summary.ts'
-import { labelsOf, type Parts } from './tables.ts'
+import { type Dependencies, labelsOf } from './tables.ts'
 
-export async function list(parts: Parts, options: ListOptions): Promise<SessionSummary[]> {
-  const { store, sessions } = parts
+export async function list(deps: Dependencies, options: ListOptions): Promise<SessionSummary[]> {
+  const { store, sessions } = deps
   const { workspace, search, archived = false, limit = -1, offset = 0 } = options
-  const found = search?.trim() ? await (await import('./search.ts')).search(parts, search) : undefined
+  const found = search?.trim() ? await (await import('./search.ts')).search(deps, search) : undefined
   const allArchived = store.sql<string>('SELECT session_id FROM history WHERE archived').pluck()
   const ids = found ?? (archived ? allArchived.all() : undefined)
   const end = limit < 0 ? undefined : offset + limit
@@ -19,6 +19,6 @@ export async function list(parts: Parts, options: ListOptions): Promise<SessionS
       return Boolean(label?.archived) === archived && (label?.title || claimedBy || hasMessage)
     })
     if (asked && latest.length === asked && shown.length < offset + limit) continue
-    return shown.slice(offset, end).map(session => summarise(parts, session, labels.get(session.id)))
+    return shown.slice(offset, end).map(session => summarise(deps, session, labels.get(session.id)))
   }
 }

@@ -1,14 +1,14 @@
 import { constants, existsSync, readdirSync } from 'node:fs'
 import { cp, rm } from 'node:fs/promises'
-import { outputsOf, type Parts } from './tables.ts'
+import { type Dependencies, outputsOf } from './tables.ts'
 
-export function removeOutputs(parts: Parts, id: string): Promise<void> {
-  return rm(outputsOf(parts, id), { recursive: true, force: true })
+export function removeOutputs(deps: Dependencies, id: string): Promise<void> {
+  return rm(outputsOf(deps, id), { recursive: true, force: true })
 }
 
 /** Returns the new folder, if there was anything to copy. */
-export async function copyOutputs(parts: Parts, ids: { from: string; to: string }): Promise<string | undefined> {
-  const [from, to] = [outputsOf(parts, ids.from), outputsOf(parts, ids.to)]
+export async function copyOutputs(deps: Dependencies, ids: { from: string; to: string }): Promise<string | undefined> {
+  const [from, to] = [outputsOf(deps, ids.from), outputsOf(deps, ids.to)]
   if (!existsSync(from) || readdirSync(from).length === 0) return undefined
   await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE })
   return to

@@ -1,10 +1,10 @@
 import { usageError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'
-import { type Parts, set } from './tables.ts'
+import { type Dependencies, set } from './tables.ts'
 
 const MAX_LENGTH = 200
 
-export function rename({ store, sessions }: Parts, options: { id: string; title: string }): void {
+export function rename({ store, sessions }: Dependencies, options: { id: string; title: string }): void {
   const title = plainText(options.title).replace(/\s+/g, ' ').trim()
   const { length } = [...title]
   if (length === 0 || length > MAX_LENGTH) {

@@ -3,7 +3,7 @@ import { droppedStretches, isRewoundAfter } from '../../kit/remaining.ts'
 import { usageError } from '../../lib/errors.ts'
 import type { Store } from '../store/api.ts'
 import { inSlices } from './slices.ts'
-import { type Parts, set } from './tables.ts'
+import { type Dependencies, set } from './tables.ts'
 
 const MAX_QUERY_LENGTH = 1000
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu
@@ -16,12 +16,12 @@ function tokenised(text: string): string {
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase()
 
 /** The ids of the sessions that have every word of the query, in their title or in any of their messages. */
-export async function search(parts: Parts, query: string): Promise<string[]> {
-  const { store } = parts
+export async function search(deps: Dependencies, query: string): Promise<string[]> {
+  const { store } = deps
   if (query.length > MAX_QUERY_LENGTH) {
     throw usageError(`A search takes at most ${MAX_QUERY_LENGTH} characters.`)
   }
-  await catchUp(parts)
+  await catchUp(deps)
   const inMessages = store.sql<string>(
     'SELECT DISTINCT session_id FROM history_words(?) JOIN history_texts ON id = history_words.rowid',
   )
@@ -35,8 +35,8 @@ export async function search(parts: Parts, query: string): Promise<string[]> {
 }
 
 /** Indexing waits for a search, so that it costs a turn nothing. */
-async function catchUp(parts: Parts): Promise<void> {
-  const { store, sessions } = parts
+async function catchUp(deps: Dependencies): Promise<void> {
+  const { store, sessions } = deps
   const indexed = new Map(store.sql<[string, number]>('SELECT session_id, indexed_to FROM history').raw().all())
   const rows = sessions.list({ topLevel: true }).flatMap(({ id, position }) => {
     const done = indexed.get(id) ?? 0
@@ -46,7 +46,7 @@ async function catchUp(parts: Parts): Promise<void> {
   function* indexAll(): Generator<void> {
     for (const { id } of rows) {
       do yield
-      while (indexMore(parts, id))
+      while (indexMore(deps, id))
     }
   }
   if (rows.length > 0) await inSlices(store, indexAll())
@@ -58,7 +58,7 @@ const PAGES_AT_ONCE = 50
 const EVENTS_AT_ONCE = 100
 
 /** False once nothing is left. It reads its position anew each time, as another process may be indexing too. */
-function indexMore({ store, sessions }: Parts, id: string): boolean {
+function indexMore({ store, sessions }: Dependencies, id: string): boolean {
   const [session] = sessions.list({ ids: [id] })
   if (!session) return false
   const done = store.sql<number>('SELECT indexed_to FROM history WHERE session_id = ?').pluck().get(id) ?? 0

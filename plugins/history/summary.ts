@@ -3,22 +3,26 @@ import type { Usage } from '../models/api.ts'
 import type {} from '../questions/api.ts'
 import type { EventType, ListedSession } from '../sessions/api.ts'
 import type { SessionSummary } from './api.ts'
-import { type Label, labelsOf, type Parts } from './tables.ts'
+import { type Dependencies, type Label, labelsOf } from './tables.ts'
 
-export function summaryOf(parts: Parts, idOrPrefix: string): SessionSummary {
-  const session = parts.sessions.find(idOrPrefix)
-  const label = labelsOf(parts.store, [session]).get(session.id)
-  return summarise(parts, { ...session, claimedBy: parts.sessions.owner(session.id) }, label)
+export function summaryOf(deps: Dependencies, idOrPrefix: string): SessionSummary {
+  const session = deps.sessions.find(idOrPrefix)
+  const label = labelsOf(deps.store, [session]).get(session.id)
+  return summarise(deps, { ...session, claimedBy: deps.sessions.owner(session.id) }, label)
 }
 
-export function summarise(parts: Parts, session: Omit<ListedSession, 'hasMessage'>, label?: Label): SessionSummary {
+export function summarise(
+  deps: Dependencies,
+  session: Omit<ListedSession, 'hasMessage'>,
+  label?: Label,
+): SessionSummary {
   const { id, workspace, parentId, createdAt, updatedAt, claimedBy } = session
-  const state = claimedBy && parts.store.isHostAlive(claimedBy) ? activityOf(parts, id) : 'closed'
+  const state = claimedBy && deps.store.isHostAlive(claimedBy) ? activityOf(deps, id) : 'closed'
   const [title, archived] = [label?.title ?? '', Boolean(label?.archived)]
   return { id, title, workspace, parentId, createdAt, updatedAt, archived, state }
 }
 
-function activityOf({ sessions }: Parts, id: string): SessionSummary['state'] {
+function activityOf({ sessions }: Dependencies, id: string): SessionSummary['state'] {
   const after = sessions.log(id).last({ type: 'turn.end' })?.seq ?? 0
   const sinceLastTurn = (type: EventType): number => sessions.count({ id, type, after })
   if (sinceLastTurn('approval.asked') > sinceLastTurn('approval.answered')) return 'waiting'
@@ -26,7 +30,7 @@ function activityOf({ sessions }: Parts, id: string): SessionSummary['state'] {
   return sinceLastTurn('turn.start') > 0 ? 'working' : 'open'
 }
 
-export function usageOf({ sessions }: Parts, id: string): Usage {
+export function usageOf({ sessions }: Dependencies, id: string): Usage {
   let total = NO_USAGE
   for (const member of sessions.family(sessions.find(id).id)) {
     for (const { data } of sessions.log(member).events({ types: ['usage'] })) total = addUsage(total, data.usage)

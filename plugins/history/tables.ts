@@ -4,7 +4,7 @@ import { oneLine, plainText } from '../../lib/terminal-text.ts'
 import type { Sessions } from '../sessions/api.ts'
 import type { Migration, Store } from '../store/api.ts'
 
-export interface Parts {
+export interface Dependencies {
   host: HostService
   store: Store
   sessions: Sessions
@@ -74,4 +74,4 @@ export function set(
   store.transaction(() => store.sql(upsert).run(id, value))
 }
 
-export const outputsOf = ({ host }: Parts, id = ''): string => join(host.home, 'outputs', id)
+export const outputsOf = ({ host }: Dependencies, id = ''): string => join(host.home, 'outputs', id)

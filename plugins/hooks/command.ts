@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises'
 import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Hook } from './definition.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 const MAX_OUTPUT_BYTES = 1_000_000
 /** A process that a hook leaves behind may hold its output open for ever. */
@@ -26,7 +26,7 @@ interface Request {
 }
 
 /** Throws if the command cannot start, is killed, takes too long or prints too much. */
-export async function runCommand({ processes, host }: Parts, request: Request): Promise<Output> {
+export async function runCommand({ processes, host }: Dependencies, request: Request): Promise<Output> {
   const { hook, input, sandboxed, session, signal } = request
   const project = host.workspace
   const expand = (word: string): string => word.replace(/\$\{(CLAUDE|DSCODE)_PROJECT_DIR\}/g, () => project)

@@ -8,7 +8,7 @@ import type { HookEvent } from './api.ts'
 import { runCommand } from './command.ts'
 import { holds } from './condition.ts'
 import { type Hook, matchedName } from './definition.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { type Reply, readReply } from './reply.ts'
 import { Transcripts } from './transcript.ts'
 
@@ -41,16 +41,16 @@ function actorOf(event: HookEvent): Actor {
 
 /** Runs the hooks of an event side by side, and logs each. */
 export class HookExecutor {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #hooks: Hook[]
   readonly #transcripts: Transcripts
   readonly #toldOff = new Set<string>()
   readonly #toldOfFullAccess = new WeakSet<Session>()
 
-  constructor(parts: Parts, hooks: Hook[]) {
-    this.#parts = parts
+  constructor(deps: Dependencies, hooks: Hook[]) {
+    this.#deps = deps
     this.#hooks = hooks
-    this.#transcripts = new Transcripts(parts)
+    this.#transcripts = new Transcripts(deps)
   }
 
   has(...events: HookEvent[]): boolean {
@@ -67,7 +67,7 @@ export class HookExecutor {
       try {
         name = names ? matchedName(hook, names, aliases) : ''
       } catch (error) {
-        replies.push(Promise.resolve(this.#failed(hook, occasion, this.#parts.secrets.mask(messageOf(error)))))
+        replies.push(Promise.resolve(this.#failed(hook, occasion, this.#deps.secrets.mask(messageOf(error)))))
       }
       const identity = JSON.stringify([hook.command, hook.args, hook.isAsync])
       if (name === undefined || started.has(identity) || !isWanted(hook, occasion)) continue
@@ -79,7 +79,7 @@ export class HookExecutor {
       const input = { ...this.#common(occasion), ...('tool_input' in occasion.input && { tool_name: name }) }
       const reply = this.#run(hook, { ...occasion, input: { ...input, ...occasion.input } })
       if (!hook.isAsync) replies.push(reply)
-      else reply.then(({ context }) => this.tell(occasion, context)).catch(error => this.#parts.host.warn(`${error}`))
+      else reply.then(({ context }) => this.tell(occasion, context)).catch(error => this.#deps.host.warn(`${error}`))
     }
     return merge(await Promise.all(replies))
   }
@@ -87,7 +87,7 @@ export class HookExecutor {
   /** Gives the model what a hook said. */
   tell({ session, event }: Pick<Occasion, 'session' | 'event'>, text: string | undefined): void {
     if (!text || session.closed) return
-    this.#parts.agent.tell({ session, topic: 'hook', text: `A ${event} hook says:\n${text}`, actor: actorOf(event) })
+    this.#deps.agent.tell({ session, topic: 'hook', text: `A ${event} hook says:\n${text}`, actor: actorOf(event) })
   }
 
   notify({ session, event }: Pick<Occasion, 'session' | 'event'>, text: string): void {
@@ -98,7 +98,7 @@ export class HookExecutor {
 
   /** Changing a hook's files must not be a way to be rid of its refusals. */
   #inPlaceOf({ event, command, source, isAsync }: Hook, occasion: Occasion): Reply {
-    const state = `The hook "${oneLine(this.#parts.secrets.mask(command), 80)}" is off, since ${source} or its scripts have changed.`
+    const state = `The hook "${oneLine(this.#deps.secrets.mask(command), 80)}" is off, since ${source} or its scripts have changed.`
     const remedy = 'Run "dscode trust add" to review the change.'
     if (event === 'PreToolUse' && !isAsync) return { ask: `${state} It would have judged this call. ${remedy}` }
     if (!this.#toldOff.has(state)) this.notify(occasion, `${state} ${remedy}`)
@@ -111,14 +111,14 @@ export class HookExecutor {
       session_id: session.id,
       cwd: session.cwd,
       hook_event_name: event,
-      permission_mode: MODES[this.#parts.permissions?.preset(session) ?? 'ask'],
+      permission_mode: MODES[this.#deps.permissions?.preset(session) ?? 'ask'],
       ...(session.parent && { agent_id: session.id, agent_type: agentType(session) }),
     }
   }
 
   async #run(hook: Hook, occasion: Occasion): Promise<Reply> {
     const { event, session, signal, callId } = occasion
-    const { secrets } = this.#parts
+    const { secrets } = this.#deps
     const actor = actorOf(event)
     const command = secrets.mask(hook.command)
     let started: number | undefined
@@ -130,7 +130,7 @@ export class HookExecutor {
       const data = { command, source: hook.source, sandboxed, callId }
       started = session.append({ type: 'hook.started', actor, data }).seq
       const input = { ...occasion.input, transcript_path: this.#transcripts.update(session) }
-      const output = await runCommand(this.#parts, { hook, input, sandboxed, session, signal })
+      const output = await runCommand(this.#deps, { hook, input, sandboxed, session, signal })
       const reply = mapTexts(readReply(event, output), text => bounded(secrets.mask(text)))
       if (reply.message) this.notify(occasion, reply.message)
       if (reply.block && CANNOT_BLOCK.includes(event)) throw new Error(`this event cannot be blocked (${reply.block})`)
@@ -153,7 +153,7 @@ export class HookExecutor {
 
   /** For a project's hook. Throws if there should be a sandbox and there is none. */
   async #isSandboxed(occasion: Occasion): Promise<boolean> {
-    const { processes, permissions } = this.#parts
+    const { processes, permissions } = this.#deps
     const { session } = occasion
     if (await processes.isSandboxed(session)) return true
     if (permissions?.preset(session) !== 'danger-full-access') {

@@ -3,17 +3,17 @@ import { remaining } from '../../kit/remaining.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { agentType, type HookExecutor } from './executor.ts'
-import type { Parts } from './parts.ts'
 
 /** A Stop hook that is never content would otherwise spend without end. */
 const MAX_CONTINUATIONS = 8
 
 /** The events of a session's life: its start and end, prompts, the end of a turn, and compaction. */
-export function tapSessionEvents(parts: Parts, executor: HookExecutor): void {
-  const { agent, compaction } = parts
-  if (executor.has('SessionStart', 'SubagentStart')) tapStart(parts, executor)
-  if (executor.has('Stop', 'SubagentStop')) tapStop(parts, executor)
+export function tapSessionEvents(deps: Dependencies, executor: HookExecutor): void {
+  const { agent, compaction } = deps
+  if (executor.has('SessionStart', 'SubagentStart')) tapStart(deps, executor)
+  if (executor.has('Stop', 'SubagentStop')) tapStop(deps, executor)
 
   agent.hooks.message.tapPromise('hooks', async (content, turn) => {
     const { session, signal } = turn
@@ -42,7 +42,7 @@ export function tapSessionEvents(parts: Parts, executor: HookExecutor): void {
   }
 }
 
-function tapStart({ agent, compaction, host }: Parts, executor: HookExecutor): void {
+function tapStart({ agent, compaction, host }: Dependencies, executor: HookExecutor): void {
   async function start(session: Session, source: string, signal: AbortSignal): Promise<void> {
     const [event, name] = session.parent
       ? (['SubagentStart', agentType(session)] as const)
@@ -67,7 +67,7 @@ function tapStart({ agent, compaction, host }: Parts, executor: HookExecutor): v
   })
 }
 
-function tapStop({ agent }: Parts, executor: HookExecutor): void {
+function tapStop({ agent }: Dependencies, executor: HookExecutor): void {
   const continuations = new WeakMap<Turn, number>()
   agent.hooks.turnEnd.tapPromise('hooks', async turn => {
     const { session, signal } = turn

@@ -7,13 +7,13 @@ import { readPromptFile } from '../../lib/prompt-file.ts'
 import { realOrGiven } from '../../lib/real-path.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { type Hook, type Origin, readHooks } from './definition.ts'
-import type { Config, Parts } from './parts.ts'
+import type { Config, Dependencies } from './dependencies.ts'
 import { PROJECT_FILES, USER_FILE } from './places.ts'
 
 type HookFile = { hooks: Hook[]; disablesAll?: boolean }
 
 /** The user's hooks, and then the project's. `deleted`: the project's files whose deletion is unreviewed. */
-export function loadHooks({ host, trust }: Parts, config: Config, deleted: string[]): Hook[] {
+export function loadHooks({ host, trust }: Dependencies, config: Config, deleted: string[]): Hook[] {
   const warn = (text: string): void => host.warn(text)
   const userFile = join(host.home, USER_FILE)
   const confined = !config.unsandboxedProjects.some(path => realOrGiven(expandHome(path)) === host.workspace)

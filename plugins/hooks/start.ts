@@ -1,25 +1,25 @@
 import { isInside } from '../../lib/real-path.ts'
 import type { Hook } from './definition.ts'
+import type { Config, Dependencies } from './dependencies.ts'
 import { HookExecutor } from './executor.ts'
-import type { Config, Parts } from './parts.ts'
 import { unconfinedScripts } from './scripts.ts'
 import { tapSessionEvents } from './session-events.ts'
 import { loadHooks } from './sources.ts'
 import { tapToolEvents } from './tool-events.ts'
 
 /** Puts the hooks in force, and returns a list of them for the user. */
-export function start(parts: Parts, config: Config, deleted: string[]): string {
-  const hooks = loadHooks(parts, config, deleted)
+export function start(deps: Dependencies, config: Config, deleted: string[]): string {
+  const hooks = loadHooks(deps, config, deleted)
   if (hooks.length === 0) return ''
-  const scripts = unconfinedScripts(hooks, parts.host.workspace)
-  parts.permissions?.hooks.paths.tap('hooks', policy => {
+  const scripts = unconfinedScripts(hooks, deps.host.workspace)
+  deps.permissions?.hooks.paths.tap('hooks', policy => {
     const exposed = scripts.filter(path => policy.writable.some(root => isInside(root, path)))
     return { ...policy, protected: [...policy.protected, ...exposed] }
   })
-  const executor = new HookExecutor(parts, hooks)
-  tapToolEvents(parts, executor)
-  tapSessionEvents(parts, executor)
-  return parts.secrets.mask(
+  const executor = new HookExecutor(deps, hooks)
+  tapToolEvents(deps, executor)
+  tapSessionEvents(deps, executor)
+  return deps.secrets.mask(
     hooks
       .filter(({ isOff }) => !isOff?.())
       .map(describe)

@@ -1,8 +1,8 @@
 import { textOf, withNote } from '../../kit/content.ts'
 import type { Call, CallResult, Objection, Replacement } from '../tools/api.ts'
 import type { HookEvent } from './api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { type HookExecutor, merge } from './executor.ts'
-import type { Parts } from './parts.ts'
 import type { Reply } from './reply.ts'
 import { changedArguments, type HookedCall, subjectsOf } from './subjects.ts'
 
@@ -10,8 +10,8 @@ type FiredCall = HookedCall & { id?: string; signal: AbortSignal }
 type Fire = (event: HookEvent, call: FiredCall, more?: (input: object) => object) => Promise<Reply>
 
 /** PreToolUse, PermissionRequest, PostToolUse and PostToolUseFailure. */
-export function tapToolEvents(parts: Parts, executor: HookExecutor): void {
-  const { tools, agent } = parts
+export function tapToolEvents(deps: Dependencies, executor: HookExecutor): void {
+  const { tools, agent } = deps
   async function fire(event: HookEvent, call: FiredCall, more: (input: object) => object = () => ({})): Promise<Reply> {
     const { session, signal, id: callId } = call
     const replies: Reply[] = []
@@ -30,7 +30,7 @@ export function tapToolEvents(parts: Parts, executor: HookExecutor): void {
   if (executor.has('PreToolUse')) tools.hooks.guard.tapPromise('hooks', guard(executor, fire))
   if (executor.has('PostToolUse', 'PostToolUseFailure'))
     tools.hooks.result.tapPromise('hooks', feedBack(executor, fire))
-  if (executor.has('PermissionRequest')) tapQuestions(parts, fire)
+  if (executor.has('PermissionRequest')) tapQuestions(deps, fire)
 }
 
 function guard(executor: HookExecutor, fire: Fire): (call: Call) => Promise<Objection | Replacement | undefined> {
@@ -71,7 +71,7 @@ function feedBack(executor: HookExecutor, fire: Fire): (result: CallResult, call
   }
 }
 
-function tapQuestions({ tools, approvals }: Parts, fire: Fire): void {
+function tapQuestions({ tools, approvals }: Dependencies, fire: Fire): void {
   /** A question carries the very action that its call was described by. */
   const calls = new WeakMap<Call['action'], Call>()
   tools.hooks.guard.tap('hooks', call => void calls.set(call.action, call))

@@ -5,7 +5,7 @@ import { isRewoundAfter, remaining } from '../../kit/remaining.ts'
 import { parseShallowJson } from '../../lib/nesting.ts'
 import type { Part } from '../models/api.ts'
 import type { Session, SessionEvent } from '../sessions/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { theirName } from './subjects.ts'
 
 const TYPES = ['user', 'assistant', 'tool.result'] as const
@@ -13,17 +13,17 @@ type Spoken = SessionEvent<(typeof TYPES)[number]>
 
 /** Sessions live in a database, but hooks expect a file of JSON lines as Claude Code keeps one. */
 export class Transcripts {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   /** The position up to which each session's file is written. */
   readonly #written = new WeakMap<Session, number>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   /** Brings the file up to date, and returns its path. It lies with the outputs, which the sandbox can read. */
   update(session: Session): string {
-    const file = join(this.#parts.tools.outputFolder(session.id), 'transcript.jsonl')
+    const file = join(this.#deps.tools.outputFolder(session.id), 'transcript.jsonl')
     const written = this.#written.get(session)
     const after = written === undefined || isRewoundAfter(session, written) ? undefined : written
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
@@ -33,7 +33,7 @@ export class Transcripts {
       if (!message) continue
       const timestamp = new Date(event.time).toISOString()
       const line = { type: message.role, sessionId: session.id, cwd: session.cwd, timestamp, message }
-      appendFileSync(file, `${this.#parts.secrets.mask(JSON.stringify(line))}\n`, { mode: 0o600 })
+      appendFileSync(file, `${this.#deps.secrets.mask(JSON.stringify(line))}\n`, { mode: 0o600 })
     }
     this.#written.set(session, session.position)
     return file

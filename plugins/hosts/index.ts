@@ -6,10 +6,10 @@ export default definePlugin({
   needs: ['sessions'],
   provides: ['hosts'],
   config: noConfig,
-  setup(parts) {
+  setup(deps) {
     const hosts: Hosts = {
-      open: async options => (await import('./reach.ts')).open(parts, options),
-      join: async options => (await import('./reach.ts')).join(parts, options),
+      open: async options => (await import('./reach.ts')).open(deps, options),
+      join: async options => (await import('./reach.ts')).join(deps, options),
     }
     return { hosts }
   },

@@ -13,21 +13,21 @@ const RETRY_MS = 25
 /** How an owner that is on its way in or out answers. */
 const PASSING = ['ENOENT', 'ECONNREFUSED', 'EAGAIN', 'HOST_GONE', 'SESSION_CLOSED']
 
-interface Parts {
+interface Dependencies {
   host: HostService
   sessions: Sessions
 }
 
-export async function open(parts: Parts, options: RemoteOpenOptions): Promise<RemoteSession> {
-  const stored = options.sessionId === undefined ? undefined : parts.sessions.find(options.sessionId)
+export async function open(deps: Dependencies, options: RemoteOpenOptions): Promise<RemoteSession> {
+  const stored = options.sessionId === undefined ? undefined : deps.sessions.find(options.sessionId)
   for (let mayRetry = true; ; mayRetry = false) {
-    const joined = stored && (await join(parts, { ...options, sessionId: stored.id }))
+    const joined = stored && (await join(deps, { ...options, sessionId: stored.id }))
     if (joined) return joined
-    const wanted = options.cwd ?? stored?.workspace ?? parts.host.workspace
+    const wanted = options.cwd ?? stored?.workspace ?? deps.host.workspace
     const cwd = realFolder(wanted, 'If the workspace has moved, name the new place with --cwd.')
-    const hostId = await spawnHost({ host: parts.host, flags: [...(options.flags ?? []), `--cwd=${cwd}`] })
+    const hostId = await spawnHost({ host: deps.host, flags: [...(options.flags ?? []), `--cwd=${cwd}`] })
     try {
-      return await connect({ ...parts, hostId, options: { ...options, sessionId: stored?.id, cwd, join: false } })
+      return await connect({ ...deps, hostId, options: { ...options, sessionId: stored?.id, cwd, join: false } })
     } catch (error) {
       // Another client's Host claimed the session first, so that is the one to join.
       if (codeOf(error) !== 'SESSION_BUSY' || !mayRetry) throw error
@@ -36,15 +36,15 @@ export async function open(parts: Parts, options: RemoteOpenOptions): Promise<Re
 }
 
 export async function join(
-  parts: Parts,
+  deps: Dependencies,
   options: RemoteOpenOptions & { sessionId: string },
 ): Promise<RemoteSession | undefined> {
-  const { id } = parts.sessions.find(options.sessionId)
+  const { id } = deps.sessions.find(options.sessionId)
   for (const deadline = Date.now() + OWNER_WAIT_MS; ; await delay(RETRY_MS)) {
-    const hostId = parts.sessions.owner(id)
+    const hostId = deps.sessions.owner(id)
     if (!hostId) return undefined
     try {
-      return await connect({ ...parts, hostId, options: { ...options, sessionId: id, join: true } })
+      return await connect({ ...deps, hostId, options: { ...options, sessionId: id, join: true } })
     } catch (cause) {
       if (!PASSING.includes(codeOf(cause) ?? '')) throw cause
       if (Date.now() < deadline) continue

@@ -15,7 +15,7 @@ import { cutNotices, fit, NONE_LEFT, rendered, STANDING } from './wording.ts'
 export const TOPIC = 'instructions'
 const ACTOR = 'plugin:instructions'
 
-export interface Parts {
+export interface Dependencies {
   dscodeHome: string
   agent: Agent
   secrets: Secrets
@@ -29,21 +29,21 @@ export interface Parts {
 export class Briefing {
   /** The user's and the project's, as last read. */
   standing: string | undefined
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #session: Session
   readonly #told = new Set<string>()
   readonly #loaded = new Set<string>()
   readonly #touched = new Set<string>()
   #standingFiles: ReadonlySet<string> = new Set()
 
-  constructor(parts: Parts, session: Session) {
-    this.#parts = parts
+  constructor(deps: Dependencies, session: Session) {
+    this.#deps = deps
     this.#session = session
   }
 
   async readStanding(): Promise<void> {
     const reader = this.#reader([], await this.#disk())
-    const files = await reader.readUsers(userCandidates(this.#parts.dscodeHome))
+    const files = await reader.readUsers(userCandidates(this.#deps.dscodeHome))
     const users = files.length
     for (const folder of foldersDownTo(this.#session.cwd)) files.push(...(await filesOf(folder, reader)))
     if (files.length === users) reader.problems.push(...unreadNotices(this.#session.cwd))
@@ -68,24 +68,24 @@ export class Briefing {
       const preamble = `Follow these too, for work under ${name}/. There they win over broader ones.`
       const text = this.#present(preamble, await filesOf(folder, reader), reader)
       const topic = `${TOPIC}:${name}`
-      if (text && text !== this.#latestOn(topic)) this.#parts.agent.tell({ session, topic, text, actor: ACTOR })
+      if (text && text !== this.#latestOn(topic)) this.#deps.agent.tell({ session, topic, text, actor: ACTOR })
     }
   }
 
   async #disk(): Promise<PromptFiles> {
-    return (await this.#parts.textReview?.acceptedFiles(this.#session.cwd)) ?? ON_DISK
+    return (await this.#deps.textReview?.acceptedFiles(this.#session.cwd)) ?? ON_DISK
   }
 
   #reader(seen: Iterable<string>, disk: PromptFiles): Reader {
     const session = this.#session
     const hides = async (path: string): Promise<boolean> =>
-      (await this.#parts.permissions?.hides({ session, path })) ?? false
+      (await this.#deps.permissions?.hides({ session, path })) ?? false
     return new Reader({ workspace: session.cwd, hides, disk, seen })
   }
 
   /** The text for the model, if there is any. The user hears what went into it. */
   #present(preamble: string, files: InstructionFile[], { problems }: Reader): string | undefined {
-    const { maxBytes, secrets } = this.#parts
+    const { maxBytes, secrets } = this.#deps
     const masked = files.map(({ name, text }) => ({ name, text: secrets.mask(text) }))
     const fitted = fit(masked, maxBytes)
     if (!this.#session.parent) this.#report(files, [...cutNotices(fitted, maxBytes), ...problems])
@@ -98,7 +98,7 @@ export class Briefing {
     for (const file of files) {
       const when = this.#loaded.has(file.name) ? ', and was read again' : ' since the last session'
       this.#loaded.add(file.name)
-      if (!this.#parts.changes.record(this.#session.cwd, file)) continue
+      if (!this.#deps.changes.record(this.#session.cwd, file)) continue
       this.#session.notify({ text: `${file.name} has changed${when}.`, actor: ACTOR })
     }
   }
@@ -109,7 +109,7 @@ export class Briefing {
   }
 
   #latestOn(topic: string): string | undefined {
-    const { messages = [] } = this.#parts.agent.request(this.#session) ?? {}
+    const { messages = [] } = this.#deps.agent.request(this.#session) ?? {}
     const latest = messages.findLast(message => message.role === 'user' && message.topic === topic)
     return latest && textOf(latest.content)
   }

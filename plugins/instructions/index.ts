@@ -11,7 +11,7 @@ export default definePlugin({
   uses: ['permissions', 'textReview'],
   config: z.strictObject({ maxBytes: z.int().min(1000).default(32_768) }),
   setup({ host, store, secrets, agent, tools, permissions, textReview }, { maxBytes }) {
-    const parts = {
+    const deps = {
       dscodeHome: host.home,
       agent,
       secrets,
@@ -22,7 +22,7 @@ export default definePlugin({
     }
     const briefings = new WeakMap<Session, Briefing>()
     function briefingOf(session: Session): Briefing {
-      const briefing = briefings.get(session) ?? new Briefing(parts, session)
+      const briefing = briefings.get(session) ?? new Briefing(deps, session)
       briefings.set(session, briefing)
       return briefing
     }

@@ -10,7 +10,7 @@ export interface Defaults {
   dailyCost?: number
 }
 
-interface BudgetParts {
+interface BudgetDependencies {
   ledger: Ledger
   sessions: Sessions
   models: Models
@@ -21,20 +21,20 @@ export const dollars = (amount: number): string => `$${Number(amount.toPrecision
 
 /** Judges sessions against their caps. A child is bound by its own, and by those of each ancestor. */
 export class Budget {
-  readonly #parts: BudgetParts
+  readonly #deps: BudgetDependencies
 
-  constructor(parts: BudgetParts) {
-    this.#parts = parts
+  constructor(deps: BudgetDependencies) {
+    this.#deps = deps
   }
 
   maxSteps({ settings, parent }: Session): number {
-    if (!parent) return settings.maxSteps ?? this.#parts.defaults.maxSteps
+    if (!parent) return settings.maxSteps ?? this.#deps.defaults.maxSteps
     return Math.min(settings.maxSteps ?? Infinity, this.maxSteps(parent))
   }
 
   /** The limit that forbids another request, as a sentence for the user. */
   reached(session: Session | undefined): string | undefined {
-    const { ledger, defaults } = this.#parts
+    const { ledger, defaults } = this.#deps
     for (const { id, maxCost, tokenBudget } of session ? this.#caps(session) : []) {
       if (maxCost === undefined && tokenBudget === undefined) continue
       const { usage, knownCost } = ledger.of(id)
@@ -53,7 +53,7 @@ export class Budget {
 
   /** Throws if a cost cap applies, by `maxCost` or through `session`, and the model has no price to count it by. */
   requirePrice(choice: ModelChoice, { maxCost, session }: { maxCost?: number; session?: Session }): void {
-    const { models, defaults } = this.#parts
+    const { models, defaults } = this.#deps
     const inherited = session ? this.#caps(session).map(caps => caps.maxCost) : []
     if ([maxCost, defaults.dailyCost, ...inherited].every(cap => cap === undefined)) return
     const { price, reportsCost } = models.info(choice)
@@ -66,7 +66,7 @@ export class Budget {
   }
 
   #caps(session: Session): (Pick<SessionSettings, 'maxCost' | 'tokenBudget'> & { id: string })[] {
-    const { ledger, sessions, defaults } = this.#parts
+    const { ledger, sessions, defaults } = this.#deps
     const lineage = ledger.lineage(session.id)
     let open: Session | undefined = session
     return lineage.map(id => {

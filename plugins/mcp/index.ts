@@ -6,9 +6,9 @@ import { holdPools } from '../../lib/pools.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Mcp } from './api.ts'
+import { type Dependencies, PROJECT_FILES, USER_FILE } from './dependencies.ts'
 import type { Live } from './live.ts'
 import type { Manager } from './manager.ts'
-import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 import { TEMPLATES } from './templates.ts'
 
 export default definePlugin({
@@ -21,10 +21,10 @@ export default definePlugin({
   }),
   setup(context, config) {
     const { host, agent, commands, packages, onDispose } = context
-    const parts: Parts = { ...context, config }
+    const deps: Dependencies = { ...context, config }
     let loading: Promise<Live> | undefined
-    const live = (): Promise<Live> => (loading ??= import('./live.ts').then(({ Live }) => new Live(parts)))
-    const manager = async (): Promise<Manager> => new (await import('./manager.ts')).Manager(parts)
+    const live = (): Promise<Live> => (loading ??= import('./live.ts').then(({ Live }) => new Live(deps)))
+    const manager = async (): Promise<Manager> => new (await import('./manager.ts')).Manager(deps)
 
     /** Undefined while there is no sign of a server, so that such a start loads nothing more. */
     async function liveIfWanted(session: Session): Promise<Live | undefined> {

@@ -11,10 +11,10 @@ import { unlessAborted, within } from '../../lib/time.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import type { Session } from '../sessions/api.ts'
 import type { ListedTool, Listing } from './catalog.ts'
+import type { Dependencies } from './dependencies.ts'
 import { environmentOf, type Launch } from './launch.ts'
 import { type Ask, allPages, fetchListing } from './listing.ts'
 import { storedProvider } from './logins.ts'
-import type { Parts } from './parts.ts'
 import type { Server } from './servers.ts'
 import { ProcessTransport } from './stdio.ts'
 
@@ -39,7 +39,7 @@ const MAX_INSTRUCTIONS = 2000
 /** One life of a server: a process, or a session over HTTP. */
 export class ServerInstance {
   isClosed = false
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #options: ConnectionOptions
   readonly #lifetime = new AbortController()
   readonly #client = new Client({ name: 'dscode', version: manifest.version })
@@ -48,8 +48,8 @@ export class ServerInstance {
   /** Why dscode hung up, if the server passed a limit. */
   #refusal: string | undefined
 
-  constructor(parts: Parts, options: ConnectionOptions) {
-    this.#parts = parts
+  constructor(deps: Dependencies, options: ConnectionOptions) {
+    this.#deps = deps
     this.#options = options
     if (options.launch.root) this.#offerRoot(options.launch.root)
     this.#client.fallbackNotificationHandler = async ({ method }) => {
@@ -166,7 +166,7 @@ export class ServerInstance {
     const { url, headers } = launch
     if (!url) return this.#shakeHands(await this.#spawn())
     const { httpTransport } = await import('./http.ts')
-    const authProvider = storedProvider(this.#parts, { id: server.id, url })
+    const authProvider = storedProvider(this.#deps, { id: server.id, url })
     const onTooLarge = (error: Error): void => this.#refuse(error.message)
     const over = (sse: boolean): Promise<void> =>
       this.#shakeHands(httpTransport({ url, headers, onTooLarge }, { sse, authProvider }))
@@ -201,10 +201,10 @@ export class ServerInstance {
 
   async #spawn(): Promise<Transport> {
     const { server, launch, session } = this.#options
-    const running = await this.#parts.processes.start({
+    const running = await this.#deps.processes.start({
       argv: launch.argv,
       cwd: launch.cwd,
-      env: await environmentOf(this.#parts, server, launch),
+      env: await environmentOf(this.#deps, server, launch),
       policy: server.isSandboxed ? 'sandbox' : 'host',
       session: server.isSandboxed ? session : undefined,
       signal: this.#lifetime.signal,

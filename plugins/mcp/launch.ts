@@ -8,7 +8,7 @@ import { isInside } from '../../lib/real-path.ts'
 import { readText } from '../../lib/text-file.ts'
 import { splitWords } from '../../lib/words.ts'
 import type { Environment } from '../processes/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Server } from './servers.ts'
 import { Variables } from './variables.ts'
 
@@ -37,9 +37,9 @@ export interface Launch {
   warnings: string[]
 }
 
-export function resolveLaunch(parts: Parts, server: Server): Launch {
+export function resolveLaunch(deps: Dependencies, server: Server): Launch {
   const { entry, workspace } = server
-  const variables = new Variables(parts, server)
+  const variables = new Variables(deps, server)
   const expand = (text: string): string => (server.isLiteral ? text : variables.expand(text))
   const expandPath = (text: string): string => expand(expandHome(text))
   const expandAll = (record: Environment): Environment =>
@@ -50,7 +50,7 @@ export function resolveLaunch(parts: Parts, server: Server): Launch {
   const env: Environment = { ...fromFile, ...Object.fromEntries(forwarded), ...expandAll(entry.env) }
   const headers = expandAll(entry.headers)
   // Launchers such as npx run code that they find in their folder.
-  const usualFolder = parts.trust.isTrusted(workspace) || server.isSandboxed ? workspace : homedir()
+  const usualFolder = deps.trust.isTrusted(workspace) || server.isSandboxed ? workspace : homedir()
   const launch = {
     argv: entry.command ? commandLine(entry.command, entry.args).map(expandPath) : [],
     cwd: entry.cwd ? resolve(workspace, expandPath(entry.cwd)) : usualFolder,
@@ -72,12 +72,12 @@ function commandLine(command: string, args: string[]): string[] {
 }
 
 /** The whole environment of a server's process. */
-export async function environmentOf(parts: Parts, { entry }: Server, launch: Launch): Promise<Environment> {
-  const inherited = Object.entries(parts.processes.environment()).filter(([name]) => INHERITED.test(name))
+export async function environmentOf(deps: Dependencies, { entry }: Server, launch: Launch): Promise<Environment> {
+  const inherited = Object.entries(deps.processes.environment()).filter(([name]) => INHERITED.test(name))
   const env = { ...Object.fromEntries(inherited), ...launch.env }
   for (const [name, id] of Object.entries(entry.credentialEnv)) {
-    if (!parts.providers) throw new Error('"credentialEnv" needs the providers row, which is off.')
-    env[name] = await parts.providers.key({ id })
+    if (!deps.providers) throw new Error('"credentialEnv" needs the providers row, which is off.')
+    env[name] = await deps.providers.key({ id })
   }
   return env
 }

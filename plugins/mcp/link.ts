@@ -2,13 +2,13 @@ import { messageOf } from '../../lib/errors.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Catalog, Listing, Offer } from './catalog.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { ServerInstance } from './instance.ts'
 import type { Launch } from './launch.ts'
-import type { Parts } from './parts.ts'
 import type { Server } from './servers.ts'
 
 export interface LinkOptions {
-  parts: Parts
+  deps: Dependencies
   catalog: Catalog
   server: Server
   launch: Launch
@@ -107,7 +107,7 @@ export class Link {
 
   mask(text: string): string {
     const masked = this.launch.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text)
-    return this.#options.parts.secrets.mask(masked)
+    return this.#options.deps.secrets.mask(masked)
   }
 
   async close(): Promise<void> {
@@ -117,8 +117,8 @@ export class Link {
   }
 
   async #running(): Promise<ServerInstance> {
-    const { parts, session } = this.#options
-    if (this.isUnconfined && this.isRunning && parts.permissions?.preset(session) !== 'danger-full-access') {
+    const { deps, session } = this.#options
+    if (this.isUnconfined && this.isRunning && deps.permissions?.preset(session) !== 'danger-full-access') {
       await this.#instance?.close()
     }
     await (this.isRunning ? this.#relisting : this.start())
@@ -131,21 +131,21 @@ export class Link {
   }
 
   async #open(): Promise<void> {
-    const { parts, server, launch, session } = this.#options
+    const { deps, server, launch, session } = this.#options
     this.#instance = undefined
     await this.#requireSandbox()
     const { ServerInstance } = await import('./instance.ts')
     if (this.#isClosed) throw new Error('It was stopped.')
-    this.#instance = new ServerInstance(parts, { server, launch, session, onListChange: () => this.#relist() })
+    this.#instance = new ServerInstance(deps, { server, launch, session, onListChange: () => this.#relist() })
     this.#adopt(await this.#instance.open())
   }
 
   async #requireSandbox(): Promise<void> {
-    const { parts, server, session } = this.#options
+    const { deps, server, session } = this.#options
     this.isUnconfined = false
-    if (!server.isSandboxed || (await parts.processes.isSandboxed(session))) return
-    if ((await parts.sandbox?.status())?.state === 'external') return
-    this.isUnconfined = parts.permissions?.preset(session) === 'danger-full-access'
+    if (!server.isSandboxed || (await deps.processes.isSandboxed(session))) return
+    if ((await deps.sandbox?.status())?.state === 'external') return
+    this.isUnconfined = deps.permissions?.preset(session) === 'danger-full-access'
     if (this.isUnconfined) return
     throw new Error(`It must run in a sandbox, and there is none. See "dscode doctor", or ${this.#exemption}.`)
   }

@@ -7,10 +7,10 @@ import type { ToolSchema } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tool, ToolContext } from '../tools/api.ts'
 import { Catalog, changesIn, fingerprint, hashOf } from './catalog.ts'
+import type { Dependencies } from './dependencies.ts'
 import { infoOf, listText } from './info.ts'
 import type { Launch } from './launch.ts'
 import { Link } from './link.ts'
-import type { Parts } from './parts.ts'
 import { promptsOf, runPrompt, usageOf } from './prompts.ts'
 import { gatewayTools } from './search.ts'
 import { readServers, type Server } from './servers.ts'
@@ -19,27 +19,27 @@ import { View } from './view.ts'
 
 /** The servers of this Host's open sessions. One that no session has any more is stopped. */
 export class Live {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #catalog: Catalog
   readonly #gateway: Tool[]
   readonly #views = new Map<Session, View>()
   readonly #links = new Map<string, Link>()
   #promptCommands: Undo[] = []
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.#catalog = new Catalog(parts.store)
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#catalog = new Catalog(deps.store)
     this.#gateway = gatewayTools({
       callable: (context, wanted) => this.#callable(context, wanted),
       adviceOn: ({ session }, names) => this.#views.get(session)?.adviceOn(names) ?? [],
     })
-    parts.tools?.addSource(session => this.#views.get(session)?.tools ?? [])
-    parts.permissions?.hooks.allow.tap('mcp', (rules, session) => [
+    deps.tools?.addSource(session => this.#views.get(session)?.tools ?? [])
+    deps.permissions?.hooks.allow.tap('mcp', (rules, session) => [
       ...rules,
       ...(this.#views.get(session)?.unasked ?? []),
     ])
-    const offered = (session: Session): string[] => parts.tools?.list(session).map(({ name }) => name) ?? []
-    parts.agent?.addContext({ topic: 'mcp', render: session => this.#views.get(session)?.context(offered(session)) })
+    const offered = (session: Session): string[] => deps.tools?.list(session).map(({ name }) => name) ?? []
+    deps.agent?.addContext({ topic: 'mcp', render: session => this.#views.get(session)?.context(offered(session)) })
   }
 
   /** Starts the servers whose tools are not known yet, and waits for none. */
@@ -61,7 +61,7 @@ export class Live {
    * servers run only during turns. `finished` is a session whose turn is just ending.
    */
   async rest(finished?: Session): Promise<void> {
-    const working = [...this.#views].filter(([session]) => session !== finished && this.#parts.agent?.turn(session))
+    const working = [...this.#views].filter(([session]) => session !== finished && this.#deps.agent?.turn(session))
     const needed = new Set(working.flatMap(([, view]) => view.links))
     const idle = [...this.#links.values()].filter(link => link.server.isSandboxed && !needed.has(link))
     await Promise.all(idle.map(link => link.rest()))
@@ -88,18 +88,18 @@ export class Live {
 
   /** Follows the config as it is saved now. */
   async #refresh(session: Session): Promise<View> {
-    const parts = this.#parts
+    const deps = this.#deps
     const root = rootOf(session)
-    const { all, problems } = await readServers(parts, {
-      workspace: parts.host.workspace,
+    const { all, problems } = await readServers(deps, {
+      workspace: deps.host.workspace,
       extra: root.settings.mcpServers,
     })
-    const { maxSchemaBytes } = parts.config
+    const { maxSchemaBytes } = deps.config
     const view = this.#views.get(session) ?? new View({ session, maxSchemaBytes, gateway: this.#gateway })
     if (session.closed) return view
     this.#views.set(session, view)
     view.problems = problems
-    view.slots = all.map(each => slotFor(parts, each, (server, launch) => this.#linkTo(server, launch, root)))
+    view.slots = all.map(each => slotFor(deps, each, (server, launch) => this.#linkTo(server, launch, root)))
     for (const link of view.links) if (!link.offer && !link.problem) void link.start()
     view.update()
     await this.#sweep()
@@ -114,7 +114,7 @@ export class Live {
     known?.review()
     const onChange = (): void => this.#changed(link)
     const link: Link =
-      known ?? new Link({ parts: this.#parts, catalog: this.#catalog, server, launch, session, onChange })
+      known ?? new Link({ deps: this.#deps, catalog: this.#catalog, server, launch, session, onChange })
     this.#links.set(key, link)
     return link
   }
@@ -167,16 +167,16 @@ export class Live {
       await this.#waitAWhile(started, signal)
     }
     const own = new Set(view?.tools.filter(tool => !this.#gateway.includes(tool)).map(({ name }) => name))
-    return this.#parts.tools?.list(session, { deferred: true }).filter(({ name }) => own.has(name)) ?? []
+    return this.#deps.tools?.list(session, { deferred: true }).filter(({ name }) => own.has(name)) ?? []
   }
 
   async #waitAWhile(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
-    await unlessAborted(signal, within(this.#parts.config.waitSeconds * 1000, work))
+    await unlessAborted(signal, within(this.#deps.config.waitSeconds * 1000, work))
   }
 
   /** Slash commands are the whole Host's, so each finds its server by the session that runs it. */
   #offerPrompts(): void {
-    const { commands } = this.#parts
+    const { commands } = this.#deps
     if (!commands) return
     for (const undo of this.#promptCommands) undo()
     const prompts = new Map([...this.#views.values()].flatMap(view => [...promptsOf(view.links)]))

@@ -9,7 +9,7 @@ import { parseJsonObject } from '../../lib/json-object.ts'
 import { recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { updateFile } from '../../lib/update-file.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 export interface Login {
   /** The tokens are sent to no other address. */
@@ -22,7 +22,7 @@ export interface Login {
 /** Backups leave out a file whose name begins like this. */
 const FILE = 'credentials-mcp.json'
 
-function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
+function readLogin({ host, secrets }: Dependencies, id: string): Login | undefined {
   const file = join(host.home, FILE)
   const login = recordAt(parseJsonObject(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
   for (const value of [login.tokens?.access_token, login.tokens?.refresh_token]) {
@@ -32,7 +32,7 @@ function readLogin({ host, secrets }: Parts, id: string): Login | undefined {
 }
 
 /** Undefined forgets it. */
-export function saveLogin({ host: { home } }: Parts, id: string, login: Login | undefined): Promise<void> {
+export function saveLogin({ host: { home } }: Dependencies, id: string, login: Login | undefined): Promise<void> {
   const file = join(home, FILE)
   const change = (text: string): string => {
     const logins = { ...recordAt(parseJsonObject(text, file), 'logins'), [id]: login }
@@ -52,9 +52,12 @@ export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
 }
 
 /** Uses and refreshes a stored login, and never begins one. It reads afresh, since another process may have refreshed. */
-export function storedProvider(parts: Parts, { id, url }: { id: string; url: URL }): OAuthClientProvider | undefined {
+export function storedProvider(
+  deps: Dependencies,
+  { id, url }: { id: string; url: URL },
+): OAuthClientProvider | undefined {
   const current = (): Login | undefined => {
-    const login = readLogin(parts, id)
+    const login = readLogin(deps, id)
     return login?.url === url.href ? login : undefined
   }
   const first = current()
@@ -64,7 +67,7 @@ export function storedProvider(parts: Parts, { id, url }: { id: string; url: URL
     clientMetadata: clientMetadata(first.redirectUrl),
     clientInformation: () => (current() ?? first).client,
     tokens: () => current()?.tokens,
-    saveTokens: tokens => saveLogin(parts, id, { ...(current() ?? first), tokens }),
+    saveTokens: tokens => saveLogin(deps, id, { ...(current() ?? first), tokens }),
     redirectToAuthorization() {},
     saveCodeVerifier() {},
     codeVerifier: () => '',

@@ -12,11 +12,11 @@ import type { Environment } from '../processes/api.ts'
 import type { Mcp, McpServerInfo, McpServerName, McpTest, NewMcpServer } from './api.ts'
 import { Catalog, changesIn } from './catalog.ts'
 import { type Document, edited, serversPath } from './config-file.ts'
+import { type Dependencies, PROJECT_FILES, USER_FILE } from './dependencies.ts'
 import { infoOf, type Slot } from './info.ts'
 import { Link } from './link.ts'
 import { saveLogin } from './logins.ts'
 import { newEntry } from './new-entry.ts'
-import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 import { idOf, type Origin, readServers, settingsPath } from './servers.ts'
 import { slotFor } from './slots.ts'
 
@@ -32,18 +32,18 @@ const UNREAD = [
 
 /** The part of the service that needs no session. */
 export class Manager {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #catalog: Catalog
   readonly #userFile: string
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.#catalog = new Catalog(parts.store)
-    this.#userFile = join(parts.host.home, USER_FILE)
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#catalog = new Catalog(deps.store)
+    this.#userFile = join(deps.host.home, USER_FILE)
   }
 
   async list({ workspace }: Options<'list'>): ReturnType<Mcp['list']> {
-    const { all, problems } = await readServers(this.#parts, { workspace })
+    const { all, problems } = await readServers(this.#deps, { workspace })
     const off = PROJECT_FILES.filter(path => existsSync(join(workspace, path)) && this.#isOff(workspace, path))
     const notes = off.map(path => `${path} is not trusted as it is, so its servers are off. Run "dscode trust add".`)
     const unread = UNREAD.filter(([path]) => all.length === 0 && existsSync(join(workspace, path)))
@@ -53,9 +53,9 @@ export class Manager {
 
   async add(server: NewMcpServer): ReturnType<Mcp['add']> {
     const { name, workspace, scope = 'user', approval, sandbox } = server
-    const { entry, warnings } = newEntry(server, this.#parts.secrets)
+    const { entry, warnings } = newEntry(server, this.#deps.secrets)
     const settings = { approval, sandbox, credentialEnv: await this.#credentials(server) }
-    if (server.trust) await this.#parts.trust.record(workspace)
+    if (server.trust) await this.#deps.trust.record(workspace)
     const file = scope === 'user' ? this.#userFile : this.#projectFile(workspace)
     await this.#edit({ file, workspace }, (text, document) => {
       const path = serversPath(document, file)
@@ -73,7 +73,7 @@ export class Manager {
   }
 
   async remove({ workspace, name, scope }: Options<'remove'>): ReturnType<Mcp['remove']> {
-    const { all, shadowed, problems } = await readServers(this.#parts, { workspace })
+    const { all, shadowed, problems } = await readServers(this.#deps, { workspace })
     const found = [...all, ...shadowed].filter(each => each.name === name && (!scope || each.scope === scope))
     const [origin] = found
     if (!origin) throw unknown(name, { all, problems })
@@ -87,7 +87,7 @@ export class Manager {
     await this.#edit({ file, workspace }, text => edited(text, origin.path, undefined))
     if (origin.scope === 'project') await this.#setSettings(origin, undefined)
     this.#catalog.forget(idOf(origin))
-    await saveLogin(this.#parts, idOf(origin), undefined)
+    await saveLogin(this.#deps, idOf(origin), undefined)
     return { file }
   }
 
@@ -109,7 +109,7 @@ export class Manager {
   async test(options: McpServerName): Promise<McpTest> {
     const slot = await this.#find(options)
     const { link } = slot
-    const { host, sandbox, agent } = this.#parts
+    const { host, sandbox, agent } = this.#deps
     if (link?.server.isSandboxed && (options.workspace !== host.workspace || !(sandbox || agent))) {
       return this.#testInWorkspace(options)
     }
@@ -148,21 +148,21 @@ export class Manager {
       const why = signal.aborted ? 'It was not finished in time.' : link.mask(messageOf(cause))
       throw new DscodeError('MCP_LOGIN', { message: `The login to "${server.name}" failed. ${why}`, cause })
     })
-    await saveLogin(this.#parts, server.id, login)
+    await saveLogin(this.#deps, server.id, login)
     return this.test(options)
   }
 
   async logout(options: McpServerName): Promise<void> {
-    await saveLogin(this.#parts, idOf((await this.#find(options)).server), undefined)
+    await saveLogin(this.#deps, idOf((await this.#find(options)).server), undefined)
   }
 
   #slot(found: Slot['server']): Slot {
-    const parts = this.#parts
-    return slotFor(parts, found, (server, launch) => new Link({ parts, catalog: this.#catalog, server, launch }))
+    const deps = this.#deps
+    return slotFor(deps, found, (server, launch) => new Link({ deps, catalog: this.#catalog, server, launch }))
   }
 
   async #find({ workspace, name }: McpServerName): Promise<Slot> {
-    const servers = await readServers(this.#parts, { workspace })
+    const servers = await readServers(this.#deps, { workspace })
     const server = servers.all.find(each => each.name === name)
     if (server) return this.#slot(server)
     throw unknown(name, { ...servers, problems: (await this.list({ workspace })).problems })
@@ -170,7 +170,7 @@ export class Manager {
 
   #isOff(workspace: string, path: string): boolean {
     try {
-      return this.#parts.trust.projectCode({ workspace, path }) === undefined
+      return this.#deps.trust.projectCode({ workspace, path }) === undefined
     } catch {
       // It cannot be read, which is among the problems already.
       return false
@@ -180,7 +180,7 @@ export class Manager {
   /** Adding to the file pins it, which must not pin a change that the user has not seen. */
   #projectFile(workspace: string): string {
     const file = join(workspace, '.mcp.json')
-    if (!this.#parts.trust.isTrusted(workspace)) {
+    if (!this.#deps.trust.isTrusted(workspace)) {
       throw usageError(`${workspace} is not trusted.`, 'Add --trust to trust it.')
     }
     if (!existsSync(file) || !this.#isOff(workspace, '.mcp.json')) return file
@@ -191,7 +191,7 @@ export class Manager {
     const pairs = Object.entries(credentialEnv)
     if (pairs.length === 0) return undefined
     if (scope === 'project') throw usageError("A project's server cannot be given a provider key.", 'Use --scope user.')
-    const { providers } = this.#parts
+    const { providers } = this.#deps
     const known = providers && [...(await providers.list()), ...(await providers.templates())].map(({ id }) => id)
     const stray = pairs.find(([, id]) => known && !known.includes(id))
     if (stray) {
@@ -211,7 +211,7 @@ export class Manager {
     { file, workspace }: { file: string; workspace: string },
     edit: (text: string, document: Document) => string,
   ): Promise<void> {
-    const { host, trust } = this.#parts
+    const { host, trust } = this.#deps
     const isShared = file !== this.#userFile
     const before = readTextIfPresent(file)
     let after = ''
@@ -226,7 +226,7 @@ export class Manager {
 
   /** A sandbox belongs to the Host of one workspace, so another process asks the command in that workspace. */
   async #testInWorkspace({ workspace, name }: McpServerName): Promise<McpTest> {
-    const { processes, host } = this.#parts
+    const { processes, host } = this.#deps
     const { stdout, stderr } = await processes.start({
       argv: [process.execPath, commandFile, 'mcp', 'test', name, '--json'],
       cwd: workspace,

@@ -5,8 +5,8 @@ import { byName, isRecord, recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import type { McpServerInfo } from './api.ts'
 import { type Document, serversPath } from './config-file.ts'
+import { type Dependencies, PROJECT_FILES, USER_FILE } from './dependencies.ts'
 import { type Entry, parseEntry, respell } from './entry.ts'
-import { type Parts, PROJECT_FILES, USER_FILE } from './parts.ts'
 
 /** Where a server was written down. */
 export interface Origin {
@@ -69,10 +69,13 @@ export function idOf({ scope, workspace, name, path }: Origin): string {
 }
 
 /** A broken file or entry costs only itself. Among servers of one name, the last source below wins. */
-export async function readServers(parts: Parts, options: { workspace: string; extra?: Document }): Promise<Servers> {
+export async function readServers(
+  deps: Dependencies,
+  options: { workspace: string; extra?: Document },
+): Promise<Servers> {
   const { workspace, extra = {} } = options
   const problems: string[] = []
-  const userFile = join(parts.host.home, USER_FILE)
+  const userFile = join(deps.host.home, USER_FILE)
   const inFile = (file: string, scope: Origin['scope'], read: () => string | undefined) => {
     try {
       const document = parseJsonObject(read() ?? '', file)
@@ -84,9 +87,9 @@ export async function readServers(parts: Parts, options: { workspace: string; ex
   }
   const user = inFile(userFile, 'user', () => readTextIfPresent(userFile))
   const project = PROJECT_FILES.map(path =>
-    inFile(join(workspace, path), 'project', () => parts.trust.projectCode({ path, workspace })),
+    inFile(join(workspace, path), 'project', () => deps.trust.projectCode({ path, workspace })),
   )
-  const others = [...(await fromPlugins(parts, workspace, problems)), ...project.flatMap(file => file?.written ?? [])]
+  const others = [...(await fromPlugins(deps, workspace, problems)), ...project.flatMap(file => file?.written ?? [])]
   // The user's file may be what disables or narrows them.
   if (!user && others.length > 0) problems.push('Until then, the servers of the project and of plugins stay off.')
   const localPath = ['projects', workspace, 'mcpServers']
@@ -109,7 +112,7 @@ function entriesAt(document: Document, origin: Omit<Origin, 'name'>): Written[] 
     .map(([name, given]) => ({ ...origin, name, path: [...origin.path, name], given }))
 }
 
-async function fromPlugins({ packages }: Parts, workspace: string, problems: string[]): Promise<Written[]> {
+async function fromPlugins({ packages }: Dependencies, workspace: string, problems: string[]): Promise<Written[]> {
   const added = await packages?.contributions().catch(error => void problems.push(messageOf(error)))
   return (added ?? []).flatMap(plugin =>
     Object.entries(plugin.mcpServers).map(([name, given]) => {

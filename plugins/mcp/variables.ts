@@ -1,17 +1,17 @@
 import { homedir } from 'node:os'
 import { basename } from 'node:path'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Server } from './servers.ts'
 
 /** Fills in the `${…}` of one server's entry, and notes which variables it took. */
 export class Variables {
   readonly used = new Map<string, string>()
   readonly warnings = new Set<string>()
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #server: Server
 
-  constructor(parts: Parts, server: Server) {
-    this.#parts = parts
+  constructor(deps: Dependencies, server: Server) {
+    this.#deps = deps
     this.#server = server
   }
 
@@ -32,7 +32,7 @@ export class Variables {
   }
 
   vet(name: string, value: string): void {
-    if (this.#server.scope !== 'user' && this.#parts.secrets.isKnown({ name, value })) {
+    if (this.#server.scope !== 'user' && this.#deps.secrets.isKnown({ name, value })) {
       throw new Error(`It asks for ${name}, a provider key. Only "credentialEnv" in your own mcp.json can hand one on.`)
     }
     this.used.set(name, value)

@@ -18,7 +18,7 @@ export interface MemoryArgs {
   scope?: Scope
 }
 
-interface Parts {
+interface Dependencies {
   notes: StoredNotes
   secrets: Secrets
 }
@@ -28,12 +28,12 @@ interface Change extends Address {
   after: string | null
 }
 
-export function describe(parts: Parts, args: MemoryArgs): Action {
+export function describe(deps: Dependencies, args: MemoryArgs): Action {
   const { action, name, query } = args
   if (action === 'list' || action === 'read' || action === 'search') {
     return { effect: 'read', summary: oneLine(`${action} ${query ?? name ?? ''}`, 200) }
   }
-  const change = plan(parts, args)
+  const change = plan(deps, args)
   const [before, after] = [change.before, change.after ?? ''].map(text => text && `${text}\n`)
   const preview = createTwoFilesPatch(change.name, change.name, before ?? '', after ?? '', undefined, undefined, {
     headerOptions: FILE_HEADERS_ONLY,
@@ -43,8 +43,8 @@ export function describe(parts: Parts, args: MemoryArgs): Action {
   return { effect: 'write', summary: `${action} ${change.name}, ${reach}`, preview }
 }
 
-export function run(parts: Parts, args: MemoryArgs, session: Session): string {
-  const { notes } = parts
+export function run(deps: Dependencies, args: MemoryArgs, session: Session): string {
+  const { notes } = deps
   if (args.action === 'list') return asData(notes.list({ scope: args.scope }).map(indexLine), 'There are no notes.')
   if (args.action === 'search') return asData(search(notes, args), 'No note matches.')
   if (args.action === 'read') {
@@ -53,7 +53,7 @@ export function run(parts: Parts, args: MemoryArgs, session: Session): string {
     return untrusted({ source: `memory: ${note.name}`, text: note.content ?? '' })
   }
   return notes.atomically(() => {
-    const { name, scope, after } = plan(parts, args)
+    const { name, scope, after } = plan(deps, args)
     const version = notes.save({ name, scope }, { content: after, sessionId: session.id })
     return after === null
       ? `Deleted the ${scope} note ${name}.`
@@ -61,7 +61,7 @@ export function run(parts: Parts, args: MemoryArgs, session: Session): string {
   })
 }
 
-function plan({ notes, secrets }: Parts, args: MemoryArgs): Change {
+function plan({ notes, secrets }: Dependencies, args: MemoryArgs): Change {
   if (args.action === 'delete') {
     const { name, scope, content } = existing(notes, args)
     return { name, scope, before: content ?? '', after: null }

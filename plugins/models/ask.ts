@@ -14,7 +14,7 @@ import type { Route, Router } from './router.ts'
 import { costOf, countTokens, priceFactor } from './usage.ts'
 import { viewFor } from './view.ts'
 
-interface Parts {
+interface Dependencies {
   config: Config
   secrets: Secrets
   hooks: Models['hooks']
@@ -24,7 +24,7 @@ interface Parts {
 export async function askWithRetries(
   ask: Ask,
   route: Route,
-  { config, secrets, hooks, router }: Parts,
+  { config, secrets, hooks, router }: Dependencies,
 ): Promise<Reply> {
   const { adapter, connection, entry, info, keyFix } = route
   const whole = withoutRefusedImages(viewFor(ask.request, info), ask.session)

@@ -10,32 +10,32 @@ import { config as configSchema } from './config.ts'
 import { Connections, DEFAULT_ADAPTER } from './connections.ts'
 import { explain } from './failures.ts'
 import { checkKey } from './keys.ts'
-import { Router, type RouterParts } from './router.ts'
+import { Router, type RouterDependencies } from './router.ts'
 import { storeKey } from './store-key.ts'
 import { LATER_TEMPLATES } from './templates.ts'
 
 const CATALOG_LIFE_MS = 24 * 3600 * 1000
 const PROBE_PATIENCE = { idleSeconds: 90, keepAliveSeconds: 90 }
 
-export interface DirectoryParts extends RouterParts {
+export interface DirectoryDependencies extends RouterDependencies {
   router: Router
   mask(text: string): string
   warn(text: string): void
 }
 
 /** The directory of another config than this Host's. */
-export async function directoryFor(parts: DirectoryParts, config: unknown): Promise<Directory> {
+export async function directoryFor(deps: DirectoryDependencies, config: unknown): Promise<Directory> {
   const checked = await check(configSchema, config)
   if (checked.problems) {
     const message = `Bad config for "models": ${describeProblems(checked.problems)}.`
     throw new DscodeError('ROW_CONFIG', { message, hint: 'Correct it, or remove it with "dscode config unset".' })
   }
-  const other = { ...parts, connections: new Connections(checked.value, process.env) }
+  const other = { ...deps, connections: new Connections(checked.value, process.env) }
   return createDirectory({ ...other, router: new Router(other) })
 }
 
-export function createDirectory(parts: DirectoryParts): Directory {
-  const { home, connections, keys, router } = parts
+export function createDirectory(deps: DirectoryDependencies): Directory {
+  const { home, connections, keys, router } = deps
 
   function describe(id: string): ConnectionSummary {
     const entry = connections.entry(id)
@@ -74,14 +74,14 @@ export function createDirectory(parts: DirectoryParts): Directory {
 
     async storeKey({ id, apiKey, keychain }) {
       const key = apiKey === undefined ? undefined : checkKey(keys.mask(apiKey), 'What you gave')
-      await storeKey({ home, id, apiKey: key, keychain, warn: error => parts.warn(messageOf(error)) })
+      await storeKey({ home, id, apiKey: key, keychain, warn: error => deps.warn(messageOf(error)) })
     },
 
     async models({ id, fetch }) {
       const entry = connections.entry(id)
       const isStale = Date.now() - (router.catalog(id, { reread: true })?.fetchedAt ?? 0) > CATALOG_LIFE_MS
       const fetched = entry.catalog !== 'manual' && (fetch ? fetch === 'always' : isStale)
-      if (fetched) await refreshCatalog(parts, id)
+      if (fetched) await refreshCatalog(deps, id)
       const listed = router.catalog(id, { reread: fetched })?.models
       const named = Object.keys((listed ? connections.config.connections[id] : entry)?.models ?? {})
       const ids = new Set([...Object.keys(listed ?? {}), ...named, connections.defaultModel(id) ?? '*'])
@@ -95,11 +95,14 @@ export function createDirectory(parts: DirectoryParts): Directory {
       }
     },
 
-    probe: options => probe(parts, options),
+    probe: options => probe(deps, options),
   }
 }
 
-async function refreshCatalog({ home, connections, keys, router, mask }: DirectoryParts, id: string): Promise<void> {
+async function refreshCatalog(
+  { home, connections, keys, router, mask }: DirectoryDependencies,
+  id: string,
+): Promise<void> {
   const [entry, connection] = [connections.entry(id), await router.open(id)]
   const { fetchModels } = await import('./catalog.ts')
   const models = await fetchModels(connection, entry.catalog).catch(error => {
@@ -111,7 +114,10 @@ async function refreshCatalog({ home, connections, keys, router, mask }: Directo
   replaceFile(file, JSON.stringify(catalog))
 }
 
-async function probe({ router, mask }: DirectoryParts, { id, model }: { id: string; model: string }): Promise<void> {
+async function probe(
+  { router, mask }: DirectoryDependencies,
+  { id, model }: { id: string; model: string },
+): Promise<void> {
   const choice = { connection: id, model }
   const { adapter, connection, entry, info, keyFix } = await router.route(choice)
   const messages: ModelRequest['messages'] = [{ role: 'user', content: [{ type: 'text', text: 'Reply with OK.' }] }]

@@ -23,8 +23,8 @@ export default definePlugin({
     keys.maskAll(connections.entries.values())
 
     const adapters = new Registry<Adapter>('model adapter')
-    const parts = { home: host.home, connections, keys, adapters }
-    const router = new Router(parts)
+    const deps = { home: host.home, connections, keys, adapters }
+    const router = new Router(deps)
     const hooks: Models['hooks'] = { ask: new AsyncSeriesHook(['ask']), usage: new SyncHook(['usage', 'ask']) }
     async function askOne(ask: Ask): Promise<Reply> {
       await unlessAborted(ask.signal, hooks.ask.promise(ask))
@@ -43,7 +43,7 @@ export default definePlugin({
       info: choice => router.info(choice),
       async directory({ config: other } = {}) {
         const { createDirectory, directoryFor } = await import('./directory.ts')
-        const all = { ...parts, router, mask: secrets.mask, warn: host.warn }
+        const all = { ...deps, router, mask: secrets.mask, warn: host.warn }
         return other === undefined ? createDirectory(all) : directoryFor(all, other)
       },
       learn: windowLearner({ router, list: async id => (await models.directory()).models({ id }) }),

@@ -19,7 +19,7 @@ export interface Route {
   keyFix: string
 }
 
-export interface RouterParts {
+export interface RouterDependencies {
   home: string
   connections: Connections
   adapters: Registry<Adapter>
@@ -33,20 +33,20 @@ interface Windows {
 
 /** Joins a choice of model to its address, adapter, key and known limits. */
 export class Router {
-  readonly #parts: RouterParts
+  readonly #deps: RouterDependencies
   readonly #catalogs = new Map<string, Catalog | undefined>()
   /** By model: the window that a local server has stated, and the one that a refusal has shown. */
   readonly #windows = new Map<string, Windows>()
   readonly #unpriced = new Set<string>()
 
-  constructor(parts: RouterParts) {
-    this.#parts = parts
+  constructor(deps: RouterDependencies) {
+    this.#deps = deps
   }
 
   /** A template's guess counts least, then the catalog, the server and the user. No window exceeds a refusal. */
   info(choice: ModelChoice): ModelInfo {
     const { connection: id, model } = choice
-    const guess = this.#parts.connections.entries.get(id)?.models?.['*']
+    const guess = this.#deps.connections.entries.get(id)?.models?.['*']
     const reportsCost = this.providerOf(id) === 'openrouter' || undefined
     const info = layered([guess, { reportsCost }, this.#known(choice)])
     if (this.#unpriced.has(`${id}/${model}`)) delete info.reportsCost
@@ -72,18 +72,18 @@ export class Router {
   }
 
   providerOf(id: string): string | undefined {
-    return this.#parts.connections.providerOf(id)
+    return this.#deps.connections.providerOf(id)
   }
 
   /** The connection goes to its provider itself, and not to a gateway. */
   isAtHome(id: string): boolean {
-    const { entries, templates } = this.#parts.connections
+    const { entries, templates } = this.#deps.connections
     return entries.get(id)?.baseUrl === templates[this.providerOf(id) ?? '']?.baseUrl
   }
 
   #known(choice: ModelChoice): ModelInfo {
     const { connection: id, model } = choice
-    const { connections } = this.#parts
+    const { connections } = this.#deps
     const listed = this.catalog(id)?.models ?? {}
     const contextWindow = this.#windows.get(`${id}/${model}`)?.stated
     const said = layered([
@@ -99,7 +99,7 @@ export class Router {
   }
 
   catalog(id: string, { reread = false } = {}): Catalog | undefined {
-    const { home, connections } = this.#parts
+    const { home, connections } = this.#deps
     const entry = connections.entries.get(id)
     if (!entry || entry.catalog === 'manual') return undefined
     if (reread || !this.#catalogs.has(id)) this.#catalogs.set(id, readCatalog(home, id, entry.baseUrl))
@@ -108,7 +108,7 @@ export class Router {
 
   /** Throws, naming the fix, if the connection has no address or its adapter is not here. */
   adapterOf(id: string): Adapter {
-    const { connections, adapters } = this.#parts
+    const { connections, adapters } = this.#deps
     const wanted = connections.locate(id).adapter
     const adapter = adapters.get(wanted)
     if (adapter) return adapter
@@ -118,13 +118,13 @@ export class Router {
   }
 
   async open(id: string): Promise<Connection> {
-    const { connections, keys } = this.#parts
+    const { connections, keys } = this.#deps
     return { ...connections.locate(id), apiKey: await keys.get(id, connections.entry(id)) }
   }
 
   async route(choice: ModelChoice): Promise<Route> {
     const { connection: id } = choice
-    const entry = this.#parts.connections.entry(id)
+    const entry = this.#deps.connections.entry(id)
     const [adapter, connection] = [this.adapterOf(id), await this.open(id)]
     const statedWindow = this.#windows.get(`${id}/${choice.model}`)?.stated
     return {
@@ -133,7 +133,7 @@ export class Router {
       entry,
       statedWindow,
       info: this.info(choice),
-      keyFix: this.#parts.keys.fix(id, entry),
+      keyFix: this.#deps.keys.fix(id, entry),
     }
   }
 }

@@ -11,7 +11,7 @@ const MAX_UNANSWERED = 3
 /** The catalog lacks some of their models, and their own lists give windows. */
 const LIST_WINDOWS = ['anthropic', 'openrouter', 'requesty', 'kimi', 'mistral', 'groq']
 
-interface Parts {
+interface Dependencies {
   router: Router
   /** Fetches a connection's list of models, unless it is fresh. */
   list(id: string): Promise<unknown>
@@ -21,7 +21,7 @@ interface Parts {
 export function windowLearner({
   router,
   list,
-}: Parts): (options: { choice: ModelChoice; session?: Session }) => Promise<void> {
+}: Dependencies): (options: { choice: ModelChoice; session?: Session }) => Promise<void> {
   const asked = new Map<string, { at: number; unanswered: number }>()
 
   async function learn(choice: ModelChoice, session: Session | undefined): Promise<void> {

@@ -3,7 +3,7 @@ import { basename, join, relative } from 'node:path'
 import type { HostService } from '../../host/api.ts'
 import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { reservedIds } from '../../rows/built-in.ts'
-import { userLayer } from '../../rows/layers.ts'
+import { userOverlay } from '../../rows/overlays.ts'
 import { type Added, changeRegistry, findAdded, readRegistry } from '../../rows/registry.ts'
 import type { UserConfig } from '../config/api.ts'
 import type { PackageInfo, Packages } from './api.ts'
@@ -83,7 +83,7 @@ export class Manager {
 
   async #removeSettings(id: string): Promise<void> {
     try {
-      const entries = (await userLayer(this.#home)).filter(({ fields }) => fields.id === id)
+      const entries = (await userOverlay(this.#home)).filter(({ fields }) => fields.id === id)
       if (entries.length === 0 || entries.some(({ inserts }) => inserts) || (await reservedIds()).has(id)) return
       if (!this.#config) throw new Error('The config row is disabled.')
       await this.#config.removeRow({ id })
@@ -140,7 +140,7 @@ export class Manager {
       })
     }
     if (kind !== 'dscode') return
-    const own = await userLayer(this.#home).catch(() => [])
+    const own = await userOverlay(this.#home).catch(() => [])
     if ((await reservedIds()).has(id) || own.some(({ inserts, fields }) => inserts && fields.id === id)) {
       throw new DscodeError('PLUGIN_ID', { message: `There is already a row with the id "${id}".`, hint })
     }

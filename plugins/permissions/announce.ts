@@ -1,7 +1,7 @@
 import type { Agent } from '../agent/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
-import { ACTOR } from './parts.ts'
+import { ACTOR } from './dependencies.ts'
 import { MEANINGS } from './presets.ts'
 import type { Restraint, Rights } from './rights.ts'
 

@@ -3,8 +3,8 @@ import { isFolder } from '../../lib/peek.ts'
 import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import type { Preset } from './api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { escapeGlob } from './globs.ts'
-import type { Parts } from './parts.ts'
 import { PathMap } from './path-map.ts'
 import { FULL_ACCESS } from './presets.ts'
 import type { Rule } from './rule.ts'
@@ -22,16 +22,16 @@ export class Assessment {
   /** It was denied as a write under `read-only`. */
   isRefusedWrite = false
   readonly protectedWrites: string[] = []
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #questions: { why: string; grant?: string }[] = []
   #denial: string | undefined
 
-  constructor(parts: Parts, call: Call) {
-    const { allow, deny } = rulebooks(parts, { session: call.session, tool: call.name })
-    this.#parts = parts
+  constructor(deps: Dependencies, call: Call) {
+    const { allow, deny } = rulebooks(deps, { session: call.session, tool: call.name })
+    this.#deps = deps
     this.call = call
-    this.preset = parts.rights.preset(call.session)
-    this.map = new PathMap(parts.permissions.paths(call.session))
+    this.preset = deps.rights.preset(call.session)
+    this.map = new PathMap(deps.permissions.paths(call.session))
     this.allow = allow
     this.deny = deny
   }
@@ -68,7 +68,7 @@ export class Assessment {
   }
 
   refuseAsReadOnly(what: string, { isWrite }: { isWrite: boolean }): void {
-    const restraint = this.#parts.rights.restraint(this.call.session)
+    const restraint = this.#deps.rights.restraint(this.call.session)
     const causes = {
       untrusted: 'This folder is not trusted (--trust), so the session is read-only',
       'holds-home': 'The workspace contains the home folder, so the session is read-only',

@@ -6,19 +6,19 @@ import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { FULL_ACCESS, isPreset, MEANINGS, PRESETS } from './presets.ts'
 
 /** `/permissions [PRESET | grants | revoke RULE]` */
 export async function runCommand(
-  parts: Parts & { agent: Agent },
+  deps: Dependencies & { agent: Agent },
   { session, args }: CommandContext,
 ): Promise<CommandResult> {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? []
-  if (!word) return overview(parts, session)
-  if (word === 'grants') return listGrants(parts, session)
+  if (!word) return overview(deps, session)
+  if (word === 'grants') return listGrants(deps, session)
   if (word === 'revoke') {
-    if (parts.grants.revoke(rest, session)) return { text: `Revoked ${rest}` }
+    if (deps.grants.revoke(rest, session)) return { text: `Revoked ${rest}` }
     throw new DscodeError('GRANT_UNKNOWN', {
       message: `There is no grant "${rest}".`,
       hint: 'See /permissions grants.',
@@ -30,13 +30,13 @@ export async function runCommand(
     throw usageError(`There is no preset "${word}".`, hint)
   }
   if (permission === FULL_ACCESS && rest !== 'confirm') return confirmation()
-  await parts.agent.configure({ session, changes: { permission }, actor: 'user' })
-  return { text: describe(parts, session) }
+  await deps.agent.configure({ session, changes: { permission }, actor: 'user' })
+  return { text: describe(deps, session) }
 }
 
 /** `/add-dir [FOLDER]` */
 export async function addFolder(
-  { agent, rights }: Parts & { agent: Agent },
+  { agent, rights }: Dependencies & { agent: Agent },
   { session, args }: CommandContext,
 ): Promise<string> {
   const added = rights.list('addDirs', session)
@@ -53,15 +53,15 @@ export async function addFolder(
   return `Added ${folder} for this session. ${access}`
 }
 
-function describe({ rights }: Parts, session: Session): string {
+function describe({ rights }: Dependencies, session: Session): string {
   const preset = rights.preset(session)
   const causes = { untrusted: 'this folder is not trusted', 'holds-home': 'the workspace contains your home folder' }
   const restraint = rights.restraint(session)
   return `Permission: ${preset}${restraint ? `, since ${causes[restraint]}` : ''}. ${MEANINGS[preset]}`
 }
 
-function overview(parts: Parts, session: Session): CommandResult {
-  const current = parts.rights.preset(session)
+function overview(deps: Dependencies, session: Session): CommandResult {
+  const current = deps.rights.preset(session)
   const presets = PRESETS.map(preset => ({
     label: preset,
     description: MEANINGS[preset],
@@ -69,8 +69,8 @@ function overview(parts: Parts, session: Session): CommandResult {
     current: preset === current,
   }))
   const grants = { label: 'grants', description: 'See or revoke what is always allowed.', line: '/permissions grants' }
-  const hasGrants = parts.grants.all(session).length > 0
-  return { text: describe(parts, session), choices: hasGrants ? [...presets, grants] : presets }
+  const hasGrants = deps.grants.all(session).length > 0
+  return { text: describe(deps, session), choices: hasGrants ? [...presets, grants] : presets }
 }
 
 function confirmation(): CommandResult {
@@ -84,7 +84,7 @@ function confirmation(): CommandResult {
   }
 }
 
-function listGrants({ grants }: Parts, session: Session): CommandResult {
+function listGrants({ grants }: Dependencies, session: Session): CommandResult {
   const all = [
     ...[...grants.ofSession(session)].map(rule => ({ rule, scope: 'this session' })),
     ...grants.ofProject().map(({ rule }) => ({ rule, scope: 'this project' })),

@@ -2,7 +2,7 @@ import { STAGE } from '../../lib/stages.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Session, SessionSettings, Sessions, SettingChanges } from '../sessions/api.ts'
 import type { Preset } from './api.ts'
-import { ACTOR } from './parts.ts'
+import { ACTOR } from './dependencies.ts'
 import { FULL_ACCESS } from './presets.ts'
 
 /**

@@ -1,7 +1,7 @@
 import type { Question } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { HostRequest } from './api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { FULL_ACCESS } from './presets.ts'
 import { review } from './reviewer.ts'
 import { literal, plainHost } from './rule.ts'
@@ -15,18 +15,18 @@ interface Asked {
 
 /** Decides which hosts sandboxed commands may reach. */
 export class Hosts {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #asked = new WeakMap<Session, Map<string, Asked>>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   async allow(request: HostRequest): Promise<boolean> {
     const { session, signal } = request
     const host = plainHost(request.host)
-    const preset = this.#parts.rights.preset(session)
-    const { allow, deny } = rulebooks(this.#parts, { session, tool: 'host' })
+    const preset = this.#deps.rights.preset(session)
+    const { allow, deny } = rulebooks(this.#deps, { session, tool: 'host' })
     if (signal.aborted || preset === 'read-only' || deny.forTool() || deny.forHost(host)) return false
     if (preset === FULL_ACCESS || allow.forTool() || allow.forHost(host)) return true
 
@@ -55,7 +55,7 @@ export class Hosts {
   }
 
   async #ask({ session, host, command, signal }: HostRequest): Promise<boolean | undefined> {
-    const { approvals, grants, rights } = this.#parts
+    const { approvals, grants, rights } = this.#deps
     const rules = [`host(${literal(host)})`]
     const question: Question = {
       tool: 'bash',
@@ -65,7 +65,7 @@ export class Hosts {
     }
     try {
       if (rights.preset(session) === 'auto-review') {
-        const { decision } = await review(this.#parts, { session, question, signal })
+        const { decision } = await review(this.#deps, { session, question, signal })
         if (decision !== 'ask') return decision === 'allow'
       }
       const answer = await approvals.ask({ session, question, actor: session.parent ? 'sub-agent' : 'model', signal })

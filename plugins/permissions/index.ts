@@ -8,12 +8,12 @@ import type { Call } from '../tools/api.ts'
 import { announce } from './announce.ts'
 import type { Permissions } from './api.ts'
 import { config as schema } from './config.ts'
+import type { Dependencies } from './dependencies.ts'
 import { looksSecret } from './environment.ts'
 import { expireOnResume } from './expiry.ts'
 import { Grants } from './grants.ts'
 import type { Hosts } from './hosts.ts'
 import type { Judgement } from './judge.ts'
-import type { Parts } from './parts.ts'
 import { Paths } from './paths.ts'
 import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
@@ -53,9 +53,9 @@ export default definePlugin({
       preset: session => rights.preset(session),
       paths: (session, { alsoIn } = {}) => permissions.hooks.paths.call(paths.policy(session, alsoIn), session),
       hides: async ({ session, path }) => (await permissions.hiddenFrom(session))(path),
-      hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(parts, session),
+      hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(deps, session),
       async allowHost(request) {
-        hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(parts))
+        hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(deps))
         return (await hosts).allow(request)
       },
       privateHosts: session => rights.list('allowPrivateHosts', session).map(plainHost),
@@ -65,7 +65,7 @@ export default definePlugin({
         return Object.keys(process.env).filter(name => isSecret({ name, value: process.env[name] ?? '' }))
       },
     }
-    const parts: Parts = { permissions, rights, grants, config, approvals, models, processes }
+    const deps: Dependencies = { permissions, rights, grants, config, approvals, models, processes }
 
     processes.hooks.environment.tap('permissions', (environment, session) => {
       const isSecret = secretFilter(session)
@@ -75,19 +75,19 @@ export default definePlugin({
     expireOnResume(context)
     announce({ agent, secrets, rights })
     warnOfUnknownTools({ agent, tools, rights })
-    tools.addPolicy(createPolicy(parts, watchTurns({ ...context, rights }), judgements))
+    tools.addPolicy(createPolicy(deps, watchTurns({ ...context, rights }), judgements))
     context.commands.add({
       name: 'permissions',
       description: 'Choose what may run unasked, or revoke a grant',
       usage: '[PRESET | grants | revoke RULE]',
-      run: async command => (await import('./command.ts')).runCommand({ ...parts, agent }, command),
+      run: async command => (await import('./command.ts')).runCommand({ ...deps, agent }, command),
     })
     context.commands.add({
       name: 'add-dir',
       description: 'Also work in another folder',
       usage: '[FOLDER]',
       isFallback: true,
-      run: async command => (await import('./command.ts')).addFolder({ ...parts, agent }, command),
+      run: async command => (await import('./command.ts')).addFolder({ ...deps, agent }, command),
     })
     return { permissions }
   },

@@ -2,7 +2,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path'
 import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import type { Call, Verdict } from '../tools/api.ts'
 import { Assessment } from './assessment.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { literal, plainHost } from './rule.ts'
 
 const DOES = { write: 'makes changes', execute: 'runs code', network: 'uses the network' }
@@ -15,8 +15,8 @@ export interface Judgement {
   mayRead(path: string): boolean
 }
 
-export async function judge(parts: Parts, call: Call): Promise<Judgement> {
-  const assessment = new Assessment(parts, call)
+export async function judge(deps: Dependencies, call: Call): Promise<Judgement> {
+  const assessment = new Assessment(deps, call)
   const { effect, command, url, sandboxed } = call.action
   const writes = placesOf(call, call.action.writes)
   const reads = placesOf(call, call.action.reads)
@@ -30,7 +30,7 @@ export async function judge(parts: Parts, call: Call): Promise<Judgement> {
   if (url !== undefined) judgeUrl(assessment, url)
   if (command !== undefined) {
     const { judgeCommand } = await import('./judge-command.ts')
-    judgeCommand(assessment, { command, hasSandbox: sandboxed || (await parts.processes.isSandboxed(call.session)) })
+    judgeCommand(assessment, { command, hasSandbox: sandboxed || (await deps.processes.isSandboxed(call.session)) })
   }
   const isExplained = { write: writes.length > 0, execute: command !== undefined, network: url !== undefined }
   if (effect !== 'read' && effect !== 'session' && !isExplained[effect] && !assessment.allow.forTool()) {
@@ -38,7 +38,7 @@ export async function judge(parts: Parts, call: Call): Promise<Judgement> {
   }
   if (assessment.preset === 'read-only') keepReadOnly(assessment)
 
-  const verdict = await reviewed(parts, assessment)
+  const verdict = await reviewed(deps, assessment)
   const { isRefusedWrite, protectedWrites } = assessment
   return { verdict, isRefusedWrite, protectedWrites, mayRead: path => mayRead(assessment, reads, path) }
 }
@@ -68,11 +68,11 @@ function keepReadOnly(assessment: Assessment): void {
   }
 }
 
-async function reviewed(parts: Parts, { verdict, preset, call }: Assessment): Promise<Verdict> {
+async function reviewed(deps: Dependencies, { verdict, preset, call }: Assessment): Promise<Verdict> {
   if (verdict.decision !== 'ask' || preset !== 'auto-review') return verdict
   const { review } = await import('./reviewer.ts')
   const question = { tool: call.name, callId: call.id, action: call.action, why: verdict.reason }
-  const { decision, reason } = await review(parts, { ...call, question })
+  const { decision, reason } = await review(deps, { ...call, question })
   if (decision === 'allow') return { decision }
   if (decision === 'deny') return { decision, reason: `The reviewer said no: ${reason}` }
   return { ...verdict, reason: `${verdict.reason} Left to the user by the reviewer: ${reason}` }

@@ -17,7 +17,7 @@ import { credentialPaths, installedPaths } from './places.ts'
 import type { Rights } from './rights.ts'
 import { writeDenials } from './rule.ts'
 
-interface Parts {
+interface Dependencies {
   host: HostService
   tools: Tools
   rights: Rights
@@ -28,12 +28,12 @@ interface Parts {
 
 /** Works out each session's path policy. */
 export class Paths {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   #machine: { hidden: string[]; installed: string[] } | undefined
   #code: string[] | undefined
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   isHidden(path: string): boolean {
@@ -41,7 +41,7 @@ export class Paths {
   }
 
   policy(session?: Session, alsoIn: string[] = []): PathPolicy {
-    const { host, tools, rights, denyRead } = this.#parts
+    const { host, tools, rights, denyRead } = this.#deps
     const { hidden, installed } = this.#survey()
     // Added folders were real paths when given, so one that has since become a link no longer counts.
     const added = [...rights.list('addDirs', session), ...alsoIn].filter(
@@ -81,9 +81,9 @@ export class Paths {
 
   /** A child's folder counts only if its parent could work there too, or it is a worktree that dscode keeps. */
   #ownRoot(session: Session | undefined, added: string[]): string[] {
-    if (!session?.parent) return [session?.cwd ?? this.#parts.host.workspace]
+    if (!session?.parent) return [session?.cwd ?? this.#deps.host.workspace]
     const isInherited = [...this.#ownRoot(session.parent, added), ...added].some(root => isInside(root, session.cwd))
-    const home = realOrGiven(this.#parts.host.home)
+    const home = realOrGiven(this.#deps.host.home)
     if (isInside(home, session.cwd)) return session.cwd === home ? [] : [session.cwd]
     return isInherited && (session.cwd === session.parent.cwd || !this.isHidden(session.cwd)) ? [session.cwd] : []
   }
@@ -92,21 +92,21 @@ export class Paths {
   #topAbove(root: string): string[] {
     const top = topOf(root)
     if (!top || top === root || isInside(top, userHome())) return []
-    const isManaged = dirname(dirname(top)) === join(realOrGiven(this.#parts.host.home), 'worktrees')
+    const isManaged = dirname(dirname(top)) === join(realOrGiven(this.#deps.host.home), 'worktrees')
     return isManaged || !this.isHidden(top) ? [top] : []
   }
 
   #loadedCode(): string[] {
-    const { overlayFiles, moduleFiles, workspace } = this.#parts.host
+    const { overlayFiles, moduleFiles, workspace } = this.#deps.host
     // The project's own overlay has its pin, and git must be able to rewrite it.
     const patches = overlayFiles.filter(file => file !== join(workspace, '.dscode/config.yml'))
-    this.#code ??= [packageRoot, ...patches, ...moduleFiles.values(), ...this.#parts.imports].flatMap(withTarget)
+    this.#code ??= [packageRoot, ...patches, ...moduleFiles.values(), ...this.#deps.imports].flatMap(withTarget)
     return this.#code
   }
 
   #survey(): { hidden: string[]; installed: string[] } {
     if (this.#machine) return this.#machine
-    const dscodeHome = this.#parts.host.home
+    const dscodeHome = this.#deps.host.home
     const hidden = credentialPaths(dscodeHome)
     this.#machine = { hidden, installed: installedPaths({ dscodeHome, hidden }) }
     return this.#machine

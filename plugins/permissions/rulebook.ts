@@ -2,8 +2,8 @@ import { matchGlobs } from '../../lib/glob.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { absoluteGlobs, splitGlob } from './globs.ts'
-import type { Parts } from './parts.ts'
 import { FAMILIES, namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
 
 type PatternRule = Required<Rule>
@@ -102,7 +102,7 @@ export class Rulebook {
 }
 
 export function rulebooks(
-  { rights, grants, permissions }: Parts,
+  { rights, grants, permissions }: Dependencies,
   { session, tool }: { session: Session; tool: string },
 ): { allow: Rulebook; deny: Rulebook } {
   const hosts = [...rights.list('allowHosts', session), ...rights.list('allowPrivateHosts', session)].map(

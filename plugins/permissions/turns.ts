@@ -9,7 +9,7 @@ import type { Rights } from './rights.ts'
 
 const UNTRUSTED = 'A write was refused because this folder is not trusted. If you trust what is in it, add --trust.'
 
-interface Parts {
+interface Dependencies {
   agent: Agent
   sessions: Sessions
   tools: Tools
@@ -24,7 +24,7 @@ export interface TurnWatch {
 }
 
 /** Ends turns as `blocked` when refusals call for it. */
-export function watchTurns({ agent, sessions, tools, rights }: Parts): TurnWatch {
+export function watchTurns({ agent, sessions, tools, rights }: Dependencies): TurnWatch {
   const denials = new WeakMap<Turn, Denials>()
   const lackedTrust = new WeakSet<Turn>()
 

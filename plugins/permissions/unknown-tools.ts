@@ -2,7 +2,7 @@ import { STAGE } from '../../lib/stages.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
-import { ACTOR } from './parts.ts'
+import { ACTOR } from './dependencies.ts'
 import type { Rights } from './rights.ts'
 import { namesTool, parseRule, type Rule } from './rule.ts'
 

@@ -3,20 +3,20 @@ import { warnOnce } from '../../lib/warn-once.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { PresetInfo } from './api.ts'
-import { discover, type Parts } from './discover.ts'
+import { type Dependencies, discover } from './discover.ts'
 import { nameOfFile } from './preset-file.ts'
 
 /** Stands for no preset, unless one has that name. */
 const NONE = 'default'
 
 /** Turns a change of `agent` into the persona that the session will keep. */
-export async function freeze(parts: Parts, { changes, current, hasBegun }: Proposal): Promise<void> {
+export async function freeze(deps: Dependencies, { changes, current, hasBegun }: Proposal): Promise<void> {
   const wanted = String(changes.agent ?? NONE)
   if (hasBegun && isSame(wanted, current.agent ?? NONE)) {
     delete changes.agent
     return
   }
-  const preset = changes.agent === null ? undefined : await find(parts, wanted)
+  const preset = changes.agent === null ? undefined : await find(deps, wanted)
   if (!hasBegun) Object.assign(changes, { agent: preset?.name ?? null, persona: preset?.persona ?? null })
   else if (preset?.name === current.agent) delete changes.agent
   else {
@@ -25,12 +25,16 @@ export async function freeze(parts: Parts, { changes, current, hasBegun }: Propo
   }
 }
 
-export async function runPreset(parts: Parts, agent: Agent, { session, args }: CommandContext): Promise<CommandResult> {
+export async function runPreset(
+  deps: Dependencies,
+  agent: Agent,
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
   if (args) {
     await agent.configure({ session, changes: { agent: args }, actor: 'user' })
     return { text: session.settings.agent ? `The preset is ${session.settings.agent}.` : 'There is no preset.' }
   }
-  const presets = await listed(parts)
+  const presets = await listed(deps)
   const usable = presets.filter(({ state }) => state === 'enabled')
   const none = usable.some(({ name }) => isSame(name, NONE)) ? [] : [{ name: NONE, description: 'No preset' }]
   const choices = [...none, ...usable].map(({ name, description }) => ({
@@ -43,13 +47,13 @@ export async function runPreset(parts: Parts, agent: Agent, { session, args }: C
   return { text: [...skipped, "Choose a preset before the session's first message."].join('\n'), choices }
 }
 
-function listed(parts: Parts): Promise<PresetInfo[]> {
-  return discover(parts, parts.host.workspace)
+function listed(deps: Dependencies): Promise<PresetInfo[]> {
+  return discover(deps, deps.host.workspace)
 }
 
-async function find(parts: Parts, wanted: string): Promise<PresetInfo | undefined> {
-  const { host } = parts
-  const presets = await listed(parts)
+async function find(deps: Dependencies, wanted: string): Promise<PresetInfo | undefined> {
+  const { host } = deps
+  const presets = await listed(deps)
   const named = presets.filter(({ name, file }) => isSame(name, wanted) || isSame(nameOfFile(file), wanted))
   const usable = named.find(({ state }) => state === 'enabled')
   if (usable || isSame(wanted, NONE)) {

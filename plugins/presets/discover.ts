@@ -9,7 +9,7 @@ import { nameOfFile, readPreset } from './preset-file.ts'
 
 const ROOTS = ['.agents/presets', '.claude/agents']
 
-export interface Parts {
+export interface Dependencies {
   host: HostService
   trust: Trust
   textReview: TextReview | undefined
@@ -19,7 +19,7 @@ type Source = Pick<PresetInfo, 'file' | 'scope'>
 type View = { workspace: string; disk: PromptFiles }
 
 /** Every preset that a workspace could use, in order of precedence. */
-export async function discover({ host, trust, textReview }: Parts, workspace: string): Promise<PresetInfo[]> {
+export async function discover({ host, trust, textReview }: Dependencies, workspace: string): Promise<PresetInfo[]> {
   const home = userHome()
   const roots: (readonly [string, Source['scope']])[] = [
     ...(workspace === home ? [] : ROOTS.map(root => [join(workspace, root), 'project'] as const)),

@@ -4,7 +4,7 @@ import type { Agent } from '../agent/api.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Presets } from './api.ts'
-import type { Parts } from './discover.ts'
+import type { Dependencies } from './discover.ts'
 
 export default definePlugin({
   needs: ['trust'],
@@ -12,28 +12,28 @@ export default definePlugin({
   provides: ['presets'],
   config: noConfig,
   setup({ host, trust, agent, tools, commands, permissions, textReview }) {
-    const parts = { host, trust, textReview }
+    const deps = { host, trust, textReview }
     tools?.hooks.offer.tap('presets', (offered, session) => offered.filter(({ name }) => isLeftTo(session, name)))
     if (agent) {
-      applyPersonas(parts, agent, permissions)
+      applyPersonas(deps, agent, permissions)
       commands?.add({
         name: 'preset',
         description: 'Choose the agent preset of a new session',
         usage: '[NAME]',
-        run: async context => (await import('./choose.ts')).runPreset(parts, agent, context),
+        run: async context => (await import('./choose.ts')).runPreset(deps, agent, context),
       })
     }
     const presets: Presets = {
-      list: async ({ workspace = host.workspace } = {}) => (await import('./discover.ts')).discover(parts, workspace),
+      list: async ({ workspace = host.workspace } = {}) => (await import('./discover.ts')).discover(deps, workspace),
     }
     return { presets }
   },
 })
 
-function applyPersonas(parts: Parts, agent: Agent, permissions: Permissions | undefined): void {
+function applyPersonas(deps: Dependencies, agent: Agent, permissions: Permissions | undefined): void {
   agent.hooks.configure.tapPromise('presets', async proposal => {
     delete proposal.changes.persona
-    if (proposal.changes.agent !== undefined) await (await import('./choose.ts')).freeze(parts, proposal)
+    if (proposal.changes.agent !== undefined) await (await import('./choose.ts')).freeze(deps, proposal)
   })
   agent.hooks.system.tap('presets', (base, { settings: { persona } }) => {
     if (!persona?.text) return base

@@ -7,13 +7,13 @@ import { describeModel } from './wording.ts'
 
 const EFFORTS: Effort[] = ['off', 'low', 'medium', 'high', 'max', 'ultra']
 
-interface Parts {
+interface Dependencies {
   agent: Agent
   models: Models
 }
 
 export async function modelCommand(
-  { agent, models }: Parts,
+  { agent, models }: Dependencies,
   { session, args }: CommandContext,
 ): Promise<CommandResult> {
   const directory = await models.directory()
@@ -37,7 +37,10 @@ export async function modelCommand(
   return { text: `The model is ${current}. For one that is not listed, type /model CONNECTION/ID.`, choices }
 }
 
-export async function effortCommand({ agent }: Parts, { session, args }: CommandContext): Promise<CommandResult> {
+export async function effortCommand(
+  { agent }: Dependencies,
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
   const shown = (): string => session.settings.effort ?? "the provider's default"
   if (!args) {
     const choice = (label: string): Choice => ({

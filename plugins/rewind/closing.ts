@@ -5,10 +5,10 @@ import type { Session } from '../sessions/api.ts'
 import { Activity, startsJob } from './activity.ts'
 import type { Transition } from './api.ts'
 import { type Authorship, authorOf } from './authorship.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import { lineage } from './disk.ts'
 import { beyondSnapshot, movedIn } from './only-copies.ts'
 import { othersWork, quietSince } from './other-sessions.ts'
-import { ACTOR, type Parts } from './parts.ts'
 import { turnFolder } from './places.ts'
 import { closingScan } from './scan.ts'
 import type { Snapshots } from './snapshots.ts'
@@ -35,7 +35,7 @@ interface EndedTurn {
 }
 
 /** Logs what a turn has changed, and keeps both versions of it. */
-export async function closeTurn({ sessions }: Parts, ended: EndedTurn): Promise<void> {
+export async function closeTurn({ sessions }: Dependencies, ended: EndedTurn): Promise<void> {
   const { session, snapshots, opening } = ended
   const { root, tree, openedAt = session.last({ type: 'turn.start' })?.time ?? 0 } = opening
   const own = ended.work ?? workOfDeadHost(session, openedAt)

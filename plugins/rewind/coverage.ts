@@ -2,10 +2,10 @@ import { realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { matchGlobs } from '../../lib/glob.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 /** Tells whether a path of the workspace is hidden from the session. Such a file is never copied, shown or restored. */
-export function hiddenFrom({ host, permissions }: Parts, session: Session): (path: string) => boolean {
+export function hiddenFrom({ host, permissions }: Dependencies, session: Session): (path: string) => boolean {
   const policy = permissions?.paths(session)
   const home = realpathSync(host.home)
   const hidden = new Set([home, ...(policy?.hidden ?? [])])
@@ -28,6 +28,6 @@ export function hiddenFrom({ host, permissions }: Parts, session: Session): (pat
   }
 }
 
-export function writableFolders({ host, permissions }: Parts, session?: Session): string[] {
+export function writableFolders({ host, permissions }: Dependencies, session?: Session): string[] {
   return [host.workspace, ...(permissions?.paths(session).writable ?? [])]
 }

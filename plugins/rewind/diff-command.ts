@@ -1,18 +1,21 @@
 import { counted } from '../../lib/words.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { netChanges } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn } from './turns.ts'
 
-export async function diffCommand(parts: Parts, { session, args, signal }: CommandContext): Promise<CommandResult> {
+export async function diffCommand(
+  deps: Dependencies,
+  { session, args, signal }: CommandContext,
+): Promise<CommandResult> {
   const turn = args ? findTurn(session, args) : undefined
-  const snapshots = new Snapshots(parts, session, signal)
+  const snapshots = new Snapshots(deps, session, signal)
   const net = await netChanges(snapshots, session, { after: turn?.start ?? 0, before: turn?.end })
   const changes = net.changes.filter(({ before, after, isOwn }) => isOwn && before !== after)
   const text = [
     `${turn ? `Turn ${turn.number}` : 'This session'} changed ${counted(changes.length, 'file')}.`,
-    ...(parts.agent.turn(session) ? ['The running turn is counted once it ends.'] : []),
+    ...(deps.agent.turn(session) ? ['The running turn is counted once it ends.'] : []),
     ...net.warnings,
   ].join('\n')
   return changes.length > 0 ? { text, diff: await snapshots.diff(changes) } : { text }

@@ -38,10 +38,10 @@ export default definePlugin({
   }),
   setup(context, config) {
     const { host, agent, tools, commands, history } = context
-    const parts = { ...context, config }
+    const deps = { ...context, config }
     let loading: Promise<Recorder> | undefined
     const recorder = (): Promise<Recorder> =>
-      (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(parts)))
+      (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(deps)))
     const timers = new WeakMap<Turn, NodeJS.Timeout>()
     async function prepare(turn: Turn): Promise<void> {
       if (!needsPreparing(host.home, turn.session.cwd)) return
@@ -68,7 +68,7 @@ export default definePlugin({
       clearTimeout(timers.get(turn))
       timers.delete(turn)
       await (await loading)?.after(turn.session)
-      if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(parts)
+      if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(deps)
     })
     // After the taps that may mend it without a rewind.
     agent.hooks.failure.tapPromise({ name: 'rewind', stage: STAGE.offerRewind }, async (error, turn) => {
@@ -85,16 +85,16 @@ export default definePlugin({
       name: 'rewind',
       description: 'Go back to before an earlier turn: the conversation, the files, or both',
       usage: '[TURN|undo] [both|conversation|files]',
-      run: async command => (await import('./rewind-command.ts')).rewindCommand(parts, command),
+      run: async command => (await import('./rewind-command.ts')).rewindCommand(deps, command),
     })
     commands.add({
       name: 'diff',
       description: 'Show what this session has changed in the files',
       usage: '[TURN]',
-      run: async command => (await import('./diff-command.ts')).diffCommand(parts, command),
+      run: async command => (await import('./diff-command.ts')).diffCommand(deps, command),
     })
 
-    const rewind: Rewind = { forget: async session => (await import('./sweep.ts')).forget(parts, session) }
+    const rewind: Rewind = { forget: async session => (await import('./sweep.ts')).forget(deps, session) }
     history?.hooks.deleted.tapPromise('rewind', rewind.forget)
     return { rewind }
   },

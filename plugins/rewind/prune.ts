@@ -4,8 +4,8 @@ import { type Git, privateGit } from '../../kit/git.ts'
 import { childrenOf } from '../../lib/entries.ts'
 import { Presence } from '../../lib/presence.ts'
 import { writableFolders } from './coverage.ts'
+import type { Dependencies } from './dependencies.ts'
 import { readIndex } from './index-file.ts'
-import type { Parts } from './parts.ts'
 import { pendingFile, sharedIndex, sweepLock, turnFolder } from './places.ts'
 import { missingOf } from './shared-objects.ts'
 import { ageOf } from './upkeep.ts'
@@ -30,37 +30,37 @@ const GC_CONFIG = {
   'pack.window': '0',
 }
 
-export async function keptIn(parts: Parts, gitDir: string): Promise<Kept[]> {
+export async function keptIn(deps: Dependencies, gitDir: string): Promise<Kept[]> {
   const kept = new Map<string, Kept>()
-  const output = await gitOn(parts, gitDir)(['for-each-ref', '--format=%(refname)', 'refs/sessions'])
+  const output = await gitOn(deps, gitDir)(['for-each-ref', '--format=%(refname)', 'refs/sessions'])
   for (const ref of output.split('\n').filter(Boolean)) {
     const turn = ref.replace(/-(before|after)$/, '')
     const refs = [...(kept.get(turn)?.refs ?? []), ref]
     kept.set(turn, { gitDir, sessionId: ref.split('/')[2] ?? '', age: ageOf(join(gitDir, ref)), refs })
   }
-  const abandoned = openTurns(gitDir).filter(sessionId => !isRunning(parts, sessionId))
+  const abandoned = openTurns(gitDir).filter(sessionId => !isRunning(deps, sessionId))
   const ageOfTurn = (sessionId: string): number => ageOf(turnFolder(gitDir, sessionId))
   return [...kept.values(), ...abandoned.map(sessionId => ({ gitDir, sessionId, age: ageOfTurn(sessionId), refs: [] }))]
 }
 
 /** Lets go of snapshots, and deletes what nothing needs any more. `whole`: the repository itself, unless it is in use. */
 export async function prune(
-  parts: Parts,
+  deps: Dependencies,
   gitDir: string,
   { going, whole, isUrgent }: { going: Kept[]; whole: boolean; isUrgent?: boolean },
 ): Promise<void> {
-  const presence = new Presence(parts.host.home)
+  const presence = new Presence(deps.host.home)
   if (presence.isAlive(sweepLock(gitDir)) || !existsSync(gitDir)) return
   const release = presence.hold(sweepLock(gitDir))
   try {
     for (const { sessionId } of going.filter(({ refs }) => refs.length === 0)) {
-      rmSync(pendingFile(parts.host.home, sessionId), { force: true })
+      rmSync(pendingFile(deps.host.home, sessionId), { force: true })
       rmSync(turnFolder(gitDir, sessionId), { recursive: true, force: true })
     }
     const isScanned = clearScratch(gitDir)
-    const isBusy = isScanned || openTurns(gitDir).some(sessionId => isRunning(parts, sessionId))
+    const isBusy = isScanned || openTurns(gitDir).some(sessionId => isRunning(deps, sessionId))
     if (whole && !isBusy) rmSync(gitDir, { recursive: true, force: true })
-    else await collect(gitOn(parts, gitDir), { gitDir, going, isBusy, isFull: isUrgent || going.length > 0 })
+    else await collect(gitOn(deps, gitDir), { gitDir, going, isBusy, isFull: isUrgent || going.length > 0 })
   } finally {
     release()
   }
@@ -100,10 +100,10 @@ function openTurns(gitDir: string): string[] {
   return childrenOf(turnFolder(gitDir, '')).map(({ name }) => name)
 }
 
-function isRunning({ sessions }: Parts, sessionId: string): boolean {
+function isRunning({ sessions }: Dependencies, sessionId: string): boolean {
   return sessions.active(Date.now()).some(({ id }) => id === sessionId) && sessions.owner(sessionId) !== undefined
 }
 
-function gitOn(parts: Parts, gitDir: string): Git {
-  return privateGit({ processes: parts.processes, gitDir, workTree: gitDir, writable: writableFolders(parts) })
+function gitOn(deps: Dependencies, gitDir: string): Git {
+  return privateGit({ processes: deps.processes, gitDir, workTree: gitDir, writable: writableFolders(deps) })
 }

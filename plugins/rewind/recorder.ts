@@ -5,8 +5,8 @@ import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 import type { Activity } from './activity.ts'
 import { closeTurn, type Opening } from './closing.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import { isUnbounded } from './other-sessions.ts'
-import { ACTOR, type Parts } from './parts.ts'
 import { pendingFile, repositoryOf, turnFolder } from './places.ts'
 import { changedPaths, openingScan } from './scan.ts'
 import { Snapshots } from './snapshots.ts'
@@ -21,14 +21,14 @@ interface Recording {
 
 /** Takes one snapshot before a turn's first change, and one when the turn is over. */
 export class Recorder {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #recordings = new WeakMap<Session, Recording>()
   readonly #preparations = new WeakMap<Session, { done: Promise<unknown>; stop: AbortController }>()
   /** Why a session's workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
   readonly #givenUp = new WeakMap<Session, string>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   /** Starts a workspace's first scan while the model thinks. If it fails, so will the opening, which reports it. */
@@ -36,13 +36,13 @@ export class Recorder {
     if (this.#recordings.has(session) || this.#owner(session) !== session || this.#givenUp.has(session)) return
     const stop = new AbortController()
     const scan = async (): Promise<unknown> =>
-      openingScan(new Snapshots(this.#parts, session, AbortSignal.any([signal, stop.signal])))
+      openingScan(new Snapshots(this.#deps, session, AbortSignal.any([signal, stop.signal])))
     this.#preparations.set(session, { stop, done: scan().catch(() => {}) })
   }
 
   async before(call: Call): Promise<void> {
     const session = this.#owner(call.session)
-    const turn = this.#parts.agent.turn(session)
+    const turn = this.#deps.agent.turn(session)
     if (!turn) return
     const recording = this.#recordings.get(session) ?? {
       opening: this.#open(session, turn.signal),
@@ -70,7 +70,7 @@ export class Recorder {
     await preparation?.done
     if (!opening) return
     await this.#attempt(session, snapshots =>
-      closeTurn(this.#parts, { session, snapshots, opening, work: recording?.work }),
+      closeTurn(this.#deps, { session, snapshots, opening, work: recording?.work }),
     )
     this.#release(session)
   }
@@ -78,8 +78,8 @@ export class Recorder {
   /** Finishes the recording of a turn whose Host died. */
   async recover(session: Session): Promise<void> {
     await this.#attempt(session, async snapshots => {
-      const opening = JSON.parse(readFileSync(pendingFile(this.#parts.host.home, session.id), 'utf8')) as Opening
-      if (opening.root === session.cwd) await closeTurn(this.#parts, { session, snapshots, opening })
+      const opening = JSON.parse(readFileSync(pendingFile(this.#deps.host.home, session.id), 'utf8')) as Opening
+      if (opening.root === session.cwd) await closeTurn(this.#deps, { session, snapshots, opening })
     })
     this.#release(session)
   }
@@ -87,11 +87,11 @@ export class Recorder {
   /** A child's changes in its parent's folder are part of the parent's turn. */
   #owner(session: Session): Session {
     const { parent } = session
-    return parent?.cwd === session.cwd && this.#parts.agent.turn(parent) ? this.#owner(parent) : session
+    return parent?.cwd === session.cwd && this.#deps.agent.turn(parent) ? this.#owner(parent) : session
   }
 
   #changedPaths(session: Session, signal: AbortSignal): Promise<string[]> {
-    const snapshots = new Snapshots(this.#parts, session, signal)
+    const snapshots = new Snapshots(this.#deps, session, signal)
     return changedPaths(snapshots, turnFolder(snapshots.folder, session.id))
   }
 
@@ -107,7 +107,7 @@ export class Recorder {
       mkdirSync(turn, { recursive: true })
       const leftOut = await openingScan(snapshots, turn)
       const opening = { root: session.cwd, openedAt, leftOut, stashes: stashesOf(session.cwd) }
-      writeFileSync(pendingFile(this.#parts.host.home, session.id), JSON.stringify(opening))
+      writeFileSync(pendingFile(this.#deps.host.home, session.id), JSON.stringify(opening))
       return opening
     }
     const opening = await this.#attempt(session, work, stop)
@@ -116,7 +116,7 @@ export class Recorder {
   }
 
   #release({ id, cwd }: Session): void {
-    const { home } = this.#parts.host
+    const { home } = this.#deps.host
     rmSync(pendingFile(home, id), { force: true })
     rmSync(turnFolder(repositoryOf(home, cwd), id), { recursive: true, force: true })
   }
@@ -127,12 +127,12 @@ export class Recorder {
     work: (snapshots: Snapshots, signal: AbortSignal) => Promise<T>,
     stop?: AbortSignal,
   ): Promise<T | undefined> {
-    const { timeoutSeconds } = this.#parts.config
+    const { timeoutSeconds } = this.#deps.config
     const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
     const signal = AbortSignal.any(stop ? [stop, timeout] : [timeout])
     let snapshots: Snapshots | undefined
     try {
-      snapshots = new Snapshots(this.#parts, session, signal)
+      snapshots = new Snapshots(this.#deps, session, signal)
       return await work(snapshots, signal)
     } catch (error) {
       if (stop?.aborted) return undefined
@@ -147,7 +147,7 @@ export class Recorder {
       session.notify({ text, actor: ACTOR })
       return undefined
     } finally {
-      noteGrowth(this.#parts.host.home, snapshots?.copiedBytes ?? 0)
+      noteGrowth(this.#deps.host.home, snapshots?.copiedBytes ?? 0)
     }
   }
 }

@@ -7,7 +7,7 @@ import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { NewEvent, Transaction } from '../transactions/api.ts'
 import type { RewindScope } from './api.ts'
-import { ACTOR, type Parts } from './parts.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import { type FilePlan, planFiles, type Reason } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn, turnsOf } from './turns.ts'
@@ -45,24 +45,24 @@ const REASONS: Record<Reason, string> = {
 }
 
 /** `/rewind` picks a turn, `/rewind 3` shows what would change, and `/rewind 3 both --yes` does it. */
-export async function rewindCommand(parts: Parts, { session, args }: CommandContext): Promise<CommandResult> {
+export async function rewindCommand(deps: Dependencies, { session, args }: CommandContext): Promise<CommandResult> {
   const words = args.toLowerCase().split(/\s+/).filter(Boolean)
   if (words.length === 0) return picker(session)
   if (words[0] === 'cancel') return { text: 'Nothing was changed.' }
-  if (parts.agent.turn(session)) {
+  if (deps.agent.turn(session)) {
     throw new DscodeError('TURN_RUNNING', { message: 'A turn is running.', hint: 'Stop it, and then rewind.' })
   }
-  return parts.agent.exclusive(session, async signal => {
+  return deps.agent.exclusive(session, async signal => {
     const destination = destinationOf(
       session,
       words.filter(word => word !== '--yes'),
     )
-    const snapshots = new Snapshots(parts, session, signal)
-    const transaction = await parts.transactions.begin()
+    const snapshots = new Snapshots(deps, session, signal)
+    const transaction = await deps.transactions.begin()
     const { scope, to } = destination
     const plan = scope.files ? await planFiles(snapshots, { session, to, transaction }) : NO_FILES
     const rewind = { ...destination, session, snapshots, transaction, plan }
-    return words.includes('--yes') ? apply(parts, rewind) : preview(rewind)
+    return words.includes('--yes') ? apply(deps, rewind) : preview(rewind)
   })
 }
 
@@ -118,7 +118,7 @@ async function preview({ session, snapshots, plan, scope, to, word, name }: Rewi
   return { text: lines.filter(Boolean).join('\n'), diff, choices }
 }
 
-async function apply({ agent }: Parts, rewind: Rewind): Promise<CommandResult> {
+async function apply({ agent }: Dependencies, rewind: Rewind): Promise<CommandResult> {
   const { session, plan, scope, to, name, draft } = rewind
   const restored = plan.changes.map(({ path }) => shownName(path))
   const data = { ...scope, to, restored, spared: plan.spared.map(({ path }) => shownName(path)) }

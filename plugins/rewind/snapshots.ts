@@ -9,9 +9,9 @@ import { Presence } from '../../lib/presence.ts'
 import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
 import { hiddenFrom, writableFolders } from './coverage.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import { folderCheck, sizeOf } from './disk.ts'
 import { type IndexEntry, readIndex } from './index-file.ts'
-import { ACTOR, type Parts } from './parts.ts'
 import { repositoryOf, sweepLock } from './places.ts'
 
 export interface Trees {
@@ -41,25 +41,25 @@ export class Snapshots {
   readonly isHidden: (path: string) => boolean
   /** How much has been stored through this object. */
   copiedBytes = 0
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #session: Session
   readonly #signal: AbortSignal | undefined
 
-  constructor(parts: Parts, session: Session, signal?: AbortSignal) {
+  constructor(deps: Dependencies, session: Session, signal?: AbortSignal) {
     this.root = session.cwd
-    this.folder = repositoryOf(parts.host.home, this.root)
-    this.maxFileBytes = parts.config.maxFileBytes
-    this.isHidden = hiddenFrom(parts, session)
-    this.#parts = parts
+    this.folder = repositoryOf(deps.host.home, this.root)
+    this.maxFileBytes = deps.config.maxFileBytes
+    this.isHidden = hiddenFrom(deps, session)
+    this.#deps = deps
     this.#session = session
     this.#signal = signal
     this.git = this.gitOn({})
   }
 
   gitOn(options: { gitDir?: string; workTree?: string; signal?: undefined }): Git {
-    const writable = [this.root, ...writableFolders(this.#parts, this.#session)]
+    const writable = [this.root, ...writableFolders(this.#deps, this.#session)]
     const usual = { gitDir: this.folder, workTree: this.root, signal: this.#signal }
-    return privateGit({ processes: this.#parts.processes, writable, ...usual, ...options })
+    return privateGit({ processes: this.#deps.processes, writable, ...usual, ...options })
   }
 
   /** Stores these files as they are now, whether ignored or not. `leftOut` are there, but cannot be stored. */
@@ -74,7 +74,7 @@ export class Snapshots {
 
   /** Which of these paths are files that can be stored, and which are files that cannot. */
   measure(paths: Iterable<string>): { files: SizedFile[]; leftOut: string[] } {
-    const { maxTotalBytes } = this.#parts.config
+    const { maxTotalBytes } = this.#deps.config
     const liesInFolders = folderCheck(this.root)
     const [files, leftOut]: [SizedFile[], string[]] = [[], []]
     let total = 0
@@ -132,7 +132,7 @@ export class Snapshots {
     const { before, after } = await this.treesOf(changes)
     const diff = await this.git(['diff-tree', '-r', '-p', before, after], { maxCharacters: MAX_DIFF_CHARACTERS })
     const note = diff.length < MAX_DIFF_CHARACTERS ? '' : '\n[The rest of the diff is too long to show.]\n'
-    return this.#parts.secrets.mask(diff) + note
+    return this.#deps.secrets.mask(diff) + note
   }
 
   /** Keeps trees from being pruned until their session goes, or a limit is reached. */
@@ -146,7 +146,7 @@ export class Snapshots {
 
   /** The folder also tells a sweep that there may be objects which nothing names yet. */
   async inScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
-    const presence = new Presence(this.#parts.host.home)
+    const presence = new Presence(this.#deps.host.home)
     const isSwept = (): boolean => presence.isAlive(sweepLock(this.folder))
     for (;;) {
       while (isSwept()) await sleep(50, undefined, { signal: this.#signal })

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path'
 import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { DAY_MS } from '../../lib/time.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { pendingFile, repositoryOf, sharedIndex, snapshotsFolder } from './places.ts'
 import { type Kept, keptIn, prune } from './prune.ts'
 import { ageOf, agingFile, noteSweep } from './upkeep.ts'
@@ -12,51 +12,50 @@ import { ageOf, agingFile, noteSweep } from './upkeep.ts'
 const LOW_WATER = 0.8
 
 /** Removes the snapshots of deleted sessions, those past the age limit, and then the oldest until the rest fit. */
-export async function sweep(parts: Parts): Promise<void> {
-  const { host, config } = parts
+export async function sweep(deps: Dependencies): Promise<void> {
+  const { host, config } = deps
   const folder = snapshotsFolder(host.home)
   try {
     noteSweep(host.home, 0)
     const maxAge = config.maxAgeDays * DAY_MS
     const agingFor = ageOf(agingFile(host.home))
-    const isOver = ({ sessionId, age }: Kept): boolean =>
-      Math.min(age, agingFor) > maxAge || isDeleted(parts, sessionId)
+    const isOver = ({ sessionId, age }: Kept): boolean => Math.min(age, agingFor) > maxAge || isDeleted(deps, sessionId)
     const staying: Kept[] = []
     for (const gitDir of repositoriesIn(folder)) {
-      await warning(parts, gitDir, async () => {
-        const kept = await keptIn(parts, gitDir)
+      await warning(deps, gitDir, async () => {
+        const kept = await keptIn(deps, gitDir)
         const going = kept.filter(isOver)
         staying.push(...kept.filter(entry => !going.includes(entry)))
         const isUnused = ageOf(sharedIndex(gitDir)) > DAY_MS
         if (going.length > 0 || isUnused || isOlderThanADay(gitDir)) {
-          await prune(parts, gitDir, { going, whole: isUnused && going.length === kept.length })
+          await prune(deps, gitDir, { going, whole: isUnused && going.length === kept.length })
         }
       })
     }
     for (const { name } of childrenOf(folder).filter(({ name }) => name.endsWith('.pending'))) {
-      if (isDeleted(parts, basename(name, '.pending'))) rmSync(join(folder, name), { force: true })
+      if (isDeleted(deps, basename(name, '.pending'))) rmSync(join(folder, name), { force: true })
     }
-    noteSweep(host.home, await makeRoom(parts, staying))
+    noteSweep(host.home, await makeRoom(deps, staying))
   } catch (error) {
     host.warn(`Old snapshots in ${folder} could not be removed: ${messageOf(error)}`)
   }
 }
 
 /** Returns the size to count on from. The newest snapshot stays, whatever it takes. */
-async function makeRoom(parts: Parts, kept: Kept[]): Promise<number> {
-  const folder = snapshotsFolder(parts.host.home)
-  const goal = parts.config.maxStoredBytes * LOW_WATER
+async function makeRoom(deps: Dependencies, kept: Kept[]): Promise<number> {
+  const folder = snapshotsFolder(deps.host.home)
+  const goal = deps.config.maxStoredBytes * LOW_WATER
   const [newest, ...others] = kept.toSorted((a, b) => a.age - b.age)
   let size = sizeOfTree(folder)
-  if (size <= parts.config.maxStoredBytes) return size
+  if (size <= deps.config.maxStoredBytes) return size
   // The first round only drops what nothing names.
   for (let count = 0; size > goal; count = Math.ceil((others.length * (size - goal)) / size)) {
     const going = others.splice(others.length - count)
     for (const gitDir of count > 0 ? new Set(going.map(entry => entry.gitDir)) : repositoriesIn(folder)) {
       const isNeeded = [newest, ...others].some(entry => entry?.gitDir === gitDir)
-      const whole = !isNeeded && gitDir !== repositoryOf(parts.host.home, parts.host.workspace)
+      const whole = !isNeeded && gitDir !== repositoryOf(deps.host.home, deps.host.workspace)
       const options = { going: going.filter(entry => entry.gitDir === gitDir), whole, isUrgent: true }
-      await warning(parts, gitDir, () => prune(parts, gitDir, options))
+      await warning(deps, gitDir, () => prune(deps, gitDir, options))
     }
     size = sizeOfTree(folder)
     if (others.length === 0) break
@@ -64,18 +63,18 @@ async function makeRoom(parts: Parts, kept: Kept[]): Promise<number> {
   return Math.min(size, goal)
 }
 
-export async function forget(parts: Parts, { id, workspace }: { id: string; workspace: string }): Promise<void> {
-  const gitDir = repositoryOf(parts.host.home, workspace)
-  rmSync(pendingFile(parts.host.home, id), { force: true })
+export async function forget(deps: Dependencies, { id, workspace }: { id: string; workspace: string }): Promise<void> {
+  const gitDir = repositoryOf(deps.host.home, workspace)
+  rmSync(pendingFile(deps.host.home, id), { force: true })
   if (!existsSync(gitDir)) return
-  await warning(parts, gitDir, async () => {
-    const kept = await keptIn(parts, gitDir)
-    const going = kept.filter(({ sessionId }) => isDeleted(parts, sessionId))
-    await prune(parts, gitDir, { going, whole: going.length === kept.length })
+  await warning(deps, gitDir, async () => {
+    const kept = await keptIn(deps, gitDir)
+    const going = kept.filter(({ sessionId }) => isDeleted(deps, sessionId))
+    await prune(deps, gitDir, { going, whole: going.length === kept.length })
   })
 }
 
-async function warning({ host }: Parts, gitDir: string, work: () => Promise<void>): Promise<void> {
+async function warning({ host }: Dependencies, gitDir: string, work: () => Promise<void>): Promise<void> {
   await work().catch(error => host.warn(`Old snapshots in ${gitDir} are left for the next sweep: ${messageOf(error)}`))
 }
 
@@ -94,7 +93,7 @@ function sizeOfTree(path: string): number {
   return childrenOf(path).reduce((total, { name }) => total + sizeOfTree(join(path, name)), 0)
 }
 
-function isDeleted({ sessions }: Parts, id: string): boolean {
+function isDeleted({ sessions }: Dependencies, id: string): boolean {
   try {
     sessions.find(id)
     return false

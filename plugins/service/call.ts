@@ -6,7 +6,7 @@ import { hostSocketPath, withSocketAddress } from '../../lib/unix-socket.ts'
 import type { Store } from '../store/api.ts'
 import { livingClaim } from './claim.ts'
 
-export interface Parts {
+export interface Dependencies {
   host: HostService
   store: Store
 }
@@ -18,7 +18,10 @@ function down(): DscodeError {
   })
 }
 
-export async function call({ host, store }: Parts, request: { name: string; parameters?: unknown }): Promise<unknown> {
+export async function call(
+  { host, store }: Dependencies,
+  request: { name: string; parameters?: unknown },
+): Promise<unknown> {
   const claim = livingClaim(store)
   if (!claim) throw down()
   const socket = withSocketAddress(hostSocketPath(host.home, claim.hostId), address => connect(address))

@@ -5,7 +5,7 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { commandFile } from '../../lib/package-root.ts'
 import { within } from '../../lib/time.ts'
 import type { ServiceStatus } from './api.ts'
-import { call, type Parts } from './call.ts'
+import { call, type Dependencies } from './call.ts'
 import { ALREADY_RUNNING, livingClaim, status } from './claim.ts'
 
 const PATIENCE_MS = 30_000
@@ -17,42 +17,42 @@ export function serviceCommand(patches: readonly string[]): [string, ...string[]
   return [process.execPath, commandFile, 'service', 'run', ...flags]
 }
 
-export async function start(parts: Parts, patches: readonly string[]): Promise<ServiceStatus> {
+export async function start(deps: Dependencies, patches: readonly string[]): Promise<ServiceStatus> {
   let launched: Launched | undefined
   try {
-    await until(parts, 'answer', async () => {
+    await until(deps, 'answer', async () => {
       if (launched?.failure) throw launched.failure
-      if (livingClaim(parts.store)) return reaches(parts, 'service.ping')
-      if (!launched || launched.hasEnded) launched = launch(parts.host.home, patches)
+      if (livingClaim(deps.store)) return reaches(deps, 'service.ping')
+      if (!launched || launched.hasEnded) launched = launch(deps.host.home, patches)
       return false
     })
   } finally {
     launched?.letGo()
   }
-  return status(parts.store)
+  return status(deps.store)
 }
 
-export async function stop(parts: Parts): Promise<boolean> {
-  const claim = livingClaim(parts.store)
+export async function stop(deps: Dependencies): Promise<boolean> {
+  const claim = livingClaim(deps.store)
   if (!claim) return false
-  await until(parts, 'stop', async () => {
-    if (!parts.store.isHostAlive(claim.hostId)) return true
+  await until(deps, 'stop', async () => {
+    if (!deps.store.isHostAlive(claim.hostId)) return true
     // Asked each time, since one that is still starting does not listen yet.
-    await reaches(parts, 'service.stop')
+    await reaches(deps, 'service.stop')
     return false
   })
   return true
 }
 
-async function reaches(parts: Parts, name: string): Promise<boolean> {
-  const answered = call(parts, { name }).then(
+async function reaches(deps: Dependencies, name: string): Promise<boolean> {
+  const answered = call(deps, { name }).then(
     () => true,
     () => false,
   )
   return (await within(PATIENCE_MS, answered)) === true
 }
 
-async function until({ store }: Parts, verb: string, isDone: () => Promise<boolean>): Promise<void> {
+async function until({ store }: Dependencies, verb: string, isDone: () => Promise<boolean>): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS
   while (!(await isDone())) {
     if (performance.now() > deadline) {

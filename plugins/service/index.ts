@@ -13,18 +13,18 @@ export default definePlugin({
     serve: z.boolean().default(false),
   }),
   async setup({ host, store, onDispose }, config) {
-    const parts = { host, store }
+    const deps = { host, store }
     const methods = new Registry<Method>('service method')
     const service: Service = {
       hooks: { serve: new AsyncSeriesHook([]) },
       status: async () => (await import('./claim.ts')).status(store),
-      start: async options => (await import('./control.ts')).start(parts, options?.patches ?? []),
-      stop: async () => (await import('./control.ts')).stop(parts),
+      start: async options => (await import('./control.ts')).start(deps, options?.patches ?? []),
+      stop: async () => (await import('./control.ts')).stop(deps),
       addMethod: ({ name, run }) => methods.add(name, run),
-      call: async request => (await import('./call.ts')).call(parts, request),
+      call: async request => (await import('./call.ts')).call(deps, request),
       log: config.serve ? (await import('./journal.ts')).openJournal(host) : () => {},
     }
-    if (config.serve) (await import('./serve.ts')).serve({ ...parts, onDispose, service, methods })
+    if (config.serve) (await import('./serve.ts')).serve({ ...deps, onDispose, service, methods })
     return { service }
   },
 })

@@ -13,15 +13,15 @@ import { takeClaim } from './claim.ts'
 
 export type Method = (parameters: unknown) => unknown
 
-interface Parts extends Pick<PluginContext, 'host' | 'onDispose'> {
+interface Dependencies extends Pick<PluginContext, 'host' | 'onDispose'> {
   store: Store
   service: Service
   methods: Registry<Method>
 }
 
 /** Makes this Host the service, once all of its rows have started. */
-export function serve(parts: Parts): void {
-  const { host, store, service, methods } = parts
+export function serve(deps: Dependencies): void {
+  const { host, store, service, methods } = deps
   methods.add('service.ping', () => true)
   methods.add('service.stop', () => void setImmediate(host.exit, { code: 0 }))
   methods.add('service.missingVariables', names =>
@@ -41,11 +41,11 @@ export function serve(parts: Parts): void {
     )
     service.log(`The service started, as process ${process.pid}.`)
     await service.hooks.serve.promise()
-    await listen(parts)
+    await listen(deps)
   })
 }
 
-async function listen({ host, store, methods, onDispose }: Parts): Promise<void> {
+async function listen({ host, store, methods, onDispose }: Dependencies): Promise<void> {
   const path = hostSocketPath(host.home, store.hostId)
   const server = createServer(socket => new Peer(socket, { otherwise: (name, params) => find(methods, name)(params) }))
   onDispose(() => {

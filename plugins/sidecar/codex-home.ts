@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { readTextIfPresent } from '../../lib/text-file.ts'
 import { replaceFile } from '../../lib/update-file.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { DEFAULTS, EFFORTS, PROFILE_NAMES, PROFILES, type ProfileName } from './profiles.ts'
 
 export const TOKEN_VARIABLE = 'DSCODE_BRIDGE_TOKEN'
@@ -29,14 +29,14 @@ const UNWANTED_FEATURES = [
 export const quote = (text: string): string => JSON.stringify(text).replaceAll('\x7f', '\\u007f')
 
 /** The sidecar's own `CODEX_HOME`, so that the user's is neither read nor changed. */
-export const codexHome = ({ host }: Parts): string => join(host.home, 'codex')
+export const codexHome = ({ host }: Dependencies): string => join(host.home, 'codex')
 
 /** Brings the catalog and the profiles up to date, and returns their paths. */
-export function writeCodexHome(parts: Parts): string[] {
-  const folder = codexHome(parts)
+export function writeCodexHome(deps: Dependencies): string[] {
+  const folder = codexHome(deps)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
-  const files = new Map([['models.json', JSON.stringify(catalog(parts), null, 2)]])
-  for (const name of PROFILE_NAMES) files.set(`${name}.config.toml`, profile(parts, name))
+  const files = new Map([['models.json', JSON.stringify(catalog(deps), null, 2)]])
+  for (const name of PROFILE_NAMES) files.set(`${name}.config.toml`, profile(deps, name))
   return [...files].map(([name, text]) => {
     const file = join(folder, name)
     if (readTextIfPresent(file) !== `${text}\n`) replaceFile(file, `${text}\n`)
@@ -44,7 +44,7 @@ export function writeCodexHome(parts: Parts): string[] {
   })
 }
 
-function catalog({ models, config: { connection } }: Parts): object {
+function catalog({ models, config: { connection } }: Dependencies): object {
   const slugs = new Set(Object.values(PROFILES).map(({ model }) => model))
   return {
     models: [...slugs].map((model, index) => {
@@ -69,13 +69,13 @@ function catalog({ models, config: { connection } }: Parts): object {
   }
 }
 
-function profile(parts: Parts, name: ProfileName): string {
+function profile(deps: Dependencies, name: ProfileName): string {
   const { model, strictTools } = PROFILES[name]
   return `# Written by "dscode sidecar", which replaces any changes.
 model = ${quote(model)}
 model_reasoning_effort = ${quote(DEFAULTS.effort)}
 model_provider = ${quote(PROVIDER)}
-model_catalog_json = ${quote(join(codexHome(parts), 'models.json'))}
+model_catalog_json = ${quote(join(codexHome(deps), 'models.json'))}
 default_permissions = "dscode-read-only"
 approval_policy = "never"
 agents.enabled = false
@@ -87,13 +87,13 @@ analytics.enabled = false
 shell_environment_policy.exclude = [${quote(TOKEN_VARIABLE)}]
 ${UNWANTED_FEATURES.map(feature => `features.${feature} = false`).join('\n')}
 
-${permissions(parts, 'read-only', ':read-only')}
+${permissions(deps, 'read-only', ':read-only')}
 
-${permissions(parts, 'workspace-write', ':workspace')}
+${permissions(deps, 'workspace-write', ':workspace')}
 
 [model_providers.${PROVIDER}]
 name = "dscode bridge"
-base_url = ${quote(parts.bridge.defaultUrl)}
+base_url = ${quote(deps.bridge.defaultUrl)}
 wire_api = "responses"
 env_key = ${quote(TOKEN_VARIABLE)}
 # The bridge has already retried.
@@ -102,7 +102,7 @@ stream_max_retries = 1${strictTools ? '\nhttp_headers.x-dscode-tools = "strict"'
 }
 
 /** Codex's sandbox can read the whole disk, so stored keys are denied by name. Denying a missing file would create it. */
-function permissions({ host }: Parts, access: string, base: string): string {
+function permissions({ host }: Dependencies, access: string, base: string): string {
   const secrets = readdirSync(host.home).filter(name => /^(credentials(?!.*\.tmp$)|replaced$)/.test(name))
   const denials = secrets.map(name => `filesystem.${quote(join(host.home, name))} = "deny"`)
   // The home may lie inside the project, and holds what decides the next turn's rights.

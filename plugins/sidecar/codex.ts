@@ -5,15 +5,15 @@ import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Environment } from '../processes/api.ts'
 import { codexHome, TOKEN_VARIABLE } from './codex-home.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+)$/
 const KEPT_STDERR = 2000
 
 /** Codex's whole environment. Throws if `--pass-env` names something that it cannot have. */
-export async function codexEnvironment(parts: Parts): Promise<Environment> {
-  const { processes, bridge, config } = parts
-  const own = { CODEX_HOME: codexHome(parts), [TOKEN_VARIABLE]: await bridge.token() }
+export async function codexEnvironment(deps: Dependencies): Promise<Environment> {
+  const { processes, bridge, config } = deps
+  const own = { CODEX_HOME: codexHome(deps), [TOKEN_VARIABLE]: await bridge.token() }
   const available = processes.environment()
   const passed = config.order['pass-env'] ?? []
   for (const name of passed) {
@@ -40,7 +40,7 @@ interface Run {
 }
 
 /** Runs Codex to its end. Returns what went wrong, if it did not exit with 0. */
-export async function runCodex({ processes, config }: Parts, run: Run): Promise<string | undefined> {
+export async function runCodex({ processes, config }: Dependencies, run: Run): Promise<string | undefined> {
   const { args, cwd, env, signal } = run
   const argv = [...config.command, ...args]
   const codex = await processes.start({ argv, cwd, env, signal, policy: 'host', stdin: 'pipe' }).catch(cause => {

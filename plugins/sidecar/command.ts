@@ -5,8 +5,8 @@ import { plainText } from '../../lib/terminal-text.ts'
 import { decodeText } from '../../lib/text-file.ts'
 import type { Order } from './cli.ts'
 import { configure } from './configure.ts'
+import type { Dependencies } from './dependencies.ts'
 import { Monitor } from './monitor.ts'
-import type { Parts } from './parts.ts'
 import { installSkill } from './skill.ts'
 import { Tasks } from './tasks.ts'
 import { exitCodeFor, Turns } from './turns.ts'
@@ -17,8 +17,8 @@ const ACTIONS = ['configure', 'install-skill', 'status', 'attach', 'resume'] as 
 const usage = (message: string): DscodeError => new DscodeError('USAGE', { message })
 
 /** Does what the command line asks, and returns the exit code. */
-export async function runCommand(parts: Parts): Promise<number> {
-  const { host, store, config } = parts
+export async function runCommand(deps: Dependencies): Promise<number> {
+  const { host, store, config } = deps
   const { order } = config
   const [action, name] = [actionOf(order), order['task-id']]
   const tasks = new Tasks(store, host.workspace)
@@ -28,14 +28,14 @@ export async function runCommand(parts: Parts): Promise<number> {
   }
 
   if (action === 'configure' || action === 'install-skill') {
-    const { text, ...json } = action === 'configure' ? await configure(parts) : installSkill(order['skills-dir'])
+    const { text, ...json } = action === 'configure' ? await configure(deps) : installSkill(order['skills-dir'])
     return print(json, text)
   }
   if (action === 'status') {
     return name ? print(tasks.get(name), report(tasks.get(name))) : print(tasks.list(), listing(tasks.list()))
   }
 
-  const turns = new Turns(parts, tasks)
+  const turns = new Turns(deps, tasks)
   const monitor = new Monitor({ host, tasks, turns })
   const hasMonitor = host.stdout.isTerminal && process.stdin.isTTY && order.monitor !== false && !order.json
   if (action === 'attach') return monitor.attach(name ?? tasks.latest().name, { prompts: hasMonitor })

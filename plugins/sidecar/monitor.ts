@@ -9,7 +9,7 @@ import { outcome, routeOf } from './wording.ts'
 
 const POLL_MS = 100
 
-interface Parts {
+interface Dependencies {
   host: HostService
   tasks: Tasks
   turns: Turns
@@ -17,23 +17,23 @@ interface Parts {
 
 /** Shows a task from its stored output, so it looks the same whichever process runs it. */
 export class Monitor {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   #position = 0
   #route = ''
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   async begin(turn: Omit<Turn, 'onRoute'>): Promise<number> {
-    this.#position = this.#parts.tasks.output(turn.name, 0).at(-1)?.seq ?? 0
+    this.#position = this.#deps.tasks.output(turn.name, 0).at(-1)?.seq ?? 0
     await this.#run(turn)
     return this.#converse(turn.name)
   }
 
   async attach(name: string, { prompts }: { prompts: boolean }): Promise<number> {
     await this.#follow(name)
-    return prompts ? this.#converse(name) : exitCodeFor(this.#parts.tasks.get(name))
+    return prompts ? this.#converse(name) : exitCodeFor(this.#deps.tasks.get(name))
   }
 
   async #run(turn: Omit<Turn, 'onRoute'>): Promise<void> {
@@ -41,12 +41,12 @@ export class Monitor {
     const onRoute = (): void => {
       following = this.#follow(turn.name)
     }
-    await this.#parts.turns.run({ ...turn, onRoute })
+    await this.#deps.turns.run({ ...turn, onRoute })
     await following
   }
 
   async #follow(name: string): Promise<void> {
-    const { tasks } = this.#parts
+    const { tasks } = this.#deps
     for (; ; await sleep(POLL_MS)) {
       // The state is read first, so that no output can come after it unseen.
       const task = tasks.get(name)
@@ -67,13 +67,13 @@ export class Monitor {
       if (/^\/\w*$/.test(line)) this.#show('The only command is /exit.')
       else if (line) await this.#followUp(name, line)
     }
-    const { state } = this.#parts.tasks.get(name)
+    const { state } = this.#deps.tasks.get(name)
     this.#show(`The task is ${state}. Return to it with "dscode sidecar --task-id ${name} --attach".`)
     return 0
   }
 
   async #followUp(name: string, prompt: string): Promise<void> {
-    const resume = this.#parts.tasks.get(name).threadId !== undefined
+    const resume = this.#deps.tasks.get(name).threadId !== undefined
     await this.#run({ name, resume, prompt }).catch(error => this.#show(messageOf(error)))
   }
 
@@ -94,6 +94,6 @@ export class Monitor {
   }
 
   #show(text: string): void {
-    this.#parts.host.stdout.write(`${plainText(text)}\n`)
+    this.#deps.host.stdout.write(`${plainText(text)}\n`)
   }
 }

@@ -5,8 +5,8 @@ import { isRecord } from '../../lib/records.ts'
 import type { Environment } from '../processes/api.ts'
 import { codexEnvironment, runCodex } from './codex.ts'
 import { PROVIDER, quote, writeCodexHome } from './codex-home.ts'
+import type { Dependencies } from './dependencies.ts'
 import { type CodexEvent, describeEvent, parseEvent } from './events.ts'
-import type { Parts } from './parts.ts'
 import { DEFAULTS, PROFILES } from './profiles.ts'
 import type { Task } from './task.ts'
 import type { Tasks } from './tasks.ts'
@@ -27,33 +27,33 @@ export interface Turn {
 
 /** Runs the turns of tasks, each in a Codex process of its own. */
 export class Turns {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #tasks: Tasks
   readonly #stopping = new AbortController()
   /** A bridge that was started for this process. A shared one is looked for each time, since it may have gone. */
   #ownBridge: string | undefined
 
-  constructor(parts: Parts, tasks: Tasks) {
-    this.#parts = parts
+  constructor(deps: Dependencies, tasks: Tasks) {
+    this.#deps = deps
     this.#tasks = tasks
-    parts.host.hooks.stopping.tap('sidecar', () => this.#stopping.abort())
+    deps.host.hooks.stopping.tap('sidecar', () => this.#stopping.abort())
   }
 
   /** Throws if the turn cannot begin. Otherwise the task tells how it ended. */
   async run(turn: Turn): Promise<Task> {
-    const [parts, tasks] = [this.#parts, this.#tasks]
+    const [deps, tasks] = [this.#deps, this.#tasks]
     // Checked again as the task is claimed. This spares a refused turn the start of a bridge.
     tasks.continuedBy(turn)
-    const env = await codexEnvironment(parts)
+    const env = await codexEnvironment(deps)
     const bridge = await this.#readyBridge()
-    writeCodexHome(parts)
-    const task = parts.store.transaction(() => {
+    writeCodexHome(deps)
+    const task = deps.store.transaction(() => {
       const claimed = this.#plan(turn, bridge)
       tasks.save(claimed)
       return claimed
     })
     turn.onRoute(task)
-    tasks.addOutput(task.name, parts.secrets.mask(`> ${turn.prompt}`))
+    tasks.addOutput(task.name, deps.secrets.mask(`> ${turn.prompt}`))
     await this.#work(task, turn.prompt, env)
     // A stopping Host leaves the record as it is, and with its owner gone that reads as interrupted.
     if (!this.#stopping.signal.aborted) tasks.save(task)
@@ -62,8 +62,8 @@ export class Turns {
 
   async #readyBridge(): Promise<string> {
     if (this.#ownBridge) return this.#ownBridge
-    const { connection } = this.#parts.config
-    const { url, shared } = await this.#parts.bridge.reach({ connection })
+    const { connection } = this.#deps.config
+    const { url, shared } = await this.#deps.bridge.reach({ connection })
     const signal = AbortSignal.timeout(READY_MS)
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       get(`${url}/ready`, { signal, agent: false }, resolve).on('error', reject)
@@ -77,7 +77,7 @@ export class Turns {
   }
 
   #plan(turn: Turn, bridge: string): Task {
-    const { host, trust, config } = this.#parts
+    const { host, trust, config } = this.#deps
     const before = this.#tasks.continuedBy(turn)
     const profile = config.order.profile ?? before?.profile ?? DEFAULTS.profile
     return {
@@ -96,7 +96,7 @@ export class Turns {
   }
 
   async #work(task: Task, input: string, env: Environment): Promise<void> {
-    const { timeoutSeconds } = this.#parts.config
+    const { timeoutSeconds } = this.#deps.config
     const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
     const signal = AbortSignal.any([timeout, this.#stopping.signal])
     let ending: CodexEvent | undefined
@@ -106,7 +106,7 @@ export class Turns {
       if (event?.type === 'turn.completed' || event?.type === 'turn.failed') ending = event
     }
     const run = { args: argumentsFor(task), cwd: task.project, env, input, signal, onLine }
-    const fault = await runCodex(this.#parts, run).catch(messageOf)
+    const fault = await runCodex(this.#deps, run).catch(messageOf)
     if (ending?.type === 'turn.completed') task.state = 'idle'
     else if (timeout.aborted) {
       task.state = 'timed-out'
@@ -118,7 +118,7 @@ export class Turns {
   }
 
   #record(task: Task, event: CodexEvent): void {
-    const { mask } = this.#parts.secrets
+    const { mask } = this.#deps.secrets
     const text = describeEvent(event)
     if (text) this.#tasks.addOutput(task.name, mask(text))
     if (event.item?.type === 'agent_message' && text) task.answer = mask(text)

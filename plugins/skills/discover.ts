@@ -1,18 +1,18 @@
 import { DscodeError } from '../../lib/errors.ts'
 import { ON_DISK } from '../../lib/prompt-file.ts'
 import type { SkillInfo, SkillScope } from './api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { shippedSkills } from './shipped.ts'
 import type { Skill, View } from './skill.ts'
 import { sources } from './sources.ts'
 
 /** Every skill that a workspace could use, in order of precedence. */
-export async function discover(parts: Parts, view: View): Promise<Skill[]> {
-  const disk = (await parts.textReview?.acceptedFiles(view.workspace)) ?? ON_DISK
-  const found = await sources(parts, { workspace: view.workspace, disk })
+export async function discover(deps: Dependencies, view: View): Promise<Skill[]> {
+  const disk = (await deps.textReview?.acceptedFiles(view.workspace)) ?? ON_DISK
+  const found = await sources(deps, { workspace: view.workspace, disk })
   const loaded = found.length > 0 ? await (await import('./load.ts')).loadAll(found, { ...view, disk }) : []
-  const isUntrusted = loaded.length > 0 && !parts.trust.isTrusted(view.workspace)
-  const switches = parts.switches.in(view.workspace)
+  const isUntrusted = loaded.length > 0 && !deps.trust.isTrusted(view.workspace)
+  const switches = deps.switches.in(view.workspace)
   const winners = new Map<string, Skill>()
   const skills: Skill[] = []
   for (const skill of [...loaded, ...shippedSkills()]) {

@@ -7,9 +7,9 @@ import type { Commands } from '../commands/api.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { discover, namesOf } from './discover.ts'
 import type { Mentioned } from './mentions.ts'
-import type { Parts } from './parts.ts'
 import { ACTOR, SessionSkills, usableSkill } from './session-skills.ts'
 import { rendered } from './wording.ts'
 
@@ -24,8 +24,8 @@ interface Services {
 }
 
 /** All that skills do where an agent runs. */
-export function offerToSessions(parts: Parts, { agent, tools, commands, permissions }: Services): void {
-  const sessionSkills = new SessionSkills(parts, permissions)
+export function offerToSessions(deps: Dependencies, { agent, tools, commands, permissions }: Services): void {
+  const sessionSkills = new SessionSkills(deps, permissions)
   agent.hooks.open.tapPromise('skills', session => sessionSkills.reload(session))
   agent.hooks.turnStart.tapPromise('skills', ({ session }) => sessionSkills.reload(session))
   offerToModel(sessionSkills, { agent, tools })
@@ -33,7 +33,7 @@ export function offerToSessions(parts: Parts, { agent, tools, commands, permissi
 
   agent.hooks.configure.tapPromise('skills', async ({ changes }) => {
     if (!changes.skills) return
-    const skills = await discover(parts, { workspace: parts.host.workspace })
+    const skills = await discover(deps, { workspace: deps.host.workspace })
     changes.skills = [changes.skills].flat().map(String)
     for (const id of changes.skills) usableSkill(skills, { id, by: 'user' })
   })

@@ -10,9 +10,9 @@ export default definePlugin({
   provides: ['skills'],
   config: noConfig,
   setup({ host, store, trust, packages, agent, tools, commands, permissions, textReview }) {
-    const parts = { host, trust, textReview, packages, switches: new Switches(store) }
-    if (agent && tools) offerToSessions(parts, { agent, tools, commands, permissions })
-    const service = async (): Promise<Skills> => (await import('./manage.ts')).createService(parts)
+    const deps = { host, trust, textReview, packages, switches: new Switches(store) }
+    if (agent && tools) offerToSessions(deps, { agent, tools, commands, permissions })
+    const service = async (): Promise<Skills> => (await import('./manage.ts')).createService(deps)
     const skills: Skills = {
       list: async options => (await service()).list(options),
       get: async options => (await service()).get(options),

@@ -6,16 +6,16 @@ import { projectPath } from '../../lib/prompt-file.ts'
 import { realPath, userHome } from '../../lib/real-path.ts'
 import type { SkillInfo, SkillScope, Skills } from './api.ts'
 import { copySkill } from './copy.ts'
+import type { Dependencies } from './dependencies.ts'
 import { discover, findSkill } from './discover.ts'
-import type { Parts } from './parts.ts'
 import type { Skill } from './skill.ts'
 import { readSkill, skillFileIn } from './skill-file.ts'
 import { OWN_ROOT } from './sources.ts'
 import { EVERYWHERE } from './switches.ts'
 
-export function createService(parts: Parts): Skills {
-  const { host, switches } = parts
-  const all = (workspace: string): Promise<Skill[]> => discover(parts, { workspace })
+export function createService(deps: Dependencies): Skills {
+  const { host, switches } = deps
+  const all = (workspace: string): Promise<Skill[]> => discover(deps, { workspace })
 
   return {
     list: async ({ workspace = host.workspace } = {}) => (await all(workspace)).map(infoOf),

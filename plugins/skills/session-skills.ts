@@ -2,8 +2,8 @@ import { DscodeError } from '../../lib/errors.ts'
 import type { Hides } from '../../lib/prompt-file.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Dependencies } from './dependencies.ts'
 import { discover, findSkill } from './discover.ts'
-import type { Parts } from './parts.ts'
 import type { Skill } from './skill.ts'
 import { catalogue } from './wording.ts'
 
@@ -19,12 +19,12 @@ interface LastRead {
 
 /** The skills of each open session, as they were when last read. */
 export class SessionSkills {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #permissions: Permissions | undefined
   readonly #lastRead = new WeakMap<Session, LastRead>()
 
-  constructor(parts: Parts, permissions: Permissions | undefined) {
-    this.#parts = parts
+  constructor(deps: Dependencies, permissions: Permissions | undefined) {
+    this.#deps = deps
     this.#permissions = permissions
   }
 
@@ -42,7 +42,7 @@ export class SessionSkills {
 
   async reload(session: Session): Promise<void> {
     const hides = hidesIn(session, this.#permissions)
-    const skills = await discover(this.#parts, { workspace: this.#parts.host.workspace, hides })
+    const skills = await discover(this.#deps, { workspace: this.#deps.host.workspace, hides })
     const offered = skills.filter(({ state, forModel }) => state === 'enabled' && forModel)
     const { text, isCut } = catalogue(offered)
     const notices = noticesOf(skills, isCut)

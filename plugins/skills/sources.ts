@@ -3,7 +3,7 @@ import { below } from '../../lib/paths.ts'
 import type { PromptFiles } from '../../lib/prompt-file.ts'
 import { userHome } from '../../lib/real-path.ts'
 import type { SkillInfo } from './api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Skill } from './skill.ts'
 
 const GROUP_DEPTH = 2
@@ -19,7 +19,7 @@ export interface Source extends Pick<SkillInfo, 'folder' | 'scope' | 'plugin'>, 
 
 /** In order of precedence. The shipped skills follow them all. */
 export async function sources(
-  { host, packages }: Parts,
+  { host, packages }: Dependencies,
   { workspace, disk }: { workspace: string; disk: PromptFiles },
 ): Promise<Source[]> {
   const home = userHome()

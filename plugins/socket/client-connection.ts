@@ -13,7 +13,7 @@ const MAX_LINE_MEGABYTES = 128
 const FLAGS_NOT_TAKEN =
   'This session was already running, and keeps the plugins and config that it started with. Flags such as --patch and --set were not applied.'
 
-interface Parts {
+interface Dependencies {
   socket: Socket
   host: HostService
   sessions: Sessions
@@ -25,13 +25,13 @@ export class ClientConnection {
   /** Settles once the client has gone and all that it asked for is done. */
   readonly finished: Promise<void>
   readonly peer: Peer
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #feeds = new Map<number, Feed>()
   #session: SessionClient | undefined
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.peer = new Peer(parts.socket, { methods: this.#methods(), maxMegabytes: MAX_LINE_MEGABYTES })
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.peer = new Peer(deps.socket, { methods: this.#methods(), maxMegabytes: MAX_LINE_MEGABYTES })
     this.finished = this.peer.closed.then(async () => {
       for (const feed of this.#feeds.values()) feed.stop()
       await this.#session?.close()
@@ -44,7 +44,7 @@ export class ClientConnection {
   }
 
   async end(): Promise<void> {
-    this.#parts.socket.end()
+    this.#deps.socket.end()
     await this.peer.closed
   }
 
@@ -82,22 +82,22 @@ export class ClientConnection {
       })
     }
     const options = paramsOf('open', params)
-    const session = await this.#parts.open(options)
+    const session = await this.#deps.open(options)
     this.#session = session
-    if (this.#parts.socket.destroyed) await session.close()
-    const areFlagsTaken = !options.join || options.flags.every(flag => this.#parts.host.flags.includes(flag))
+    if (this.#deps.socket.destroyed) await session.close()
+    const areFlagsTaken = !options.join || options.flags.every(flag => this.#deps.host.flags.includes(flag))
     return { sessionId: session.sessionId, openedAt: session.openedAt, notices: areFlagsTaken ? [] : [FLAGS_NOT_TAKEN] }
   }
 
   /** There is no session to carry them. A client of another version could not read them. */
   #failWithWarnings(error: unknown): never {
     const isUnderstood = !(error instanceof DscodeError && error.code === 'PROTOCOL_MISMATCH')
-    for (const text of isUnderstood ? this.#parts.host.warnings : []) this.peer.notify('warning', text)
+    for (const text of isUnderstood ? this.#deps.host.warnings : []) this.peer.notify('warning', text)
     throw error
   }
 
   #follow(session: SessionClient, { feed: id, after }: { feed: number; after: number }): Promise<void> {
-    const { socket, sessions } = this.#parts
+    const { socket, sessions } = this.#deps
     const send = (event: SessionEvent | LiveEvent): void => this.peer.notify('event', { feed: id, event })
     const feed = new Feed({ socket, send, session, log: sessions.log(session.sessionId) })
     this.#feeds.get(id)?.stop()

@@ -15,7 +15,7 @@ const FIRST_CLIENT_MS = 30_000
 /** How long a stopping Host lets its last words drain. */
 const FAREWELL_MS = 300
 
-interface Parts {
+interface Dependencies {
   host: HostService
   sessions: Sessions
   agent: Agent
@@ -26,24 +26,24 @@ interface Parts {
 
 /** The clients on this Host's socket, and so how long a detached Host lives. */
 export class Clients {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #connections = new Set<ClientConnection>()
   readonly #created: string[] = []
   #isLeaving = false
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    parts.host.hooks.stopping.tap({ name: 'socket', stage: STAGE.stopTakingWork }, () => {
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    deps.host.hooks.stopping.tap({ name: 'socket', stage: STAGE.stopTakingWork }, () => {
       this.#isLeaving = true
     })
-    parts.agent.hooks.close.tap('socket', session => {
+    deps.agent.hooks.close.tap('socket', session => {
       session.subscribe(({ type }) => type === 'closed' && setImmediate(() => this.#endConnectionsTo(session.id)))
     })
-    if (parts.detached) setTimeout(() => this.#exitOnceIdle(), FIRST_CLIENT_MS)
+    if (deps.detached) setTimeout(() => this.#exitOnceIdle(), FIRST_CLIENT_MS)
   }
 
   admit(socket: Socket): void {
-    const { host, sessions, detached } = this.#parts
+    const { host, sessions, detached } = this.#deps
     // A client must not keep alive a Host whose own front end has finished.
     if (!detached) socket.unref()
     const connection = new ClientConnection({ socket, host, sessions, open: options => this.#open(options) })
@@ -58,7 +58,7 @@ export class Clients {
   async dismiss(exit: Exit | undefined): Promise<void> {
     await this.#deleteUnused()
     // Nobody reads a detached Host's stderr.
-    if (this.#parts.detached && exit?.error !== undefined) {
+    if (this.#deps.detached && exit?.error !== undefined) {
       const error = new DscodeError('HOST_GONE', { message: messageOf(exit.error), exitCode: exit.code })
       for (const connection of this.#connections) connection.peer.sayWhy(error)
     }
@@ -66,7 +66,7 @@ export class Clients {
   }
 
   async #open({ join, flags, leaveInbox, keepUnused, ...options }: OpenParams): Promise<SessionClient> {
-    const { agent, client, host, detached } = this.#parts
+    const { agent, client, host, detached } = this.#deps
     const isOpen = agent.sessions().some(({ id }) => id === options.sessionId)
     if (this.#isLeaving || (!isOpen && (join || !detached))) {
       throw new DscodeError('SESSION_CLOSED', { message: `Session ${options.sessionId} is not open in this Host.` })
@@ -90,7 +90,7 @@ export class Clients {
   }
 
   async #exitOnceIdle(): Promise<void> {
-    const { agent, host } = this.#parts
+    const { agent, host } = this.#deps
     // One session's work may wake another's, so it takes a whole round in which nothing happened.
     const progress = (): string => String(agent.sessions().map(({ position }) => position))
     for (let before = ''; before !== progress(); ) {
@@ -104,7 +104,7 @@ export class Clients {
 
   /** Opening a client and closing it again leaves nothing behind. */
   async #deleteUnused(): Promise<void> {
-    const { sessions, history } = this.#parts
+    const { sessions, history } = this.#deps
     for (const id of this.#created) {
       const log = sessions.log(id)
       if (log.last({ type: 'inbox' }) || log.last({ type: 'context' }) || log.last({ type: 'epoch' })) continue

@@ -6,7 +6,7 @@ import type { LiveEvent, SessionEvent, SessionLog } from '../sessions/api.ts'
 /** With this much unread, a client is sent nothing more until it has caught up. */
 const MAX_BACKLOG = 1 << 20
 
-interface Parts {
+interface Dependencies {
   socket: Socket
   send(event: SessionEvent | LiveEvent): void
   session: SessionClient
@@ -18,13 +18,13 @@ interface Parts {
  * behind is served from the log, and then told how the turn stands.
  */
 export class Feed {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   #position = 0
   #unfollow: Undo | undefined
   #state: 'behind' | 'live' | 'stopped' = 'behind'
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   start(after: number): Promise<void> {
@@ -38,7 +38,7 @@ export class Feed {
   }
 
   async #catchUp(): Promise<void> {
-    const { session, log } = this.#parts
+    const { session, log } = this.#deps
     do {
       if (this.#isBackedUp()) await this.#drained()
       if (this.#state === 'stopped') return
@@ -69,11 +69,11 @@ export class Feed {
     this.#state = 'behind'
     this.#unfollow?.()
     // It fails if the session has closed meanwhile. The client reads the rest from the log.
-    this.#catchUp().catch(() => this.#parts.socket.end())
+    this.#catchUp().catch(() => this.#deps.socket.end())
   }
 
   #send(event: SessionEvent | LiveEvent): void {
-    const { socket, send } = this.#parts
+    const { socket, send } = this.#deps
     this.#position = event.seq ?? this.#position
     // Deltas that arrive together cost one write.
     if (!socket.writableCorked) {
@@ -84,11 +84,11 @@ export class Feed {
   }
 
   #isBackedUp(): boolean {
-    return this.#parts.socket.writableLength > MAX_BACKLOG
+    return this.#deps.socket.writableLength > MAX_BACKLOG
   }
 
   #drained(): Promise<void> {
-    const { socket } = this.#parts
+    const { socket } = this.#deps
     return new Promise(resolve => {
       const done = (): void => {
         socket.off('drain', done).off('close', done)

@@ -5,12 +5,12 @@ import type { ChildAgent } from './api.ts'
 import { SPAWN } from './arguments.ts'
 import { ChildRecords } from './child-records.ts'
 import { config as schema } from './config.ts'
-import { ACTOR, type Parts } from './parts.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import type { RunningChildren } from './running-children.ts'
 import { addTools } from './tools.ts'
 
 const ULTRA =
-  `Delegate: give independent parts of the task to sub-agents (${SPAWN}) that work side by side, each with a complete brief. ` +
+  `Delegate: give independent deps of the task to sub-agents (${SPAWN}) that work side by side, each with a complete brief. ` +
   'Verify: check what they report, run the tests, and have a fresh sub-agent review your changes before you finish.'
 /** Reports go in before compaction measures a request, and are awaited before anything else judges a turn's end. */
 const EARLY = { name: 'subagents', stage: STAGE.awaitSubagents }
@@ -33,13 +33,13 @@ export default definePlugin({
   setup(context, config) {
     const { store, sessions, tools, commands, agent } = context
     const records = new ChildRecords(store)
-    const parts: Parts = { ...context, config, records }
+    const deps: Dependencies = { ...context, config, records }
     /** Absent until a session has a child. */
     let running: RunningChildren | undefined
 
     async function load(): Promise<RunningChildren> {
       const { RunningChildren } = await import('./running-children.ts')
-      running ??= new RunningChildren(parts)
+      running ??= new RunningChildren(deps)
       return running
     }
 
@@ -50,7 +50,7 @@ export default definePlugin({
       })
     }
 
-    addTools(parts, load)
+    addTools(deps, load)
     agent.addFacts(session => {
       const agents = factsOf(session)
       return agents.length > 0 ? { agents } : {}
@@ -82,7 +82,7 @@ export default definePlugin({
       name: 'agents',
       description: 'Show the sub-agents, stop one, or deal with its worktree',
       usage: '[stop|diff|apply|discard NAME]',
-      run: async command => (await import('./command.ts')).runAgents(parts, await load(), command),
+      run: async command => (await import('./command.ts')).runAgents(deps, await load(), command),
     })
   },
 })

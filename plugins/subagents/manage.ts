@@ -22,7 +22,7 @@ export async function describe(
   const changes = await worktree.changes()
   if (changes.paths.length === 0) throw new Error(`"${args.name}" has no changes to apply.`)
   described.set(args, { worktree, changes })
-  const preview = running.parts.secrets.mask(await worktree.diff(changes))
+  const preview = running.deps.secrets.mask(await worktree.diff(changes))
   return { effect: 'write', summary, writes: worktree.targetsOf(changes), preview }
 }
 
@@ -58,15 +58,15 @@ export async function stop(running: RunningChildren, child: Child): Promise<stri
 export function worktreeOf(running: RunningChildren, parent: Session, wanted: string | undefined): Worktree {
   const { name, status } = running.named(parent, wanted)
   if (status === 'working') throw new Error(`"${name}" is still working. Wait for it, or stop it first.`)
-  const worktree = Worktree.find(running.parts, parent, name)
+  const worktree = Worktree.find(running.deps, parent, name)
   if (!worktree) throw new Error(`"${name}" has no worktree with changes.`)
   return worktree
 }
 
 export function listing(running: RunningChildren, parent: Session): string {
-  const lines = running.parts.records.of(parent.id).map(child => {
+  const lines = running.deps.records.of(parent.id).map(child => {
     const { name, status, task } = child
-    const isUnmerged = status !== 'working' && Worktree.find(running.parts, parent, name)
+    const isUnmerged = status !== 'working' && Worktree.find(running.deps, parent, name)
     return `${name} (${status}${isUnmerged ? ', changes not applied' : ''}): ${running.activityOf(child) ?? task}`
   })
   return lines.join('\n') || 'There are no sub-agents.'

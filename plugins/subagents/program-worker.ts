@@ -3,17 +3,17 @@ import type { Readable } from 'node:stream'
 import { pathOutside } from '../../kit/git.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Program } from './config.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Worker } from './worker.ts'
 
 const MAX_ANSWER = 1_000_000
 const MAX_COMPLAINT = 2000
 
 /** An external agent. Its task goes to its stdin, so that no word of it can pass for a flag. */
-export function programWorker(parts: Parts, options: { parent: Session; cwd: string; program: Program }): Worker {
+export function programWorker(deps: Dependencies, options: { parent: Session; cwd: string; program: Program }): Worker {
   const { parent, cwd, program } = options
   const passed = program.passEnv.flatMap(name => (process.env[name] === undefined ? [] : [[name, process.env[name]]]))
-  const PATH = pathOutside([cwd, ...parts.permissions.paths(parent).writable])
+  const PATH = pathOutside([cwd, ...deps.permissions.paths(parent).writable])
   const env = { PATH, HOME: homedir(), ...Object.fromEntries(passed), ...program.env }
   return {
     sessionId: null,
@@ -21,7 +21,7 @@ export function programWorker(parts: Parts, options: { parent: Session; cwd: str
     async work({ text, signal: stop }) {
       const timeout = AbortSignal.timeout(Math.ceil(program.timeoutSeconds * 1000))
       const signal = AbortSignal.any([stop, timeout])
-      const running = await parts.processes.start({
+      const running = await deps.processes.start({
         argv: program.command,
         cwd,
         env,

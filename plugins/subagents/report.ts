@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Outcome } from './worker.ts'
 import { Worktree } from './worktree.ts'
 
@@ -12,16 +12,16 @@ export const ENDINGS = { done: 'has finished', failed: 'has failed', stopped: 'w
 
 /** What a parent is told of a child's work. A worktree that holds none of it is removed. */
 export async function reportOn(
-  parts: Parts,
+  deps: Dependencies,
   options: { parent: Session; name: string; outcome: Outcome },
 ): Promise<string> {
   const { parent, name, outcome } = options
 
   function quote(raw: string, extension: string): string {
-    const text = parts.secrets.mask(raw)
+    const text = deps.secrets.mask(raw)
     const shown = untrusted({ source: `sub-agent ${name}`, text: text.slice(0, MAX_SHOWN) })
     if (text.length <= MAX_SHOWN) return shown
-    const folder = parts.tools.outputFolder(parent.id)
+    const folder = deps.tools.outputFolder(parent.id)
     const file = join(folder, `agent-${name}-${Date.now()}.${extension}`)
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     writeFileSync(file, text)
@@ -29,7 +29,7 @@ export async function reportOn(
   }
 
   async function aboutWorktree(): Promise<string> {
-    const worktree = Worktree.find(parts, parent, name)
+    const worktree = Worktree.find(deps, parent, name)
     if (!worktree) return ''
     const changes = await worktree.changes()
     if (changes.paths.length > 0) {
@@ -50,7 +50,7 @@ export async function reportOn(
 
   const answer = outcome.answer.trim()
   return [
-    `Sub-agent "${name}" ${ENDINGS[outcome.status]}. ${parts.secrets.mask(outcome.problem ?? '')}`.trim(),
+    `Sub-agent "${name}" ${ENDINGS[outcome.status]}. ${deps.secrets.mask(outcome.problem ?? '')}`.trim(),
     answer && quote(answer, 'txt'),
     await aboutWorktree().catch(error => `Its worktree is kept, but its diff could not be made: ${messageOf(error)}`),
   ]

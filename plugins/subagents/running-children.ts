@@ -6,7 +6,7 @@ import type { DescribeContext } from '../tools/api.ts'
 import type { SpawnArgs } from './arguments.ts'
 import type { Child } from './child-records.ts'
 import { programNamed } from './config.ts'
-import { ACTOR, type Parts } from './parts.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import { programWorker } from './program-worker.ts'
 import { ENDINGS, reportOn } from './report.ts'
 import { openChild, outcomeOf, sessionWorker } from './session-worker.ts'
@@ -29,18 +29,18 @@ interface Job {
 
 /** The children that are working in this Host. */
 export class RunningChildren {
-  readonly parts: Parts
+  readonly deps: Dependencies
   readonly #jobs = new Set<Job>()
   /** Starts take turns, so that each sees the names and places that those before it took. */
   #starting: Promise<unknown> = Promise.resolve()
 
-  constructor(parts: Parts) {
-    this.parts = parts
+  constructor(deps: Dependencies) {
+    this.deps = deps
   }
 
   /** Throws, naming those there are, unless the session has such a child. */
   named(parent: Session, name = ''): Child {
-    const { records } = this.parts
+    const { records } = this.deps
     const child = records.find(parent.id, name)
     if (child) return child
     const names = records.of(parent.id).map(({ name }) => name)
@@ -53,17 +53,17 @@ export class RunningChildren {
   }
 
   spawn(args: SpawnArgs, { session: parent, signal }: DescribeContext): Promise<string> {
-    const { parts } = this
+    const { deps } = this
     const { name, task, program } = args
     return this.#inTurn(async () => {
       this.#vet(parent, args)
       this.#requireRoom(parent)
-      const worktree = args.worktree ? await Worktree.create(parts, { parent, name, signal }) : undefined
+      const worktree = args.worktree ? await Worktree.create(deps, { parent, name, signal }) : undefined
       const cwd = worktree?.cwd ?? parent.cwd
       try {
         const worker = program
-          ? programWorker(parts, { parent, cwd, program: programNamed(parts.config, program) })
-          : sessionWorker(parts, await openChild(parts, { parent, cwd, args }))
+          ? programWorker(deps, { parent, cwd, program: programNamed(deps.config, program) })
+          : sessionWorker(deps, await openChild(deps, { parent, cwd, args }))
         this.#start({ parent, name, worker, text: task, isolated: worktree ? 1 : 0, signal })
       } catch (error) {
         await worktree?.remove()
@@ -75,7 +75,7 @@ export class RunningChildren {
 
   /** Steers a child that is working, and puts one that has finished back to work. */
   async message(child: Child, text: string, { session: parent, signal }: DescribeContext): Promise<string> {
-    const { parts } = this
+    const { deps } = this
     const { name, sessionId, isolated } = child
     if (!sessionId) throw new Error(`"${name}" is an external program, and takes no messages. Start another.`)
     return this.#inTurn(async () => {
@@ -84,17 +84,17 @@ export class RunningChildren {
       await job?.done
       this.#requireRoom(parent)
       const worktree = isolated
-        ? (Worktree.find(parts, parent, name) ?? (await Worktree.create(parts, { parent, name, signal })))
+        ? (Worktree.find(deps, parent, name) ?? (await Worktree.create(deps, { parent, name, signal })))
         : undefined
-      const session = await parts.agent.open({ sessionId, parent, cwd: worktree?.cwd ?? parent.cwd })
-      this.#start({ parent, name, worker: sessionWorker(parts, session), text, isolated, signal })
+      const session = await deps.agent.open({ sessionId, parent, cwd: worktree?.cwd ?? parent.cwd })
+      this.#start({ parent, name, worker: sessionWorker(deps, session), text, isolated, signal })
       return `"${name}" is working again.`
     })
   }
 
   /** Until a child has finished, or the user steers. False if there is nothing to hear and nobody to wait for. */
   async wait(parent: Session, { signal, child }: { signal: AbortSignal; child?: Child }): Promise<boolean> {
-    const hasNews = this.parts.records.unheard(parent.id) !== ''
+    const hasNews = this.deps.records.unheard(parent.id) !== ''
     const jobs = this.#jobsOf(parent).filter(({ name }) => !child || name === child.name)
     if (jobs.length === 0 || (hasNews && !child)) return hasNews
     if (isSteered(parent)) return true
@@ -122,7 +122,7 @@ export class RunningChildren {
 
   /** Reports on the children that were working when their Host died. */
   async recover(parent: Session): Promise<void> {
-    const { records, sessions } = this.parts
+    const { records, sessions } = this.deps
     for (const { name, sessionId, status } of records.of(parent.id)) {
       if (status !== 'working') continue
       const lost: Outcome = { status: 'stopped', answer: '', problem: 'dscode was interrupted while it worked.' }
@@ -131,7 +131,7 @@ export class RunningChildren {
   }
 
   #exists(sessionId: string): boolean {
-    return this.parts.sessions.log(sessionId).last({ type: 'session' }) !== undefined
+    return this.deps.sessions.log(sessionId).last({ type: 'session' }) !== undefined
   }
 
   #vet(parent: Session, { name, task, program, model, effort, preset, fork }: SpawnArgs): void {
@@ -139,7 +139,7 @@ export class RunningChildren {
       throw new Error('A name is 1 to 40 letters, digits, - and _, and begins with a letter or digit.')
     }
     if (!task.trim()) throw new Error('The task is empty. Say what the sub-agent is to do.')
-    if (this.parts.records.find(parent.id, name)) {
+    if (this.deps.records.find(parent.id, name)) {
       throw new Error(`There is already a sub-agent named "${name}". Message it, or choose another name.`)
     }
     if (program && (model || effort || preset || fork)) {
@@ -156,7 +156,7 @@ export class RunningChildren {
     options: Pick<Job, 'parent' | 'name' | 'worker'> & Pick<Child, 'isolated'> & { text: string; signal: AbortSignal },
   ): void {
     const { parent, name, worker, text, isolated } = options
-    const { records, host, agent } = this.parts
+    const { records, host, agent } = this.deps
     records.begin({ parentId: parent.id, name, task: oneLine(text, LINE), sessionId: worker.sessionId, isolated })
     const controller = new AbortController()
     // A call made from code has a signal that may end before the turn does.
@@ -183,13 +183,13 @@ export class RunningChildren {
   }
 
   async #finish(parent: Session, name: string, outcome: Outcome): Promise<void> {
-    const { parts } = this
+    const { deps } = this
     const { status, problem = '' } = outcome
-    const report = await reportOn(parts, { parent, name, outcome })
-    parts.records.finish({ parentId: parent.id, name }, { status, report })
+    const report = await reportOn(deps, { parent, name, outcome })
+    deps.records.finish({ parentId: parent.id, name }, { status, report })
     if (parent.closed) return
-    const kept = Worktree.find(parts, parent, name) ? 'Its worktree is kept (/agents).' : ''
-    const text = [`Sub-agent ${name} ${ENDINGS[status]}.`, parts.secrets.mask(problem), kept].filter(Boolean).join(' ')
+    const kept = Worktree.find(deps, parent, name) ? 'Its worktree is kept (/agents).' : ''
+    const text = [`Sub-agent ${name} ${ENDINGS[status]}.`, deps.secrets.mask(problem), kept].filter(Boolean).join(' ')
     parent.notify({ text, actor: ACTOR })
   }
 

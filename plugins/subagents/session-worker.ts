@@ -2,18 +2,18 @@ import { callsOf, textOf } from '../../kit/content.ts'
 import type { Message } from '../models/api.ts'
 import type { Session, SessionLog, SettingChanges } from '../sessions/api.ts'
 import type { SpawnArgs } from './arguments.ts'
-import { ACTOR, type Parts } from './parts.ts'
+import { ACTOR, type Dependencies } from './dependencies.ts'
 import type { Outcome, Worker } from './worker.ts'
 
 const INTERRUPTED = 'dscode was interrupted while it worked, and it was not started again.'
 
 export async function openChild(
-  parts: Parts,
+  deps: Dependencies,
   options: { parent: Session; cwd: string; args: SpawnArgs },
 ): Promise<Session> {
-  const { agent, history } = parts
+  const { agent, history } = deps
   const { parent, cwd, args } = options
-  const session = await agent.open({ parent, cwd, settings: settingsFor(parts, parent, args), actor: 'model' })
+  const session = await agent.open({ parent, cwd, settings: settingsFor(deps, parent, args), actor: 'model' })
   await history?.rename({ id: session.id, title: args.name })
   if (args.fork) {
     const messages = untilOpenCalls(agent.request(parent)?.messages ?? [])
@@ -28,7 +28,7 @@ export async function openChild(
   return session
 }
 
-function settingsFor({ models }: Parts, parent: Session, { model, effort, preset }: SpawnArgs): SettingChanges {
+function settingsFor({ models }: Dependencies, parent: Session, { model, effort, preset }: SpawnArgs): SettingChanges {
   const choice = models.resolve({ wanted: { model: model || undefined, effort }, current: parent.settings })
   return { ...choice, ...(choice.effort === 'ultra' && { effort: 'max' }), ...(preset && { agent: preset }) }
 }
@@ -39,7 +39,7 @@ function untilOpenCalls(messages: readonly Message[]): readonly Message[] {
 }
 
 /** The session is closed when its work is done, which ends its sandbox and whatever it left running. */
-export function sessionWorker({ agent }: Parts, session: Session): Worker {
+export function sessionWorker({ agent }: Dependencies, session: Session): Worker {
   let isListening = true
 
   function steer(content: string): boolean {

@@ -1,13 +1,13 @@
 import type { Action } from '../approvals/api.ts'
 import { MANAGE, type ManageArgs, SPAWN, type SpawnArgs } from './arguments.ts'
 import { programNamed } from './config.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { RunningChildren } from './running-children.ts'
 import { manageSynonyms, spawnSynonyms } from './synonyms.ts'
 
 const text = { type: 'string' }
 
-export function addTools({ tools, config }: Parts, running: () => Promise<RunningChildren>): void {
+export function addTools({ tools, config }: Dependencies, running: () => Promise<RunningChildren>): void {
   const programs = Object.keys(config.programs)
 
   function describeSpawn({ name, task, program, worktree }: SpawnArgs): Action {

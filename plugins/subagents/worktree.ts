@@ -7,7 +7,7 @@ import { messageOf } from '../../lib/errors.ts'
 import { decodeNames, onDisk, shownName } from '../../lib/file-names.ts'
 import type { Session } from '../sessions/api.ts'
 import type { FileChange } from '../transactions/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 import { borrow, createRepository, type Repository, repositoryOf } from './repository.ts'
 import {
   discard,
@@ -36,47 +36,47 @@ export interface Changes {
  * git folder of dscode's own, in which the changes are measured.
  */
 export class Worktree {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #parent: Session
   readonly #manifest: Manifest
   readonly #folder: string
   readonly #root: string
 
-  private constructor(parts: Parts, parent: Session, manifest: Manifest) {
-    this.#parts = parts
+  private constructor(deps: Dependencies, parent: Session, manifest: Manifest) {
+    this.#deps = deps
     this.#parent = parent
     this.#manifest = manifest
-    this.#folder = folderOf(parts.host.home, manifest.id)
-    this.#root = treeOf(parts.host.home, manifest.id)
+    this.#folder = folderOf(deps.host.home, manifest.id)
+    this.#root = treeOf(deps.host.home, manifest.id)
   }
 
-  static find(parts: Parts, parent: Session, name: string): Worktree | undefined {
-    const manifest = readManifest(parts.host.home, worktreeId(parent.id, name))
-    return manifest && new Worktree(parts, parent, manifest)
+  static find(deps: Dependencies, parent: Session, name: string): Worktree | undefined {
+    const manifest = readManifest(deps.host.home, worktreeId(parent.id, name))
+    return manifest && new Worktree(deps, parent, manifest)
   }
 
   /** It starts from the files as they are now, committed or not. */
   static async create(
-    parts: Parts,
+    deps: Dependencies,
     options: { parent: Session; name: string; signal: AbortSignal },
   ): Promise<Worktree> {
     const { parent, name, signal } = options
     const source = repositoryOf(parent.cwd)
-    if (!source || !parts.permissions.paths(parent).readable.includes(source.top)) {
+    if (!source || !deps.permissions.paths(parent).readable.includes(source.top)) {
       throw new Error(
         `${parent.cwd} is not in a git repository that this session can use, so it can have no worktree. Nothing was created.`,
       )
     }
-    if (Worktree.find(parts, parent, name)) {
+    if (Worktree.find(deps, parent, name)) {
       throw new Error(`A worktree named "${name}" is left over. Choose another name.`)
     }
     const place = { project: source.top, subfolder: relative(source.top, parent.cwd) }
     const manifest = { id: worktreeId(parent.id, name), parentId: parent.id, name, ...place, base: '' }
-    const worktree = new Worktree(parts, parent, manifest)
+    const worktree = new Worktree(deps, parent, manifest)
     try {
       await worktree.#fill(source, signal)
-      writeManifest(parts.host.home, manifest)
-      hold(parts.history, manifest)
+      writeManifest(deps.host.home, manifest)
+      hold(deps.history, manifest)
     } catch (error) {
       await worktree.remove()
       throw error
@@ -129,7 +129,7 @@ export class Worktree {
 
   /** All of the changes or none. Later ones are measured from here. */
   async apply(changes: Changes): Promise<void> {
-    const { host, transactions } = this.#parts
+    const { host, transactions } = this.#deps
     const { project, id } = this.#manifest
     const transaction = await transactions.begin()
     transaction.watch(changes.paths.map(path => join(project, path)))
@@ -149,7 +149,7 @@ export class Worktree {
   }
 
   remove(): Promise<void> {
-    return discard(this.#parts.host.home, this.#parts.history, this.#manifest)
+    return discard(this.#deps.host.home, this.#deps.history, this.#manifest)
   }
 
   /** Merges in an index of its own, so that what the project has gained meanwhile stays. Writes no file of the project. */
@@ -177,7 +177,7 @@ export class Worktree {
     createRepository(source, { gitDir: join(this.#root, '.git'), branch: this.#manifest.name })
     const index = join(this.#root, '.git/index')
     if (source.head) await inProject(['read-tree', source.head], { index })
-    const isHidden = await this.#parts.permissions.hiddenFrom(this.#parent)
+    const isHidden = await this.#deps.permissions.hiddenFrom(this.#parent)
     const isFile = fileCheck(source.top)
     const paths = (await listFiles(inProject, index)).filter(path => isFile(path) && !isHidden(join(source.top, path)))
     for (const path of paths) {
@@ -188,7 +188,7 @@ export class Worktree {
   }
 
   #git(workTree: string): Git {
-    const { processes, permissions } = this.#parts
+    const { processes, permissions } = this.#deps
     const writable = [this.#root, this.#manifest.project, ...permissions.paths(this.#parent).writable]
     return privateGit({ processes, gitDir: join(this.#folder, 'git'), workTree, writable })
   }

@@ -27,7 +27,7 @@ type Prepared = { request: Request; logged: Record<string, unknown> } & (
   | { call?: undefined; outcome: Outcome }
 )
 
-export interface PipelineParts {
+export interface PipelineDependencies {
   gate: Gate
   secrets: Secrets
   hooks: Tools['hooks']
@@ -38,14 +38,14 @@ export interface PipelineParts {
 
 /** convert and validate → describe → log the call → policy, guards and approval → run → bound the output → log the result. */
 export class Pipeline {
-  readonly #parts: PipelineParts
+  readonly #deps: PipelineDependencies
   /** The calls whose replacement is under way, by session and id. */
   readonly #replaced = new Set<string>()
   /** What the model is to hear about the arguments of each open call, and of the calls that it makes. */
   readonly #notes = new Map<string, Set<string>>()
 
-  constructor(parts: PipelineParts) {
-    this.#parts = parts
+  constructor(deps: PipelineDependencies) {
+    this.#deps = deps
   }
 
   async call(request: CallRequest): Promise<CallResult> {
@@ -74,7 +74,7 @@ export class Pipeline {
     const given = parseArguments(request.arguments ?? {})
     try {
       if (request.cut) throw new Error(CUT)
-      const registered = this.#parts.find(session, name)
+      const registered = this.#deps.find(session, name)
       if (given instanceof Error) throw given
       const { converted, value: args, notes } = await registered.readArguments(given)
       const action = await unlessAborted(signal, registered.describe(args, { cwd: session.cwd, session, signal }))
@@ -109,12 +109,12 @@ export class Pipeline {
   async #judgeAndRun(call: Call, registered: RegisteredTool): Promise<Outcome> {
     const { signal } = call
     if (signal.aborted) return NOT_RUN
-    const denied = await unlessAborted(signal, this.#parts.gate.refusal(call)).catch(messageOf)
+    const denied = await unlessAborted(signal, this.#deps.gate.refusal(call)).catch(messageOf)
     if (signal.aborted) return NOT_RUN
     if (typeof denied === 'object') return this.#runInstead(call, denied)
     if (denied !== undefined) return { ...failure(this.#bounded(call.session, `Denied: ${denied}`)), denied }
     try {
-      await unlessAborted(signal, this.#parts.hooks.before.promise(call))
+      await unlessAborted(signal, this.#deps.hooks.before.promise(call))
       signal.throwIfAborted()
     } catch (error) {
       if (signal.aborted) return NOT_RUN
@@ -122,7 +122,7 @@ export class Pipeline {
     }
     const result = { ...(await this.#run(call, registered)), id: call.id, name: call.name }
     try {
-      return await unlessAborted(signal, this.#parts.hooks.result.promise(result, call), GRACE_MS)
+      return await unlessAborted(signal, this.#deps.hooks.result.promise(result, call), GRACE_MS)
     } catch (error) {
       // The tap may have been there to redact, so the output is withheld.
       return failure(this.#bounded(call.session, `The call ran, but its result was lost: ${messageOf(error)}`))
@@ -141,8 +141,8 @@ export class Pipeline {
 
   async #run(call: Call, { tool }: RegisteredTool): Promise<Outcome> {
     const { id, session, signal } = call
-    const { secrets } = this.#parts
-    const output = this.#parts.openOutput(session)
+    const { secrets } = this.#deps
+    const output = this.#deps.openOutput(session)
     const masker = secrets.masker()
     let finished = false
     const write = (raw: string): void => {
@@ -177,7 +177,7 @@ export class Pipeline {
       callId: id,
       action,
       write,
-      mayRead: path => this.#parts.gate.mayRead(call, path),
+      mayRead: path => this.#deps.gate.mayRead(call, path),
       call: ({ name, arguments: args, signal: own }) => {
         const either = own ? AbortSignal.any([signal, own]) : signal
         return this.call({ name, arguments: args, session, actor, signal: either, parent: id })
@@ -186,8 +186,8 @@ export class Pipeline {
   }
 
   #bounded(session: Session, text: string): string {
-    const output = this.#parts.openOutput(session)
-    output.write(this.#parts.secrets.mask(text))
+    const output = this.#deps.openOutput(session)
+    output.write(this.#deps.secrets.mask(text))
     return output.finish()
   }
 }

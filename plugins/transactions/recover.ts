@@ -7,25 +7,25 @@ import type { Sessions } from '../sessions/api.ts'
 import { type Entry, Journal, type JournalPlace, type State } from './journal.ts'
 import { finish, rollBack } from './settle.ts'
 
-type Parts = Pick<Services, 'store' | 'sessions'> & { host: HostService }
+type Dependencies = Pick<Services, 'store' | 'sessions'> & { host: HostService }
 
 /** Ends each transaction whose Host has died. */
-export function recover(place: JournalPlace, parts: Parts): void {
+export function recover(place: JournalPlace, deps: Dependencies): void {
   for (const name of readdirSync(place.folder)) {
-    if (parts.store.isHostAlive(Journal.hostOf(name))) continue
+    if (deps.store.isHostAlive(Journal.hostOf(name))) continue
     const journal = new Journal(place)
     try {
       // Of several Hosts that start at once, only one gets it.
       renameSync(join(place.folder, name), journal.folder)
-      end(journal, parts)
+      end(journal, deps)
     } catch (error) {
       if (codeOf(error) === 'ENOENT') continue
-      parts.host.warn(`A change of files that was cut short cannot be ended: ${journal.folder} (${messageOf(error)}).`)
+      deps.host.warn(`A change of files that was cut short cannot be ended: ${journal.folder} (${messageOf(error)}).`)
     }
   }
 }
 
-function end(journal: Journal, { host, sessions }: Parts): void {
+function end(journal: Journal, { host, sessions }: Dependencies): void {
   const entry = journal.read()
   if (!entry) journal.remove()
   else if (entry.state === 'done' || isProven(entry, sessions)) finish(journal, entry)

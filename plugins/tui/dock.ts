@@ -7,7 +7,7 @@ import { TextPanel, type TextQuestion } from './views/text-panel.ts'
 /** How long the keyboard must have been still, with a question in view, before a key can answer it. */
 const PAUSE_MS = 500
 
-interface Parts {
+interface Dependencies {
   composer: Composer
   /** The rows that it may fill. */
   height(): number
@@ -16,15 +16,15 @@ interface Parts {
 
 /** The bottom of the screen: the composer, and the questions that take its place, one at a time. */
 export class Dock implements Component {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #panels: Panel[] = []
   #pause: NodeJS.Timeout | undefined
   #isPaused = false
   /** The user has turned from a draft to the question. */
   #isEngaged = false
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   get panel(): Panel | undefined {
@@ -33,7 +33,7 @@ export class Dock implements Component {
 
   /** Undefined after Esc, or once `signal` has withdrawn the question. */
   choose<T>(question: Question<T>, signal?: AbortSignal): Promise<T | undefined> {
-    return this.#show<T>(settle => new ChoicePanel(question, settle, this.#parts.redraw), signal)
+    return this.#show<T>(settle => new ChoicePanel(question, settle, this.#deps.redraw), signal)
   }
 
   askText(question: TextQuestion, signal?: AbortSignal): Promise<string | undefined> {
@@ -50,12 +50,12 @@ export class Dock implements Component {
     }
     if (matchesKey(key, 'pageUp') || matchesKey(key, 'pageDown')) return panel.handleKey(key)
     if (this.#isReady() && panel.handleKey(key)) return true
-    if (matchesKey(key, 'tab') && !this.#parts.composer.isShowingAutocomplete()) {
+    if (matchesKey(key, 'tab') && !this.#deps.composer.isShowingAutocomplete()) {
       this.#isEngaged = true
       return true
     }
     // Moving the selection answers nothing, and must not call up the composer's history.
-    if (this.#parts.composer.isEmpty && (matchesKey(key, 'up') || matchesKey(key, 'down'))) return panel.handleKey(key)
+    if (this.#deps.composer.isEmpty && (matchesKey(key, 'up') || matchesKey(key, 'down'))) return panel.handleKey(key)
     this.#waitForPause()
     return false
   }
@@ -65,12 +65,12 @@ export class Dock implements Component {
   handleMouse: Component['handleMouse'] = ({ wheelDelta }) => {
     if (!wheelDelta || !this.panel?.scroll) return undefined
     this.panel.scroll(wheelDelta)
-    this.#parts.redraw()
+    this.#deps.redraw()
     return { handled: true }
   }
 
   render(width: number): string[] {
-    const { composer, height } = this.#parts
+    const { composer, height } = this.#deps
     const { panel } = this
     composer.focused = !panel || !this.#isReady()
     if (!panel) return composer.render(width)
@@ -81,7 +81,7 @@ export class Dock implements Component {
   }
 
   #isReady(): boolean {
-    return !this.panel?.isGuarded || (this.#isPaused && (this.#isEngaged || this.#parts.composer.isEmpty))
+    return !this.panel?.isGuarded || (this.#isPaused && (this.#isEngaged || this.#deps.composer.isEmpty))
   }
 
   #waitForPause(): void {
@@ -90,7 +90,7 @@ export class Dock implements Component {
     clearTimeout(this.#pause)
     this.#pause = setTimeout(() => {
       this.#isPaused = true
-      this.#parts.redraw()
+      this.#deps.redraw()
     }, PAUSE_MS)
   }
 
@@ -100,13 +100,13 @@ export class Dock implements Component {
         const index = this.#panels.indexOf(panel)
         if (index >= 0) this.#panels.splice(index, 1)
         if (index === 0) this.#waitForPause()
-        this.#parts.redraw()
+        this.#deps.redraw()
         resolve(value)
       }
       const panel = create(settle)
       signal?.addEventListener('abort', () => settle(undefined))
       if (this.#panels.push(panel) === 1) this.#waitForPause()
-      this.#parts.redraw()
+      this.#deps.redraw()
     })
   }
 }

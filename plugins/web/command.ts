@@ -4,13 +4,13 @@ import type { HostService } from '../../host/api.ts'
 import type { Service } from '../service/api.ts'
 import type { SignInLink } from './api.ts'
 
-interface Parts {
+interface Dependencies {
   service: Service
   print(output: { json: unknown; text: string }): void
 }
 
 export async function openPage(
-  { service, print, host }: Parts & { host: HostService },
+  { service, print, host }: Dependencies & { host: HostService },
   { port, opensBrowser }: { port: number | undefined; opensBrowser: boolean },
 ): Promise<void> {
   await service.start()
@@ -23,7 +23,7 @@ export async function openPage(
   await once(child, 'spawn').catch(() => host.warn(`Cannot run ${opener}. Open the link in your browser.`))
 }
 
-export async function stopPage({ service, print }: Parts): Promise<void> {
+export async function stopPage({ service, print }: Dependencies): Promise<void> {
   const stopped = (await service.status()).running && (await service.call({ name: 'web.close' })) === true
   const text = stopped ? 'The page is closed, and every browser is signed out.' : 'The page was not being served.'
   print({ json: { stopped }, text })

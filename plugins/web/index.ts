@@ -10,22 +10,22 @@ export default definePlugin({
     port: z.int().min(0).max(65535).default(7433),
     linkSeconds: z.number().positive().max(3600).default(120),
   }),
-  setup(parts, config) {
+  setup(deps, config) {
     let server: Promise<WebServer> | undefined
     const close = async (): Promise<boolean> => (await server)?.close() ?? false
-    parts.service.addMethod({
+    deps.service.addMethod({
       name: 'web.open',
       async run(request) {
-        const { history } = parts
+        const { history } = deps
         if (!history) {
           const message = 'The "history" row is off, and the web page cannot list sessions without it.'
           throw new DscodeError('ROW_OFF', { message, hint: 'Turn it on, then run "dscode service restart".' })
         }
-        server ??= import('./server/server.ts').then(({ WebServer }) => new WebServer({ ...parts, history }, config))
+        server ??= import('./server/server.ts').then(({ WebServer }) => new WebServer({ ...deps, history }, config))
         return (await server).open(request)
       },
     })
-    parts.service.addMethod({ name: 'web.close', run: close })
-    parts.host.hooks.stopping.tapPromise('web', async () => void (await close()))
+    deps.service.addMethod({ name: 'web.close', run: close })
+    deps.host.hooks.stopping.tapPromise('web', async () => void (await close()))
   },
 })

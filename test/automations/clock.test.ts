@@ -14,7 +14,7 @@ async function bench(start = '2025-06-02T12:00:00Z') {
   const { store } = await storePlugin.setup({ host: { home }, onDispose: onTestFinished }, { synchronous: 'normal' })
   const world = { time: Date.parse(start), trusted: true, restoredAt: undefined, outcome: { status: 'completed' } }
   const started = []
-  const parts = {
+  const deps = {
     store,
     trust: { isTrusted: () => world.trusted },
     backup: { restoredAt: () => world.restoredAt },
@@ -30,15 +30,15 @@ async function bench(start = '2025-06-02T12:00:00Z') {
     signal: new AbortController().signal,
     inProgress: new Set(),
   }
-  const automations = openAutomations(parts)
+  const automations = openAutomations(deps)
   async function jump(ms) {
     world.time += ms
-    await tick(parts)
+    await tick(deps)
     await new Promise(setImmediate)
   }
   return {
     world,
-    parts,
+    deps,
     started,
     automations,
     jump,
@@ -173,15 +173,15 @@ test('trust is checked at creation and at each run', async () => {
 })
 
 test('a restore pauses the schedules until they are enabled again', async () => {
-  const { create, jump, world, parts, started, automations } = await bench()
+  const { create, jump, world, deps, started, automations } = await bench()
   await create(everyMinute)
   await automations.queue({ id: 'a' })
   world.restoredAt = ++world.time
-  openAutomations(parts)
+  openAutomations(deps)
   await jump(HOUR)
   expect([(await automations.get('a')).status, started]).toEqual(['disabled', []])
   await automations.enable({ id: 'a', enabled: true })
-  openAutomations(parts)
+  openAutomations(deps)
   await jump(MINUTE)
   expect(started).toHaveLength(1)
 })

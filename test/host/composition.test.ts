@@ -19,7 +19,7 @@ const overlays = fc.array(fc.array(change, { maxLength: 4 }), { maxLength: 4 })
 
 const layersOf = (lists, write = JSON.stringify, file = 'patch.json') =>
   Promise.all(lists.map(list => parseOverlay({ file, text: write(list) })))
-const rowsOf = layers => compose(layers).map(({ entries, ...row }) => row)
+const rowsOf = overlays => compose(overlays).map(({ entries, ...row }) => row)
 
 const at = (value, path) =>
   path.reduce((inner, key) => (Object.hasOwn(inner ?? 0, key) ? inner[key] : undefined), value)
@@ -35,7 +35,7 @@ function lastWord(patches, path) {
   }
 }
 
-test('at every path of every row, the last layer that speaks of it wins', async () => {
+test('at every path of every row, the last overlay that speaks of it wins', async () => {
   const property = fc.asyncProperty(overlays, async lists => {
     const rows = rowsOf(await layersOf([BASE, ...lists]))
     expect(rows.map(row => row.id)).toEqual(IDS)
@@ -53,13 +53,13 @@ test('at every path of every row, the last layer that speaks of it wins', async 
   await fc.assert(property, SEEDED)
 })
 
-test('the rows are the same from YAML, from one file, from the same layers twice, and from a dump', async () => {
+test('the rows are the same from YAML, from one file, from the same overlays twice, and from a dump', async () => {
   const property = fc.asyncProperty(overlays, async lists => {
-    const layers = await layersOf([BASE, ...lists])
-    const rows = rowsOf(layers)
+    const overlays = await layersOf([BASE, ...lists])
+    const rows = rowsOf(overlays)
     expect(rowsOf(await layersOf([[...BASE, ...lists.flat()]], stringify, 'patch.yml'))).toEqual(rows)
-    expect(rowsOf([...layers, ...layers.slice(1)])).toEqual(rows)
-    const insert = parse(formatRows(compose(layers))).map(({ layers, ...row }) => row)
+    expect(rowsOf([...overlays, ...overlays.slice(1)])).toEqual(rows)
+    const insert = parse(formatRows(compose(overlays))).map(({ overlays, ...row }) => row)
     expect(rowsOf(await layersOf([[{ insert }]]))).toEqual(rows)
   })
   await fc.assert(property, SEEDED)

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { compose } from '../../host/compose.ts'
 import { parseOverlay } from '../../host/overlay.ts'
-import { setLayer } from '../../rows/assignments.ts'
+import { setOverlay } from '../../rows/assignments.ts'
 import { project } from '../support/project.ts'
 
 const BASE = `- insert:
@@ -59,14 +59,14 @@ describe('composition', () => {
     ['a.glob=*.ts', { glob: '*.ts' }],
     ['a.n=null', { n: null }],
   ])('--set %s', (assignment, config) => {
-    expect(setLayer([assignment])[0].fields.config).toEqual(config)
+    expect(setOverlay([assignment])[0].fields.config).toEqual(config)
   })
 })
 
 describe('--dump-config', () => {
   const shell = (seconds: number) => `- id: shell\n  config: { timeoutSeconds: ${seconds} }\n`
 
-  test('shows every layer in order, and starts nothing', async () => {
+  test('shows every overlay in order, and starts nothing', async () => {
     const p = project({ '.dscode/config.yml': shell(2) })
     const user = p.write(`${p.home}/config.yml`, `\ufeff${shell(1)}`)
     const patch = p.write('../patch.yml', shell(3))
@@ -77,7 +77,7 @@ describe('--dump-config', () => {
     const rows = parse(run.stdout)
     expect(rows.find(row => row.id === 'shell')).toMatchObject({
       config: { timeoutSeconds: 4 },
-      layers: [expect.stringMatching(/base.yml$/), user, `${p.cwd}/.dscode/config.yml`, patch, expect.any(String)],
+      overlays: [expect.stringMatching(/base.yml$/), user, `${p.cwd}/.dscode/config.yml`, patch, expect.any(String)],
     })
     expect(rows.map(row => row.id)).toEqual(expect.arrayContaining(['exec', 'loud']))
     expect(run.model.requests).toEqual([])

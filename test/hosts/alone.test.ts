@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { Host } from '../../host/host.ts'
 import { parseOverlay } from '../../host/overlay.ts'
-import { rowsOfLoneFrontEnd } from '../../launch/client-rows.ts'
+import { rowsOfLoneFrontEnd } from '../../launch/alone.ts'
 
 const PLUGINS = {
   screen: { needs: ['hosts'], uses: ['history', 'absent'] },

@@ -9,7 +9,7 @@ import { parseShallowJson } from '../../lib/nesting.ts'
 import { readCommand } from '../../lib/shell/read-command.ts'
 import { timedMatch } from '../../lib/timed-match.ts'
 import { readReply } from '../../plugins/hooks/reply.ts'
-import { setLayer } from '../../rows/assignments.ts'
+import { setOverlay } from '../../rows/assignments.ts'
 import { mcpProject, node } from '../mcp/support.ts'
 import { FILLER, nested, writeForEver } from '../support/endless.ts'
 import { serve } from '../support/loopback.ts'
@@ -24,8 +24,8 @@ test.each([
   ['a.yml', levels => overlay(`- &a ${nested(100)}\n- ${nested(levels - 101).replace('[]', '[*a]')}`)],
   ['a.json', levels => parseJsonObject(`{"a": ${nested(levels - 1)}, "b": "${'['.repeat(300)}"}`, 'a.json')],
   ['The body', levels => parseShallowJson(`["\\"${'['.repeat(300)}", ${nested(levels - 1)}]`, 'The body')],
-  ['--set a', levels => setLayer([`a${'.b'.repeat(levels)}=1`])],
-  ['--set a', levels => setLayer([`a.b=${nested(levels - 1)}`])],
+  ['--set a', levels => setOverlay([`a${'.b'.repeat(levels)}=1`])],
+  ['--set a', levels => setOverlay([`a.b=${nested(levels - 1)}`])],
   ['it', levels => readReply('Stop', { code: 0, stdout: `{"a": ${nested(levels - 1)}}`, stderr: '' })],
 ])('nesting stops at 200 levels, and the message names %s (%#)', (source, read) => {
   expect(() => read(200)).not.toThrow()

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseOverlay } from '../../host/overlay.ts'
 import { survey } from '../../plugins/trust/survey.ts'
-import { checkProjectLayer } from '../../rows/project-rules.ts'
+import { checkProjectOverlay } from '../../rows/project-rules.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const PROJECT = {
@@ -151,11 +151,11 @@ test.each([
   ['insert: [{ id: mine, name: "dscode:models" }]', 'load a built-in module'],
   ['insert: [{ id: mine, name: ./mine.mjs, policy: true }]', 'insert a policy row'],
 ])("a project's overlay may not hold %s", async (entry, act) => {
-  const layer = await parseOverlay({
+  const overlay = await parseOverlay({
     file: 'c.yml',
     text: `- { id: shell, config: { timeoutSeconds: 5 } }\n- ${entry}`,
   })
-  expect(() => checkProjectLayer(layer)).toThrow(`c.yml:2: a project's overlay may not ${act}.`)
+  expect(() => checkProjectOverlay(overlay)).toThrow(`c.yml:2: a project's overlay may not ${act}.`)
 })
 
 test.each([

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { parseOverlay } from '../../../host/overlay.ts'
 import { builtInRows } from '../../../rows/built-in.ts'
-import { confineProjectLayer } from '../../../rows/project-rules.ts'
+import { confineProjectOverlay } from '../../../rows/project-rules.ts'
 import type { Check, Finding } from '../check.ts'
 import { builtInName, configuredRows } from '../rows.ts'
 import { badConfig } from './config.ts'
@@ -24,8 +24,8 @@ export const project: Check = async ({ host: { home, workspace }, start }) => {
   return [{ status: 'warning', message, fix: 'Review the change with "dscode trust add".' }, ...findings]
 }
 
-async function checkOverlay(home: string, overlay: { file: string; text: string }): Promise<Finding[]> {
-  const layer = await confineProjectLayer(await parseOverlay(overlay), [await builtInRows()])
-  const rows = (await configuredRows(home, layer)).filter(({ id }) => layer.some(({ fields }) => fields.id === id))
-  return [...(await badConfig(rows, overlay.file)), ...rows.filter(row => !builtInName(row)).map(findFile)]
+async function checkOverlay(home: string, source: { file: string; text: string }): Promise<Finding[]> {
+  const overlay = await confineProjectOverlay(await parseOverlay(source), [await builtInRows()])
+  const rows = (await configuredRows(home, overlay)).filter(({ id }) => overlay.some(({ fields }) => fields.id === id))
+  return [...(await badConfig(rows, source.file)), ...rows.filter(row => !builtInName(row)).map(findFile)]
 }

@@ -13,17 +13,17 @@ export interface LazyReview {
   loaded(): Review | undefined
 }
 
-export function lazyReview(parts: { store: Store; host: HostService }): LazyReview {
+export function lazyReview(deps: { store: Store; host: HostService }): LazyReview {
   let review: Review | undefined
 
   async function load(): Promise<Review> {
     const { Review } = await import('./review.ts')
-    review ??= new Review(parts)
+    review ??= new Review(deps)
     return review
   }
 
   async function current(folder: string): Promise<Review | undefined> {
-    if (!hasReviewWork(parts.store)) return undefined
+    if (!hasReviewWork(deps.store)) return undefined
     const loaded = await load()
     loaded.watch.catchUp(folder)
     return loaded

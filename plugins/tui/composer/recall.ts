@@ -1,6 +1,6 @@
 import { matchesKey } from '../terminal/kit.ts'
 
-interface Parts {
+interface Dependencies {
   /** Gives the composer the prompts of earlier runs. It reports its own failure. */
   load(): Promise<void>
   deliver(key: string): void
@@ -8,12 +8,12 @@ interface Parts {
 
 /** Earlier prompts load late, to keep the start quick. An Up that comes first waits for them, as do the keys behind it. */
 export class Recall {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #held: string[] = []
   #state: 'unloaded' | 'loading' | 'loaded' = 'unloaded'
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   push(key: string): void {
@@ -21,14 +21,14 @@ export class Recall {
     if (mustWait) {
       this.#held.push(key)
       void this.load()
-    } else this.#parts.deliver(key)
+    } else this.#deps.deliver(key)
   }
 
   async load(): Promise<void> {
     if (this.#state !== 'unloaded') return
     this.#state = 'loading'
-    await this.#parts.load()
+    await this.#deps.load()
     this.#state = 'loaded'
-    for (const key of this.#held.splice(0)) this.#parts.deliver(key)
+    for (const key of this.#held.splice(0)) this.#deps.deliver(key)
   }
 }

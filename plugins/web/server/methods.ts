@@ -1,11 +1,11 @@
-import type { Connections } from './connections.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { HostClients } from './host-clients.ts'
 import { projectMethods } from './project-methods.ts'
 import { sessionMethods } from './session-methods.ts'
 import { settingMethods } from './setting-methods.ts'
 
-export function createMethods(parts: Parts, connections: Connections) {
-  return { ...projectMethods(parts), ...sessionMethods(parts, connections), ...settingMethods(parts) }
+export function createMethods(deps: Dependencies, hostClients: HostClients) {
+  return { ...projectMethods(deps), ...sessionMethods(deps, hostClients), ...settingMethods(deps) }
 }
 
 export type Methods = ReturnType<typeof createMethods>

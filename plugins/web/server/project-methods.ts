@@ -4,8 +4,8 @@ import { isAbsolute } from 'node:path'
 import * as z from 'zod'
 import { DscodeError } from '../../../lib/errors.ts'
 import { realFolder } from '../../../lib/folder.ts'
+import type { Dependencies } from './dependencies.ts'
 import { method } from './method.ts'
-import type { Parts } from './parts.ts'
 
 const shownChanges = z.array(z.object({ path: z.string(), diff: z.string(), hash: z.string() }))
 
@@ -20,7 +20,7 @@ export function workspaceOf(typed: string): string {
   return realFolder(fullPath(typed), 'Check the path.')
 }
 
-export function projectMethods({ history, trust }: Parts) {
+export function projectMethods({ history, trust }: Dependencies) {
   return {
     'project.list': method(
       { search: z.string().optional(), archived: z.boolean().optional(), limit: z.int().min(1) },

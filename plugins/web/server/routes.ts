@@ -2,9 +2,9 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { text } from 'node:stream/consumers'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
 import { isNestingError, parseShallowJson } from '../../../lib/nesting.ts'
-import type { Connections } from './connections.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { HostClients } from './host-clients.ts'
 import { createMethods } from './methods.ts'
-import type { Parts } from './parts.ts'
 import { HEADERS, refuse, sendAsset, sendJson, sendSignedOut } from './responses.ts'
 import type { SignIns } from './sign-ins.ts'
 import { watch } from './watch.ts'
@@ -13,13 +13,13 @@ const MAX_BODY_BYTES = 32_000_000
 const COOKIE_SECONDS = 30 * 24 * 3600
 
 interface Site {
-  parts: Parts
-  connections: Connections
+  deps: Dependencies
+  hostClients: HostClients
   signIns: SignIns
 }
 
-export function createRoutes({ parts, connections, signIns }: Site): RequestListener {
-  const methods = new Map(Object.entries(createMethods(parts, connections)))
+export function createRoutes({ deps, hostClients, signIns }: Site): RequestListener {
+  const methods = new Map(Object.entries(createMethods(deps, hostClients)))
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!isFromOwnPage(request)) return refuse(response, 403, 'Only the page itself may ask this.')
@@ -56,7 +56,7 @@ export function createRoutes({ parts, connections, signIns }: Site): RequestList
         if (isNestingError(error)) throw error
         throw new DscodeError('USAGE', { message: 'The request is not JSON.' })
       })
-    if (name === 'session.watch') return watch({ parts, connections, response }, input)
+    if (name === 'session.watch') return watch({ deps, hostClients, response }, input)
     const method = methods.get(name)
     if (!method) return refuse(response, 404, 'There is no such method. Reload the page.')
     sendJson(response, 200, { result: await method.call(input) })

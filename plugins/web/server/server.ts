@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net'
 import * as z from 'zod'
 import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
 import type { SignInLink } from '../api.ts'
-import { Connections } from './connections.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
+import { HostClients } from './host-clients.ts'
 import { createRoutes } from './routes.ts'
 import { SignIns } from './sign-ins.ts'
 
@@ -24,17 +24,17 @@ interface Listener {
 }
 
 export class WebServer {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #config: Config
-  readonly #connections: Connections
+  readonly #hostClients: HostClients
   #listener: Listener | undefined
   /** Two commands at once must not each start a listener. */
   #lastOpening: Promise<unknown> = Promise.resolve()
 
-  constructor(parts: Parts, config: Config) {
-    this.#parts = parts
+  constructor(deps: Dependencies, config: Config) {
+    this.#deps = deps
     this.#config = config
-    this.#connections = new Connections(parts)
+    this.#hostClients = new HostClients(deps)
   }
 
   /** Listens unless it does already, and makes a link. Asking for another port moves the page there. */
@@ -48,7 +48,7 @@ export class WebServer {
   async close(): Promise<boolean> {
     const wasListening = this.#listener !== undefined
     this.#replace(undefined)
-    await this.#connections.releaseAll()
+    await this.#hostClients.releaseAll()
     return wasListening
   }
 
@@ -71,7 +71,7 @@ export class WebServer {
 
   async #listen(port: number): Promise<Listener> {
     const signIns = new SignIns()
-    const server = createServer(createRoutes({ parts: this.#parts, connections: this.#connections, signIns }))
+    const server = createServer(createRoutes({ deps: this.#deps, hostClients: this.#hostClients, signIns }))
     await once(server.listen(port, ADDRESS), 'listening').catch(cause => {
       const why = codeOf(cause) === 'EADDRINUSE' ? 'another program uses it' : messageOf(cause)
       const hint = 'Choose another with --port, or a free one with --port 0.'

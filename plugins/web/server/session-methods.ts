@@ -5,9 +5,9 @@ import { attachedFile } from '../../../client/transcript.ts'
 import { imageType, requireImageSize } from '../../../kit/image.ts'
 import { codeOf, DscodeError } from '../../../lib/errors.ts'
 import type { InputPart } from '../../models/api.ts'
-import type { Connections } from './connections.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { HostClients } from './host-clients.ts'
 import { method } from './method.ts'
-import type { Parts } from './parts.ts'
 import { workspaceOf } from './project-methods.ts'
 import { pageBefore } from './stored.ts'
 
@@ -17,25 +17,25 @@ const HOST_EXIT_MS = 4000
 const id = z.string().min(1)
 const upload = z.object({ name: z.string(), base64: z.string() })
 
-export function sessionMethods(parts: Parts, connections: Connections) {
-  const { history, sessions } = parts
+export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
+  const { history, sessions } = deps
 
   /** The page's own connections must not be what keeps a session from being deleted. */
   async function letGo(id: string): Promise<void> {
     if ((await history.get(id)).state !== 'open') return
-    connections.events.emit('leave', id)
-    await connections.release(id)
+    hostClients.events.emit('leave', id)
+    await hostClients.release(id)
     for (const deadline = Date.now() + HOST_EXIT_MS; sessions.owner(id) && Date.now() < deadline; ) {
       await delay(25)
-      connections.events.emit('leave', id)
+      hostClients.events.emit('leave', id)
     }
   }
 
   return {
-    'session.create': method({ workspace: z.string() }, ({ workspace }) => connections.create(workspaceOf(workspace))),
-    'session.keep': method({ id, tab: id }, shown => connections.keep(shown)),
-    'tab.close': method({ tab: id }, ({ tab }) => connections.closeTab(tab)),
-    'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(parts, id, before)),
+    'session.create': method({ workspace: z.string() }, ({ workspace }) => hostClients.create(workspaceOf(workspace))),
+    'session.keep': method({ id, tab: id }, shown => hostClients.keep(shown)),
+    'tab.close': method({ tab: id }, ({ tab }) => hostClients.closeTab(tab)),
+    'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(deps, id, before)),
     'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
     'session.archive': method({ id, archived: z.boolean() }, options => history.archive(options)),
     'session.delete': method({ id }, async ({ id }) => {
@@ -51,10 +51,10 @@ export function sessionMethods(parts: Parts, connections: Connections) {
       { id, key: z.string(), mode: z.enum(['steer', 'queue']), text: z.string(), files: z.array(upload) },
       async ({ id, key, mode, text, files }) => {
         const content: InputPart[] = [{ type: 'text', text }, ...files.map(toPart)]
-        await (await connections.open(id)).send({ key, mode, content })
+        await (await hostClients.open(id)).send({ key, mode, content })
       },
     ),
-    'session.stop': method({ id }, async ({ id }) => (await connections.open(id)).stop()),
+    'session.stop': method({ id }, async ({ id }) => (await hostClients.open(id)).stop()),
     'session.answer': method(
       {
         id,
@@ -63,19 +63,19 @@ export function sessionMethods(parts: Parts, connections: Connections) {
         scope: z.enum(['once', 'session', 'project']).optional(),
         message: z.string().optional(),
       },
-      async ({ id, approval, ...answer }) => (await connections.open(id)).answer({ id: approval, ...answer }),
+      async ({ id, approval, ...answer }) => (await hostClients.open(id)).answer({ id: approval, ...answer }),
     ),
     'session.reply': method(
       { id, question: z.string(), values: z.array(z.string()).optional() },
-      async ({ id, question, values }) => (await connections.open(id)).reply({ id: question, values }),
+      async ({ id, question, values }) => (await hostClients.open(id)).reply({ id: question, values }),
     ),
     'session.command': method({ id, line: z.string(), logged: z.boolean().optional() }, async ({ id, ...command }) => {
-      const session = await connections.open(id)
+      const session = await hostClients.open(id)
       // A setting for one run is in no event, so the page would not hear of it.
       return { result: await session.command(command), snapshot: await session.snapshot().catch(() => undefined) }
     }),
     'session.words': method({ id }, async ({ id }) => {
-      const session = await connections.open(id)
+      const session = await hostClients.open(id)
       return { commands: await session.commands(), mentions: await session.mentions() }
     }),
   }

@@ -1,8 +1,8 @@
 import * as z from 'zod'
 import type { Services } from '../../../host/api.ts'
 import { DscodeError } from '../../../lib/errors.ts'
+import type { Dependencies, OptionalService } from './dependencies.ts'
 import { method } from './method.ts'
-import type { OptionalService, Parts } from './parts.ts'
 import { fullPath, workspaceOf } from './project-methods.ts'
 
 // These check only the shape of what comes in. What it means is for each service to judge, as it does for a command.
@@ -15,9 +15,9 @@ const scope = z.enum(['user', 'project']).optional()
 const pairs = z.record(z.string(), z.string()).optional()
 const offset = z.int().min(0)
 
-export function settingMethods(parts: Parts) {
+export function settingMethods(deps: Dependencies) {
   function service<Name extends OptionalService>(name: Name): Services[Name] {
-    const found = parts[name]
+    const found = deps[name]
     if (found) return found as Services[Name]
     const hint = 'Enable it, and run "dscode service restart".'
     throw new DscodeError('ROW_OFF', { message: `The "${name}" row is turned off.`, hint })

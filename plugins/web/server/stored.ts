@@ -3,18 +3,18 @@ import { remaining } from '../../../kit/remaining.ts'
 import type { Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
 import type {} from '../../status/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 // Reading a session starts no Host: that would run the project's code, and the messages that wait in its inbox.
 
 export const UNSHOWN = ['epoch', 'context', 'usage'] as const
 
-export function pageBefore({ sessions }: Parts, id: string, before: number): EventPage {
+export function pageBefore({ sessions }: Dependencies, id: string, before: number): EventPage {
   const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: [...UNSHOWN, 'inbox', 'inbox.withdrawn'] })
   return pageOf(events)
 }
 
-export async function storedSnapshot({ sessions, history }: Parts, id: string): Promise<Snapshot> {
+export async function storedSnapshot({ sessions, history }: Dependencies, id: string): Promise<Snapshot> {
   const { workspace, settings, position } = sessions.find(id)
   const [{ title }, usage] = await Promise.all([history.get(id), history.usage(id)])
   const log = sessions.log(id)

@@ -3,9 +3,9 @@ import type { ServerResponse } from 'node:http'
 import * as z from 'zod'
 import { type SessionUpdate, streamUpdates } from '../../../client/updates.ts'
 import type { RemoteSession } from '../../hosts/api.ts'
-import type { Connections } from './connections.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { HostClients } from './host-clients.ts'
 import { parse } from './method.ts'
-import type { Parts } from './parts.ts'
 import { pageBefore, storedSnapshot, UNSHOWN } from './stored.ts'
 import type { Update } from './update.ts'
 
@@ -17,18 +17,18 @@ const MAX_BACKLOG_BYTES = 32_000_000
 const request = z.object({ id: z.string(), after: z.int().min(0).optional() })
 
 interface Around {
-  parts: Parts
-  connections: Connections
+  deps: Dependencies
+  hostClients: HostClients
   response: ServerResponse
 }
 
 /** Streams a session to a page: from its log while it is closed, and from its Host whenever one runs it. */
 export async function watch(around: Around, input: unknown): Promise<void> {
-  const { parts, response } = around
+  const { deps, response } = around
   const { id, after } = await parse(request, input)
-  const session = await parts.history.get(id)
-  const position = after ?? parts.sessions.find(session.id).position
-  const page = after === undefined ? pageBefore(parts, session.id, position + 1) : undefined
+  const session = await deps.history.get(id)
+  const position = after ?? deps.sessions.find(session.id).position
+  const page = after === undefined ? pageBefore(deps, session.id, position + 1) : undefined
   response.writeHead(200, { 'content-type': 'application/x-ndjson' })
   await new Watch(around, session.id, position).run({ type: 'start', session, position, page })
 }
@@ -51,11 +51,11 @@ class Watch {
   }
 
   async run(start: Update): Promise<void> {
-    const { response, connections } = this.#around
+    const { response, hostClients } = this.#around
     const onOpened = (id: string): void => (id === this.#id ? this.#wake() : undefined)
     const onLeave = (id: string): void => void (id === this.#id && response.destroy())
     const heartbeat = setInterval(() => this.#write({ type: 'alive' }), HEARTBEAT_MS)
-    connections.events.on('opened', onOpened).on('leave', onLeave)
+    hostClients.events.on('opened', onOpened).on('leave', onLeave)
     response.on('close', () => void this.#host?.close())
     try {
       this.#write(start)
@@ -65,18 +65,18 @@ class Watch {
       }
     } finally {
       clearInterval(heartbeat)
-      connections.events.off('opened', onOpened).off('leave', onLeave)
+      hostClients.events.off('opened', onOpened).off('leave', onLeave)
     }
   }
 
   /** Until some Host owns the session. */
   async #followLog(): Promise<void> {
-    const { parts } = this.#around
+    const { deps } = this.#around
     for (let shown = -1; this.#isOpen; ) {
       await this.#catchUp()
-      if (parts.sessions.owner(this.#id)) return
+      if (deps.sessions.owner(this.#id)) return
       if (shown !== this.#position) {
-        this.#write({ type: 'snapshot', snapshot: await storedSnapshot(parts, this.#id), isLive: false })
+        this.#write({ type: 'snapshot', snapshot: await storedSnapshot(deps, this.#id), isLive: false })
         shown = this.#position
       }
       await this.#pause()
@@ -86,7 +86,7 @@ class Watch {
   /** It joins as no approver, so that looking on changes nothing. A Host that takes no clients shows through its log. */
   async #followHost(): Promise<void> {
     if (!this.#isOpen) return
-    const host = await this.#around.parts.hosts.join({ sessionId: this.#id }).catch(() => undefined)
+    const host = await this.#around.deps.hosts.join({ sessionId: this.#id }).catch(() => undefined)
     if (!host) return this.#pause()
     this.#host = host
     try {
@@ -101,8 +101,8 @@ class Watch {
   }
 
   async #catchUp(): Promise<void> {
-    const { parts, response } = this.#around
-    for (const event of parts.sessions.log(this.#id).events({ after: this.#position })) {
+    const { deps, response } = this.#around
+    for (const event of deps.sessions.log(this.#id).events({ after: this.#position })) {
       if (!this.#isOpen) return
       this.#relay({ type: 'event', event })
       if (!response.writableNeedDrain) continue

@@ -3,7 +3,7 @@ import type { Packages } from '../packages/api.ts'
 import type { TextReview, Trust } from '../trust/api.ts'
 import type { Switches } from './switches.ts'
 
-export interface Parts {
+export interface Dependencies {
   host: HostService
   trust: Trust
   textReview: TextReview | undefined

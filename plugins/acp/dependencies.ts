@@ -11,7 +11,7 @@ export interface Launch {
   hostFlags: string[]
 }
 
-export interface Parts {
+export interface Dependencies {
   host: HostService
   hosts: Hosts
   sessions: Sessions

@@ -7,7 +7,7 @@ import type {} from '../secrets/api.ts'
 import type {} from '../tools/api.ts'
 import type {} from '../trust/api.ts'
 
-export type Parts = { host: HostService } & Pick<
+export type Dependencies = { host: HostService } & Pick<
   Services,
   'trust' | 'secrets' | 'processes' | 'approvals' | 'tools' | 'agent'
 > &

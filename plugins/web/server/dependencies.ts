@@ -10,5 +10,5 @@ import type {} from '../../trust/api.ts'
 
 export type OptionalService = 'providers' | 'skills' | 'packages' | 'mcp' | 'automations'
 
-export type Parts = { host: HostService } & Pick<Services, 'sessions' | 'hosts' | 'history' | 'trust'> &
+export type Dependencies = { host: HostService } & Pick<Services, 'sessions' | 'hosts' | 'history' | 'trust'> &
   Partial<Pick<Services, OptionalService>>

@@ -8,8 +8,8 @@ import type { Rights } from './rights.ts'
 
 export const ACTOR = 'plugin:permissions'
 
-/** What the parts that load on first use are given. */
-export interface Parts {
+/** What the modules that load on first use are given. */
+export interface Dependencies {
   permissions: Permissions
   rights: Rights
   grants: Grants

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { Entry, Layer } from '../host/overlay.ts'
+import type { Entry, Overlay } from '../host/overlay.ts'
 import type { Added } from './registry.ts'
 import { registryFile } from './registry-file.ts'
 
@@ -17,7 +17,7 @@ export function addedEntry(home: string, fields: Entry['fields']): Entry {
 }
 
 /** The row of each added code plugin whose id is not `taken`. Files are not checked, so no Host may start from this. */
-export async function addedLayer(home: string, taken: ReadonlySet<string>): Promise<Layer> {
+export async function addedOverlay(home: string, taken: ReadonlySet<string>): Promise<Overlay> {
   return (await addedPlugins(home))
     .filter(({ id, kind }) => kind === 'dscode' && !taken.has(id))
     .map(({ id, path, enabled }) =>

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import type { RemoteSession } from '../../hosts/api.ts'
-import type { Parts } from './parts.ts'
+import type { Dependencies } from './dependencies.ts'
 
 /** A page renews it while it shows the session. Browsers run a hidden tab's timers only once a minute. */
 const LEASE_MS = 90_000
@@ -18,20 +18,20 @@ interface Lease {
  * The connections by which pages act on sessions. Each outlasts a reload, since a Host with no client ends its
  * background commands, and full access ends with the client that gave it.
  */
-export class Connections {
+export class HostClients {
   /** `opened`: a Host now runs that session. `leave`: whoever watches it must let go of its Host. */
   readonly events = new EventEmitter<{ opened: [string]; leave: [string] }>().setMaxListeners(0)
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #leases = new Map<string, Lease>()
   /** The session that each tab last said it shows. */
   readonly #tabs = new Map<string, { id: string; until: number }>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
 
   async create(cwd: string): Promise<string> {
-    const opening = this.#parts.hosts.open({ cwd, ...ROLE })
+    const opening = this.#deps.hosts.open({ cwd, ...ROLE })
     const { sessionId } = await opening
     this.#hold(sessionId, opening)
     return sessionId
@@ -39,9 +39,9 @@ export class Connections {
 
   /** Starts the session's Host, if none runs it. */
   open(idOrPrefix: string): Promise<RemoteSession> {
-    const { id } = this.#parts.sessions.find(idOrPrefix)
+    const { id } = this.#deps.sessions.find(idOrPrefix)
     this.#releaseIn(LEASE_MS, id)
-    return this.#leases.get(id)?.session ?? this.#hold(id, this.#parts.hosts.open({ sessionId: id, ...ROLE }))
+    return this.#leases.get(id)?.session ?? this.#hold(id, this.#deps.hosts.open({ sessionId: id, ...ROLE }))
   }
 
   keep({ id, tab }: { id: string; tab: string }): void {

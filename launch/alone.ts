@@ -1,18 +1,18 @@
 import { compose, type Row } from '../host/compose.ts'
 import type { Host } from '../host/host.ts'
-import type { Layer } from '../host/overlay.ts'
+import type { Overlay } from '../host/overlay.ts'
 import type { FrontEnd } from '../kit/command-api.ts'
-import { insertedIds, only } from '../rows/layers.ts'
+import { insertedIds, only } from '../rows/overlays.ts'
 
 /** A front end's own rows, the rows that they need or use, and all that those need. */
 export async function rowsOfLoneFrontEnd(
   host: Host,
   alone: NonNullable<FrontEnd['alone']>,
-  layers: Layer[],
+  overlays: Overlay[],
 ): Promise<Row[]> {
-  const inserted = insertedIds(layers)
+  const inserted = insertedIds(overlays)
   const enabledRow = (id: string): Row | undefined =>
-    inserted.has(id) ? compose(only(layers, other => other === id)).find(({ disabled }) => !disabled) : undefined
+    inserted.has(id) ? compose(only(overlays, other => other === id)).find(({ disabled }) => !disabled) : undefined
 
   /** A built-in service has its row's name. Only if that row is off are other modules loaded, to ask them. */
   async function providerOf(service: string): Promise<string> {
@@ -24,7 +24,7 @@ export async function rowsOfLoneFrontEnd(
   }
 
   // The first overlay file is the user's own, whose rows are meant for the agent.
-  const patches = layers.flat().filter(({ source }) => host.overlayFiles.indexOf(source) > 0)
+  const patches = overlays.flat().filter(({ source }) => host.overlayFiles.indexOf(source) > 0)
   const own = [...alone.rows, ...(alone.extensible ? insertedIds([patches]) : [])]
   const rows: Row[] = []
   const wanted = new Set(own)

@@ -4,8 +4,8 @@ import type { Config } from './config.ts'
 
 export const ACTOR = 'plugin:subagents'
 
-/** What the parts that load on first use are given. */
-export interface Parts
+/** What the modules that load on first use are given. */
+export interface Dependencies
   extends Pick<
     Services,
     'agent' | 'models' | 'permissions' | 'processes' | 'secrets' | 'sessions' | 'tools' | 'transactions'

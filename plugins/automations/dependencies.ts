@@ -5,7 +5,7 @@ import type { Service } from '../service/api.ts'
 import type { Store } from '../store/api.ts'
 import type { Trust } from '../trust/api.ts'
 
-export interface Parts {
+export interface Dependencies {
   store: Store
   trust: Pick<Trust, 'isTrusted'>
   runner?: Runner

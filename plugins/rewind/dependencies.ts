@@ -3,7 +3,7 @@ import type { Permissions } from '../permissions/api.ts'
 
 export const ACTOR = 'plugin:rewind'
 
-export interface Parts extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets' | 'transactions'> {
+export interface Dependencies extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets' | 'transactions'> {
   host: HostService
   permissions?: Permissions
   config: {

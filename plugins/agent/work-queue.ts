@@ -6,31 +6,31 @@ import { Conversation } from './conversation.ts'
 import { runLoop } from './loop.ts'
 import { AGENT } from './prompt.ts'
 import { recover, settleLeftovers } from './recovery.ts'
-import { RunningTurn, type TurnParts } from './turn.ts'
+import { RunningTurn, type TurnDependencies } from './turn.ts'
 
-export interface RunnerParts extends TurnParts {
+export interface WorkQueueDependencies extends TurnDependencies {
   mask(text: string): string
   /** For a failure that cannot be written to the session's log. */
   onFault(error: unknown): void
 }
 
 /** Does one open session's work, a piece at a time: its turns, and what must happen between them. */
-export class Runner {
+export class WorkQueue {
   readonly session: Session
   readonly conversation: Conversation
   turn: RunningTurn | undefined
 
-  readonly #parts: RunnerParts
+  readonly #deps: WorkQueueDependencies
   /** One for each piece of work that is running or waiting to. */
   readonly #controllers = new Set<AbortController>()
   #queue: Promise<unknown> = Promise.resolve()
   #isTurnScheduled = false
   #isClosing = false
 
-  constructor(parts: RunnerParts, session: Session) {
+  constructor(deps: WorkQueueDependencies, session: Session) {
     this.session = session
     this.conversation = Conversation.load(session)
-    this.#parts = parts
+    this.#deps = deps
     session.subscribe(event => event.seq !== undefined && this.conversation.apply(event))
     recover(session, this.conversation)
   }
@@ -47,7 +47,7 @@ export class Runner {
       this.#isTurnScheduled = false
       if (!signal.aborted && this.#hasMessages()) await this.#runTurn(signal)
       if (this.#hasMessages()) this.wake()
-    }).catch(this.#parts.onFault)
+    }).catch(this.#deps.onFault)
   }
 
   exclusive<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -71,13 +71,13 @@ export class Runner {
 
   withdraw(key: string, actor: Actor): boolean {
     if (this.turn?.isTakingMessages) return false
-    const { inbox } = this.#parts
+    const { inbox } = this.#deps
     const wanted = inbox.waiting(this.session).filter(({ data }) => data.key === key)
     return inbox.withdraw(this.session, wanted, actor).length > 0
   }
 
   async stop(actor: Actor): Promise<InboxMessage[]> {
-    const { inbox } = this.#parts
+    const { inbox } = this.#deps
     const unsent = inbox.withdraw(this.session, inbox.waiting(this.session), actor)
     await this.#abort()
     return unsent
@@ -94,15 +94,15 @@ export class Runner {
   }
 
   #hasMessages(): boolean {
-    return this.#parts.inbox.waiting(this.session).length > 0
+    return this.#deps.inbox.waiting(this.session).length > 0
   }
 
   async #runTurn(signal: AbortSignal): Promise<void> {
     const { session, conversation } = this
-    const { hooks, inbox, mask } = this.#parts
+    const { hooks, inbox, mask } = this.#deps
     const [first] = inbox.waiting(session)
     const start = session.append({ type: 'turn.start', actor: first?.actor ?? AGENT, data: {} })
-    const turn = new RunningTurn(this.#parts, { session, conversation, signal })
+    const turn = new RunningTurn(this.#deps, { session, conversation, signal })
     this.turn = turn
     const ending = await runLoop(turn, hooks).catch(
       (error): Ending =>

@@ -6,7 +6,7 @@ export interface McpConfig {
 }
 
 /** The services that this plugin stands on. A process that runs no agent has only the first few. */
-export type Parts = Pick<Services, 'store' | 'trust' | 'secrets' | 'processes'> &
+export type Dependencies = Pick<Services, 'store' | 'trust' | 'secrets' | 'processes'> &
   Partial<Pick<Services, 'packages' | 'providers' | 'sandbox' | 'permissions' | 'agent' | 'tools' | 'commands'>> & {
     host: HostService
     config: McpConfig
