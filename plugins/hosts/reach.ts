@@ -11,7 +11,7 @@ import { spawnHost } from './spawn.ts'
 const OWNER_WAIT_MS = 8000
 const RETRY_MS = 25
 /** How an owner that is on its way in or out answers. */
-const PASSING = ['ENOENT', 'ECONNREFUSED', 'EAGAIN', 'HOST_GONE', 'SESSION_CLOSED']
+const PASSING = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EAGAIN', 'HOST_GONE', 'SESSION_CLOSED']
 
 interface Dependencies {
   host: HostService

@@ -12,8 +12,8 @@ export async function survey(options: { workspace: string; home: string; watched
   if (overlay) {
     const text = new TextDecoder().decode(overlay.bytes)
     // A broken overlay loads nothing, and the start that tries to apply it names the fault.
-    const overlay = await parseOverlay({ file: join(workspace, OVERLAY), text }).catch(() => [])
-    const names = overlay.flatMap(({ fields }) => fields.name ?? [])
+    const entries = await parseOverlay({ file: join(workspace, OVERLAY), text }).catch(() => [])
+    const names = entries.flatMap(({ fields }) => fields.name ?? [])
     if (names.length > 0) (await import('./modules.ts')).addModules(files, names)
   }
   for (const path of [...CONFIG_FILES.keys(), ...watched]) if (!isOwn(path)) files.addConfig(path)

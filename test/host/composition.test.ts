@@ -59,7 +59,7 @@ test('the rows are the same from YAML, from one file, from the same overlays twi
     const rows = rowsOf(overlays)
     expect(rowsOf(await layersOf([[...BASE, ...lists.flat()]], stringify, 'patch.yml'))).toEqual(rows)
     expect(rowsOf([...overlays, ...overlays.slice(1)])).toEqual(rows)
-    const insert = parse(formatRows(compose(overlays))).map(({ overlays, ...row }) => row)
+    const insert = parse(formatRows(compose(overlays))).map(({ layers, ...row }) => row)
     expect(rowsOf(await layersOf([[{ insert }]]))).toEqual(rows)
   })
   await fc.assert(property, SEEDED)

@@ -77,7 +77,7 @@ describe('--dump-config', () => {
     const rows = parse(run.stdout)
     expect(rows.find(row => row.id === 'shell')).toMatchObject({
       config: { timeoutSeconds: 4 },
-      overlays: [expect.stringMatching(/base.yml$/), user, `${p.cwd}/.dscode/config.yml`, patch, expect.any(String)],
+      layers: [expect.stringMatching(/base.yml$/), user, `${p.cwd}/.dscode/config.yml`, patch, expect.any(String)],
     })
     expect(rows.map(row => row.id)).toEqual(expect.arrayContaining(['exec', 'loud']))
     expect(run.model.requests).toEqual([])

@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import { onTestFinished } from 'vitest'
 import { Assembler } from '../../plugins/models/chat/assembler.ts'
 import { optionsFor } from '../../plugins/models/chat/options.ts'
 import { config } from '../../plugins/models/config.ts'
@@ -62,7 +63,7 @@ export async function service(script = [], { local = {}, ...settings } = {}) {
   const connections = { local: { baseUrl: server.url, ...local } }
   const secrets = { add() {}, mask: text => text }
   const { models } = await plugin.setup(
-    { secrets, host: { home: temporaryFolder() } },
+    { secrets, host: { home: temporaryFolder() }, onDispose: onTestFinished },
     config.parse({ retryDelaySeconds: 0, connections, ...settings }),
   )
   const [events, notices, deltas] = [[], [], []]

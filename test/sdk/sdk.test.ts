@@ -58,7 +58,7 @@ test('a run gives the records and the result of exec', async () => {
   expect(result).toEqual(records.at(-1))
 })
 
-test('after close the process is as it was: no child, descriptor, listener, variable or global', async context => {
+test('after close the process is as it was: no child, descriptor, listener, or variable', async context => {
   requireProgram(context, 'bwrap')
   const work = [
     calls('bash', { command: 'sleep 987', background: true }),
@@ -80,8 +80,9 @@ test('after close the process is as it was: no child, descriptor, listener, vari
       cwd: process.cwd(),
       write: process.stdout.write === Object.getPrototypeOf(process.stdout).write,
     })
+    // Node makes these at their first use.
+    void [process.stdout, process.stderr]
     await new Promise(resolve => setTimeout(resolve, 10))
-    state()
     const states = [state()]
     for (const round of [1, 2]) {
       const agent = await createAgent({ trust: true })

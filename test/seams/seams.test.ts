@@ -87,7 +87,7 @@ test("a plugin's subcommand and check run; help, listing and removing run none o
   expect(await p.run(['trap'])).toMatchObject({ code: 1, stderr: expect.stringContaining('Sprung') })
   expect((await p.run(['doctor'])).stdout).toMatch(/error +plugins +"trap" did not start.*Sprung[\s\S]*ok +notes/)
   p.write('ran', 'before')
-  expect((await p.run(['plugin', 'remove', 'trap'])).code).toBe(0)
+  expect((await p.run(['plugin', 'remove', 'trap', '--yes'])).code).toBe(0)
   expect(p.read('ran')).toBe('before')
 })
 
