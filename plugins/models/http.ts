@@ -41,21 +41,28 @@ export async function send(input: string | URL | Request, init: RequestInit): Pr
   return incoming
 }
 
-/** `send` as a `fetch`. `unit` is what the reader holds of a successful response; an error is always read whole. */
+/** The answer as a `Response`, whose reader holds one `unit` of it at a time. An error is always read whole. */
+export function responseOf(
+  incoming: Incoming,
+  { unit = 'body', onBytes }: { unit?: Unit; onBytes?: (() => void) | undefined } = {},
+): Response {
+  const { statusCode, body } = incoming
+  const limited = bounded(body, { ...WIRE_LIMIT, unit: statusCode < 300 ? unit : 'body' }, onBytes)
+  // Given the iterator itself, Node 20 throws out of the event loop if the reader cancels just as it ends.
+  return new Response([204, 205, 304].includes(statusCode) ? null : ReadableStream.from(limited), headOf(incoming))
+}
+
+export function headOf({ statusCode, headers }: Incoming): ResponseInit {
+  return { status: statusCode, headers: Object.entries(headers).map(([name, value]) => [name, String(value)]) }
+}
+
+/** `send` as a `fetch`. */
 export async function lightFetch(
   input: string | URL | Request,
   init: RequestInit = {},
-  { unit = 'body', onBytes }: { unit?: Unit | 'nothing'; onBytes?: (() => void) | undefined } = {},
+  reading?: Parameters<typeof responseOf>[1],
 ): Promise<Response> {
-  const { statusCode, headers, body } = await send(input, init)
-  const isEmpty = [204, 205, 304].includes(statusCode)
-  const held = statusCode < 300 ? unit : 'body'
-  const limited = held === 'nothing' ? body : bounded(body, { ...WIRE_LIMIT, unit: held }, onBytes)
-  // Given the iterator itself, Node 20 throws out of the event loop if the reader cancels just as it ends.
-  return new Response(isEmpty ? null : ReadableStream.from(limited), {
-    status: statusCode,
-    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
-  })
+  return responseOf(await send(input, init), reading)
 }
 
 function namesProxy(): boolean {

@@ -1,9 +1,20 @@
 import { OpenAI } from 'openai/client'
 import type { Connection } from '../api.ts'
-import { lightFetch } from '../http.ts'
+import { headOf, responseOf, send } from '../http.ts'
 import { connectionError, serverError, waitIn } from '../server-errors.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
+
+/** The body of each successful response. `readEvents` takes Node's own stream, which is faster than a web stream. */
+const streams = new WeakMap<Response, AsyncIterable<Uint8Array>>()
+
+async function fetchKeepingStream(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const incoming = await send(input, init)
+  if (incoming.statusCode >= 300) return responseOf(incoming)
+  const response = new Response(null, headOf(incoming))
+  streams.set(response, incoming.body)
+  return response
+}
 
 /** The SDK's client, taking nothing from `OPENAI_*` variables: those are meant for another provider. */
 class Client extends OpenAI {
@@ -15,8 +26,7 @@ class Client extends OpenAI {
       organization: null,
       project: null,
       logLevel: 'off',
-      // `readEvents` has a limit of its own.
-      fetch: (input, init) => lightFetch(input, init, { unit: 'nothing' }),
+      fetch: fetchKeepingStream,
       defaultHeaders: { 'user-agent': 'dscode', ...(!apiKey && { authorization: null }) },
       // Retries and the idle limit are the service's.
       maxRetries: 0,
@@ -53,7 +63,7 @@ export async function post(
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {
     const response = await client.post(path, { body, headers, signal }).asResponse()
-    return response.body ?? new Blob([]).stream()
+    return streams.get(response) ?? new Blob([]).stream()
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error
   }
