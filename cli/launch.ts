@@ -34,9 +34,9 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
     withoutProjectCode: args['no-project-code'] === true || args['project-code'] === false,
     commandOverlay: command.overlay,
     patches: [...(args.patch ?? []).map(file => resolve(file)), assigned],
-    configs: opening => [
-      ...chosen.map(({ rows }) => rows),
-      command.rows?.({ args: given, words, session: sessionOf(opening), hostFlags: flags }),
+    topmost: opening => [
+      ...chosen.map(({ rows }) => flagOverlay(rows ?? {})),
+      flagOverlay(command.rows?.({ args: given, words, session: sessionOf(opening), hostFlags: flags }) ?? {}),
     ],
     flags,
     alone: isDryRun ? undefined : command.alone,

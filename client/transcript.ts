@@ -224,6 +224,13 @@ export class Transcript {
   }
 }
 
+/** How a call stands, in a word or a few. */
+export function outcomeOf({ result, approval }: ToolEntry): string {
+  if (!result) return approval ? 'needs approval' : 'running'
+  if (result.denied) return 'denied'
+  return result.interrupted ? 'stopped' : (result.details?.summary ?? (result.ok ? 'done' : 'failed'))
+}
+
 export function describeAnswer({ outcome, values }: QuestionResult): string {
   const given = values.join(', ')
   if (outcome === 'answered') return given || 'None'

@@ -14,8 +14,6 @@ export interface Change {
   after: Version
 }
 
-export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
-
 export const hashIn = (version: string): string => version.slice(-40)
 
 export async function changesBetween(git: Git, before: string, after: string): Promise<Change[]> {

@@ -1,7 +1,6 @@
 import type { HostService } from '../host/api.ts'
 import type { Overlay } from '../host/overlay.ts'
 import type { FrontEnd } from '../kit/command-api.ts'
-import type { RowConfigs } from '../rows/overlays.ts'
 import type { Importer } from '../rows/third-party.ts'
 
 /** All that a Host takes from the process around it. */
@@ -36,8 +35,8 @@ export interface Composition extends Place {
   commandOverlay?: string
   /** Each is an overlay, or the absolute path of one. */
   patches?: readonly (Overlay | string)[]
-  /** Config that wins over every overlay. It may depend on the workspace and the session. */
-  configs?(opening: Opening): (RowConfigs | undefined)[]
+  /** The overlays that win over all others. They may depend on the workspace and the session. */
+  topmost?(opening: Opening): Overlay[]
   /** `host.flags`. */
   flags?: readonly string[]
   /** Starts only these rows and what they need, as a client of other Hosts. */

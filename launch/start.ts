@@ -6,7 +6,7 @@ import { Host } from '../host/host.ts'
 import type { Overlay } from '../host/overlay.ts'
 import { builtInOverlay } from '../rows/built-in.ts'
 import { moduleLoader } from '../rows/modules.ts'
-import { configOnly, flagOverlay, only, patchOverlay, userOverlay } from '../rows/overlays.ts'
+import { configOnly, only, patchOverlay, userOverlay } from '../rows/overlays.ts'
 import { withoutAbsentRows } from './absent-rows.ts'
 import { withAddedPlugins } from './added-plugins.ts'
 import { rowsOfLoneFrontEnd } from './alone.ts'
@@ -66,8 +66,7 @@ async function composeAll(host: Host, request: Composition): Promise<Opening & {
   host.overlayFiles = [join(host.home, 'config.yml'), ...project.slice(0, 1).map(({ source }) => source), ...patchFiles]
   host.flags = [...(request.flags ?? [])]
 
-  const configs = (request.configs?.(opening) ?? []).map(config => flagOverlay(config ?? {}))
-  const rest = [...below, project, ...above, ...configs]
+  const rest = [...below, project, ...above, ...(request.topmost?.(opening) ?? [])]
   const rows = alone
     ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
     : await rowsOfWholeHost(host, builtIn, rest)

@@ -1,6 +1,5 @@
-import type { ToolEntry } from '../../../client/transcript.ts'
+import { outcomeOf, type ToolEntry } from '../../../client/transcript.ts'
 import { textOf } from '../../../kit/content.ts'
-import type { CallResult } from '../../tools/api.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim, green, red } from '../terminal/style.ts'
 import { clean, clip, duration, flat, fold, SEPARATOR, wrap, wrapExactly } from '../terminal/text.ts'
@@ -19,21 +18,13 @@ export function toolRows(call: ToolEntry, options: { width: number; isVerbose: b
   return [headline(call, width), ...body].map(row => indent + row)
 }
 
-function headline(
-  { name, subject, result, approval, startedAt, endedAt = startedAt }: ToolEntry,
-  width: number,
-): string {
+function headline(call: ToolEntry, width: number): string {
+  const { name, subject, result, startedAt, endedAt = startedAt } = call
   const mark = result ? (result.ok ? green('✓') : red('✗')) : accent('●')
   const time = endedAt - startedAt >= 1000 ? dim(SEPARATOR + duration(endedAt - startedAt)) : ''
-  const outcome = result ? clip(outcomeOf(result), Math.floor(width / 2)) : approval ? 'needs approval' : 'running'
+  const outcome = result ? clip(flat(outcomeOf(call)), Math.floor(width / 2)) : outcomeOf(call)
   const end = time + dim(SEPARATOR) + (result?.ok === false ? red(outcome) : dim(outcome))
   return clip(`${mark} ${bold(flat(name))} ${flat(subject)}`.trimEnd(), width - visibleWidth(end)) + end
-}
-
-function outcomeOf({ ok, denied, interrupted, details }: CallResult): string {
-  if (denied) return 'denied'
-  if (interrupted) return 'stopped'
-  return flat(details?.summary ?? (ok ? 'done' : 'failed'))
 }
 
 function briefBody({ result, output }: ToolEntry, width: number): string[] {

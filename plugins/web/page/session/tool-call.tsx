@@ -1,6 +1,6 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
-import type { ToolEntry } from '../../../../client/transcript.ts'
+import { outcomeOf, type ToolEntry } from '../../../../client/transcript.ts'
 import { textOf } from '../../../../kit/content.ts'
 import { duration, exact, outputLines } from '../format.ts'
 import { Diff } from '../ui/diff.tsx'
@@ -29,12 +29,6 @@ export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: bool
       {isOpen.value ? <WholeBody call={call} /> : <BriefBody call={call} />}
     </div>
   )
-}
-
-function outcomeOf({ result, approval }: ToolEntry): string {
-  if (!result) return approval ? 'needs approval' : 'running'
-  if (result.denied) return 'denied'
-  return result.interrupted ? 'stopped' : (result.details?.summary ?? (result.ok ? 'done' : 'failed'))
 }
 
 function BriefBody({ call: { result, output } }: { call: ToolEntry }): ComponentChild {
