@@ -91,10 +91,11 @@ export class Transcript {
     for (const { id, output } of calls) this.#changeCall(id, () => ({ output }))
   }
 
-  /** Shows what the next Host will log: that nothing which was running has finished. Returns the calls that it ends. */
+  /** Shows what the next Host will log: that nothing which was running has finished. Returns what it ends. */
   cutOff(notice: string): Item[] {
     this.apply({ type: 'discard', data: {} })
-    for (const item of this.items) {
+    for (const [index, item] of this.items.entries()) {
+      if (item.kind === 'question' && !item.answer) this.#replace(index, { ...item, answer: 'Stopped' })
       if (item.kind !== 'tool' || item.result) continue
       const result = { id: item.id, name: item.name, ok: false, interrupted: true, content: [] }
       this.#changeCall(item.id, () => ({ result, approval: undefined }))

@@ -7,11 +7,13 @@ import type { SettingChanges } from '../plugins/sessions/api.ts'
 /** One entry of an overlay, as YAML would give it: `{ id, config }`, or `{ insert: [...] }`. */
 export type OverlayEntry = Record<string, unknown>
 
-/** Any plugin, whichever services it names. */
-type AnyPlugin = Omit<Plugin, 'setup'> & { setup(context: Parameters<Plugin['setup']>[0], config: never): unknown }
+/** Any plugin, whichever services it names. `definePlugin` of `dscode/plugin` checks those, and types its config. */
+export type PluginObject = Omit<Plugin, 'setup'> & {
+  setup(context: Parameters<Plugin['setup']>[0], config: unknown): unknown
+}
 
 export interface PluginRow {
-  plugin: AnyPlugin
+  plugin: PluginObject
   /** By default the plugin's `name`, or else `plugin-1`, `plugin-2` and so on. */
   id?: string
   config?: Record<string, unknown>
@@ -28,7 +30,7 @@ export interface AgentOptions {
   withoutProjectCode?: boolean
   /** Overlay files, as for `--patch`, and single entries. They apply in order. */
   patches?: readonly (string | OverlayEntry)[]
-  plugins?: readonly (AnyPlugin | PluginRow)[]
+  plugins?: readonly (PluginObject | PluginRow)[]
   /** The id of a session to go on with. */
   resume?: string
   /** Stored with the session, such as `model` and `permission`. */
@@ -45,7 +47,7 @@ export interface RunOptions {
   /** A message or a slash command. */
   prompt: string
   /** Gets each record of `exec --json`, the result last. If it throws, the run stops and rejects with that error. */
-  onEvent?(record: ExecRecord): void
+  onEvent?(record: ExecRecord): unknown
   /** Stops the run, whose result then says `aborted`. */
   signal?: AbortSignal
 }

@@ -8,9 +8,9 @@ import type * as embedded from './embedded.ts'
 export type { Answer, Approval } from '../plugins/approvals/api.ts'
 export type { ExecRecord, ResultRecord } from '../plugins/exec/api.ts'
 export type { AskedQuestion } from '../plugins/questions/api.ts'
-export type { AgentOptions, EmbeddedAgent, OverlayEntry, PluginRow, RunOptions } from './agent-api.ts'
+export type { AgentOptions, EmbeddedAgent, OverlayEntry, PluginObject, PluginRow, RunOptions } from './agent-api.ts'
 // So that this entry alone gives a plugin object the types of every service.
-export type { Plugin } from './plugin.ts'
+export type {} from './plugin.ts'
 
 /** Starts a Host in this process. Rejects, and leaves nothing running, where `exec` would fail to start. */
 export async function createAgent(options: AgentOptions = {}): Promise<EmbeddedAgent> {

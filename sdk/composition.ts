@@ -1,10 +1,14 @@
 // From the SDK's options to what a Host is started with.
+
 import { resolve } from 'node:path'
+import type { HostService } from '../host/api.ts'
 import { type Overlay, parseOverlay } from '../host/overlay.ts'
 import type { Composition } from '../launch/api.ts'
 import { usageError } from '../lib/errors.ts'
 import { realFolder } from '../lib/folder.ts'
 import { isRecord } from '../lib/records.ts'
+import type { SessionSettings } from '../plugins/sessions/api.ts'
+import { builtInIds } from '../rows/built-in.ts'
 import type { AgentOptions, PluginRow } from './agent-api.ts'
 
 const OPTIONS: Record<keyof AgentOptions, string> = {
@@ -33,15 +37,51 @@ export function checkOptions(given: unknown, types: Record<string, string> = OPT
   }
 }
 
+const SETTINGS: Record<keyof SessionSettings, true> = {
+  addDirs: true,
+  agent: true,
+  allow: true,
+  allowHosts: true,
+  allowPrivateHosts: true,
+  approveAll: true,
+  connection: true,
+  context: true,
+  deny: true,
+  effort: true,
+  fallback: true,
+  maxCost: true,
+  maxSteps: true,
+  mcpServers: true,
+  model: true,
+  passEnv: true,
+  permission: true,
+  persona: true,
+  skills: true,
+  tokenBudget: true,
+}
+
+/** A misspelt `permission` would leave the agent more rights than were meant. But a plugin may have settings of its own. */
+export function checkSettings(host: HostService, settings: object): void {
+  const unknown = Object.keys(settings).find(key => !Object.hasOwn(SETTINGS, key))
+  if (unknown === undefined) return
+  const known = Object.keys(SETTINGS)
+  const hasPlugins = host.rows.some(({ name }) => !name.startsWith('dscode:'))
+  const message = `dscode has no setting "${unknown}".`
+  if (!hasPlugins) throw usageError(message, `There are: ${known.join(', ')}.`)
+  host.warn(`${message} It has an effect only if one of your plugins reads it.`)
+}
+
 export async function compositionOf(
   options: AgentOptions,
 ): Promise<{ composition: Composition; modules: Map<string, unknown> }> {
   const { cwd, trust, withoutProjectCode, resume, patches = [], plugins = [] } = options
   const folder = realFolder(cwd ?? '.', 'Give "cwd" a folder that exists.')
+  const builtIn = await builtInIds()
   const rows = plugins.map((given, index) => {
     const row: PluginRow =
       isRecord(given) && 'plugin' in given ? (given as PluginRow) : ({ plugin: given } as PluginRow)
-    const id = row.id ?? (/^[\w-]+$/.exec(row.plugin?.name ?? '')?.[0] || `plugin-${index + 1}`)
+    const { name = '' } = row.plugin ?? {}
+    const id = row.id ?? (/^[\w-]+$/.test(name) && !builtIn.has(name) ? name : `plugin-${index + 1}`)
     return { ...row, id, name: `object:${id}` }
   })
   const inserted: Overlay = rows.map(({ id, name, config }, index) => {

@@ -14,7 +14,7 @@ import { Report } from '../plugins/exec/report.ts'
 import { type Caller, Run } from '../plugins/exec/run.ts'
 import type { Importer } from '../rows/third-party.ts'
 import type { AgentOptions, EmbeddedAgent, RunOptions } from './agent-api.ts'
-import { checkOptions, compositionOf } from './composition.ts'
+import { checkOptions, checkSettings, compositionOf } from './composition.ts'
 
 const RUN_OPTIONS: Record<keyof RunOptions, string> = { prompt: 'string', onEvent: 'function', signal: 'object' }
 const ABORTED: Exit = { code: EXIT_CODES.aborted }
@@ -28,6 +28,7 @@ export async function startAgent(options: AgentOptions, importModule: Importer):
   try {
     const { sessionId, workspace } = await startHost(host, composition)
     const { settings, overrides } = options
+    checkSettings(host, { ...settings, ...overrides })
     const agent = new Embedded(host, options, { sessionId, cwd: workspace, settings, overrides })
     await host.hooks.ready.promise()
     return { run: request => agent.run(request), close: () => agent.close() }
@@ -73,13 +74,16 @@ class Embedded {
     const { prompt, onEvent, signal } = request
     const stop = new AbortController()
     const thrown: unknown[] = []
+    const handling = new Set<Promise<unknown>>()
+    const fail = (error: unknown): void => {
+      thrown.push(error)
+      stop.abort()
+    }
     const printer = recordPrinter(record => {
-      try {
-        onEvent?.(record)
-      } catch (error) {
-        thrown.push(error)
-        stop.abort()
-      }
+      const handled: Promise<unknown> = (async () => onEvent?.(record))()
+        .catch(fail)
+        .finally(() => handling.delete(handled))
+      handling.add(handled)
     })
     const report = new Report([printer])
     const abort = (): void => stop.abort()
@@ -91,6 +95,7 @@ class Embedded {
       this.#running = undefined
     })
     const result = report.end(exit)
+    await Promise.all(handling)
     if (thrown.length > 0) throw thrown[0]
     return result
   }

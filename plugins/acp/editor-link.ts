@@ -29,6 +29,8 @@ interface Options {
 /** A session's link, shown in the editor. */
 export class EditorLink extends HostLink {
   readonly narrator: Narrator
+  /** How many of the editor's prompts wait for their end. */
+  openPrompts = 0
   readonly #options: Options
   readonly #prompts: Prompts
   readonly #progress = new EventEmitter()
@@ -42,7 +44,7 @@ export class EditorLink extends HostLink {
     })
     this.#options = options
     this.narrator = new Narrator(options.editor, options.cwd)
-    this.#prompts = editorPrompts(options.editor, this.narrator)
+    this.#prompts = editorPrompts(options.editor, this.narrator, () => this.openPrompts > 0)
     this.conversation.position = options.session.openedAt
   }
 

@@ -2,6 +2,7 @@ import type { ElicitationPropertySchema } from '@agentclientprotocol/sdk'
 import { Prompts } from '../../client/prompts.ts'
 import type { QuestionReply } from '../agent/api.ts'
 import type { AskedQuestion } from '../questions/api.ts'
+import { fenced } from './content.ts'
 import type { Editor } from './editor.ts'
 import type { Narrator } from './narrator.ts'
 import { approvalQuestion, optionsQuestion } from './permission-requests.ts'
@@ -10,7 +11,7 @@ import { approvalQuestion, optionsQuestion } from './permission-requests.ts'
 export function ignoreLostHost(): void {}
 
 /** Approvals and plugins' questions, put to the editor. If it leaves without an answer, they wait for the next client. */
-export function editorPrompts(editor: Editor, narrator: Narrator): Prompts {
+export function editorPrompts(editor: Editor, narrator: Narrator, isPrompting: () => boolean): Prompts {
   return new Prompts({
     async approve(approval, { session, snapshot, signal }) {
       const { id, sessionId, callId } = approval
@@ -25,6 +26,10 @@ export function editorPrompts(editor: Editor, narrator: Narrator): Prompts {
     },
     async ask(question, { session, signal }) {
       const { id } = question
+      // It cannot take a text, but only its own prompt would be held up: any other client can answer for itself.
+      if (question.kind === 'text' && !editor.hasForms && !isPrompting()) {
+        return editor.say(fenced(`${question.title}\nAnswer this in the TUI or on the web page.`))
+      }
       const reply = await replyTo(question, editor, signal)
       if (signal.aborted || editor.hasLeft) return
       // An editor asks only once, so an answer that does not fit must not leave the question open.

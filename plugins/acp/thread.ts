@@ -100,6 +100,7 @@ export class Thread {
     const { signal } = this.#cancelling
     // The SDK also aborts a request when the editor leaves, and that must not stop the work.
     request.addEventListener('abort', () => setImmediate(() => this.#editor.hasLeft || this.cancel()))
+    this.#link.openPrompts++
     try {
       const ending = await this.#run(prompt, signal)
       await this.#refresh()
@@ -109,6 +110,8 @@ export class Thread {
       if (codeOf(cause) !== 'HOST_GONE') throw cause
       await this.#link.current?.disconnected
       throw new DscodeError('HOST_GONE', { message: HOST_ENDED, hint: ALL_IS_SAVED, cause })
+    } finally {
+      this.#link.openPrompts--
     }
   }
 

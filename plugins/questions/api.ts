@@ -43,7 +43,7 @@ export interface QuestionResult {
 /** @experimental It may change in a later release. */
 export interface Questions {
   /** Waits for the first client's answer, even while none is connected. Throws only if the question is malformed. */
-  ask(options: { session: Session; question: UserQuestion; signal: AbortSignal }): Promise<QuestionResult>
+  ask(options: { session: Session; question: UserQuestion; signal?: AbortSignal }): Promise<QuestionResult>
 }
 
 declare module '../sessions/api.ts' {

@@ -24,10 +24,26 @@ const question = z.discriminatedUnion('kind', [
   z.strictObject({ ...common, kind: z.literal('text') }),
 ])
 
-export async function checkQuestion(
-  given: unknown,
-): Promise<Omit<AskedQuestion, 'id' | 'sessionId'> & { fallback: string[] }> {
+type Wording = Omit<AskedQuestion, 'id' | 'sessionId'>
+
+export async function checkQuestion(given: unknown): Promise<Wording & { fallback: string[] }> {
   const checked = await check(question, given)
   if (!checked.problems) return { options: [], ...checked.value }
   throw new DscodeError('QUESTION_INVALID', { message: `Cannot ask that: ${describeProblems(checked.problems)}.` })
+}
+
+/** The question with each of its texts passed through `shown`. */
+export function asShown({ kind, title, detail, options }: Wording, shown: (text: string) => string): Wording {
+  const labels = options.map(({ label }) => shown(label))
+  // Masking can make two labels alike.
+  const distinct = labels.map((label, index) => (labels.indexOf(label) < index ? `${label} (${index + 1})` : label))
+  return {
+    kind,
+    title: shown(title),
+    detail: detail && shown(detail),
+    options: options.map(({ description }, index) => ({
+      label: String(distinct[index]),
+      description: description && shown(description),
+    })),
+  }
 }

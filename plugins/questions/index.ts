@@ -3,6 +3,7 @@ import { definePlugin } from '../../host/plugin.ts'
 import { usageError } from '../../lib/errors.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import { noConfig } from '../../lib/schema.ts'
+import { plainText } from '../../lib/terminal-text.ts'
 import type { Actor, Session } from '../sessions/api.ts'
 import type { AskedQuestion, QuestionResult, Questions } from './api.ts'
 
@@ -25,29 +26,33 @@ export default definePlugin({
     const waiting = new Map<string, Waiting>()
     const waitingIn = (session: Session): Waiting[] => [...waiting.values()].filter(({ root }) => root === session)
 
+    const shown = (text: string): string => secrets.mask(plainText(text))
+
     const ask: Questions['ask'] = async ({ session, question, signal }) => {
-      const { fallback, ...checked } = await (await import('./check.ts')).checkQuestion(question)
+      const { checkQuestion, asShown } = await import('./check.ts')
+      const { fallback, ...checked } = await checkQuestion(question)
       const root = rootOf(session)
       if (root.closed) return { outcome: 'stopped', values: fallback }
-      const detail = checked.detail && secrets.mask(checked.detail)
-      const asked = { ...checked, title: secrets.mask(checked.title), detail, id: randomUUID(), sessionId: session.id }
+      const asked = { ...asShown(checked, shown), id: randomUUID(), sessionId: session.id }
+      const asGiven = (value: string): string =>
+        checked.options[asked.options.findIndex(({ label }) => label === value)]?.label ?? value
       return new Promise(resolve => {
         const stop = (): void => settle('stopped')
-        const settle: Waiting['settle'] = (outcome, values = fallback) => {
+        const settle: Waiting['settle'] = (outcome, values) => {
           if (!waiting.delete(asked.id)) return
-          signal.removeEventListener('abort', stop)
-          resolve({ outcome, values })
+          signal?.removeEventListener('abort', stop)
+          resolve({ outcome, values: values?.map(asGiven) ?? fallback })
           const actor = outcome === 'answered' || outcome === 'dismissed' ? 'user' : ACTOR
-          root.append({ type: 'question.answered', actor, data: { id: asked.id, outcome, values: values.map(mask) } })
+          const data = { id: asked.id, outcome, values: (values ?? fallback).map(shown) }
+          root.append({ type: 'question.answered', actor, data })
         }
-        signal.addEventListener('abort', stop)
+        signal?.addEventListener('abort', stop)
         waiting.set(asked.id, { asked, root, settle })
         root.append({ type: 'question.asked', actor: ACTOR, data: asked })
-        if (signal.aborted) stop()
+        if (signal?.aborted) stop()
         else if (!attended.has(root)) settle('unattended')
       })
     }
-    const mask = (text: string): string => secrets.mask(text)
 
     agent.hooks.join.tap(
       'questions',

@@ -1,7 +1,7 @@
 import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
 import { noConfig } from '../../lib/schema.ts'
-import { oneLine } from '../../lib/terminal-text.ts'
+import { oneLine, plainText } from '../../lib/terminal-text.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Status, StatusField } from './api.ts'
 
@@ -31,14 +31,15 @@ export default definePlugin({
 
     const status: Status = {
       add({ label }) {
-        if (typeof label === 'string' && label && label === oneLine(label, MAX_LABEL)) return declared.add(label, true)
+        if (typeof label === 'string' && label && label === oneLine(plainText(label), MAX_LABEL))
+          return declared.add(label, true)
         throw new Error(`a status field needs a label of one line, with up to ${MAX_LABEL} characters`)
       },
       set({ session, label, text = '', tone }) {
         if (!declared.get(label)) throw new Error(`Declare the field first: status.add({ label: "${label}" }).`)
         if (!TONES.includes(tone)) throw new Error(`A status field's tone is good, warning or bad, not "${tone}".`)
         const others = fieldsOf(session).filter(field => field.label !== label)
-        const field = { label, text: oneLine(secrets.mask(String(text)), MAX_TEXT), tone }
+        const field = { label, text: oneLine(secrets.mask(plainText(String(text))), MAX_TEXT), tone }
         show(session, field.text ? [...others, field].sort((a, b) => (a.label < b.label ? -1 : 1)) : others)
       },
     }

@@ -24,7 +24,11 @@ export default definePlugin({
           fault ||= ` (${messageOf(error)})`
         }
       }
-      throw new Error(`its package.json must have "dscode": { "commands": { "${name}": "What it does" } }${fault}`)
+      const entry = `"dscode": { "commands": { "${name}": "What it does" } }`
+      // A plugin that the SDK was given as an object has no file, and its program no command line.
+      if (files.length > 0)
+        host.warn(`"${name}" is only a slash command, since no plugin's package.json has ${entry}${fault}.`)
+      return "A plugin's command"
     }
 
     const subcommands: Subcommands = {

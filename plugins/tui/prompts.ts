@@ -5,6 +5,8 @@ import type { Dock } from './dock.ts'
 import { clean, wrap } from './terminal/text.ts'
 import { approvalQuestion } from './views/approval.ts'
 
+const FITS_IN_ROW = 30
+
 /** Approvals and plugins' questions, in the dock. Esc on an approval stops the turn, and on a question declines it. */
 export function dockPrompts(app: App): Prompts {
   const { dock } = app.screen
@@ -32,6 +34,12 @@ async function valuesFor(question: AskedQuestion, dock: Dock, signal: AbortSigna
   const checked = kind === 'several' ? new Set<string>() : undefined
   const options = question.options.map(option => ({ ...option, value: option.label }))
   const body = (width: number): string[] => (detail ? wrap(clean(detail), { width, lead: '  ' }) : [])
-  const picked = await dock.choose({ ...manner, body, options, checked }, signal)
+  // A row may cut an option short, so the selected one is also shown whole.
+  const texts = new Map(
+    options.map(({ label, description }) => [label, [label, description].filter(Boolean).join(': ')]),
+  )
+  const preview = (label: string, width: number): string[] => wrap(clean(texts.get(label) ?? ''), { width, lead: '  ' })
+  const isLong = [...texts.values()].some(text => text.length > FITS_IN_ROW)
+  const picked = await dock.choose({ ...manner, body, options, checked, ...(isLong && { preview }) }, signal)
   return picked === undefined ? undefined : [...(checked ?? [picked])]
 }

@@ -62,7 +62,9 @@ export async function expectTypesOnTheirOwn({ shell }, tarball: string) {
   const p = project({
     'package.json': '{ "type": "module" }',
     'tsconfig.json': JSON.stringify({ compilerOptions }),
-    'probe.ts': `${TYPE_PROBE}export { testHost } from 'dscode/testing'`,
+    'probe.ts': `${TYPE_PROBE}export { testHost } from 'dscode/testing'
+import { createAgent } from 'dscode/sdk'
+await createAgent({ plugins: [{ needs: ['status'], setup: ({ status }) => status.add({ label: 'a' }) }] })`,
   })
   expect(await shell(p.cwd, `npm install --silent ${tarball} && ${TSC}`)).toBe('')
 }

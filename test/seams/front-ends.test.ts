@@ -1,6 +1,8 @@
+import { stripVTControlCharacters } from 'node:util'
 import { expect, test } from 'vitest'
+import { viewRows } from '../../plugins/tui/views/view.ts'
 import { editor } from '../acp/support.ts'
-import { project } from '../support/project.ts'
+import { calls, project } from '../support/project.ts'
 import { desk, KEYS, READY } from '../tui/support.ts'
 import { addNotes, FILES, PATCHES, SCRIPT, toldModel } from './support.ts'
 
@@ -27,7 +29,7 @@ test('the TUI asks, draws views and status, and shows the same after it is opene
   await second.enter('/notes buy milk')
   await second.shows(/No\. +Note\n +1 +buy milk/)
   await second.enter('/doctor')
-  await second.shows(/notes +ok/)
+  await second.shows(/notes\s+(Status: )?ok/)
   await second.idle()
   const live = second.text()
   expect(live).toMatch(/\? Which kind of release\? · minor[\s\S]*Line +Text\n +2 +TODO <b>a\|b<\/b>/)
@@ -35,7 +37,7 @@ test('the TUI asks, draws views and status, and shows the same after it is opene
   await second.exited
 
   const third = place.open(['--continue', ...PATCHES], { rows: 50 })
-  await third.shows(/notes +ok[\s\S]*calls: 2/)
+  await third.shows(/notes\s+(Status: )?ok[\s\S]*calls: 2/)
   expect(third.text()).toBe(live)
 })
 
@@ -72,4 +74,23 @@ test('an editor with forms gets one for each kind, and an answer that does not f
     { type: 'string' },
   ])
   expect(toldModel(acp.model)).toMatch(/dismissed: patch\n.*answered: npm\n.*answered: Otter$/)
+})
+
+test('a table that is too wide for the terminal loses nothing', () => {
+  const view = [{ type: 'table', columns: ['Name', 'Finding'], rows: [['a', 'one two three four five six']] }]
+  const drawn = width => viewRows(view, width).map(stripVTControlCharacters)
+  expect(drawn(40)).toEqual(['  Name  Finding', '  a     one two three four five six'])
+  expect(drawn(26)).toEqual(['  Name: a', '  Finding: one two three', '  four five six'])
+})
+
+test('an editor without forms leaves a text to the client that led to it, and a dead Host ends the question', async context => {
+  const place = await desk(context, [calls('plan_release', {})])
+  const acp = await editor(place, { model: place.model, args: ['--trust', '--cwd', place.cwd, ...PATCHES] })
+  const { sessionId } = await acp.open()
+  acp.answers.push('patch', 'Done')
+  const tui = place.open(['--resume', sessionId, 'Plan it'])
+  await expect.poll(acp.said).toContain('Answer this in the TUI')
+  await tui.shows(/── What is its name/)
+  process.kill(place.hostPids()[0], 'SIGKILL')
+  await tui.shows('What is its name? · Stopped')
 })

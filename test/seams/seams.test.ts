@@ -56,7 +56,7 @@ test('a view is masked and kept from the model, and a bad one costs only itself'
   expect(results.map(({ data }) => data.view[0].text)).toEqual([
     expect.not.stringContaining(p.env.DEEPSEEK_API_KEY),
     expect.stringContaining('0.links.0.url: expected an http or https address'),
-    expect.stringContaining('each row needs a cell a column'),
+    expect.stringContaining('view.0: each row needs as many cells'),
   ])
 })
 
@@ -109,3 +109,21 @@ test.for(['by id', 'by service', 'as an added plugin', 'from a project'])(
     expect(run).toMatchObject({ code: 0, stdout: 'It is mine.\n', stderr: '' })
   },
 )
+
+test('no secret or escape code of a question reaches the log, and the plugin gets its own label back', async () => {
+  const place = project()
+  const source = `export default { needs: ['commands', 'questions'], setup({ commands, questions }) {
+    const key = process.env.DEEPSEEK_API_KEY
+    const question = { kind: 'one', title: '\\u202eWhich?', options: [{ label: '[secret]', description: key }, key] }
+    const run = async ({ session }) => String((await questions.ask({ session, question })).values[0] === key)
+    commands.add({ name: 'pick', description: 'Pick.', run })
+  } }`
+  const { hosts } = await remoteClient(place)
+  const session = await hosts.open({ flags: place.plugin('pick', source), answersQuestions: true })
+  const picking = session.command({ line: '/pick' })
+  await expect.poll(async () => (await session.snapshot()).facts.questions).toBeDefined()
+  const [{ id, title, options }] = (await session.snapshot()).facts.questions
+  await session.reply({ id, values: [options[1].label] })
+  expect([title, (await picking).text]).toEqual(['Which?', 'true'])
+  expect(JSON.stringify(place.events(session.sessionId))).not.toContain(place.env.DEEPSEEK_API_KEY)
+})

@@ -2,7 +2,7 @@
 import { blockText, type View, type ViewBlock } from '../../../lib/view.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { bold } from '../terminal/style.ts'
-import { clean, clip, flat, pad, wrap, wrapExactly } from '../terminal/text.ts'
+import { clean, pad, wrap, wrapExactly } from '../terminal/text.ts'
 import { diffRows } from './diff.ts'
 
 const LEAD = '  '
@@ -19,17 +19,16 @@ function blockRows(block: ViewBlock, width: number): string[] {
   return text.split('\n').flatMap(line => wrapExactly(line, { width, lead: LEAD }))
 }
 
-/** Where it does not fit, the widest columns give way. */
+/** One that does not fit becomes a paragraph for each row, so that nothing is cut. */
 function tableRows(table: (string | number)[][], width: number): string[] {
-  const cells = table.map(row => row.map(cell => flat(String(cell))))
-  const widest = (column: number): number =>
-    cells.reduce((most, row) => Math.max(most, visibleWidth(row[column] ?? '')), 1)
-  const wanted = cells[0]?.map((_, column) => widest(column)) ?? []
-  let cap = width
-  const total = (): number => wanted.reduce((sum, size) => sum + Math.min(size, cap) + LEAD.length, 0)
-  while (cap > 3 && total() > width) cap--
-  return cells.map((row, index) => {
-    const line = row.map((cell, column) => LEAD + pad(clip(cell, cap), Math.min(cap, wanted[column] ?? 0))).join('')
-    return clip(index === 0 ? bold(line.trimEnd()) : line.trimEnd(), width)
-  })
+  const [titles = [], ...rows] = table.map(row => row.map(cell => clean(String(cell)).replace(/\s+/g, ' ')))
+  const widths = titles.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, visibleWidth(row[column] ?? '')), visibleWidth(title)),
+  )
+  const line = (row: string[]): string => row.map((cell, column) => LEAD + pad(cell, widths[column] ?? 0)).join('')
+  if (visibleWidth(line(titles)) <= width)
+    return [bold(line(titles).trimEnd()), ...rows.map(row => line(row).trimEnd())]
+  const field = (cell: string, column: number): string[] =>
+    cell ? wrap(`${bold(`${titles[column]}:`)} ${cell}`, { width, lead: LEAD }) : []
+  return rows.flatMap((row, index) => [...(index > 0 ? [''] : []), ...row.flatMap(field)])
 }

@@ -29,7 +29,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
       <div class="question">
         {detail && <p class="muted plain">{detail}</p>}
         {options.map(({ label, description }) => (
-          <label class="option">
+          <label class="choice">
             <input
               type={kind === 'one' ? 'radio' : 'checkbox'}
               name={id}
