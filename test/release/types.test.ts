@@ -5,6 +5,7 @@ import { builtTypes, releasedTypes } from '../../scripts/release/declarations.ts
 import { serviceFunctions } from '../../scripts/release/service-members.ts'
 import { typeBreaks } from '../../scripts/release/type-breaks.ts'
 import { says, testHost } from '../../sdk/testing.ts'
+import { temporaryFolder } from '../support/project.ts'
 
 const RELEASES = readdirSync(import.meta.dirname).filter(name => /^\d+\./.test(name))
 const typesOf = (version: string) => releasedTypes(join(import.meta.dirname, version))
@@ -25,7 +26,7 @@ test.each(RELEASES)('the started services have every method and hook of %s', asy
   const paths = serviceFunctions(typesOf(version))
   expect(paths).toEqual(expect.arrayContaining(['agent.hooks.step.tap', 'tools.add', 'host.warn']))
   const services = [...new Set(paths.map(path => path.split('.')[0]))].filter(name => name !== 'host')
-  const module = join(scratch(), 'probe.mjs')
+  const module = join(temporaryFolder(), 'probe.mjs')
   const probed = [...paths, 'agent.noSuchMethod']
   writeFileSync(module, PROBE.replace('SERVICES', JSON.stringify(services)).replace('PATHS', JSON.stringify(probed)))
   const host = await testHost({ plugins: [{ module }] })
