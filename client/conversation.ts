@@ -15,6 +15,11 @@ export interface Activity {
   output?: string
 }
 
+/** A slash command as users type it. */
+export function labelOf(line: string): string {
+  return line.replace(/^\/run /, '!')
+}
+
 /** All that a screen shows of one session, folded from its updates. It exists before any connection does. */
 export class Conversation {
   readonly transcript = new Transcript()
@@ -98,7 +103,10 @@ export class Conversation {
     this.#trackTurn(event)
     const { type, data } = event
     if (type === 'status') this.#setWorking(data.working)
-    else if (type === 'run.output') {
+    else if (type === 'command') {
+      // Its result comes ahead of the reply to whoever ran it, and its output must not show twice meanwhile.
+      for (const command of this.commands) if (command.label === labelOf(data.line)) command.output = undefined
+    } else if (type === 'run.output') {
       for (const command of this.commands) command.output = `${command.output ?? ''}${data.text}`.slice(-OUTPUT_TAIL)
     } else if (type === 'inbox' || type === 'user' || type === 'inbox.withdrawn') {
       this.#inbox = this.#inbox.filter(({ key }) => key !== data.key)

@@ -1,6 +1,6 @@
 import type { SessionClient } from '../plugins/agent/api.ts'
 import type { CommandResult } from '../plugins/commands/api.ts'
-import { Conversation } from './conversation.ts'
+import { Conversation, labelOf } from './conversation.ts'
 import type { Entry, Item } from './transcript.ts'
 import { type EventPage, PAGE_EVENTS, type SessionUpdate } from './updates.ts'
 
@@ -67,7 +67,7 @@ export class Link<T extends Transport = Transport> {
 
   /** With `logged`, what the command shows goes to the log, and so to every client's transcript. */
   async command(line: string, { logged = false } = {}): Promise<CommandResult | undefined> {
-    const activity = { label: line.replace(/^\/run /, '!'), since: Date.now() }
+    const activity = { label: labelOf(line), since: Date.now() }
     this.conversation.commands.add(activity)
     this.changed()
     try {

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../client/conversation.ts'
 import type { Entry } from '../../../client/transcript.ts'
 import type { Ending } from '../../agent/api.ts'
 import type { CommandResult } from '../../commands/api.ts'
@@ -54,7 +55,7 @@ export function itemRows(item: Entry, { width, detail, markdown }: Look): string
     case 'question':
       return wrap(`${flat(item.title)}${SEPARATOR}${flat(item.answer ?? 'waiting')}`, { width, lead: accent('? ') })
     case 'command':
-      return [clip(accent('› ') + flat(item.line.replace(/^\/run /, '!')), width), ...resultRows(item, width)]
+      return [clip(accent('› ') + flat(labelOf(item.line)), width), ...resultRows(item, width)]
   }
 }
 
