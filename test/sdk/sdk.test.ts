@@ -58,7 +58,7 @@ test('a run gives the records and the result of exec', async () => {
   expect(result).toEqual(records.at(-1))
 })
 
-test('after close the process is as it was: no child, descriptor, listener, or variable', async context => {
+test('after close the process is as it was: no child, descriptor, listener or variable', async context => {
   requireProgram(context, 'bwrap')
   const work = [
     calls('bash', { command: 'sleep 987', background: true }),
@@ -72,8 +72,8 @@ test('after close the process is as it was: no child, descriptor, listener, or v
     const target = fd => { try { return fs.readlinkSync('/proc/self/fd/' + fd) } catch { return '' } }
     const state = () => ({
       children: fs.readFileSync('/proc/self/task/' + process.pid + '/children', 'utf8'),
-      // Node opens a few for itself, at the first child process or the first use of a thread.
-      files: fs.readdirSync('/proc/self/fd').map(target).filter(name => !/^(anon_inode|pipe:|\\/dev\\/null$|$)/.test(name)),
+      // Node opens a few for itself, once: at the first child process, thread or random number.
+      files: fs.readdirSync('/proc/self/fd').map(target).filter(name => !/^(anon_inode|pipe:|\\/dev\\/(null|urandom)$|$)/.test(name)),
       resources: process.getActiveResourcesInfo(),
       listeners: process.eventNames().map(name => [String(name), process.listenerCount(name)]),
       env: { ...process.env },
