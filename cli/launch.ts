@@ -47,7 +47,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   const { perform } = command
   if (perform) {
     host.hooks.ready.tapPromise({ name: 'cli', stage: STAGE.runFrontEnd }, async () => {
-      const isRunning = (id: string): boolean => host.rows.some(row => row.id === id && row.state === 'running')
+      const isRunning = host.isRunning.bind(host)
       const service = host.service.bind(host)
       host.exit({ code: await perform({ args: given, words, session: sessionOf(started), host, service, isRunning }) })
     })

@@ -34,7 +34,7 @@ export class Link<T extends Transport = Transport> {
   protected transport: T | undefined
   readonly #options: LinkOptions<T>
   #connecting: Promise<T> | undefined
-  #loading: Promise<void> | undefined
+  #isLoading = false
 
   constructor(options: LinkOptions<T>) {
     this.#options = options
@@ -80,10 +80,10 @@ export class Link<T extends Transport = Transport> {
 
   /** False if there was nothing to add. A lost connection is reported where it is noticed, so a failure is not. */
   async loadEarlier(): Promise<boolean> {
-    if (!this.transport || !this.conversation.hasEarlier || this.#loading) return false
-    this.#loading = this.#loadPages(this.transport).catch(() => {})
-    await this.#loading
-    this.#loading = undefined
+    if (!this.transport || !this.conversation.hasEarlier || this.#isLoading) return false
+    this.#isLoading = true
+    await this.#loadPages(this.transport).catch(() => {})
+    this.#isLoading = false
     this.changed()
     return true
   }

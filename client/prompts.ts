@@ -2,6 +2,9 @@ import type { SessionClient, Snapshot } from '../plugins/agent/api.ts'
 import type { Approval } from '../plugins/approvals/api.ts'
 import type { AskedQuestion } from '../plugins/questions/api.ts'
 
+/** How a client opens a session when a person is there, or will come back, to answer. */
+export const ATTENDED = { approver: true, answersQuestions: true }
+
 interface Context {
   snapshot: Snapshot
   session: SessionClient

@@ -16,6 +16,8 @@ export type SessionUpdate =
   | { type: 'snapshot'; snapshot: Snapshot; isLive: boolean }
 
 export const PAGE_EVENTS = 150
+/** The stored events that no transcript shows, and so no page holds. */
+export const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 
 /** The live events that change nothing in a snapshot which a client does not fold for itself. */
 const STREAMED: string[] = ['text', 'reasoning', 'discard', 'tool.output', 'run.output']

@@ -69,6 +69,10 @@ export class Host implements HostService {
     throw new DscodeError('SERVICE_MISSING', { message, hint: 'Enable its row; --dump-config shows them all.' })
   }
 
+  isRunning(id: string): boolean {
+    return this.rows.some(row => row.id === id && row.state === 'running')
+  }
+
   /** Starts the rows that are enabled and have not had their turn. It may be called again with more. */
   async start(rows: Row[]): Promise<void> {
     const plugins: Loaded[] = []

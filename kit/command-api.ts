@@ -75,7 +75,9 @@ export interface AdminContext<F extends Flags, Needs extends ServiceName> {
   /** Starts one more built-in service, for a command that must go on if that fails. */
   start<Name extends ServiceName>(name: Name): Promise<Services[Name]>
   /** Runs `work` on another Host, in which the user's own plugins have started. */
-  withUsersPlugins<T>(work: (host: HostService & Pick<Performance<F>, 'service'>) => Promise<T>): Promise<T>
+  withUsersPlugins<T>(
+    work: (host: HostService & Pick<Performance<F>, 'service' | 'isRunning'>) => Promise<T>,
+  ): Promise<T>
   /** Prints `json` under `--json`, and otherwise `text`, made safe for a terminal. */
   print(output: { json: unknown; text: string }): void
 }

@@ -54,3 +54,8 @@ export function describeProblems(problems: Problem[]): string {
   const shown = problems.slice(0, 10)
   return shown.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message)).join('; ')
 }
+
+/** For a check that cannot wait for `check`. */
+export function describeIssues(issues: readonly StandardIssue[]): string {
+  return describeProblems(issues.flatMap(toProblems))
+}

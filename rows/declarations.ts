@@ -5,7 +5,7 @@ import * as z from 'zod'
 import { compose, entryThatSet } from '../host/compose.ts'
 import { DscodeError } from '../lib/errors.ts'
 import { parseShallowJson } from '../lib/nesting.ts'
-import { describeProblems } from '../lib/schema.ts'
+import { describeIssues } from '../lib/schema.ts'
 import { oneLine, plainText } from '../lib/terminal-text.ts'
 import { readText } from '../lib/text-file.ts'
 import { addedOverlay } from './added-overlay.ts'
@@ -30,9 +30,8 @@ export function declarationOf(moduleFile: string): Declaration {
   if (!existsSync(file)) return folder === dirname(folder) ? declaration.parse({}) : declarationOf(folder)
   const { data, error } = manifest.safeParse(parseShallowJson(readText(file), file))
   if (data) return data.dscode
-  const problems = describeProblems(error.issues.map(({ path, message }) => ({ path: path.map(String), message })))
   const hint = 'Write "dscode": { "commands": { "NAME": "What it does" }, "doctor": true }, with names in lower case.'
-  throw new DscodeError('PLUGIN_INVALID', { message: `${file}: ${problems}.`, hint })
+  throw new DscodeError('PLUGIN_INVALID', { message: `${file}: ${describeIssues(error.issues)}.`, hint })
 }
 
 /** The enabled plugins of the user's config and of `plugin add`. What is broken is left for a start to report. */

@@ -53,13 +53,12 @@ class Embedded {
     this.#host = host
     this.#options = options
     this.#session = session
-    const hasGoals = host.rows.some(({ id, state }) => id === 'goals' && state === 'running')
     this.#services = {
       agent: host.service('agent'),
       client: host.service('client'),
       models: host.service('models'),
       sessions: host.service('sessions'),
-      goals: hasGoals ? host.service('goals') : undefined,
+      goals: host.isRunning('goals') ? host.service('goals') : undefined,
     }
     this.#services.sessions.hooks.event.tap('sdk', (event, child) => this.#running?.report.countChild(event, child))
     this.#stopped = host.exitRequested.then(exit => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type * as acp from '@agentclientprotocol/sdk'
 import { ALL_IS_SAVED, HOST_ENDED } from '../../client/conversation.ts'
+import { ATTENDED } from '../../client/prompts.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { isCommandLine } from '../../lib/slash-line.ts'
 import type { Ending } from '../agent/api.ts'
@@ -21,8 +22,6 @@ import { askTrust, isTrusted, isTrustSettled } from './trust.ts'
 
 const READ_ONLY: Preset = 'read-only'
 const FULL_ACCESS: Preset = 'danger-full-access'
-
-const ROLE = { approver: true, answersQuestions: true }
 
 interface Options extends EditorConnection {
   sessionId?: string
@@ -58,7 +57,7 @@ export class Thread {
       settings: mustWait ? others : options.settings,
       overrides,
       flags: deps.launch.hostFlags,
-      ...ROLE,
+      ...ATTENDED,
       keepUnused: owesTrustQuestion,
     })
     const thread = new Thread(deps, options, session)
@@ -83,7 +82,7 @@ export class Thread {
       editor: this.#editor,
       cwd,
       session,
-      reopen: () => deps.hosts.open({ sessionId, cwd, overrides, flags: deps.launch.hostFlags, ...ROLE }),
+      reopen: () => deps.hosts.open({ sessionId, cwd, overrides, flags: deps.launch.hostFlags, ...ATTENDED }),
       onStatusChange: () => void this.#refresh(),
     })
   }

@@ -1,3 +1,4 @@
+import { BOOKKEEPING } from '../../client/updates.ts'
 import type { Undo } from '../../host/api.ts'
 import { masked } from '../../lib/masked.ts'
 import type { Approvals } from '../approvals/api.ts'
@@ -10,7 +11,6 @@ import type { Inbox } from './inbox.ts'
 import { Overrides } from './overrides.ts'
 
 const OUTPUT_TAIL = 4000
-const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 const actor = 'user'
 
 interface ClientDependencies extends AgentCore {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { ATTENDED } from '../../client/prompts.ts'
 import type { AdminContext, Flags } from '../../kit/command-api.ts'
 import { textOf } from '../../kit/content.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
@@ -29,8 +30,7 @@ export async function send({ args, positional, services, print }: AdminContext<S
 /** Returns the session's whole id. */
 async function deliver(hosts: Hosts, sessionId: string, message: Outgoing): Promise<string> {
   // A running session keeps its own way with approvals. In one that starts here, they wait for a client.
-  const session =
-    (await hosts.join({ sessionId })) ?? (await hosts.open({ sessionId, approver: true, answersQuestions: true }))
+  const session = (await hosts.join({ sessionId })) ?? (await hosts.open({ sessionId, ...ATTENDED }))
   await session.send(message).finally(() => session.close())
   return session.sessionId
 }

@@ -1,3 +1,4 @@
+import { BOOKKEEPING } from '../../client/updates.ts'
 import type { AdminContext, Flags } from '../../kit/command-api.ts'
 import { codeOf } from '../../lib/errors.ts'
 import type { Ending } from '../agent/api.ts'
@@ -6,7 +7,6 @@ import type { RemoteSession } from './api.ts'
 import { jsonView, textView, type View } from './watch-views.ts'
 
 const RECENT_EVENTS = 30
-const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 
 export async function watch(context: AdminContext<Flags, 'hosts' | 'sessions'>): Promise<void> {
   const { hosts, sessions } = context.services

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { DscodeError } from '../../lib/errors.ts'
 import { isTooDeep, nestingError } from '../../lib/nesting.ts'
 import { isRecord } from '../../lib/records.ts'
-import { describeProblems } from '../../lib/schema.ts'
+import { describeIssues } from '../../lib/schema.ts'
 import type { InputPart } from '../models/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 
@@ -52,6 +52,5 @@ export function paramsOf<Method extends keyof typeof SCHEMAS>(method: Method, pa
   if (isTooDeep(params)) throw nestingError('The request')
   const { data, error } = SCHEMAS[method].safeParse(params)
   if (!error) return data as Params<Method>
-  const problems = describeProblems(error.issues.map(({ path, message }) => ({ path: path.map(String), message })))
-  throw new DscodeError('BAD_REQUEST', { message: `Bad arguments for "${method}": ${problems}.` })
+  throw new DscodeError('BAD_REQUEST', { message: `Bad arguments for "${method}": ${describeIssues(error.issues)}.` })
 }

@@ -1,4 +1,5 @@
 import { HostLink } from '../../client/host-link.ts'
+import { ATTENDED } from '../../client/prompts.ts'
 import type { Hosts, RemoteOpenOptions, RemoteSession } from '../hosts/api.ts'
 
 interface Options {
@@ -34,7 +35,7 @@ export class TerminalLink extends HostLink {
   async #open(): Promise<RemoteSession> {
     if (!this.#isPrepared) await this.#options.prepare()
     this.#isPrepared = true
-    const session = await this.#options.hosts.open({ ...this.#wanted, approver: true, answersQuestions: true })
+    const session = await this.#options.hosts.open({ ...this.#wanted, ...ATTENDED })
     // A later connection is a resume: the session has stored its settings, and full access does not come back.
     const { cwd, flags, overrides } = this.#wanted
     const { permission: _, ...lasting } = overrides ?? {}

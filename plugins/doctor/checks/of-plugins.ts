@@ -6,9 +6,8 @@ export const ofPlugins: Check = async ({ host, withUsersPlugins }) => {
   const ids = (await declaringPlugins(host.home)).filter(({ doctor }) => doctor).map(({ id }) => id)
   if (ids.length === 0) return []
   return withUsersPlugins(async other => {
-    const isRunning = (id: string): boolean => other.rows.some(row => row.id === id && row.state === 'running')
     const unchecked = ids
-      .filter(id => !isRunning(id))
+      .filter(id => !other.isRunning(id))
       .map((id): Finding => {
         const why = other.warnings.find(warning => warning.includes(`"${id}"`)) ?? ''
         return {

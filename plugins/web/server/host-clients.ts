@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { ATTENDED } from '../../../client/prompts.ts'
 import type { RemoteSession } from '../../hosts/api.ts'
 import type { Dependencies } from './dependencies.ts'
 
@@ -6,8 +7,6 @@ import type { Dependencies } from './dependencies.ts'
 const LEASE_MS = 90_000
 /** What is left of it once the last tab has gone, since that may be a reload. */
 const RELOAD_MS = 5000
-
-const ROLE = { approver: true, answersQuestions: true }
 
 interface Lease {
   session: Promise<RemoteSession>
@@ -31,7 +30,7 @@ export class HostClients {
   }
 
   async create(cwd: string): Promise<string> {
-    const opening = this.#deps.hosts.open({ cwd, ...ROLE })
+    const opening = this.#deps.hosts.open({ cwd, ...ATTENDED })
     const { sessionId } = await opening
     this.#hold(sessionId, opening)
     return sessionId
@@ -41,7 +40,7 @@ export class HostClients {
   open(idOrPrefix: string): Promise<RemoteSession> {
     const { id } = this.#deps.sessions.find(idOrPrefix)
     this.#releaseIn(LEASE_MS, id)
-    return this.#leases.get(id)?.session ?? this.#hold(id, this.#deps.hosts.open({ sessionId: id, ...ROLE }))
+    return this.#leases.get(id)?.session ?? this.#hold(id, this.#deps.hosts.open({ sessionId: id, ...ATTENDED }))
   }
 
   keep({ id, tab }: { id: string; tab: string }): void {

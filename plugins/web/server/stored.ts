@@ -1,4 +1,4 @@
-import { type EventPage, PAGE_EVENTS, pageOf } from '../../../client/updates.ts'
+import { BOOKKEEPING, type EventPage, PAGE_EVENTS, pageOf } from '../../../client/updates.ts'
 import { remaining } from '../../../kit/remaining.ts'
 import type { Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
@@ -10,7 +10,7 @@ import type { Dependencies } from './dependencies.ts'
 export const UNSHOWN = ['epoch', 'context', 'usage'] as const
 
 export function pageBefore({ sessions }: Dependencies, id: string, before: number): EventPage {
-  const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: [...UNSHOWN, 'inbox', 'inbox.withdrawn'] })
+  const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: BOOKKEEPING })
   return pageOf(events)
 }
 
