@@ -6,6 +6,7 @@ import { permissionsFlags } from '../plugins/permissions/cli.ts'
 import { presetsFlags } from '../plugins/presets/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
 import { skillsFlags } from '../plugins/skills/cli.ts'
+import { verifyFlags } from '../plugins/verify/cli.ts'
 
 export const sessionFlagGroups: SessionFlags[] = [
   modelFlags,
@@ -13,6 +14,7 @@ export const sessionFlagGroups: SessionFlags[] = [
   permissionsFlags,
   sandboxFlags,
   limitsFlags,
+  verifyFlags,
   skillsFlags,
   presetsFlags,
 ]

@@ -1,3 +1,4 @@
+import { endOf } from '../lib/cut.ts'
 import type { InboxMessage, Snapshot } from '../plugins/agent/api.ts'
 import type {} from '../plugins/controls/api.ts'
 import type { LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
@@ -107,7 +108,7 @@ export class Conversation {
       // Its result comes ahead of the reply to whoever ran it, and its output must not show twice meanwhile.
       for (const command of this.commands) if (command.label === labelOf(data.line)) command.output = undefined
     } else if (type === 'run.output') {
-      for (const command of this.commands) command.output = `${command.output ?? ''}${data.text}`.slice(-OUTPUT_TAIL)
+      for (const command of this.commands) command.output = endOf((command.output ?? '') + data.text, OUTPUT_TAIL)
     } else if (type === 'inbox' || type === 'user' || type === 'inbox.withdrawn') {
       this.#inbox = this.#inbox.filter(({ key }) => key !== data.key)
       if (type === 'inbox') this.#inbox.push(data)

@@ -1,4 +1,5 @@
 import { reasoningOf, textOf } from '../kit/content.ts'
+import { endOf } from '../lib/cut.ts'
 import type { View } from '../lib/view.ts'
 import type { Ending, Snapshot } from '../plugins/agent/api.ts'
 import type { Action } from '../plugins/approvals/api.ts'
@@ -80,7 +81,7 @@ export class Transcript {
     else if (event.type === 'reasoning') this.draft.reasoning += event.data.text
     else if (event.type === 'discard') this.draft = { text: '', reasoning: '' }
     else if (event.type === 'tool.output') {
-      this.#changeCall(event.data.id, call => ({ output: (call.output + event.data.text).slice(-OUTPUT_TAIL) }))
+      this.#changeCall(event.data.id, call => ({ output: endOf(call.output + event.data.text, OUTPUT_TAIL) }))
     }
     return this.#touched
   }

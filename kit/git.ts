@@ -49,7 +49,7 @@ const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding !diff !me
 /**
  * Git for dscode's own use, with the user's rights, on files that commands may have written. Git has no switch that
  * ignores a repository's config, so this never opens the work tree's own: it uses a repository that dscode keeps.
- * Keep to plumbing. `add` and `status` enter nested repositories, and obey their config.
+ * Keep to plumbing: `add`, and `status` without `--ignore-submodules=all`, enter nested repositories and obey their config.
  */
 export function privateGit({ processes, gitDir, workTree, writable, signal }: GitOptions): Git {
   const env = {

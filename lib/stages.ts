@@ -15,6 +15,7 @@ export const STAGE = {
   prepareFrontEnd: -1,
   stopTakingWork: -1,
   runUserHooks: -1,
+  announceJobs: -1,
   runFrontEnd: 1,
   runStartHooks: 1,
   compact: 10,

@@ -35,6 +35,9 @@
     # Layer: Abilities
     - { id: hooks, name: "dscode:hooks", policy: true }
     - { id: files, name: "dscode:files" }
+    - { id: documents, name: "dscode:documents", fallback: true }
+    - { id: native, name: "dscode:native", fallback: true }
+    - { id: terminals, name: "dscode:terminals", fallback: true }
     - { id: shell, name: "dscode:shell" }
     - { id: fetch, name: "dscode:fetch" }
     - { id: plan, name: "dscode:plan" }
@@ -42,6 +45,7 @@
     - { id: rewind, name: "dscode:rewind" }
     - { id: controls, name: "dscode:controls" }
     - { id: instructions, name: "dscode:instructions" }
+    - { id: bearings, name: "dscode:bearings", fallback: true }
     - { id: skills, name: "dscode:skills" }
     - { id: presets, name: "dscode:presets" }
     - { id: memory, name: "dscode:memory" }
@@ -49,6 +53,8 @@
     - { id: code, name: "dscode:code" }
     - { id: goals, name: "dscode:goals" }
     - { id: subagents, name: "dscode:subagents" }
+    - { id: wrap-up, name: "dscode:wrap-up", fallback: true }
+    - { id: verify, name: "dscode:verify", fallback: true }
 
     # Layer: Front ends
     - { id: service, name: "dscode:service" }

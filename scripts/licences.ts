@@ -5,7 +5,7 @@ import { packageRoot } from '../lib/package-root.ts'
 
 const PACKAGE_FOLDER = /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)\//
 const LICENCE_FILE = /^(licen[cs]e|copying|notice)([-_]\w+)*(\.(md|txt|bsd|mit))?$/i
-/** For the packages that name their licence without including its text. */
+/** For the packages that name their licence without including its text, or that of code which they have copied in. */
 const KEPT_TEXTS = join(packageRoot, 'scripts/licences')
 
 /** The bundles hold copies of libraries, whose licences must travel with them. */
@@ -24,7 +24,7 @@ function noticeOf(folder: string): string {
   if (shipped.length === 0 && !existsSync(kept)) {
     throw new Error(`${name} is bundled, but has no licence file. Copy the text from its repository to ${kept}.`)
   }
-  const texts = (shipped.length > 0 ? shipped : [kept]).map(file => readFileSync(file, 'utf8').trim())
+  const texts = [...shipped, kept].filter(existsSync).map(file => readFileSync(file, 'utf8').trim())
   return [`${name} ${version} (${license})`, ...new Set(texts)].join('\n\n')
 }
 

@@ -5,10 +5,12 @@ import { messageOf } from '../lib/errors.ts'
 import { install, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
+const NBFORMAT = '5.10.4'
 
 export const REAL_TOOLS = {
   pnpm: join(peersFolder(), `pnpm-${PNPM}`),
   uv: join(peersFolder(), `uv-${UV}`),
+  nbformat: join(peersFolder(), `nbformat-${NBFORMAT}`),
   /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
   maven: join(peersFolder(), 'maven-artifacts-1'),
 }
@@ -31,6 +33,10 @@ export const MAVEN_PROJECT: Record<string, string> = {
     @org.junit.Test public void two() { org.junit.Assert.assertEquals(2, App.two()); } }`,
 }
 
+function pipInstall(folder: string, spec: string): void {
+  install(folder, ['python3', '-m', 'pip', 'install', '-q', '--target', folder, spec], `pip could not install ${spec}`)
+}
+
 function fetchMavenArtifacts(): void {
   const project = `${REAL_TOOLS.maven}-project`
   for (const [path, text] of Object.entries(MAVEN_PROJECT)) {
@@ -44,12 +50,8 @@ function fetchMavenArtifacts(): void {
 if (process.argv[1] === import.meta.filename) {
   const steps = [
     () => installPackage(REAL_TOOLS.pnpm, `pnpm@${PNPM}`),
-    () =>
-      install(
-        REAL_TOOLS.uv,
-        ['python3', '-m', 'pip', 'install', '-q', '--target', REAL_TOOLS.uv, `uv==${UV}`],
-        'pip could not install uv',
-      ),
+    () => pipInstall(REAL_TOOLS.uv, `uv==${UV}`),
+    () => pipInstall(REAL_TOOLS.nbformat, `nbformat==${NBFORMAT}`),
     fetchMavenArtifacts,
   ]
   for (const step of steps) {

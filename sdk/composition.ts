@@ -58,6 +58,7 @@ const SETTINGS: Record<keyof SessionSettings, true> = {
   persona: true,
   skills: true,
   tokenBudget: true,
+  verify: true,
 }
 
 /** A misspelt `permission` would leave the agent more rights than were meant. But a plugin may have settings of its own. */

@@ -1,5 +1,6 @@
 import type { ContentBlock, ToolCallContent, ToolKind } from '@agentclientprotocol/sdk'
 import type { Item, ToolEntry } from '../../client/transcript.ts'
+import { asOnTerminal } from '../../lib/terminal-output.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import type { Effect } from '../approvals/api.ts'
 import type { CommandResult } from '../commands/api.ts'
@@ -114,10 +115,10 @@ export class Narrator {
     if (call.result) this.#endCall(call.result)
     if (call.result || !call.output) return
     // Half a character is invalid JSON to some editors.
-    open.output = call.output.replace(/^[\udc00-\udfff]/, '')
+    open.output = call.output
     open.timer ??= setTimeout(() => {
       open.timer = undefined
-      const content = [outputContent(open.output)]
+      const content = [outputContent(asOnTerminal(open.output))]
       this.#editor.update({ sessionUpdate: 'tool_call_update', toolCallId: call.id, content })
     }, OUTPUT_INTERVAL_MS)
   }

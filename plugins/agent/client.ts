@@ -1,5 +1,6 @@
 import { BOOKKEEPING } from '../../client/updates.ts'
 import type { Undo } from '../../host/api.ts'
+import { endOf } from '../../lib/cut.ts'
 import { masked } from '../../lib/masked.ts'
 import type { Approvals } from '../approvals/api.ts'
 import type { CommandResult, Commands } from '../commands/api.ts'
@@ -96,7 +97,7 @@ function trackCalls(session: Session): OpenCalls {
     else if (type === 'tool.result') calls.delete(data.id)
     else if (type === 'tool.output') {
       const call = calls.get(data.id)
-      if (call) call.output = (call.output + data.text).slice(-OUTPUT_TAIL)
+      if (call) call.output = endOf(call.output + data.text, OUTPUT_TAIL)
     }
   })
   return calls

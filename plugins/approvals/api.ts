@@ -15,6 +15,8 @@ export interface Action {
   /** Absolute paths that it creates, changes or deletes. */
   writes?: string[]
   command?: string
+  /** @experimental What it types into a running program. Where no sandbox holds that, `command` has it too. */
+  keys?: string
   /** Where the command starts. */
   cwd?: string
   /** The call itself chose `cwd`, which is judged as a `cd` ahead of the command. */

@@ -12,10 +12,10 @@ const NOBODY = 'Nobody can approve it in this run, which lacks --approve-all.'
 
 export default definePlugin({
   needs: ['client', 'agent', 'models', 'sessions'],
-  uses: ['goals'],
+  uses: ['goals', 'limits'],
   config: execConfig,
   setup(context, config) {
-    const { agent, sessions, goals, host, onDispose } = context
+    const { agent, sessions, goals, limits, host, onDispose } = context
     const streams = new Streams(host.stdout)
     const report = new Report(commandLinePrinters(streams, config))
     const caller: Caller = {
@@ -40,6 +40,7 @@ export default definePlugin({
         const error = `Stopped at the time limit of ${timeoutSeconds} s. Resume the session, or raise --timeout.`
         const timer = setTimeout(host.exit, timeoutSeconds * 1000, { code: EXIT_CODES.timeout, error })
         onDispose(() => clearTimeout(timer))
+        limits?.addDeadline?.({ seconds: timeoutSeconds })
       }
       if (config.exitWithParent) {
         const orphaned = { code: 143, error: 'The process that started this run has ended.' }

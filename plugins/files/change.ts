@@ -1,6 +1,7 @@
 import { messageOf } from '../../lib/errors.ts'
 import { diffOf } from './diff.ts'
 import { commit } from './disk.ts'
+import { insertLines } from './insert.ts'
 import { textsOf } from './lines.ts'
 import type { EditArgs, Implementation, PatchArgs, WriteArgs } from './parameters.ts'
 import { applyChunks } from './patch-chunks.ts'
@@ -76,6 +77,10 @@ export const edit = changeTool<EditArgs>((args, origin) => {
   const target = locateFile(origin, args.path)
   function carryOut(plan: Plan): string {
     let report = `Edited ${target.name}.`
+    if (args.insert_line !== undefined) {
+      insert(plan, target, { ...args, insert_line: args.insert_line })
+      return report
+    }
     if (args.old_string === '') {
       if (!plan.isEmpty(target)) throw refusal('old_string is empty.', 'Give the text to replace, or use write.')
       plan.write(target, args.new_string)
@@ -92,6 +97,14 @@ export const edit = changeTool<EditArgs>((args, origin) => {
   }
   return { targets: [target], carryOut }
 })
+
+function insert(plan: Plan, target: Target, args: EditArgs & { insert_line: number }): void {
+  if (args.old_string) throw refusal('insert_line replaces nothing.', 'Leave it out, or leave old_string empty.')
+  plan.update(target, args.new_string, ({ text }, { exactOnly }) => {
+    if (exactOnly) throw refusal('Its lines may have moved.', 'Read it again.')
+    return insertLines(text, { after: args.insert_line, added: args.new_string })
+  })
+}
 
 export const applyPatch = changeTool<PatchArgs>(({ input }, origin) => {
   const operations = parsePatch(input)

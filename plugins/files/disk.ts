@@ -1,5 +1,6 @@
-import { accessSync, constants } from 'node:fs'
+import { accessSync, closeSync, constants, readFileSync } from 'node:fs'
 import { messageOf } from '../../lib/errors.ts'
+import { openToRead } from '../../lib/pinned.ts'
 import type { Transaction } from '../transactions/api.ts'
 import type { Target } from './paths.ts'
 import { refusal } from './wording.ts'
@@ -11,6 +12,15 @@ export interface Change extends Target {
   after?: Buffer
   /** For a file that is moved here. */
   mode?: number
+}
+
+export function readBytes(path: string): Buffer {
+  const file = openToRead(path)
+  try {
+    return readFileSync(file)
+  } finally {
+    closeSync(file)
+  }
 }
 
 /** Makes all the changes or none. */

@@ -12,15 +12,16 @@ type LazyTool<Args> = Pick<Tool<Args>, 'name' | 'description' | 'parameters' | '
 export default definePlugin({
   name: 'files',
   needs: ['tools', 'processes', 'transactions'],
-  uses: ['sandbox'],
+  uses: ['sandbox', 'fileFormats'],
   config: z.strictObject({
     maxEditMegabytes: z.number().positive().max(256).default(16),
     searchTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(30),
   }),
-  setup({ tools, processes, transactions, sandbox }, { maxEditMegabytes, searchTimeoutSeconds }) {
-    const setup: Setup = { processes, transactions, maxEditBytes: maxEditMegabytes * 2 ** 20, searchTimeoutSeconds }
+  setup({ tools, processes, transactions, sandbox, fileFormats }, { maxEditMegabytes, searchTimeoutSeconds }) {
+    const setup = { processes, transactions, maxEditBytes: maxEditMegabytes * 2 ** 20, searchTimeoutSeconds }
     async function withSetup<Context extends DescribeContext>(context: Context): Promise<Context & Setup> {
-      return { ...context, ...setup, view: await sandbox?.pathsOf?.(context.session) }
+      const formats = (await fileFormats?.load()) ?? []
+      return { ...context, ...setup, formats, view: await sandbox?.pathsOf?.(context.session) }
     }
     function add<Args>({ load, ...tool }: LazyTool<Args>): void {
       tools.add<Args>({
@@ -33,7 +34,7 @@ export default definePlugin({
 
     add({
       name: 'read',
-      description: 'Read a text file as numbered lines, an image, or a folder. offset: first line; limit: line count.',
+      description: `Read a text file${fileFormats ? ', PDF or notebook' : ''} as numbered lines, an image, or a folder. offset: first line; limit: line count.`,
       parameters: read,
       synonyms: synonyms.read,
       load: async () => (await import('./read.ts')).read,
@@ -50,6 +51,7 @@ export default definePlugin({
       description: 'Replace exact text (no line numbers) in a file. old_string must be unique unless replace_all.',
       parameters: edit,
       synonyms: synonyms.edit,
+      unlisted: ['insert_line'],
       load: async () => (await import('./change.ts')).edit,
     })
     add({

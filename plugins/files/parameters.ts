@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import type { Action } from '../approvals/api.ts'
+import type { FileFormat } from '../documents/api.ts'
 import type { Processes } from '../processes/api.ts'
 import type { PathView } from '../sandbox/api.ts'
 import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
@@ -13,7 +14,13 @@ const lines = z.number().int().min(0).max(100).optional()
 
 export const read = z.object({ path, offset: z.number().int().min(0).max(1e9).optional(), limit: count, column: count })
 export const write = z.object({ path, content: z.string() })
-export const edit = z.object({ path, old_string: z.string(), new_string: z.string(), replace_all: flag })
+export const edit = z.object({
+  path,
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: flag,
+  insert_line: z.number().int().min(0).optional(),
+})
 export const patch = z.object({ input: z.string() })
 export const glob = z.object({
   pattern: z.string().min(1),
@@ -43,6 +50,7 @@ export interface Setup {
   processes: Processes
   transactions: Transactions
   view?: PathView | undefined
+  formats: FileFormat[]
   maxEditBytes: number
   searchTimeoutSeconds: number
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { isAbsolute, sep } from 'node:path'
 import { redirected } from '../../lib/pinned.ts'
 import { isMissing, realEntry, realPath } from '../../lib/real-path.ts'
+import type { FileFormat } from '../documents/api.ts'
 import type { PathView } from '../sandbox/api.ts'
 import { refusal } from './wording.ts'
 
@@ -50,6 +51,10 @@ export function nameOf({ cwd, view }: Origin, path: string): string {
 /** A link may have been pointed elsewhere while the call waited for its approval. */
 export function requireAllowed(targets: Target[], allowed: string[] = []): void {
   if (!targets.every(({ path }) => allowed.includes(path))) throw redirected()
+}
+
+export function formatOf({ path }: Target, formats: FileFormat[]): FileFormat | undefined {
+  return formats.find(({ extension }) => path.toLowerCase().endsWith(extension))
 }
 
 export function statIfPresent(path: string): Stats | undefined {

@@ -1,12 +1,12 @@
-import { closeSync, readFileSync, readlinkSync } from 'node:fs'
+import { readlinkSync } from 'node:fs'
 import { messageOf } from '../../lib/errors.ts'
-import { openToRead } from '../../lib/pinned.ts'
+import type { FileFormat } from '../documents/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { SeenFile } from './api.ts'
-import type { Change } from './disk.ts'
+import { type Change, readBytes } from './disk.ts'
 import { binaryRefusal, type Decoded, decode, encode, requireEncodable } from './encoding.ts'
 import { endsLinesWithCr, withCr } from './lines.ts'
-import { missing, requireRegular, statIfPresent, type Target } from './paths.ts'
+import { formatOf, missing, requireRegular, statIfPresent, type Target } from './paths.ts'
 import { hashOf, lastSeen } from './seen.ts'
 import { refusal } from './wording.ts'
 
@@ -23,6 +23,7 @@ interface Draft extends Change {
 
 interface Options {
   session: Session
+  formats: FileFormat[]
   maxEditBytes: number
   /** Takes every file as known: a read in the same reply may still be running while the change is described. */
   isPreview?: boolean
@@ -34,12 +35,14 @@ export class Plan {
   readonly notes: string[] = []
   readonly maxBytes: number
   readonly #session: Session
+  readonly #formats: FileFormat[]
   readonly #isPreview: boolean
   readonly #drafts = new Map<string, Draft>()
 
-  constructor({ session, maxEditBytes, isPreview = false }: Options) {
+  constructor({ session, formats, maxEditBytes, isPreview = false }: Options) {
     this.#isPreview = isPreview
     this.#session = session
+    this.#formats = formats
     this.maxBytes = maxEditBytes
   }
 
@@ -62,10 +65,11 @@ export class Plan {
   }
 
   /** Sets a file's whole text, in the encoding and line endings that it already has. */
-  write(target: Target, content: string): void {
+  write(target: Target, given: string): void {
     const draft = this.#draft(target)
     const file = draft.after ? textIn(draft, draft.after) : { text: '', encoding: 'utf-8' as const, hasMark: false }
-    requireEncodable(content, file.encoding)
+    requireEncodable(given, file.encoding)
+    const content = this.#inFormat(target, file.text, () => given)
     const keepsCrlf = file.text.includes('\r\n') && !/(?<!\r)\n/.test(file.text) && !content.includes('\r')
     const bytes = encode({ ...file, text: keepsCrlf ? content.replaceAll('\n', '\r\n') : content })
     if (!draft.after?.equals(bytes)) requireKnown(draft)
@@ -85,7 +89,7 @@ export class Plan {
     const isStale = draft.knowledge === 'stale'
     try {
       requireEncodable(given, file.encoding)
-      const text = change(file, { exactOnly: isStale })
+      const text = this.#inFormat(target, file.text, shown => change({ ...file, text: shown }, { exactOnly: isStale }))
       draft.after = encode({ ...file, text: endsLinesWithCr(file.text) ? withCr(text) : text })
     } catch (error) {
       throw refusal(
@@ -118,6 +122,11 @@ export class Plan {
     source.after = undefined
   }
 
+  /** A change is made to the text that the model is shown, which for a notebook is not the file's own. */
+  #inFormat(target: Target, content: string, change: (text: string) => string): string {
+    return formatOf(target, this.#formats)?.update?.(content, { change, notes: this.notes }) ?? change(content)
+  }
+
   #draft(target: Target): Draft {
     const draft = this.#drafts.get(target.path) ?? this.#load(target)
     this.#drafts.set(target.path, draft)
@@ -144,15 +153,6 @@ export class Plan {
     const seen = lastSeen(this.#session, target.path)
     const knowledge = !seen ? 'none' : seen.hash !== hashOf(bytes) ? 'stale' : seen.unread ? 'part' : 'whole'
     return { ...draft, knowledge, seen }
-  }
-}
-
-function readBytes(path: string): Buffer {
-  const file = openToRead(path)
-  try {
-    return readFileSync(file)
-  } finally {
-    closeSync(file)
   }
 }
 

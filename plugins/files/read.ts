@@ -7,14 +7,16 @@ import { inFolder, openToRead } from '../../lib/pinned.ts'
 import type { Session } from '../sessions/api.ts'
 import type { ToolContext, ToolResult } from '../tools/api.ts'
 import type { Position, SeenFile } from './api.ts'
+import { readBytes } from './disk.ts'
 import { binaryRefusal, isBinary, markedEncoding } from './encoding.ts'
 import { Page } from './page.ts'
-import type { Implementation, ReadArgs } from './parameters.ts'
-import { locate, missing, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
+import type { Implementation, ReadArgs, Setup } from './parameters.ts'
+import { formatOf, locate, missing, requireAllowed, requireRegular, statIfPresent, type Target } from './paths.ts'
 import { lastSeen, recordSeen } from './seen.ts'
 import { counted, fitPage, refusal } from './wording.ts'
 
 const DEFAULT_LINES = 2000
+const MAX_DOCUMENT_MB = 100
 const readSome = promisify(readWithCallback)
 
 export const read: Implementation<ReadArgs> = {
@@ -37,12 +39,17 @@ export const read: Implementation<ReadArgs> = {
     // A file too large to be changed needs no hash, so reading it can stop at the end of the page.
     const hash = stats.size <= context.maxEditBytes ? createHash('sha256') : undefined
     const page = new Page(start, limit)
-    await fill(page, target, { hash, signal: context.signal })
+    const document = await readIfDocument(target, stats.size, context)
+    if (document) {
+      hash?.update(document.bytes)
+      page.add(document.text)
+      page.end()
+    } else await fill(page, target, { hash, signal: context.signal })
     if (page.rows.length === 0 && start.line > 1) {
       throw refusal(`${target.name} has only ${counted(page.lineCount, 'line')}.`, 'Use a smaller offset.')
     }
     if (hash) remember(context.session, { path: target.path, hash: hash.digest('hex'), unread: page.next }, start)
-    const notes = notesOn(page, hash ? page.lineCount : undefined)
+    const notes = notesOn(page, hash || document ? page.lineCount : undefined)
     return { output: [...page.rows, ...notes].join('\n'), details: { summary: counted(page.rows.length, 'line') } }
   },
 }
@@ -61,6 +68,21 @@ function readIfImage({ name, path }: Target, size: number): ToolResult | undefin
   } finally {
     closeSync(file)
   }
+}
+
+async function readIfDocument(
+  target: Target,
+  size: number,
+  { formats, signal }: ToolContext & Setup,
+): Promise<{ bytes: Buffer; text: string } | undefined> {
+  const format = formatOf(target, formats)
+  if (!format) return undefined
+  if (size > MAX_DOCUMENT_MB * 2 ** 20) {
+    throw refusal(`${target.name} is over the limit of ${MAX_DOCUMENT_MB} MB for its kind.`, 'Use a shell command.')
+  }
+  const bytes = readBytes(target.path)
+  const text = await format.toText(bytes, signal)
+  return text === undefined ? undefined : { bytes, text }
 }
 
 async function fill(page: Page, target: Target, { hash, signal }: { hash?: Hash; signal: AbortSignal }): Promise<void> {

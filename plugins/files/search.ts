@@ -93,7 +93,11 @@ function nameFilter(glob: string | undefined): (relativePath: string) => boolean
     return path => !isExcluded(path)
   }
   const whole = glob.endsWith('/') ? `${glob}**` : glob
-  return matchGlobs([whole.includes('/') ? whole : `**/${whole}`], { dot: true, posix: true })
+  const pattern = (whole.includes('/') ? whole : `**/${whole}`).normalize()
+  // Web frameworks have folders such as `(shop)` and `[id]`, so brackets may also stand for themselves.
+  const literally = pattern.replace(/(?<!\\)[()[\]]/g, '\\$&')
+  const isMatch = matchGlobs([...new Set([pattern, literally])], { dot: true, posix: true })
+  return path => isMatch(path.normalize())
 }
 
 /** Passes on the hits that are in scope and may be shown: the file's name, and for a line of it the rest. */

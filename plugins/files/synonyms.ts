@@ -35,6 +35,7 @@ export const read: Synonyms = {
   start_line: 'offset',
   end_line: (value, { offset }) => limitBetween(offset, value),
   view_range: viewRange,
+  pages: byValue({}, 'each page has a heading in the text; use offset and limit'),
 }
 
 export const write: Synonyms = { ...file, ...namesFor('content', 'contents', 'file_text', 'text') }

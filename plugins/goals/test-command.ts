@@ -1,4 +1,6 @@
 import { finished } from 'node:stream/promises'
+import { endOf } from '../../lib/cut.ts'
+import { TerminalOutput } from '../../lib/terminal-output.ts'
 import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Evidence } from './api.ts'
@@ -32,11 +34,12 @@ export async function runTestCommand(
     session,
     signal,
   })
+  const terminal = new TerminalOutput()
   let printed = ''
   const drained = [shell.stdout, shell.stderr].map(stream => {
     stream.setEncoding('utf8').on('data', (text: string) => {
       // Twice what is kept, so that the last cut falls after masking and leaves no part of a secret.
-      printed = (printed + text).slice(-2 * KEPT_CHARACTERS)
+      printed = endOf(printed + terminal.push(text), 2 * KEPT_CHARACTERS)
       onOutput?.(text)
     })
     return finished(stream).catch(() => {})
@@ -52,7 +55,7 @@ export async function runTestCommand(
     timedOut,
     sandboxed,
     durationMs: Date.now() - startedAt,
-    output: secrets.mask(printed).slice(-KEPT_CHARACTERS),
+    output: endOf(secrets.mask(printed + terminal.flush()), KEPT_CHARACTERS),
   }
   if (!session.closed) session.append({ type: 'goal.evidence', actor: ACTOR, data: evidence })
   signal.throwIfAborted()

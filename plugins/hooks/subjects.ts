@@ -13,6 +13,7 @@ const NAMES = new Map([
   ['grep', ['Grep']],
   ['glob', ['Glob']],
   ['web_fetch', ['WebFetch']],
+  ['web_search', ['WebSearch']],
   ['skill', ['Skill']],
   ['spawn_agent', ['Agent', 'Task']],
 ])
@@ -31,7 +32,7 @@ const OUR_FIELDS: Record<string, Record<string, string>> = {
 const MAX_BASH_SECONDS = 1800
 
 type Fields = Record<string, unknown>
-export type HookedCall = Pick<Call, 'name' | 'arguments' | 'action' | 'session'>
+export type HookedCall = Pick<Call, 'name' | 'calledAs' | 'arguments' | 'action' | 'session'>
 
 /** A call as a hook sees it. */
 export interface Subject {
@@ -45,10 +46,15 @@ export function theirName(name: string): string {
 }
 
 export function subjectsOf(call: HookedCall): Subject[] {
-  const { name, action } = call
+  const { name, calledAs, action } = call
   const args = isRecord(call.arguments) ? call.arguments : {}
   if (name === 'apply_patch' && action.writes?.length) return action.writes.map(path => patchSubject(path, args))
-  return [{ names: NAMES.get(name) ?? [name], aliases: [name], input: { ...args, ...theirFields(call, args) } }]
+  // Keys that are judged as a command are one to a hook too.
+  if (action.keys !== undefined && action.command !== undefined) {
+    return [{ names: [name, 'Bash'], aliases: ['bash'], input: { ...args, command: action.command } }]
+  }
+  const aliases = calledAs ? [name, calledAs] : [name]
+  return [{ names: NAMES.get(name) ?? [name], aliases, input: { ...args, ...theirFields(call, args) } }]
 }
 
 function theirFields({ name, action, session }: HookedCall, args: Fields): Fields {

@@ -1,6 +1,7 @@
 import { DscodeError } from '../../lib/errors.ts'
-import type { ModelChoice, Models } from '../models/api.ts'
+import type { ModelChoice, Models, Usage } from '../models/api.ts'
 import type { Session, SessionSettings, Sessions } from '../sessions/api.ts'
+import type { Gauge } from './api.ts'
 import type { Ledger } from './ledger.ts'
 
 export interface Defaults {
@@ -18,6 +19,8 @@ interface BudgetDependencies {
 }
 
 export const dollars = (amount: number): string => `$${Number(amount.toPrecision(4))}`
+
+const tokensIn = ({ inputTokens, outputTokens }: Usage): number => inputTokens + outputTokens
 
 /** Judges sessions against their caps. A child is bound by its own, and by those of each ancestor. */
 export class Budget {
@@ -38,7 +41,7 @@ export class Budget {
     for (const { id, maxCost, tokenBudget } of session ? this.#caps(session) : []) {
       if (maxCost === undefined && tokenBudget === undefined) continue
       const { usage, knownCost } = ledger.of(id)
-      const tokens = usage.inputTokens + usage.outputTokens
+      const tokens = tokensIn(usage)
       const whose = id === session?.id ? 'This session' : 'The parent session'
       if (maxCost !== undefined && knownCost >= maxCost) {
         return `${whose} has reached its cost limit of ${dollars(maxCost)}, with ${dollars(knownCost)} spent. To go on, raise it with --max-cost or /limits.`
@@ -49,6 +52,18 @@ export class Budget {
     }
     if (defaults.dailyCost === undefined || ledger.today() < defaults.dailyCost) return undefined
     return `The daily cost limit of ${dollars(defaults.dailyCost)} is reached, with ${dollars(ledger.today())} spent today. Wait for tomorrow, or raise limits.dailyCost in your config.`
+  }
+
+  gauges(session: Session): Gauge[] {
+    const { ledger, defaults } = this.#deps
+    const gauges: Gauge[] = []
+    for (const { id, maxCost, tokenBudget } of this.#caps(session)) {
+      if (maxCost !== undefined) gauges.push({ kind: 'cost', used: ledger.of(id).knownCost, limit: maxCost })
+      if (tokenBudget !== undefined)
+        gauges.push({ kind: 'tokens', used: tokensIn(ledger.of(id).usage), limit: tokenBudget })
+    }
+    if (defaults.dailyCost !== undefined) gauges.push({ kind: 'cost', used: ledger.today(), limit: defaults.dailyCost })
+    return gauges
   }
 
   /** Throws if a cost cap applies, by `maxCost` or through `session`, and the model has no price to count it by. */

@@ -4,7 +4,7 @@ import { codeOf, DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { withChanges } from '../../lib/records.ts'
 import { counted } from '../../lib/words.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
-import type { Limits } from './api.ts'
+import type { Gauge, Limits } from './api.ts'
 import { Budget } from './budget.ts'
 import { Ledger } from './ledger.ts'
 import { watchForRepeats } from './repeat-watch.ts'
@@ -38,9 +38,21 @@ export default definePlugin({
       budget.requirePrice(request, { session })
     })
 
+    const deadlines = new Set<() => Gauge>()
     const limits: Limits = {
       spent: sessionId => ledger.of(sessionId).usage,
       reached: session => budget.reached(session),
+      gauges: ({ session, steps }) => [
+        { kind: 'steps', used: steps, limit: budget.maxSteps(session) },
+        ...[...deadlines].map(gauge => gauge()),
+        ...budget.gauges(session),
+      ],
+      addDeadline({ seconds }) {
+        const start = Date.now()
+        const gauge = (): Gauge => ({ kind: 'time', used: (Date.now() - start) / 1000, limit: seconds })
+        deadlines.add(gauge)
+        return () => void deadlines.delete(gauge)
+      },
     }
     // A Host may ask models and run no agent.
     if (!agent || !tools || !commands) return { limits }

@@ -56,6 +56,8 @@ export interface Permissions {
   hiddenFrom(session: Session): Promise<(path: string) => boolean>
   /** Whether a sandboxed command may reach a host. One not yet granted asks, once however many connections wait. */
   allowHost(request: HostRequest): Promise<boolean>
+  /** @experimental The hosts, or patterns for them, that need no question. */
+  allowedHosts?(session: Session): string[]
   /** The hosts that may have a private address, each spelled as in a URL. */
   privateHosts?(session?: Session): string[]
   /** The protected paths that a call plainly writes. Once it is allowed, the user's yes or a rule covers them. */

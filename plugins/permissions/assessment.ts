@@ -27,7 +27,7 @@ export class Assessment {
   #denial: string | undefined
 
   constructor(deps: Dependencies, call: Call) {
-    const { allow, deny } = rulebooks(deps, { session: call.session, tool: call.name })
+    const { allow, deny } = rulebooks(deps, { session: call.session, tool: call.name, alias: call.calledAs })
     this.#deps = deps
     this.call = call
     this.preset = deps.rights.preset(call.session)

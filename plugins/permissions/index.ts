@@ -17,7 +17,7 @@ import type { Judgement } from './judge.ts'
 import { Paths } from './paths.ts'
 import { createPolicy } from './policy.ts'
 import { Rights } from './rights.ts'
-import { plainHost } from './rule.ts'
+import { parseRule, plainHost } from './rule.ts'
 import { vetSettings } from './settings.ts'
 import { watchTurns } from './turns.ts'
 import { warnOfUnknownTools } from './unknown-tools.ts'
@@ -57,6 +57,13 @@ export default definePlugin({
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(deps))
         return (await hosts).allow(request)
+      },
+      allowedHosts(session) {
+        const rules = [...rights.list('allow', session), ...grants.all(session)].map(parseRule)
+        const granted = rules.flatMap(({ tool, pattern = '*' }) => (tool === 'host' ? pattern : []))
+        return [
+          ...new Set([...rights.list('allowHosts', session), ...rights.list('allowPrivateHosts', session), ...granted]),
+        ]
       },
       privateHosts: session => rights.list('allowPrivateHosts', session).map(plainHost),
       protectedWrites: call => judgements.get(call)?.protectedWrites ?? [],

@@ -1,6 +1,6 @@
 import { isInside } from '../../lib/real-path.ts'
 import { gitCallsIn } from '../../lib/shell/git-calls.ts'
-import { programOf, spell, withoutGitOptions } from '../../lib/shell/programs.ts'
+import { type Argument, programOf, spell, withoutGitOptions } from '../../lib/shell/programs.ts'
 import { quote } from '../../lib/shell/quote.ts'
 import { type Reading, readCommand, type SimpleCommand } from '../../lib/shell/read-command.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
@@ -11,6 +11,11 @@ import { FULL_ACCESS } from './presets.ts'
 
 /** With one of these exported, an allowed command's name no longer says what it runs. */
 const CHANGES_WHAT_RUNS = /^(PATH|ENV|BASH_\w+|(DY)?LD_\w+|GIT_\w+|NODE_OPTIONS|PYTHON\w+|PAGER|EDITOR|PS4|HOME)$/
+
+/** The rules that bear on a command outside the sandbox. */
+const UNCONFINED = ['bash', 'escalate']
+/** Every control key but Enter, and Ctrl+C or Ctrl+D by itself. */
+const EDITING_KEYS = /^(?!(\cC|\cD)$).*[^\P{Cc}\n]/su
 
 /** `hasSandbox`: the session has one, so a command that is not sandboxed is an escalation. */
 export function judgeCommand(
@@ -24,34 +29,63 @@ export function judgeCommand(
   judgeScript(assessment, { command, cwd, hasSandbox })
 }
 
+/**
+ * In a sandbox, keys may be any program's language, so only what plainly matches a deny rule is refused. Outside one they
+ * have been judged as a command, which holds only if no key edits or recalls a line.
+ */
+export function judgeKeys(assessment: Assessment, keys: string): void {
+  const { action, session } = assessment.call
+  if (!action.sandboxed) {
+    if (EDITING_KEYS.test(keys))
+      treatAsUnknown(assessment, 'It has control keys, so what it would run is unknown.', UNCONFINED)
+    return
+  }
+  for (const { words } of readCommand(keys, action.cwd ?? session.cwd).commands) {
+    for (const form of formsOf(words)) refuseIfDenied(assessment, form, ['bash'])
+  }
+  if (assessment.preset === 'ask' && !assessment.allow.forTool())
+    assessment.ask('Typing into a job needs approval.', 'job')
+}
+
+function treatAsUnknown(assessment: Assessment, why: string, families: string[]): void {
+  if (assessment.deny.forCommandStart('', families)) askOrRefuse(assessment, why)
+  else assessment.ask(why)
+}
+
 function judgeScript(
   assessment: Assessment,
   { command, cwd, hasSandbox }: { command: string; cwd: string; hasSandbox: boolean },
 ): void {
   const { action } = assessment.call
   const reading = readCommand(command, cwd)
-  const families = action.sandboxed ? ['bash'] : ['bash', 'escalate']
+  const families = action.sandboxed ? ['bash'] : UNCONFINED
   assessment.refuseBy(assessment.deny.forCommand(command.trim(), families))
   if (hasSandbox && !action.sandboxed) assessment.refuseBy(assessment.deny.named('escalate'))
   for (const simple of reading.commands) applyDenyRules(assessment, simple, families)
-  if (reading.isBroken) {
-    const why = 'The command cannot be parsed, so what it would run is unknown.'
-    if (assessment.deny.forCommandStart('', families)) askOrRefuse(assessment, why)
-    else assessment.ask(why)
-  }
+  if (reading.isBroken)
+    treatAsUnknown(assessment, 'The command cannot be parsed, so what it would run is unknown.', families)
 
   if (assessment.preset === 'read-only') judgeReadOnly(assessment, reading)
   else if (action.sandboxed) judgeSandboxed(assessment, reading)
   else judgeUnconfined(assessment, reading, hasSandbox)
 }
 
-function applyDenyRules(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
+/** The ways in which a rule may spell a command. */
+function formsOf(words: Argument[]): Argument[][] {
   const [first, ...rest] = words
-  if (!first) return
+  if (!first) return []
   const byName = [{ ...first, value: programOf(words) }, ...rest]
-  for (const form of [words, byName, withoutGitOptions(byName)]) {
-    assessment.refuseBy(assessment.deny.forCommand(spell(form), families))
-    assessment.refuseBy(assessment.deny.forCommand(form.map(({ value }) => value).join(' '), families))
+  return [words, byName, withoutGitOptions(byName)]
+}
+
+function refuseIfDenied(assessment: Assessment, form: Argument[], families: string[]): void {
+  assessment.refuseBy(assessment.deny.forCommand(spell(form), families))
+  assessment.refuseBy(assessment.deny.forCommand(form.map(({ value }) => value).join(' '), families))
+}
+
+function applyDenyRules(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
+  for (const form of formsOf(words)) {
+    refuseIfDenied(assessment, form, families)
     const unknown = form.findIndex(({ isFixed }) => !isFixed)
     const rule = unknown !== -1 && assessment.deny.forCommandStart(spell(form.slice(0, unknown)), families)
     if (rule) {

@@ -17,7 +17,7 @@ export interface Judgement {
 
 export async function judge(deps: Dependencies, call: Call): Promise<Judgement> {
   const assessment = new Assessment(deps, call)
-  const { effect, command, url, sandboxed } = call.action
+  const { effect, command, keys, url, sandboxed } = call.action
   const writes = placesOf(call, call.action.writes)
   const reads = placesOf(call, call.action.reads)
 
@@ -32,7 +32,8 @@ export async function judge(deps: Dependencies, call: Call): Promise<Judgement> 
     const { judgeCommand } = await import('./judge-command.ts')
     judgeCommand(assessment, { command, hasSandbox: sandboxed || (await deps.processes.isSandboxed(call.session)) })
   }
-  const isExplained = { write: writes.length > 0, execute: command !== undefined, network: url !== undefined }
+  if (keys !== undefined) (await import('./judge-command.ts')).judgeKeys(assessment, keys)
+  const isExplained = { write: writes.length > 0, execute: (command ?? keys) !== undefined, network: url !== undefined }
   if (effect !== 'read' && effect !== 'session' && !isExplained[effect] && !assessment.allow.forTool()) {
     assessment.ask(`${call.name} ${DOES[effect]}, which needs approval.`, call.name)
   }
@@ -60,10 +61,10 @@ function judgeUrl(assessment: Assessment, url: string): void {
 
 /** No rule or answer widens `read-only`. Only reading outside the workspace is left to ask about. */
 function keepReadOnly(assessment: Assessment): void {
-  const { effect, writes = [], url, command } = assessment.call.action
+  const { effect, writes = [], url, command, keys } = assessment.call.action
   if (effect === 'write' || writes.length > 0) assessment.refuseAsReadOnly('nothing can be changed', { isWrite: true })
   else if (effect === 'network' || url !== undefined) assessment.refuseAsReadOnly('has no network', { isWrite: false })
-  else if (effect === 'execute' && command === undefined) {
+  else if (effect === 'execute' && (command ?? keys) === undefined) {
     assessment.refuseAsReadOnly('only commands in a sandbox can run', { isWrite: false })
   }
 }

@@ -27,6 +27,7 @@ const OTHER_NAMES = new Map([
   ['NotebookEdit', 'edit'],
   ['TodoWrite', 'update_plan'],
   ['WebFetch', 'web_fetch'],
+  ['WebSearch', 'web_search'],
 ])
 
 export function parseRule(text: string): Rule {

@@ -9,7 +9,8 @@ import { FAMILIES, namesTool, parseRule, piecesOf, plainHost, type Rule, wildcar
 type PatternRule = Required<Rule>
 
 interface Scope {
-  tool: string
+  /** The tool's name, and that of the alias that it was called by. */
+  names: string[]
   /** Where relative patterns start. */
   root: string
   /** Whether a pattern that starts at this path also covers where the path leads. */
@@ -19,25 +20,25 @@ interface Scope {
 /** Allow rules or deny rules, as they bear on one tool's call. */
 export class Rulebook {
   readonly #rules: Rule[]
-  readonly #tool: string
+  readonly #names: string[]
   readonly #root: string
   readonly #followsLinks: (path: string) => boolean
   readonly #globs = new Map<string, (path: string) => boolean>()
 
-  constructor(rules: string[], { tool, root, followsLinks }: Scope) {
+  constructor(rules: string[], { names, root, followsLinks }: Scope) {
     this.#followsLinks = followsLinks
     this.#rules = rules.map(parseRule)
-    this.#tool = tool.toLowerCase()
+    this.#names = names
     this.#root = root
   }
 
   /** A rule with no pattern, for the whole tool. */
   forTool(): Rule | undefined {
-    return this.#rules.find(rule => (rule.pattern ?? '*') === '*' && namesTool(rule, this.#tool))
+    return this.#rules.find(rule => (rule.pattern ?? '*') === '*' && this.#isNamedBy(rule))
   }
 
   forPath(use: 'read' | 'write', path: string): PatternRule[] {
-    return this.#withPattern(FAMILIES[use], this.#tool !== 'bash').filter(rule => {
+    return this.#withPattern(FAMILIES[use], !this.#names.includes('bash')).filter(rule => {
       const isMatch = this.#globs.get(rule.pattern) ?? this.#compile(rule)
       this.#globs.set(rule.pattern, isMatch)
       return isMatch(path)
@@ -82,6 +83,10 @@ export class Rulebook {
     })
   }
 
+  #isNamedBy(rule: Rule): boolean {
+    return this.#names.some(name => namesTool(rule, name))
+  }
+
   #compile(rule: PatternRule): (path: string) => boolean {
     const globs = absoluteGlobs(rule.pattern, this.#root)
     return globMatcher(this.#followsLinks(this.fixedStartOf(rule)) ? globs : globs.slice(0, 1))
@@ -96,20 +101,20 @@ export class Rulebook {
   #withPattern(families: string[], orOwnName: boolean): PatternRule[] {
     return this.#rules.filter(
       (rule): rule is PatternRule =>
-        rule.pattern !== undefined && (families.includes(rule.tool) || (orOwnName && namesTool(rule, this.#tool))),
+        rule.pattern !== undefined && (families.includes(rule.tool) || (orOwnName && this.#isNamedBy(rule))),
     )
   }
 }
 
 export function rulebooks(
   { rights, grants, permissions }: Dependencies,
-  { session, tool }: { session: Session; tool: string },
+  { session, tool, alias }: { session: Session; tool: string; alias?: string },
 ): { allow: Rulebook; deny: Rulebook } {
   const hosts = [...rights.list('allowHosts', session), ...rights.list('allowPrivateHosts', session)].map(
     host => `host(${host})`,
   )
   const allowed = permissions.hooks.allow.call([...rights.list('allow', session), ...hosts], session)
-  const scope = { tool, root: session.cwd }
+  const scope = { names: alias ? [tool, alias] : [tool], root: session.cwd }
   // The model can make links where it can write, and must not stretch an allow rule with one.
   const reach = [session.cwd, rootOf(session).cwd, ...rights.list('addDirs', session)]
   const isBeyondReach = (path: string): boolean => !reach.some(root => isInside(root, path))

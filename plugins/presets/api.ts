@@ -8,6 +8,8 @@ export interface Persona {
   /** The only tools that are offered, by dscode's names, with `*` for any start or any end. Without it, all are. */
   tools?: string[]
   deniedTools: string[]
+  /** @experimental `bash` takes only a command, and all of its variables and functions carry over between calls. */
+  hasLastingShell?: boolean
   /** The real path of its file, if the project supplies it. */
   projectFile?: string
 }

@@ -7,6 +7,7 @@ import type { Persona, PresetInfo } from './api.ts'
 const MAX_KILOBYTES = 64
 /** apply_patch does the work of both, so it comes and goes with them. */
 const PATCH_DOES = ['edit', 'write']
+const EDITOR_DOES = ['read', ...PATCH_DOES]
 const SUB_AGENTS = ['spawn_agent', 'agents']
 /** With many MCP tools, these are the only way to any. They find and call only what the preset leaves. */
 const MCP_GATEWAY = ['mcp_search', 'mcp_call']
@@ -55,7 +56,7 @@ export async function readPreset(file: string, disk: PromptFiles = ON_DISK): Pro
     warnings: patterned.map(
       entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`,
     ),
-    persona: { text, promptMode, tools, deniedTools },
+    persona: { text, promptMode, tools, deniedTools, ...(matter.flag('lasting-shell') && { hasLastingShell: true }) },
   }
 }
 
@@ -67,7 +68,8 @@ function toolsAllowed(entries: string[]): string[] {
 
 function toolsDenied(entries: string[]): string[] {
   const tools = entries.flatMap(ownNames)
-  return PATCH_DOES.some(name => tools.includes(name)) ? [...tools, 'apply_patch'] : tools
+  const goWith = (names: string[], tool: string): string[] => (names.some(name => tools.includes(name)) ? [tool] : [])
+  return [...tools, ...goWith(PATCH_DOES, 'apply_patch'), ...goWith(EDITOR_DOES, 'str_replace_editor')]
 }
 
 function ownNames(entry: string): string[] {

@@ -50,5 +50,6 @@ export class Activity {
 }
 
 export function startsJob({ arguments: args, action }: { arguments: unknown; action?: Action }): boolean {
-  return (isRecord(args) && args.background === true) || DETACHES.test(action?.command ?? '')
+  const isJob = isRecord(args) && (args.background === true || args.tty === true)
+  return isJob || action?.keys !== undefined || DETACHES.test(action?.command ?? '')
 }

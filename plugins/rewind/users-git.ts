@@ -1,12 +1,11 @@
 // What the user's own repository ignores and tracks, as read from its files. Running git there would obey its config.
 
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join, relative, resolve } from 'node:path'
+import { join, relative } from 'node:path'
 import { ALWAYS_REBUILT } from '../../kit/git.ts'
 import { entryAt, tryRealPath } from '../../lib/entries.ts'
+import { usersGitFile } from '../../lib/git-files.ts'
 import { matchGlobs } from '../../lib/glob.ts'
-import { expandHome } from '../../lib/paths.ts'
 import { textOrNothing } from '../../lib/peek.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { ownGitFoldersOf, topOf } from '../../lib/repository.ts'
@@ -29,10 +28,6 @@ export interface UsersRepository {
 const SUBMODULE = 0o160000
 /** A command may have written the index. */
 const NOT_A_PATH = /(^|\/)(\.{0,2}|\.git)(\/|$)/i
-const NAMING_KEYS = {
-  ignore: /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
-  attributes: /^[ \t]*attributesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im,
-}
 
 /** The ignore rules from outside the workspace, the weakest first. Git itself finds the `.gitignore` files inside. */
 export function outerIgnoreRules(root: string): string[] {
@@ -41,7 +36,7 @@ export function outerIgnoreRules(root: string): string[] {
   const top = folders[depth] ?? root
   const above = folders.slice(1, depth + 1).reverse()
   const rules = [
-    rulesIn(usersFile('ignore'), relative(top, root)),
+    rulesIn(usersGitFile('ignore'), relative(top, root)),
     rulesIn(join(top, '.git/info/exclude'), relative(top, root)),
     ...above.map(folder => rulesIn(join(folder, '.gitignore'), relative(folder, root))),
   ]
@@ -71,20 +66,12 @@ export function usersRepositories(root: string, top = topOf(root)): UsersReposit
 
 /** The attributes from outside the working tree. */
 export function outerAttributes({ common }: UsersRepository): string {
-  const files = ['/etc/gitattributes', usersFile('attributes', common), join(common, 'info/attributes')]
+  const files = ['/etc/gitattributes', usersGitFile('attributes', common), join(common, 'info/attributes')]
   return files.map(file => textOrNothing(file)).join('\n')
 }
 
 function asPrefix(folder: string): string {
   return folder && `${folder}/`
-}
-
-/** The user's global file of ignore rules or attributes. A repository's config may name another. */
-function usersFile(kind: 'ignore' | 'attributes', gitDir?: string): string {
-  const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
-  const configs = [...(gitDir ? [join(gitDir, 'config')] : []), join(homedir(), '.gitconfig'), join(folder, 'config')]
-  const named = NAMING_KEYS[kind].exec(configs.map(file => textOrNothing(file)).join('\n'))?.[1]?.trim()
-  return named ? resolve(homedir(), expandHome(named)) : join(folder, kind)
 }
 
 /** A file's rules as they apply from a folder below it. */

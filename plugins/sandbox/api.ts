@@ -70,6 +70,8 @@ export interface Sandbox {
   addBackend(backend: SandboxBackend): Undo
   /** For a tool that takes paths, so that it shares /tmp with commands. Undefined where they see the machine's own. */
   pathsOf?(session: Session): Promise<PathView | undefined>
+  /** @experimental What it lets a session's commands do, in a sentence or two for the model. */
+  describe?(session: Session): Promise<string>
   /** Probes the backends anew. */
   status(): Promise<SandboxStatus>
 }

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import type {} from '../../lib/dial.ts'
+import { recordAt } from '../../lib/records.ts'
 import { STAGE } from '../../lib/stages.ts'
+import { firstFew } from '../../lib/words.ts'
 import type { Launcher } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { PathView, Sandbox, SandboxBackend } from './api.ts'
@@ -199,7 +201,13 @@ export default definePlugin({
     })
     agent?.addPromptSection({
       name: 'sandbox',
-      text: session => (isExternal || hasFullAccess(session) ? undefined : PROMPT + (session.parent ? OF_CHILD : '')),
+      text(session) {
+        const canEscalate = tools
+          .list(session)
+          .some(({ parameters }) => 'escalate' in recordAt(parameters, 'properties'))
+        if (isExternal || hasFullAccess(session) || !canEscalate) return undefined
+        return PROMPT + (session.parent ? OF_CHILD : '')
+      },
     })
     if (commands) addCommands(commands, { textReview, loaded, portsOf })
     onDispose(async () => (await loading)?.stop())
@@ -207,6 +215,14 @@ export default definePlugin({
     const sandbox: Sandbox = {
       addBackend: backend => backends.add(backend),
       pathsOf,
+      async describe(session) {
+        if (isExternal && !hasFullAccess(session)) return 'the container that this runs in.'
+        if (!(await backendOf(session))) return "none, so commands have the user's own rights and network."
+        if (permissions.preset(session) === 'read-only') return 'commands can write only in /tmp, and have no network.'
+        const hosts = firstFew(permissions.allowedHosts?.(session) ?? [])
+        const network = hosts ? `They may reach ${hosts}; any other host asks.` : 'Each network host asks first.'
+        return `commands write only in the workspace and /tmp, and see little of the home folder. ${network}`
+      },
       async status() {
         if (isExternal) return { state: 'external' }
         const { backend, status } = await backends.choice({ fresh: true })

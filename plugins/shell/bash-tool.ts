@@ -4,16 +4,33 @@ import * as z from 'zod'
 import { defineTool } from '../../kit/define-tool.ts'
 import { expandHome, shortPath } from '../../lib/paths.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
+import { firstFew } from '../../lib/words.ts'
+import type { ToolSchema } from '../models/api.ts'
 import type { Processes } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Tool, ToolContext, ToolResult } from '../tools/api.ts'
+import type { Terminals } from '../terminals/api.ts'
+import type { Tool, ToolContext, ToolResult, Tools } from '../tools/api.ts'
 import { type BashRequest, goneNote, type Outcome, startBash } from './bash.ts'
+import { type JobRequest, type RunningJob, startPlainJob, startTerminalJob } from './job.ts'
+import { screenAtPrompt } from './job-tool.ts'
+import { redefinedNames } from './lasting.ts'
 import { describeOutcome, exitCodeOfOutcome } from './outcome.ts'
-import type { Shells } from './shells.ts'
+import { isLasting, type Shells } from './shells.ts'
 import type { ShellState } from './state.ts'
 import { bashSynonyms } from './synonyms.ts'
 
 export const MAX_TIMEOUT_SECONDS = 1800
+const LASTING_TIMEOUT_SECONDS = 300
+
+/** What a session with a lasting shell is offered. The other arguments still work. */
+export const LASTING_BASH: ToolSchema = {
+  name: 'bash',
+  description:
+    'Run a command in a bash shell that lasts: its directory, variables and functions carry over to the next call. ' +
+    `There is no terminal or stdin, and a call is killed after ${LASTING_TIMEOUT_SECONDS} s. ` +
+    'Start a server with & and send its output to a file.',
+  parameters: { type: 'object', properties: { command: { type: 'string' } }, required: ['command'] },
+}
 
 const text = z.string().refine(given => !given.includes('\0'), "bash cannot take a NUL character; use printf '\\0'")
 
@@ -22,6 +39,7 @@ const parameters = z.object({
   cwd: text.optional(),
   timeout: z.number().positive().optional().describe(`Seconds, at most ${MAX_TIMEOUT_SECONDS}`),
   background: z.boolean().optional().describe('Start it as a job and return at once'),
+  tty: z.boolean().optional().describe('Give the job a terminal, to type into'),
   escalate: z.boolean().optional().describe('Ask to run outside the sandbox, without your exports'),
   reason: z.string().optional().describe('Why it must escalate'),
 })
@@ -38,11 +56,13 @@ interface Plan {
 
 interface Options {
   processes: Processes
+  terminals: Terminals | undefined
+  tools: Tools
   shells: Shells
   timeoutSeconds: number
 }
 
-export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<Args> {
+export function bashTool({ processes, terminals, tools, shells, timeoutSeconds }: Options): Tool<Args> {
   /** A call runs in the state that was approved, whatever other calls have done since. */
   const plans = new WeakMap<Args, Plan>()
 
@@ -72,7 +92,25 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
     if (outcome.state && request.policy === 'sandbox')
       shells.keep(request.session, { ...outcome.state, ...request.returnsTo })
     request.signal.throwIfAborted()
-    return resultOf(outcome)
+    return resultOf(outcome, request)
+  }
+
+  async function runAsJob(request: JobRequest & { sandboxed: boolean }, { tty }: Args): Promise<ToolResult> {
+    const launch = (): Promise<RunningJob> =>
+      tty && terminals ? startTerminalJob({ processes, terminals }, request) : startPlainJob(processes, request)
+    const job = await shells.jobsOf(request.session).start(request, launch)
+    const details = { summary: `job ${job.id}`, job: job.id }
+    if (!tty) return { output: `Started job ${job.id}. Read or stop it with the job tool.`, details }
+    const { output } = await screenAtPrompt(job, request)
+    return { output: `Started job ${job.id}. Type into it with the job tool. Its screen:\n${output}`, details }
+  }
+
+  function requireJobs({ background, tty }: Args, session: Session): void {
+    if (tty && !terminals) throw new Error('tty: there is no terminal here, so nothing ran.')
+    if ((!background && !tty) || tools.list(session, { deferred: true }).some(({ name }) => name === 'job')) return
+    throw new Error(
+      'This session has no job tool, so nothing ran. Start the command with &, and send its output to a file.',
+    )
   }
 
   return defineTool({
@@ -82,13 +120,15 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
       `calls. It is killed after ${timeoutSeconds} s by default; use background for servers and watchers.`,
     parameters,
     synonyms: bashSynonyms,
-    unlisted: ['cwd'],
+    unlisted: terminals ? ['cwd'] : ['cwd', 'tty'],
     refusesUnknown: true,
+    writesForTerminal: true,
     async describe(args, { session }) {
+      requireJobs(args, session)
       const planned = await plan(args, session)
       plans.set(args, planned)
-      const { cwd, changes } = planned.state
-      const env = changes.size > 0 ? Object.fromEntries([...changes].map(([name, to]) => [name, to ?? ''])) : undefined
+      const { cwd } = planned.state
+      const env = inheritedBy(planned.state)
       const { command, reason } = args
       return {
         effect: 'execute',
@@ -115,27 +155,34 @@ export function bashTool({ processes, shells, timeoutSeconds }: Options): Tool<A
         state,
         needsFolder: Boolean(args.cwd),
         policy: args.escalate ? 'host' : 'sandbox',
+        sandboxed,
         session,
         signal,
       } as const
-      if (!args.background)
-        return runToEnd({ ...request, returnsTo, timeoutSeconds: timeout ?? timeoutSeconds }, context)
-      const id = await shells
-        .jobsOf(session)
-        .start(args.command, onOutput => startBash(processes, { ...request, timeoutSeconds: timeout, onOutput }))
-      return {
-        output: `Started job ${id}. Read or stop it with the job tool.`,
-        details: { summary: `job ${id}`, job: id },
-      }
+      if (args.background || args.tty) return runAsJob({ ...request, timeoutSeconds: timeout }, args)
+      const lasts = isLasting(session)
+      const usual = lasts ? Math.max(timeoutSeconds, LASTING_TIMEOUT_SECONDS) : timeoutSeconds
+      return runToEnd({ ...request, returnsTo, isLasting: lasts, timeoutSeconds: timeout ?? usual }, context)
     },
   })
 }
 
+/** What earlier commands have left that changes what this one does, for policy and approvals. */
+function inheritedBy({ changes, definitions = '' }: ShellState): Record<string, string> | undefined {
+  const names = redefinedNames(definitions)
+  const entries = [...changes].map(([name, to]) => [name, to ?? ''])
+  if (names.length > 0) entries.push(['BASH_FUNCTIONS', firstFew(names, 20)])
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined
+}
+
 /** The output itself has been streamed, so this adds only how the command ended. */
-function resultOf(outcome: Outcome): ToolResult {
+function resultOf(outcome: Outcome, { isLasting }: Pick<BashRequest, 'isLasting'>): ToolResult {
   const exitCode = exitCodeOfOutcome(outcome)
   const details = { exitCode, summary: describeOutcome(outcome) }
   if (exitCode === 0 && !outcome.overCap) return { output: '', details }
-  const advice = outcome.timedOutAfter === undefined ? '' : '; give it a longer timeout, or run it in the background'
+  const remedy = isLasting
+    ? 'start it with &, and send its output to a file'
+    : 'give it a longer timeout, or run it in the background'
+  const advice = outcome.timedOutAfter === undefined ? '' : `; ${remedy}`
   return { ok: false, output: `[${details.summary}${advice}]`, details }
 }

@@ -1,33 +1,57 @@
+import { isAbsolute } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
+import { withNote } from '../../kit/content.ts'
 import { remaining } from '../../kit/remaining.ts'
+import { isRecord } from '../../lib/records.ts'
+import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
-import { bashTool, MAX_TIMEOUT_SECONDS } from './bash-tool.ts'
-import { jobTool } from './jobs.ts'
-import { Shells } from './shells.ts'
+import type { Call, CallResult } from '../tools/api.ts'
+import { bashTool, LASTING_BASH, MAX_TIMEOUT_SECONDS } from './bash-tool.ts'
+import { jobTool } from './job-tool.ts'
+import { ACTOR } from './jobs.ts'
+import { isLasting, Shells } from './shells.ts'
 
 export default definePlugin({
   name: 'shell',
   needs: ['tools', 'processes'],
-  uses: ['agent'],
+  uses: ['agent', 'terminals'],
   config: z.strictObject({ timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(120) }),
-  setup({ tools, processes, agent }, { timeoutSeconds }) {
-    const shells = new Shells()
-    tools.add(bashTool({ processes, shells, timeoutSeconds }))
-    tools.add(jobTool(session => shells.jobsOf(session)))
+  setup({ tools, processes, agent, terminals: provided }, { timeoutSeconds }) {
+    const tell = (session: Session, text: string): void => agent?.tell({ session, topic: 'shell', text, actor: ACTOR })
+    const shells = new Shells(tell)
+    const terminals = provided?.isAvailable ? provided : undefined
+    tools.add(bashTool({ processes, terminals, tools, shells, timeoutSeconds }))
+    tools.add(jobTool(session => shells.jobsOf(session), { hasTerminals: terminals !== undefined }))
+    tools.hooks.offer.tap('shell', (offered, session) =>
+      isLasting(session) ? offered.map(tool => (tool.name === 'bash' ? LASTING_BASH : tool)) : offered,
+    )
+    tools.hooks.result.tap('shell', (result, call) => withStartOfPaths(result, call, shells.stateOf(call.session).cwd))
 
     /** The model would otherwise go on as if it were still in the folder that it had moved to. */
     function restart(session: Session): void {
       shells.restart(session)
       if (remaining(session).last({ type: 'shell.state' })?.data.fresh !== false) return
-      const text = `The shell has restarted in ${session.cwd}, without your earlier exports.`
-      agent?.tell({ session, topic: 'shell', text, actor: 'plugin:shell' })
-      session.append({ type: 'shell.state', actor: 'plugin:shell', data: { fresh: true } })
+      const lost = isLasting(session) ? 'variables and functions' : 'exports'
+      tell(session, `The shell has restarted in ${session.cwd}, without your earlier ${lost}.`)
+      session.append({ type: 'shell.state', actor: ACTOR, data: { fresh: true } })
     }
 
     agent?.hooks.open.tap('shell', session => {
       restart(session)
+      shells.reportLostJobs(session)
       session.subscribe(({ type, data }) => type === 'epoch' && data.reason === 'rewind' && restart(session))
     })
+    agent?.hooks.close.tap({ name: 'shell', stage: STAGE.announceJobs }, session => shells.close(session))
   },
 })
+
+/** After `cd`, a model may take a file tool's relative path to start where the shell is. */
+function withStartOfPaths(result: CallResult, call: Call, shellFolder: string): CallResult {
+  const { session, action, arguments: args, parent } = call
+  const [place] = action.writes ?? (result.ok ? [] : (action.reads ?? []))
+  if (shellFolder === session.cwd || !place || parent) return result
+  if (isRecord(args) && typeof args.path === 'string' && isAbsolute(args.path)) return result
+  const note = `[That is ${place}. This tool's paths start at ${session.cwd}, not where the shell is.]`
+  return { ...result, content: withNote(result.content, note) }
+}

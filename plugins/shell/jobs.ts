@@ -1,80 +1,63 @@
-import * as z from 'zod'
-import { defineTool } from '../../kit/define-tool.ts'
-import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
-import { unlessAborted, within } from '../../lib/time.ts'
-import type { Session } from '../sessions/api.ts'
-import type { Tool } from '../tools/api.ts'
-import type { Outcome, RunningBash } from './bash.ts'
+import type { Actor, Session } from '../sessions/api.ts'
+import type { Outcome } from './bash.ts'
+import type { JobRequest, RunningJob } from './job.ts'
 import { describeOutcome } from './outcome.ts'
-import { jobSynonyms } from './synonyms.ts'
+
+export const ACTOR: Actor = 'plugin:shell'
 
 const MAX_RUNNING = 32
 const MAX_KEPT = 64
-const MAX_UNREAD = 256 * 1024
-const MAX_WAIT_SECONDS = 1800
 
-/** The latest of what a job has printed since it was last read. */
-class UnreadOutput {
-  #text = ''
-  #dropped = 0
-
-  add(text: string): void {
-    this.#text += text
-    // Trimming only at twice the limit keeps the copying linear.
-    if (this.#text.length > 2 * MAX_UNREAD) this.#trim()
-  }
-
-  take(): string {
-    this.#trim()
-    const text = (this.#dropped > 0 ? `[${this.#dropped} earlier characters were dropped.]\n` : '') + this.#text
-    this.#text = ''
-    this.#dropped = 0
-    return text
-  }
-
-  #trim(): void {
-    const kept = this.#text.slice(-MAX_UNREAD).replace(/^[\udc00-\udfff]/, '')
-    this.#dropped += this.#text.length - kept.length
-    this.#text = kept
-  }
-}
-
-interface Job {
+export interface Job extends RunningJob {
   id: number
   label: string
-  bash: RunningBash
-  unread: UnreadOutput
+  /** Where it started, and whether in a sandbox. */
+  cwd: string
+  sandboxed: boolean
   outcome?: Outcome
+  /** How many calls wait for it, and will themselves tell the model if it ends. */
+  watchers: number
+  /** What has been typed into it since the last Enter. */
+  typed: string
 }
 
 /** One session's background commands. */
 export class Jobs {
+  readonly #session: Session
+  readonly #tell: (text: string) => void
   readonly #jobs = new Map<number, Job>()
-  #count = 0
+  #lastId: number
+  #isClosing = false
 
-  async start(command: string, launch: (onOutput: (text: string) => void) => Promise<RunningBash>): Promise<number> {
-    const finished = this.list().filter(job => job.outcome)
-    if (this.#jobs.size - finished.length >= MAX_RUNNING) {
-      throw new Error(`${MAX_RUNNING} jobs are already running. Stop one with the job tool first.`)
-    }
-    if (this.#jobs.size >= MAX_KEPT && finished[0]) this.#jobs.delete(finished[0].id)
-    const unread = new UnreadOutput()
-    const bash = await launch(text => unread.add(text))
-    const job: Job = { id: ++this.#count, label: oneLine(command, 100), bash, unread }
-    this.#jobs.set(job.id, job)
-    const failed = (error: unknown): Outcome => {
-      unread.add(messageOf(error))
-      return { code: 1, signal: null }
-    }
-    void bash.finished.catch(failed).then(outcome => {
-      job.outcome = outcome
-    })
-    return job.id
+  constructor(session: Session, tell: (text: string) => void) {
+    this.#session = session
+    this.#tell = tell
+    this.#lastId = session.last({ type: 'shell.jobs' })?.data.lastId ?? 0
   }
 
-  list(): Job[] {
-    return [...this.#jobs.values()]
+  get running(): Job[] {
+    return [...this.#jobs.values()].filter(job => !job.outcome)
+  }
+
+  async start(
+    { command, state, signal, sandboxed }: JobRequest & { sandboxed: boolean },
+    launch: () => Promise<RunningJob>,
+  ): Promise<Job> {
+    if (this.running.length >= MAX_RUNNING) {
+      throw new Error(`${MAX_RUNNING} jobs are already running. Stop one with the job tool first.`)
+    }
+    const oldest = [...this.#jobs.values()].find(job => job.outcome)
+    if (this.#jobs.size >= MAX_KEPT && oldest) this.#jobs.delete(oldest.id)
+    const about = { label: oneLine(command, 100), cwd: state.cwd, sandboxed, watchers: 0, typed: '' }
+    const job: Job = { ...(await launch()), ...about, id: ++this.#lastId }
+    this.#jobs.set(job.id, job)
+    this.#record()
+    void job.finished.then(outcome => {
+      job.outcome = outcome
+      this.#announceEnd(job, signal.aborted ? 'it was stopped with its turn' : describeOutcome(outcome))
+    })
+    return job
   }
 
   get(id: number | undefined): Job {
@@ -84,40 +67,38 @@ export class Jobs {
   }
 
   describe(): string {
-    const lines = this.list().map(job => `${job.id} (${statusOf(job)}): ${job.label}`)
+    const lines = [...this.#jobs.values()].map(job => `${job.id} (${statusOf(job)}): ${job.label}`)
     return lines.join('\n') || 'This session has no jobs.'
+  }
+
+  /** They stay in the log as running, so that the model hears of it when the session goes on, as after a crash. */
+  close(): void {
+    this.#isClosing = true
+    for (const job of this.running) {
+      this.#session.notify({ text: `${nameOf(job)} was still running, and ends with the session.`, actor: ACTOR })
+    }
+  }
+
+  #announceEnd(job: Job, how: string): void {
+    if (this.#isClosing || this.#session.closed) return
+    this.#record()
+    if (job.watchers > 0) return
+    const text = `${nameOf(job)} has ended: ${how}.`
+    this.#session.notify({ text, actor: ACTOR })
+    this.#tell(`[${text} The job tool reads its output.]`)
+  }
+
+  #record(): void {
+    if (this.#session.closed) return
+    const running = this.running.map(({ id, label }) => ({ id, label }))
+    this.#session.append({ type: 'shell.jobs', actor: ACTOR, data: { running, lastId: this.#lastId } })
   }
 }
 
-function statusOf({ outcome }: Job): string {
-  return outcome ? describeOutcome(outcome) : 'running'
+export function nameOf({ id, label }: Pick<Job, 'id' | 'label'>): string {
+  return `Job ${id} (${label})`
 }
 
-const parameters = z.object({
-  action: z.enum(['list', 'read', 'stop']),
-  id: z.number().optional(),
-  wait: z.number().optional().describe('Seconds that read waits for the job to end'),
-})
-
-export function jobTool(jobsOf: (session: Session) => Jobs): Tool<z.infer<typeof parameters>> {
-  return defineTool({
-    name: 'job',
-    description: 'List background bash jobs, read the new output of one, or stop it.',
-    parameters,
-    synonyms: jobSynonyms,
-    refusesUnknown: true,
-    describe: ({ action, id }) => ({ effect: 'session', summary: `${action} ${id ?? ''}`.trim() }),
-    async run({ action, id, wait = 0 }, { session, signal }) {
-      if (action === 'list') return jobsOf(session).describe()
-      const job = jobsOf(session).get(id)
-      if (action === 'stop') await job.bash.kill()
-      const seconds = action === 'stop' ? MAX_WAIT_SECONDS : Math.min(wait, MAX_WAIT_SECONDS)
-      if (seconds > 0) await within(seconds * 1000, unlessAborted(signal, job.bash.finished))
-      const output = job.unread.take() || '(no new output)'
-      return {
-        output: `${output.replace(/\n$/, '')}\n[job ${job.id}: ${statusOf(job)}]`,
-        details: { summary: statusOf(job) },
-      }
-    },
-  })
+export function statusOf({ outcome }: Job): string {
+  return outcome ? describeOutcome(outcome) : 'running'
 }

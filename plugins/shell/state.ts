@@ -1,4 +1,5 @@
 import { quote } from '../../lib/shell/quote.ts'
+import { definitionsIn } from './lasting.ts'
 
 /** What one call leaves to the next. */
 export interface ShellState {
@@ -7,13 +8,15 @@ export interface ShellState {
   previousCwd?: string
   /** How the exports differ from what a fresh shell inherits. Null is a variable that was unset. */
   changes: ReadonlyMap<string, string | null>
+  /** For a lasting shell: the commands that define its options, other variables, functions and aliases. */
+  definitions?: string
 }
 
 /** bash keeps these up itself. */
 const NOT_CARRIED = /^(_|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|__dscode_\w+)$/
 
 /** The commands that bring a fresh shell to the state. `ifGone` is the command to run if its folder cannot be entered. */
-export function restoreScript({ cwd, previousCwd, changes }: ShellState, ifGone: string): string {
+export function restoreScript({ cwd, previousCwd, changes, definitions }: ShellState, ifGone: string): string {
   // A read-only variable such as UID takes no value, but can be exported.
   const exports = [...changes].map(([name, value]) =>
     value === null ? `unset -v ${name} 2>/dev/null` : `export ${name}=${quote(value)} 2>/dev/null || export ${name}`,
@@ -22,18 +25,30 @@ export function restoreScript({ cwd, previousCwd, changes }: ShellState, ifGone:
     `cd -- ${quote(cwd)} 2>/dev/null || ${ifGone}`,
     ...(previousCwd === undefined ? [] : [`export OLDPWD=${quote(previousCwd)}`]),
     ...exports,
+    ...(definitions ? [`eval ${quote(definitions)} 2>/dev/null`] : []),
   ].join('\n')
 }
 
-/** From the shell's folder and two listings of `export -p`, all given as Latin-1, which keeps every byte. */
-export function stateFrom(report: { cwd: string; inherited: string; exported: string }): ShellState {
+/** From the shell's folder, two listings of `export -p` and its definitions, all given as Latin-1, which keeps every byte. */
+export function stateFrom(report: {
+  cwd: string
+  inherited: string
+  exported: string
+  definitions: string
+}): ShellState {
   const [before, after] = [parseExports(report.inherited), parseExports(report.exported)]
   const changes = new Map<string, string | null>()
   for (const name of new Set([...before.keys(), ...after.keys()])) {
     if (before.get(name) !== after.get(name) && !NOT_CARRIED.test(name))
       changes.set(name, unquoted(after.get(name)) ?? null)
   }
-  return { cwd: fromBytes(report.cwd), previousCwd: unquoted(after.get('OLDPWD')), changes }
+  const definitions = definitionsIn(fromBytes(report.definitions))
+  return {
+    cwd: fromBytes(report.cwd),
+    previousCwd: unquoted(after.get('OLDPWD')),
+    changes,
+    ...(definitions && { definitions }),
+  }
 }
 
 const DECLARATION =

@@ -37,11 +37,14 @@ export const bashSynonyms: Synonyms = {
   justification: 'reason',
   description: (value, { reason }) => (reason ? 'unused' : { reason: value }),
   shell: byValue({ bash: {}, '/bin/bash': {}, '/usr/bin/bash': {} }, 'only bash is used; name another in the command'),
-  tty: byValue({ false: {} }, 'there is no terminal'),
+  ...namesFor('tty', 'pty', 'interactive'),
   login: byValue({ false: {}, true: 'unused' }),
   yield_time_ms: unused,
   max_output_tokens: unused,
   prefix_rule: unused,
 }
 
-export const jobSynonyms: Synonyms = namesFor('id', 'job', 'job_id', 'bash_id', 'shell_id', 'task_id')
+export function jobSynonyms(hasTerminals: boolean): Synonyms {
+  const ids = namesFor('id', 'job', 'job_id', 'bash_id', 'shell_id', 'task_id', 'session_id')
+  return hasTerminals ? { ...ids, ...namesFor('input', 'chars', 'keys', 'text', 'stdin') } : ids
+}

@@ -66,12 +66,27 @@ export interface Tool<Args = Record<string, unknown>> {
   refusesUnknown?: boolean
   /** Left out of requests, yet callable by name, as through a search tool or from code. */
   deferred?: boolean
+  /** @experimental What it streams was printed for a terminal, so the result has that without colours and old frames. */
+  writesForTerminal?: boolean
   /** With neither this nor `describe`, the tool counts as `execute`. */
   effect?: Effect
   /** Must change nothing. A throw becomes an error result, and nobody is asked. */
   describe?(args: Args, context: DescribeContext): Action | Promise<Action>
   /** A throw becomes an error result. */
   run(args: Args, context: ToolContext): string | ToolResult | Promise<string | ToolResult>
+}
+
+/**
+ * @experimental Other tools under a name and arguments that a model knows better. Its call is judged and run as the call
+ * that it stands for, so that rules, guards and hooks for those tools hold. They need not be offered themselves.
+ */
+export interface Alias<Args = Record<string, unknown>>
+  extends Pick<
+    Tool<Args>,
+    'name' | 'description' | 'parameters' | 'synonyms' | 'unlisted' | 'refusesUnknown' | 'deferred'
+  > {
+  /** A throw becomes an error result. */
+  standsFor(args: Args): { name: string; arguments: Record<string, unknown> }
 }
 
 export interface CallRequest {
@@ -98,6 +113,8 @@ export interface Call {
   actor: Actor
   signal: AbortSignal
   parent?: string
+  /** @experimental The alias that was called, if one was. The log has that name. */
+  calledAs?: string
 }
 
 export interface CallResult {
@@ -151,7 +168,7 @@ export interface Tools {
   }
   add<Args = Record<string, unknown>>(tool: Tool<Args>): Undo
   /** Tools that differ by session. It is asked often, so return the same objects. A tool from `add` keeps its name. */
-  addSource(source: (session: Session) => readonly Tool[]): Undo
+  addSource(source: (session: Session) => readonly (Tool | Alias)[]): Undo
   /** There can be only one. */
   addPolicy(policy: Policy): Undo
   /** What the model is offered, in order of name. With `deferred`, all that the session can call. */

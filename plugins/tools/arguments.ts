@@ -18,6 +18,7 @@ import { hasRespeltNumber } from './numbers.ts'
 import { type Translation, translate } from './translate.ts'
 
 type Args = Record<string, unknown>
+type Signature = Omit<Tool<unknown>, 'run'>
 
 /** Keys under which a model may put all of the arguments. */
 const WRAPPERS = ['arguments', 'args', 'parameters', 'params', 'input']
@@ -34,13 +35,13 @@ export interface ReadArguments {
 
 /** From the arguments that a model sent to those that a tool takes: translate, convert, validate. */
 export class ArgumentReader {
-  readonly #tool: Tool<unknown>
+  readonly #tool: Signature
   readonly #schema: JsonSchema
   readonly #forms: Forms
   readonly #parameters: string[]
   #validator: Schema | undefined
 
-  constructor(tool: Tool<unknown>, schema: JsonSchema) {
+  constructor(tool: Signature, schema: JsonSchema) {
     this.#tool = tool
     this.#schema = schema
     this.#forms = new Forms(schema)

@@ -5,11 +5,11 @@ import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
 import type { ToolSchema } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Tool, Tools } from './api.ts'
+import type { Alias, Tool, Tools } from './api.ts'
 import { Gate } from './gate.ts'
 import { BoundedOutput } from './output.ts'
 import { Pipeline } from './pipeline.ts'
-import { RegisteredTool } from './registered.ts'
+import { RegisteredTool, type RunnableTool } from './registered.ts'
 
 export default definePlugin({
   needs: ['approvals', 'secrets'],
@@ -26,15 +26,15 @@ export default definePlugin({
     const gate = new Gate(approvals, hooks.guard)
     const outputFolder = (sessionId: string): string => join(host.home, 'outputs', sessionId)
 
-    const sources = new Set<(session: Session) => readonly Tool[]>()
-    const checked = new WeakMap<Tool, RegisteredTool>()
+    const sources = new Set<(session: Session) => readonly (Tool | Alias)[]>()
+    const checked = new WeakMap<Tool | Alias, RegisteredTool>()
 
     /** In order of name. An added tool wins over one from a source. */
     function toolsOf(session: Session): readonly RegisteredTool[] {
       const sourced = [...sources]
         .flatMap(source => source(session))
         .map(tool => {
-          const registered = checked.get(tool) ?? new RegisteredTool(tool as Tool<unknown>)
+          const registered = checked.get(tool) ?? new RegisteredTool(tool as Tool<unknown> | Alias<unknown>)
           checked.set(tool, registered)
           return registered
         })
@@ -59,10 +59,17 @@ export default definePlugin({
       throw new Error(`There is no tool named "${name}". The tools are: ${offered.join(', ')}.`)
     }
 
+    function findBehindAlias(session: Session, name: string): RunnableTool {
+      const registered = toolsOf(session).find(({ schema }) => schema.name === name)
+      if (registered?.canRun()) return registered
+      throw new Error(`This call needs the tool "${name}", whose row is off.`)
+    }
+
     const pipeline = new Pipeline({
       gate,
       secrets,
       find,
+      findBehindAlias,
       hooks,
       openOutput: ({ id }) => new BoundedOutput({ limit: config.maxOutputCharacters, folder: outputFolder(id) }),
     })

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { endOf, startOf } from '../../lib/cut.ts'
 import { messageOf } from '../../lib/errors.ts'
 
 export const MAX_SAVED_BYTES = 64 * 1024 * 1024
@@ -32,20 +33,20 @@ export class BoundedOutput {
     else {
       this.#file = new SavedOutput(this.#folder)
       this.#file.write(this.#tail)
-      this.#head = this.#tail.slice(0, half)
+      this.#head = startOf(this.#tail, half)
     }
     if (this.#tail.length > this.#limit) this.#tail = this.#tail.slice(-half)
   }
 
   finish(): string {
     if (!this.#file) return wellFormed(this.#tail)
-    const tail = this.#tail.slice(-Math.floor(this.#limit / 2))
+    const tail = endOf(this.#tail, Math.floor(this.#limit / 2))
     const omitted = this.#length - this.#head.length - tail.length
     return wellFormed(`${this.#head}\n\n[${omitted} characters omitted. ${this.#file.close()}]\n\n${tail}`)
   }
 }
 
-/** A cut can leave half of a surrogate pair, which providers refuse. The copy also frees the text it was cut from. */
+/** A tool may return half of a surrogate pair, which providers refuse. The copy also frees the text it was cut from. */
 function wellFormed(text: string): string {
   return Buffer.from(text).toString()
 }

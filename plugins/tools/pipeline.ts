@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { collapsing } from '../../kit/collapsing.ts'
 import { withNote } from '../../kit/content.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { masked } from '../../lib/masked.ts'
@@ -6,10 +7,11 @@ import { isRecord } from '../../lib/records.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { Call, CallRequest, CallResult, Replacement, ToolContext, ToolResult, Tools } from './api.ts'
+import type { Alias, Call, CallRequest, CallResult, Replacement, ToolContext, ToolResult, Tools } from './api.ts'
+import type { ReadArguments } from './arguments.ts'
 import type { Gate } from './gate.ts'
 import type { BoundedOutput } from './output.ts'
-import { parseArguments, type RegisteredTool } from './registered.ts'
+import { parseArguments, type RegisteredTool, type RunnableTool } from './registered.ts'
 
 /** How long a stopped tool has to wind up before it is left behind. */
 const GRACE_MS = 1000
@@ -23,7 +25,7 @@ const NOT_RUN: Outcome = {
 type Outcome = Omit<CallResult, 'id' | 'name' | 'parent'>
 type Request = CallRequest & { id: string }
 type Prepared = { request: Request; logged: Record<string, unknown> } & (
-  | { call: Call; registered: RegisteredTool; notes: string[] }
+  | { call: Call; registered: RunnableTool; notes: string[] }
   | { call?: undefined; outcome: Outcome }
 )
 
@@ -33,6 +35,7 @@ export interface PipelineDependencies {
   hooks: Tools['hooks']
   /** Throws, naming the alternatives, unless the session is offered that tool. */
   find(session: Session, name: string): RegisteredTool
+  findBehindAlias(session: Session, name: string): RunnableTool
   openOutput(session: Session): BoundedOutput
 }
 
@@ -68,22 +71,38 @@ export class Pipeline {
     return Promise.all(results)
   }
 
-  async #prepare(asked: CallRequest): Promise<Prepared> {
+  /** With `calledAs`, the request takes the place of a call through that alias. */
+  async #prepare(asked: CallRequest, calledAs?: string): Promise<Prepared> {
     const request = { ...asked, id: asked.id ?? `call_${randomUUID().slice(0, 13)}` }
     const { id, name, session, actor, signal, parent } = request
     const given = parseArguments(request.arguments ?? {})
     try {
       if (request.cut) throw new Error(CUT)
-      const registered = this.#deps.find(session, name)
+      const named = calledAs ? this.#deps.findBehindAlias(session, name) : this.#deps.find(session, name)
       if (given instanceof Error) throw given
-      const { converted, value: args, notes } = await registered.readArguments(given)
+      const read = await named.readArguments(given)
+      const { registered, value: args, notes } = await this.#resolve(named, read, session)
       const action = await unlessAborted(signal, registered.describe(args, { cwd: session.cwd, session, signal }))
-      const call = { id, name, arguments: args, action, session, actor, signal, parent }
-      return { request, logged: converted, registered, call, notes }
+      const names = { name: registered.schema.name, calledAs: registered === named ? calledAs : name }
+      const call = { id, ...names, arguments: args, action, session, actor, signal, parent }
+      return { request, logged: read.converted, registered, call, notes }
     } catch (error) {
       const outcome = signal.aborted ? NOT_RUN : failure(this.#bounded(session, messageOf(error)))
       return { request, logged: given instanceof Error ? {} : given, outcome }
     }
+  }
+
+  /** From an alias to the tool and the arguments that it stands for. */
+  async #resolve(
+    named: RegisteredTool,
+    read: ReadArguments,
+    session: Session,
+  ): Promise<ReadArguments & { registered: RunnableTool }> {
+    if (named.canRun()) return { ...read, registered: named }
+    const meant = (named.tool as Alias<unknown>).standsFor(read.value)
+    const registered = this.#deps.findBehindAlias(session, meant.name)
+    const { notes, ...rest } = await registered.readArguments(meant.arguments)
+    return { ...rest, registered, notes: [...read.notes, ...notes] }
   }
 
   async #execute(prepared: Prepared): Promise<CallResult> {
@@ -106,7 +125,7 @@ export class Pipeline {
     return { ...outcome, content: withNote(outcome.content, this.#bounded(session, [...gathered].join('\n'))) }
   }
 
-  async #judgeAndRun(call: Call, registered: RegisteredTool): Promise<Outcome> {
+  async #judgeAndRun(call: Call, registered: RunnableTool): Promise<Outcome> {
     const { signal } = call
     if (signal.aborted) return NOT_RUN
     const denied = await unlessAborted(signal, this.#deps.gate.refusal(call)).catch(messageOf)
@@ -129,26 +148,29 @@ export class Pipeline {
     }
   }
 
-  async #runInstead({ id, name, session, actor, signal, parent }: Call, wanted: Replacement): Promise<Outcome> {
+  async #runInstead(call: Call, wanted: Replacement): Promise<Outcome> {
+    const { id, name, calledAs, session, actor, signal, parent } = call
     if (this.#replaced.has(`${session.id} ${parent}`)) {
       return failure('The call did not run: a guard keeps changing its arguments.')
     }
     this.#replaced.add(`${session.id} ${id}`)
     const request = { name, arguments: wanted.arguments, session, actor, signal, parent: id }
-    const result = await this.call(request).finally(() => this.#replaced.delete(`${session.id} ${id}`))
+    const running = this.#prepare(request, calledAs).then(prepared => this.#execute(prepared))
+    const result = await running.finally(() => this.#replaced.delete(`${session.id} ${id}`))
     return { ok: result.ok, content: result.content, denied: result.denied, interrupted: result.interrupted }
   }
 
-  async #run(call: Call, { tool }: RegisteredTool): Promise<Outcome> {
+  async #run(call: Call, { tool }: RunnableTool): Promise<Outcome> {
     const { id, session, signal } = call
     const { secrets } = this.#deps
     const output = this.#deps.openOutput(session)
     const masker = secrets.masker()
+    const kept = tool.writesForTerminal ? collapsing(secrets.masker()) : undefined
     let finished = false
     const write = (raw: string): void => {
       if (finished) return
       const text = masker.push(raw)
-      output.write(text)
+      output.write(kept ? kept.push(text) : text)
       if (text) session.publish({ type: 'tool.output', data: { id, text } })
     }
     const work = async (): Promise<ToolResult> => toResult(await tool.run(call.arguments, this.#context(call, write)))
@@ -156,7 +178,7 @@ export class Pipeline {
       (error): ToolResult => ({ ok: false, output: signal.aborted ? '' : messageOf(error) }),
     )
     finished = true
-    output.write(masker.flush())
+    output.write(kept ? kept.push(masker.flush()) + kept.flush() : masker.flush())
     const ok = result.ok ?? true
     const interrupted = (signal.aborted && !ok) || undefined
     for (const text of [result.output, interrupted && 'Interrupted: the turn was stopped while this call ran.']) {

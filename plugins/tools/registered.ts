@@ -3,7 +3,7 @@ import { isRecord, recordAt } from '../../lib/records.ts'
 import { isSchema, type JsonSchema, type Schema } from '../../lib/schema.ts'
 import type { Action } from '../approvals/api.ts'
 import type { ToolSchema } from '../models/api.ts'
-import type { DescribeContext, Tool } from './api.ts'
+import type { Alias, DescribeContext, Tool } from './api.ts'
 import { ArgumentReader, type ReadArguments } from './arguments.ts'
 import { checkNumbers } from './numbers.ts'
 
@@ -12,21 +12,22 @@ const EFFECTS = ['read', 'session', 'write', 'execute', 'network']
 const MAX_COMMAND_CHARACTERS = 500_000
 
 /** A tool that has been checked, with what the model sees of it. */
-export class RegisteredTool {
-  readonly tool: Tool<unknown>
+export class RegisteredTool<Kind extends Tool<unknown> | Alias<unknown> = Tool<unknown> | Alias<unknown>> {
+  readonly tool: Kind
   readonly schema: ToolSchema
   readonly #parameters: JsonSchema
   #reader: ArgumentReader | undefined
 
-  constructor(tool: Tool<unknown>) {
+  constructor(tool: Kind) {
     const { name, description = '', parameters = { type: 'object', properties: {} } } = tool
     const reject = (problem: string): never => {
       throw new Error(`the tool "${name}" ${problem}`)
     }
     if (typeof name !== 'string' || !/^[\w-]{1,64}$/.test(name))
       reject('needs a name of 1 to 64 of a-z, A-Z, 0-9, _ and -')
-    if (typeof tool.run !== 'function') reject('needs a run function')
-    if (tool.effect && !EFFECTS.includes(tool.effect)) reject(`needs one of these effects: ${EFFECTS.join(', ')}`)
+    const { run, effect, standsFor }: Partial<Tool<unknown> & Alias<unknown>> = tool
+    if (typeof (run ?? standsFor) !== 'function') reject('needs a run function')
+    if (effect && !EFFECTS.includes(effect)) reject(`needs one of these effects: ${EFFECTS.join(', ')}`)
     const jsonSchema = isSchema(parameters) ? toJsonSchema(parameters) : parameters
     if (jsonSchema?.type !== 'object') reject('needs parameters that are a JSON Schema or zod 4 schema of an object')
     this.tool = tool
@@ -39,7 +40,11 @@ export class RegisteredTool {
     return this.#reader.read(given)
   }
 
-  async describe(args: unknown, context: DescribeContext): Promise<Action> {
+  canRun(): this is RunnableTool {
+    return 'run' in this.tool
+  }
+
+  async describe(this: RunnableTool, args: unknown, context: DescribeContext): Promise<Action> {
     const described: Partial<Action> = (await this.tool.describe?.(args, context)) ?? {}
     if ((described.command?.length ?? 0) > MAX_COMMAND_CHARACTERS) {
       const fix = 'Write long text to a file, and name that file in the command.'
@@ -51,6 +56,8 @@ export class RegisteredTool {
     return { ...fallback, ...described, effect: EFFECTS.includes(effect) ? effect : 'execute' }
   }
 }
+
+export type RunnableTool = RegisteredTool<Tool<unknown>>
 
 function withoutProperties(schema: JsonSchema, names: string[] | undefined): JsonSchema {
   if (!names) return schema

@@ -1,5 +1,6 @@
 import { outcomeOf, type ToolEntry } from '../../../client/transcript.ts'
 import { textOf } from '../../../kit/content.ts'
+import { asOnTerminal } from '../../../lib/terminal-output.ts'
 import { visibleWidth } from '../terminal/kit.ts'
 import { accent, bold, dim, green, red } from '../terminal/style.ts'
 import { clean, clip, duration, flat, fold, SEPARATOR, wrap, wrapExactly } from '../terminal/text.ts'
@@ -52,6 +53,6 @@ export function tail(output: string, width: number): string[] {
 
 /** As a terminal would leave them: a progress bar shows only its last state. */
 function outputLines(output: string): string[] {
-  const lines = output.trim() === '' ? [] : output.trimEnd().split('\n')
-  return lines.map(line => clean(line.trimEnd().split('\r').at(-1) ?? ''))
+  const shown = asOnTerminal(output).trimEnd()
+  return shown === '' ? [] : shown.split('\n').map(line => clean(line.trimEnd()))
 }

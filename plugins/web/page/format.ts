@@ -1,8 +1,7 @@
+import { asOnTerminal } from '../../../lib/terminal-output.ts'
 import { userHome } from './state.ts'
 
 const UNSEEN = /[^\P{Cc}\t\n]|\p{Cf}/gu
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it finds a terminal's escape sequences
-const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
 
 /** Spells out control and invisible characters, in text that the user must be able to judge. */
@@ -12,8 +11,8 @@ export function exact(text: string): string {
 
 /** A command's output as a terminal would leave it: no colour codes, and only the last state of a progress bar. */
 export function outputLines(output: string): string[] {
-  const lines = output.trim() ? output.replace(ESCAPES, '').trimEnd().split('\n') : []
-  return lines.map(line => line.trimEnd().split('\r').at(-1) ?? '')
+  const shown = asOnTerminal(output).trimEnd()
+  return shown === '' ? [] : shown.split('\n').map(line => line.trimEnd())
 }
 
 export function folderName(path: string): string {

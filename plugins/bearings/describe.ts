@@ -1,0 +1,83 @@
+import { existsSync, opendirSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { entryAt } from '../../lib/entries.ts'
+import { isInside, userHome } from '../../lib/real-path.ts'
+import { type GitFolders, gitFileText, headOf, ownGitFoldersOf, topOf } from '../../lib/repository.ts'
+import { untrusted } from '../../lib/untrusted.ts'
+import type { Session } from '../sessions/api.ts'
+import type { Dependencies } from './dependencies.ts'
+import { listed, shortened } from './fit.ts'
+
+/** The bytes for each part. With the words around them, they stay under 1,500. */
+const ROOM = { branch: 60, changed: 260, commits: 280, layout: 270, programs: 130, sandbox: 240 }
+const MAX_ENTRIES = 1000
+const PROGRAMS =
+  'node npm pnpm yarn bun deno python3 python uv poetry go cargo gcc clang make cmake java mvn gradle dotnet ruby php swift'
+
+/** What the model would otherwise spend its first steps on finding out. */
+export async function describeWorkspace(deps: Dependencies, session: Session): Promise<string> {
+  const { sandbox, permissions } = deps
+  const { cwd } = session
+  const entries = entriesOf(cwd)
+  const isHidden = entries.length > 0 ? await permissions?.hiddenFrom(session) : undefined
+  const isShown = (path: string): boolean => !isHidden?.(join(cwd, path).replace(/\/$/, ''))
+  const [git, confinement] = await Promise.all([describeGit(deps, { cwd, isShown }), sandbox?.describe?.(session)])
+  const more = entries.length === MAX_ENTRIES ? ', at least' : ''
+  const layout = `Top level: ${listed(entries.filter(isShown), ROOM.layout) || 'empty'}${more}`
+  return [
+    'The workspace as this conversation begins:',
+    untrusted({ source: 'workspace', text: [...git, layout].join('\n') }),
+    `On PATH: ${listed(programsOnPath(), ROOM.programs) || 'no known toolchain'}`,
+    `Sandbox: ${shortened(confinement ?? 'none.', ROOM.sandbox)}`,
+  ].join('\n')
+}
+
+async function describeGit(
+  deps: Dependencies,
+  { cwd, isShown }: { cwd: string; isShown(path: string): boolean },
+): Promise<string[]> {
+  const top = topOf(cwd)
+  // A repository of dotfiles says nothing about a project that lies below it.
+  const folders = top && (top === cwd || !isInside(top, userHome())) && ownGitFoldersOf(top)
+  if (!top || !folders) return ['Not in a git repository.']
+  const head = headOf(folders)
+  const branch = `Branch: ${shortened(branchOf(folders, head), ROOM.branch)}`
+  if (!head && !entryAt(join(folders.own, 'index'))) return [`${branch}, with no commits`]
+  const { changed, commits } = await (await import('./git.ts')).askGit(deps, { top, cwd, folders, head })
+  const shown = changed?.filter(({ path }) => isShown(path)).map(({ status, path }) => `${status} ${path}`)
+  const perCommit = Math.floor(ROOM.commits / (commits.length || 1)) - 1
+  return [
+    branch,
+    `Changed: ${shown ? listed(shown, ROOM.changed) || 'nothing' : 'not known; run git status'}`,
+    ...(commits.length > 0 ? ['Latest commits:', ...commits.map(commit => shortened(commit, perCommit))] : []),
+  ]
+}
+
+function branchOf({ own }: GitFolders, head: string | undefined): string {
+  const name = /^ref: refs\/heads\/([^.].*)/.exec(gitFileText(join(own, 'HEAD')))?.[1]
+  const underWay = { merge: 'MERGE_HEAD', rebase: 'rebase-merge', 'cherry-pick': 'CHERRY_PICK_HEAD' }
+  const [work] = Object.entries(underWay).find(([, file]) => existsSync(join(own, file))) ?? []
+  return (name ?? (head ? 'none (detached)' : 'not known')) + (work ? `, in the middle of a ${work}` : '')
+}
+
+/** Folders first, and hidden names last. A folder may hold millions, so only the first are looked at. */
+function entriesOf(folder: string): string[] {
+  const names: string[] = []
+  try {
+    const listing = opendirSync(folder)
+    for (let entry = listing.readSync(); entry && names.length < MAX_ENTRIES; entry = listing.readSync()) {
+      if (entry.name !== '.git') names.push(entry.isDirectory() ? `${entry.name}/` : entry.name)
+    }
+    listing.closeSync()
+  } catch {
+    // The model finds out when it looks for itself.
+  }
+  const rank = (name: string): number => (name.startsWith('.') ? 2 : name.endsWith('/') ? 0 : 1)
+  return names.sort().sort((a, b) => rank(a) - rank(b))
+}
+
+/** Asking each for its version would take longer than all the rest of a start. */
+function programsOnPath(): string[] {
+  const folders = [...new Set((process.env.PATH ?? '').split(delimiter))].filter(isAbsolute)
+  return PROGRAMS.split(' ').filter(name => folders.some(folder => existsSync(`${folder}/${name}`)))
+}

@@ -1,0 +1,30 @@
+import * as z from 'zod'
+import { definePlugin } from '../../host/plugin.ts'
+import type { Session } from '../sessions/api.ts'
+import { describeWorkspace } from './describe.ts'
+
+/** Context goes in order of topic. This differs from run to run, so it must follow all that a provider could cache. */
+const TOPIC = 'workspace'
+
+export default definePlugin({
+  needs: ['agent', 'processes'],
+  uses: ['permissions', 'sandbox'],
+  config: z.strictObject({ waitMs: z.int().positive().max(60_000).default(400) }),
+  setup(context, { waitMs }) {
+    const { agent } = context
+    const considered = new WeakSet<Session>()
+    agent.hooks.open.tap('bearings', session => {
+      session.subscribe(({ type }) => type === 'epoch' && void considered.delete(session))
+    })
+    agent.addContext({
+      topic: TOPIC,
+      render(session) {
+        if (considered.has(session)) return undefined
+        considered.add(session)
+        const messages = agent.request(session)?.messages ?? []
+        const hasBegun = messages.some(message => message.role !== 'user' || [TOPIC, undefined].includes(message.topic))
+        return hasBegun ? undefined : describeWorkspace({ ...context, waitMs }, session)
+      },
+    })
+  },
+})

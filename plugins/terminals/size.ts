@@ -1,0 +1,1 @@
+export const SIZE = { cols: 120, rows: 30 }
