@@ -37,6 +37,7 @@
     - { id: files, name: "dscode:files" }
     - { id: shell, name: "dscode:shell" }
     - { id: fetch, name: "dscode:fetch" }
+    - { id: search, name: "dscode:search", fallback: true }
     - { id: plan, name: "dscode:plan" }
     - { id: compaction, name: "dscode:compaction" }
     - { id: rewind, name: "dscode:rewind" }

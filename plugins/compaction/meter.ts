@@ -12,7 +12,8 @@ export class Meter {
     session.subscribe(event => this.#hear(event))
     if (!request) return
     this.#estimate = sizeOfRequest(request)
-    const last = session.last({ type: 'usage' })
+    let last = session.last({ type: 'usage' })
+    while (last && last.data.purpose !== 'turn') last = session.last({ type: 'usage', before: last.seq })
     if (last && last.seq > (session.last({ type: 'epoch' })?.seq ?? 0)) this.#hear(last)
   }
 

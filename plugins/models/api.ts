@@ -162,7 +162,12 @@ export interface AdapterReply {
   content: ReplyPart[]
   finish: Reply['finish']
   /** `cacheWriteTokens` is the part of the input that was written to a cache, where that has its own price. A `cost` wins over any price. */
-  usage?: Partial<Omit<Usage, 'cost'>> & { cacheWriteTokens?: number; cost?: number }
+  usage?: Partial<Omit<Usage, 'cost'>> & {
+    cacheWriteTokens?: number
+    cost?: number
+    /** @experimental US dollars on top of the price of the tokens, as for a web search. */
+    fee?: number
+  }
 }
 
 /** Fields that an adapter may set on any error that it throws. An error with none of them ends the request. */
@@ -225,6 +230,25 @@ export interface Directory {
   probe(options: { id: string; model: string }): Promise<void>
 }
 
+/** @experimental */
+export interface SearchRequest {
+  query: string
+  /** Each is a host, which covers its subdomains, and may have a path. Empty means any. */
+  allowedDomains: string[]
+  blockedDomains: string[]
+  session: Session
+  signal: AbortSignal
+}
+
+/** @experimental */
+export interface SearchResult {
+  url: string
+  title?: string
+  /** How old the page is, in any words. */
+  age?: string
+  excerpt?: string
+}
+
 export interface Models {
   readonly hooks: {
     /** Before every request, whatever its purpose. Throw to refuse it. */
@@ -248,6 +272,10 @@ export interface Models {
    * that a content filter refuses `MODEL_FILTERED`. An error has `retryable: true` if the same request may succeed later.
    */
   ask(ask: Ask): Promise<Reply>
+  /** @experimental Where the session's connection takes web searches. Undefined if its server has none. */
+  searchUrl?(session: Session): string | undefined
+  /** @experimental Has that server search. It is a request like any other, but no fallback model takes it over. */
+  search?(request: SearchRequest): Promise<SearchResult[]>
 }
 
 declare module '../sessions/api.ts' {

@@ -109,7 +109,8 @@ function meter(ask: Ask, { entry, info }: Route, reply: Pick<AdapterReply, 'cont
   const { session, purpose, request, actor = 'model' } = ask
   const { tokens, estimated } = countTokens(request, reply.content, reply.usage)
   const charged = { ...tokens, cacheWriteTokens: reply.usage?.cacheWriteTokens }
-  const cost = asCount(reply.usage?.cost) ?? costOf(charged, info.price, priceFactor(entry.offPeak, new Date()))
+  const price = costOf(charged, info.price, priceFactor(entry.offPeak, new Date()))
+  const cost = asCount(reply.usage?.cost) ?? (price === null ? null : price + (asCount(reply.usage?.fee) ?? 0))
   const usage = { ...tokens, cost }
   const data = { purpose, connection: request.connection, model: request.model, usage, ...(estimated && { estimated }) }
   if (session && !session.closed) session.append({ type: 'usage', actor, data })

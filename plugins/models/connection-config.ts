@@ -31,6 +31,8 @@ export const connectionFields = {
   models: z.record(z.string(), modelInfo).optional(),
   /** Prices are multiplied by `factor` outside these hours (UTC) of Monday to Friday. */
   offPeak: z.strictObject({ factor: z.number().nonnegative(), peakHours: z.array(z.tuple([hour, hour])) }).optional(),
+  /** Whether its server runs web searches. By default, DeepSeek's and Anthropic's do. */
+  search: z.boolean().optional(),
   options: z.record(z.string(), z.unknown()).optional(),
 }
 

@@ -102,6 +102,19 @@ export class Connections {
     return { id, adapter, provider, baseUrl: isAzure ? azureAddress(baseUrl) : baseUrl, options }
   }
 
+  /** Where the server that a choice leads to takes web searches, which is always on that same host. */
+  searchUrl(current: Partial<ModelChoice>): string | undefined {
+    const id = splitModel(current).connection ?? this.defaultId
+    const { adapter = DEFAULT_ADAPTER, baseUrl = '', search } = this.entries.get(id) ?? {}
+    const provider = this.providerOf(id)
+    const isKnownToSearch = BUILT_IN_ADAPTERS.includes(adapter) && (provider === 'deepseek' || provider === 'anthropic')
+    if (!(search ?? isKnownToSearch) || !isPlainHttpUrl(baseUrl)) return undefined
+    const { origin, pathname } = new URL(baseUrl)
+    const root = pathname.replace(/(\/v1)?\/*$/, '')
+    const isBeside = provider === 'deepseek' && adapter !== 'anthropic'
+    return `${origin}${isBeside ? root.replace(/(\/beta|\/anthropic)?$/, '/anthropic') : root}/v1/messages`
+  }
+
   /** A connection that was set up for Chat Completions, or for no template at all, goes on as it was. */
   #templateFor(id: string, own: ConnectionConfig): ConnectionConfig {
     const name = own.template ?? id

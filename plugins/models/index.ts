@@ -9,7 +9,7 @@ import { config } from './config.ts'
 import { Connections, DEFAULT_ADAPTER } from './connections.ts'
 import { Fallback } from './fallback.ts'
 import { Keys } from './keys.ts'
-import { Router } from './router.ts'
+import { type Route, Router } from './router.ts'
 import { windowLearner } from './windows.ts'
 
 export default definePlugin({
@@ -26,10 +26,10 @@ export default definePlugin({
     const deps = { home: host.home, connections, keys, adapters }
     const router = new Router(deps)
     const hooks: Models['hooks'] = { ask: new AsyncSeriesHook(['ask']), usage: new SyncHook(['usage', 'ask']) }
-    async function askOne(ask: Ask): Promise<Reply> {
+    async function askOne(ask: Ask, detour?: (route: Route) => Route): Promise<Reply> {
       await unlessAborted(ask.signal, hooks.ask.promise(ask))
       const route = await unlessAborted(ask.signal, router.route(ask.request))
-      return askWithRetries(ask, route, { config, secrets, hooks, router })
+      return askWithRetries(ask, detour?.(route) ?? route, { config, secrets, hooks, router })
     }
     const models: Models = {
       hooks,
@@ -48,6 +48,13 @@ export default definePlugin({
       },
       learn: windowLearner({ router, list: async id => (await models.directory()).models({ id }) }),
       ask: ask => fallback.ask(ask, askOne),
+      searchUrl: ({ settings }) => connections.searchUrl(settings),
+      async search(request) {
+        const choice = connections.choose({}, request.session.settings)
+        const url = connections.searchUrl(choice)
+        if (!url) throw new Error(`The server of ${choice.connection} has no web search.`)
+        return (await import('./anthropic/search.ts')).searchOnServer(request, { choice, url, askOne })
+      },
     }
     const fallback = new Fallback(connections, models)
     models.addAdapter({

@@ -37,11 +37,16 @@ function createClient({ connection: { baseUrl = '', apiKey }, onHeartbeat }: Att
   }
 }
 
-export async function* streamMessage(attempt: Attempt, body: object): AsyncIterable<RawMessageStreamEvent> {
+export async function* streamMessage(
+  attempt: Attempt,
+  body: object,
+  headers?: Record<string, string>,
+): AsyncIterable<RawMessageStreamEvent> {
   const { connection, signal } = attempt
   try {
     yield* await createClient(attempt).post<Stream<RawMessageStreamEvent>>('/v1/messages', {
       body,
+      headers,
       signal,
       stream: true,
     })
