@@ -29,7 +29,7 @@ const SYSTEM =
   'result, and cite it. Never answer from memory.'
 const MAX_TOKENS = 4096
 const MAX_REQUESTS = 3
-/** US dollars for one search, from https://docs.anthropic.com/en/docs/build-with-claude/tool-use/web-search-tool. */
+/** US dollars for one search, as @pydantic/genai-prices lists it. That catalog has no fee for DeepSeek. */
 const FEES: Record<string, number> = { anthropic: 0.01 }
 const PASSING_ERRORS = ['too_many_requests', 'unavailable']
 

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest'
+import { Meter } from '../../plugins/compaction/meter.ts'
 import { project, says } from '../support/project.ts'
 import { desk, KEYS, READY } from '../tui/support.ts'
 import { GUIDE, outputsOf, searches, startGateway } from './support.ts'
@@ -50,13 +51,22 @@ test('the TUI asks once, with the query, and Escape stops a search', async conte
   await terminal.enter('Search.')
   await terminal.shows(/anthropic\/v1\/messages.*Search for: node glob.*grant it for this session/s)
   expect(gateway.searches).toEqual([])
-  if (process.env.SHOW) await terminal.until(s => !console.log(s), 'x')
   await terminal.shows(READY)
   terminal.type(`${KEYS.down}\r`)
   await vi.waitFor(() => expect(gateway.searches).toHaveLength(3), 10_000)
   terminal.type(KEYS.escape)
   await terminal.idle()
-  if (process.env.SHOW) await terminal.until(s => !console.log(s), 'x')
   await vi.waitFor(() => expect(gateway.searches[2].isClosed).toBe(true))
   expect(place.query("SELECT seq FROM events WHERE type = 'approval.asked'")).toHaveLength(1)
+})
+
+test("a search's usage does not hide the size of the context from a resumed session", () => {
+  const usage = (seq: number, purpose: string, inputTokens: number) => ({
+    seq,
+    type: 'usage',
+    data: { purpose, usage: { inputTokens } },
+  })
+  const log = [usage(1, 'turn', 5000), usage(2, 'search', 90_000)]
+  const last = ({ type, before = Infinity }) => log.findLast(event => event.type === type && event.seq < before)
+  expect(new Meter({ subscribe() {}, last }, { system: '', tools: [], messages: [] }).used).toBe(5000)
 })
