@@ -40,6 +40,7 @@
     - { id: terminals, name: "dscode:terminals", fallback: true }
     - { id: shell, name: "dscode:shell" }
     - { id: fetch, name: "dscode:fetch" }
+    - { id: search, name: "dscode:search", fallback: true }
     - { id: plan, name: "dscode:plan" }
     - { id: compaction, name: "dscode:compaction" }
     - { id: rewind, name: "dscode:rewind" }
