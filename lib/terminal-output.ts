@@ -73,7 +73,7 @@ export class TerminalOutput {
       if (letter) this.#obey(letter, Number.parseInt(numbers ?? '', 10) || 0)
       else if (control === '\n') this.#nextLine()
       else if (control === '\r') this.#column = 0
-      else if (control === '\b') this.#column = startOf(this.#line, Math.max(0, this.#column - 1)).length
+      else if (control === '\b') this.#obey('D', 1)
     }
     this.#print(text.slice(at))
   }
@@ -82,7 +82,7 @@ export class TerminalOutput {
     if (!text) return
     const line = this.#line
     const end = this.#column + text.length
-    this.#lines[this.#row] = line.slice(0, this.#column).padEnd(this.#column) + text + endOf(line, line.length - end)
+    this.#lines[this.#row] = startOf(line, this.#column).padEnd(this.#column) + text + endOf(line, line.length - end)
     this.#column = end
     if (end > MAX_LINE) this.#settled += this.flush()
   }

@@ -25,6 +25,7 @@ export class Calls {
   /** What ends each running call's approval. */
   readonly #approvals = new Map<Call, () => void>()
   readonly #leftovers = new WeakMap<SessionBox, Leftovers>()
+  readonly #toldOfJobs = new WeakMap<Session, Set<string>>()
   readonly #toldOfCommits = new WeakSet<Session>()
 
   constructor(around: Surroundings, boxes: Boxes, { isExternal }: { isExternal: boolean }) {
@@ -66,7 +67,11 @@ export class Calls {
     if (!box) return
     if (action.sandboxed) this.#finish(box)
     if (result.interrupted || !(action.sandboxed || name === 'job')) return
-    for (const note of this.#notesOn(result, call, box)) box.report(note)
+    // A job's screen shows the same error again and again.
+    const told = (name === 'job' && this.#toldOfJobs.get(session)) || new Set<string>()
+    const notes = this.#notesOn(result, call, box)
+    for (const note of notes) if (!told.has(note)) box.report(note)
+    if (name === 'job') this.#toldOfJobs.set(session, new Set(notes))
   }
 
   /** A call that was stopped may never have had a result. */

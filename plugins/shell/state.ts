@@ -34,7 +34,7 @@ export function stateFrom(report: {
   cwd: string
   inherited: string
   exported: string
-  definitions: string
+  definitions?: string
 }): ShellState {
   const [before, after] = [parseExports(report.inherited), parseExports(report.exported)]
   const changes = new Map<string, string | null>()
@@ -42,7 +42,7 @@ export function stateFrom(report: {
     if (before.get(name) !== after.get(name) && !NOT_CARRIED.test(name))
       changes.set(name, unquoted(after.get(name)) ?? null)
   }
-  const definitions = definitionsIn(fromBytes(report.definitions))
+  const definitions = definitionsIn(fromBytes(report.definitions ?? ''))
   return {
     cwd: fromBytes(report.cwd),
     previousCwd: unquoted(after.get('OLDPWD')),

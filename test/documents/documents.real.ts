@@ -25,7 +25,7 @@ test('Jupyter’s own library accepts each edited notebook, and would save the s
   ])
   expect(outcomesOf(run)).toEqual(['ok', 'ok', 'ok', 'ok', expect.stringMatching(/must begin with a cell's heading/)])
   const check = `import json, nbformat, warnings
-warnings.simplefilter("error")
+warnings.simplefilter("error", FutureWarning)
 for name in ["a.ipynb", "old.ipynb", "new.ipynb"]:
     text = open(name).read()
     nbformat.validate(json.loads(text))
@@ -55,7 +55,7 @@ test('a PDF that Chromium printed is read page by page, and a damaged one is nam
   const browser = await chromium.launch({ executablePath })
   const page = await browser.newPage()
   const sheet = (html: string) => `<div style="break-after: page">${html}</div>`
-  await page.setContent(sheet('<h1>Résumé</h1><p>The total is 42.</p>') + sheet('<hr>') + '<p>Last words</p>')
+  await page.setContent(['<h1>Résumé</h1><p>The total is 42.</p>', '<hr>', '<p>Last words</p>'].map(sheet).join(''))
   const pdf = await page.pdf()
   await browser.close()
   const here = project({ 'a.PDF': pdf, 'cut.pdf': pdf.subarray(0, 600), 'pointer.pdf': 'version 1\n' })

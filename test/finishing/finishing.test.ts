@@ -23,5 +23,5 @@ test('with --verify, a model that changed code and ran nothing afterwards is ask
   const script = [write('a.py'), bash('true'), write('b.py'), write('notes.md'), bash('echo 2 > c.py'), says('Done.')]
   const run = await project().turn([...script, write('d.py'), says('Checked.')], ['--verify'])
   expect(endings(run, /^You changed (.*) and have run/).filter(Boolean)).toEqual(['b.py, c.py'])
-  expect(run.result).toMatchObject({ text: 'Checked.', exitCode: 0 })
+  expect([run.code, run.result.text]).toEqual([0, 'Checked.'])
 })

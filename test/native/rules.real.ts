@@ -43,7 +43,7 @@ test('its commands are sandboxed, its changes rewind, and a resume says that the
   const resume = ['--resume', run.result.sessionId]
   const resumed = await native(here, [], resume)
   expect(JSON.stringify(resumed.model.requests[0].messages)).toContain('without your earlier variables and functions')
-  await here.run(['exec', ...resume, '/rewind 1 both'])
+  await here.run(['exec', ...resume, '/rewind 1 both --yes'])
   expect([here.read('a.txt'), here.exists('b.txt')]).toEqual(['old\n', false])
 })
 

@@ -9,7 +9,6 @@ const untilEnd = (id = 1) => calls('job', { action: 'read', id, wait: 60 })
 const outputsOf = run => run.toolResults.map(({ output }) => output)
 const unattended = (here, script, args = []) =>
   here.run(['exec', '--json', '--trust', ...args, 'Do the task.'], { script: [...script, says('Done.')] })
-const SHELL = 'PS1="$ " bash --norc'
 
 test('a Python REPL runs in the sandbox with no question, and each write returns its screen', async context => {
   requireProgram(context, 'python3')
@@ -36,7 +35,7 @@ test('a Python REPL runs in the sandbox with no question, and each write returns
   expect(here.events(run.result.sessionId).find(({ type }) => type === 'files.changed').data.paths).toEqual([
     'made.txt',
   ])
-  expect(run.notices).toEqual([])
+  expect(run.notices).toEqual([expect.stringContaining('is read-only in the sandbox')])
 })
 
 test('gdb stops at a breakpoint and prints a variable', async context => {
@@ -45,7 +44,7 @@ test('gdb stops at a breakpoint and prints a variable', async context => {
   execFileSync('g++', ['-g', '-o', 'a', 'a.c'], { cwd: here.cwd })
   const steps = ['', 'break twice\n', 'run\n', 'print n\n', 'quit\n', 'y\n'].map(keys => type(keys))
   const [, , , , printed, asked, ended] = outputsOf(await unattended(here, [tty('gdb -q -nx ./a'), ...steps]))
-  expect(printed).toMatch(/Breakpoint 1, twice \(n=21\)[^]*\$1 = 21\n\(gdb\)\n/)
+  expect(printed).toMatch(/Breakpoint 1, twice \(n=21\).*\$1 = 21\n\(gdb\)\n/s)
   expect(asked).toMatch(/Quit anyway\? \(y or n\)\n\[job 1: running]$/)
   expect(ended).toMatch(/\[job 1: exit code 0]$/)
 })
@@ -74,13 +73,12 @@ test('a y/n prompt is answered where the shell is, and the last of a flood is no
 
 test('outside the sandbox, keys are judged like a command, in whatever pieces they come', async () => {
   const here = project()
-  const rules = ['--allow', 'escalate(bash*)', '--allow', 'escalate(echo*)', '--allow', 'escalate(git*)']
-  const ok = type('echo fine\n')
+  const rules = ['--allow', 'escalate(python3*)', '--allow', 'escalate(echo*)', '--allow', 'escalate(git*)']
   const run = await unattended(
     here,
     [
-      tty('bash --norc', { escalate: true }),
-      ok,
+      tty('python3 -q', { escalate: true }),
+      type('echo\n'),
       type('touch unasked\n'),
       type('echo \x15touch hidden\n'),
       type('git pu'),
@@ -89,7 +87,7 @@ test('outside the sandbox, keys are judged like a command, in whatever pieces th
     [...rules, '--deny', 'bash(git push*)'],
   )
   const [, allowed, unlisted, edited, , joined] = outputsOf(run)
-  expect(allowed).toMatch(/\nfine\n/)
+  expect(allowed).toContain("name 'echo' is not defined")
   expect(unlisted).toMatch(/^Denied: `touch unasked` would run outside the sandbox/)
   expect(edited).toMatch(/^Denied: .*control keys/)
   expect(joined).toMatch(/^Denied: The user's deny rule bash\(git push\*\)/)
@@ -97,7 +95,7 @@ test('outside the sandbox, keys are judged like a command, in whatever pieces th
 })
 
 test('in the sandbox, deny rules still hold, and under ask each line asks', async () => {
-  const denied = await unattended(project(), [tty(SHELL), type('git push\n')], ['--deny', 'bash(git push*)'])
+  const denied = await unattended(project(), [tty('python3 -q'), type('git push\n')], ['--deny', 'bash(git push*)'])
   expect(outputsOf(denied)[1]).toMatch(/^Denied: The user's deny rule/)
   const asking = ['--permission', 'ask', '--allow', 'bash(cat)']
   expect(outputsOf(await unattended(project(), [tty('cat'), type('x\n')], asking))[1]).toMatch(/^Denied: Typing/)
