@@ -44,7 +44,7 @@ test("built-in tools honour other agents' arguments, and name those that they ca
   expect(answers(run)).toEqual(cases.map(([, , answer]) => answer))
   expect([p.read('e.txt'), p.exists('no.txt')]).toEqual(['z z 7\n', false])
 
-  const [first, second] = run.model.requests
+  const [, second] = run.model.requests
   const written = second.messages.find(message => message.tool_calls).tool_calls
   expect(written.map(each => JSON.parse(each.function.arguments))).toEqual(
     cases.map(([, args]) => (typeof args === 'string' ? JSON.parse(args) : args)),
