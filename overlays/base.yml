@@ -36,6 +36,8 @@
     - { id: hooks, name: "dscode:hooks", policy: true }
     - { id: files, name: "dscode:files" }
     - { id: shell, name: "dscode:shell" }
+    - { id: syntax, name: "dscode:syntax", fallback: true }
+    - { id: lsp, name: "dscode:lsp", fallback: true, disabled: true }
     - { id: fetch, name: "dscode:fetch" }
     - { id: plan, name: "dscode:plan" }
     - { id: compaction, name: "dscode:compaction" }

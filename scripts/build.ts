@@ -12,6 +12,7 @@ import { builtInOverlays, OVERLAYS, PARSED_OVERLAYS, type ParsedOverlays } from 
 import { patchOverlay } from '../rows/overlays.ts'
 import { buildChunks } from './chunks.ts'
 import { writeLicences } from './licences.ts'
+import { packParsers } from './parsers.ts'
 import { warmCodeCache } from './warm-up.ts'
 
 const dist = join(packageRoot, 'dist')
@@ -91,6 +92,7 @@ async function writeParsedSkills(): Promise<void> {
 await rm(dist, { recursive: true, force: true })
 await mkdir(dist)
 const [chunks, ...others] = await Promise.all([buildChunks(shared, dist), buildEntries(), buildPage(), buildSdk()])
+await packParsers(dist)
 writeLicences([chunks, ...others].map(({ metafile }) => metafile))
 await writeParsedOverlays()
 await writeParsedSkills()

@@ -57,11 +57,11 @@ export function installNode(major: number): string {
   return join(folder, 'bin/node')
 }
 
-export function installPackage(folder: string, spec: string): void {
+export function installPackage(folder: string, ...specs: string[]): void {
   install(
     folder,
-    ['npm', 'install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', spec],
-    `npm could not install ${spec}`,
+    ['npm', 'install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', ...specs],
+    `npm could not install ${specs.join(' and ')}`,
   )
 }
 

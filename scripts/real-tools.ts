@@ -5,10 +5,14 @@ import { messageOf } from '../lib/errors.ts'
 import { install, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
+const [PYRIGHT, GOPLS, TYPESCRIPT_SERVER, OLD_TYPESCRIPT] = ['1.1.414', '0.20.0', '5.1.3', '5.9.3']
 
 export const REAL_TOOLS = {
   pnpm: join(peersFolder(), `pnpm-${PNPM}`),
   uv: join(peersFolder(), `uv-${UV}`),
+  pyright: join(peersFolder(), `pyright-${PYRIGHT}`),
+  gopls: join(peersFolder(), `gopls-${GOPLS}`),
+  typescriptServer: join(peersFolder(), `typescript-language-server-${TYPESCRIPT_SERVER}`),
   /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
   maven: join(peersFolder(), 'maven-artifacts-1'),
 }
@@ -49,6 +53,20 @@ if (process.argv[1] === import.meta.filename) {
         REAL_TOOLS.uv,
         ['python3', '-m', 'pip', 'install', '-q', '--target', REAL_TOOLS.uv, `uv==${UV}`],
         'pip could not install uv',
+      ),
+    () => installPackage(REAL_TOOLS.pyright, `pyright@${PYRIGHT}`),
+    () =>
+      installPackage(
+        REAL_TOOLS.typescriptServer,
+        `typescript-language-server@${TYPESCRIPT_SERVER}`,
+        `typescript@${OLD_TYPESCRIPT}`,
+      ),
+    // Debian's is years older than any Go that it would have to read.
+    () =>
+      install(
+        REAL_TOOLS.gopls,
+        ['micromamba', 'create', '-qy', '-p', REAL_TOOLS.gopls, '-c', 'conda-forge', '--no-deps', `gopls=${GOPLS}`],
+        'micromamba could not install gopls',
       ),
     fetchMavenArtifacts,
   ]

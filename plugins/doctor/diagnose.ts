@@ -4,6 +4,7 @@ import { config } from './checks/config.ts'
 import { connections } from './checks/connections.ts'
 import { database } from './checks/database.ts'
 import { home } from './checks/home.ts'
+import { lsp } from './checks/lsp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
 import { plugins } from './checks/plugins.ts'
@@ -12,7 +13,18 @@ import { sandbox } from './checks/sandbox.ts'
 import { errorFinding } from './finding.ts'
 
 /** Those that others stand on come first. */
-const CHECKS = Object.entries<Check>({ node, home, config, database, plugins, project, connections, sandbox, caps })
+const CHECKS = Object.entries<Check>({
+  node,
+  home,
+  config,
+  database,
+  plugins,
+  project,
+  connections,
+  sandbox,
+  caps,
+  lsp,
+})
 
 type Named = Finding & { check: string }
 

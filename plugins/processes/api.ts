@@ -26,6 +26,11 @@ export interface ProcessRequest {
   waitsForStdin?: boolean
   /** Gives it a sandbox to itself, where the session's commands cannot read its variables or memory. */
   isolated?: boolean
+  /**
+   * @experimental With `isolated`: its sandbox can write no folder of the user's, and every host is refused without a
+   * question. So it may run for long, and what changes meanwhile is not put down to it.
+   */
+  onlyReads?: boolean
   /** What a question about it shows, in place of `argv`. */
   label?: string
 }

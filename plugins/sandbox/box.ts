@@ -28,6 +28,8 @@ export interface BoxOptions {
   cwd: string
   /** The session's own folder, which outlives this sandbox. */
   folder: string
+  /** It gets the project's package cache. A read-only session must leave nothing there for a later one to run. */
+  sharesCache: boolean
   ports: number[]
   proxy: ProxyRules
   onStatus(status: Status): void
@@ -137,8 +139,7 @@ async function setUp(
   const { survey, place, folder, cwd } = options
   const { policy } = survey
   const [temporary, settings] = [join(folder, 'tmp'), join(folder, 'settings')]
-  // A read-only session must leave nothing for a later one to run.
-  const cache = policy.writable.length > 0 ? cacheFolder(place) : join(folder, 'cache')
+  const cache = options.sharesCache ? cacheFolder(place) : join(folder, 'cache')
   for (const path of [settings, cache]) mkdirSync(path, { recursive: true, mode: 0o700 })
   const program = findProgram('git', place)
   const reading = readUsersConfig({

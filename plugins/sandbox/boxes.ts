@@ -43,8 +43,8 @@ export class Boxes {
   }
 
   async start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
-    const { isolated, session, label, argv } = request
-    const box = isolated ? this.#newBox(session, { isolated }) : this.of(session)
+    const { isolated, onlyReads, session, label, argv } = request
+    const box = isolated ? this.#newBox(session, { isolated, onlyReads }) : this.of(session)
     box.command = label ?? argv.join(' ')
     const starting = box.start(request, backend)
     return isolated ? this.#closeAfter(starting, box) : starting
@@ -94,7 +94,7 @@ export class Boxes {
     this.#closing.delete(closing)
   }
 
-  #newBox(session: Session | undefined, options?: { isolated: boolean }): SessionBox {
+  #newBox(session: Session | undefined, options?: Pick<Request, 'isolated' | 'onlyReads'>): SessionBox {
     if (this.#isStopping) throw new Error('dscode is stopping, so no process can start.')
     if (session?.closed) throw new Error('The session has closed, so no process can start in it.')
     const box = new SessionBox(this.#around, session, options)

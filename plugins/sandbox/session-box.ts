@@ -64,6 +64,7 @@ export class SessionBox {
   readonly #around: Surroundings
   readonly #session: Session | undefined
   readonly #cwd: string
+  readonly #onlyReads: boolean
   readonly #cacheSeeder = new CacheSeeder()
   #survey: Survey | undefined
   #live: Live | undefined
@@ -73,7 +74,8 @@ export class SessionBox {
   #isClosed = false
 
   /** `isolated`: it is for one process, and shares no /tmp with the session's commands. */
-  constructor(around: Surroundings, session: Session | undefined, { isolated = false } = {}) {
+  constructor(around: Surroundings, session: Session | undefined, { isolated = false, onlyReads = false } = {}) {
+    this.#onlyReads = onlyReads
     this.#around = around
     this.#session = session
     this.#cwd = session?.cwd ?? around.host.workspace
@@ -102,7 +104,7 @@ export class SessionBox {
     return this.#inTurn(async () => {
       const { box, writer } = await this.#fresh(backend)
       await this.#cacheSeeder.prepare({ command: request.label ?? '', survey: writer.survey, box, request })
-      this.#around.watch.expose(writer)
+      if (!this.#onlyReads) this.#around.watch.expose(writer)
       return this.#checkedAfter(await box.run(request))
     })
   }
@@ -192,6 +194,11 @@ export class SessionBox {
   }
 
   #presentPolicy(): PathPolicy {
+    const policy = this.#sessionPolicy()
+    return this.#onlyReads ? { ...policy, readable: [...policy.readable, ...policy.writable], writable: [] } : policy
+  }
+
+  #sessionPolicy(): PathPolicy {
     return this.#around.permissions.paths(this.#session, { alsoIn: this.allowance?.trees })
   }
 
@@ -228,7 +235,8 @@ export class SessionBox {
       protected: mounts.protected,
       cwd: this.#cwd,
       folder: this.folder,
-      ports,
+      sharesCache: this.#sessionPolicy().writable.length > 0,
+      ports: this.#onlyReads ? [] : ports,
       proxy: this.#proxyRules(),
       meanwhile,
       onStatus: status => this.#hear(status),
@@ -242,6 +250,7 @@ export class SessionBox {
   }
 
   #hear({ idle, ports, isPolled }: Status): void {
+    if (this.#onlyReads) return
     this.ports.notice(ports.filter(port => !(isPolled && this.allowance) || port < FIRST_EPHEMERAL_PORT))
     if (idle && isPolled) this.#around.watch.checkSoon()
   }
@@ -249,6 +258,7 @@ export class SessionBox {
   #proxyRules(): ProxyRules {
     const { permissions, resolve } = this.#around
     const session = this.#session
+    if (this.#onlyReads) return { resolve, isMirror: () => false, allowHost: async () => false, onRefused() {} }
     return {
       resolve,
       isMirror: host => permissions.privateHosts?.(session).includes(host) ?? false,

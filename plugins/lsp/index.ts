@@ -1,0 +1,42 @@
+import * as z from 'zod'
+import { definePlugin } from '../../host/plugin.ts'
+import { observeCalls } from '../../kit/observe-calls.ts'
+import { serverEntries } from '../../lib/language-servers.ts'
+import type {} from '../agent/api.ts'
+import type { Session } from '../sessions/api.ts'
+
+export default definePlugin({
+  name: 'lsp',
+  needs: ['tools', 'secrets', 'permissions', 'processes', 'trust', 'agent'],
+  config: z.strictObject({
+    servers: serverEntries.default({}),
+    waitSeconds: z.number().positive().max(60).default(5),
+    idleSeconds: z.number().positive().max(86_400).default(300),
+    maxServers: z.int().positive().default(4),
+  }),
+  async setup(context, config) {
+    const { tools, agent, secrets, onDispose } = context
+    const [{ Pool }, { ErrorObserver }, { lspTool }] = await Promise.all([
+      import('./pool.ts'),
+      import('./observer.ts'),
+      import('./tool.ts'),
+    ])
+    const pool = new Pool(context, config)
+    onDispose(() => pool.stop())
+    observeCalls(tools, {
+      name: 'lsp',
+      wants: ({ action }) => action.effect === 'write' || action.effect === 'execute',
+      start: async session => new ErrorObserver({ session, pool, secrets }),
+    })
+
+    // Decided once, as soon as servers may run, since a change of tools loses the provider's cache.
+    const offers = new WeakMap<Session, boolean>()
+    async function decide(session: Session): Promise<void> {
+      if (!offers.has(session) && (await pool.mayRun(session))) offers.set(session, pool.hasWork(session))
+    }
+    agent.hooks.open.tapPromise('lsp', decide)
+    agent.hooks.turnStart.tapPromise('lsp', ({ session }) => decide(session))
+    const tool = lspTool(pool)
+    tools.addSource(session => (offers.get(session) ? [tool] : []))
+  },
+})
