@@ -7,7 +7,7 @@ import { sourceText } from '../lib/source-text.ts'
 import { type Language, languageOf } from '../plugins/syntax/languages.ts'
 import { ParserThread } from '../plugins/syntax/thread.ts'
 
-const SAMPLE = 300
+const SAMPLE = 1000
 const MAX_CHARACTERS = 100_000
 /** These hold files that are broken on purpose. */
 const SKIPPED = /^(\.git|testdata|tokenizedata|fixtures?|invalid|__pycache__)$/

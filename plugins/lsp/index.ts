@@ -4,6 +4,7 @@ import { observeCalls } from '../../kit/observe-calls.ts'
 import { serverEntries } from '../../lib/language-servers.ts'
 import type {} from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Ledger } from './ledger.ts'
 
 export default definePlugin({
   name: 'lsp',
@@ -23,10 +24,15 @@ export default definePlugin({
     ])
     const pool = new Pool(context, config)
     onDispose(() => pool.stop())
+    const ledgersOf = new WeakMap<Session, Map<string, Ledger>>()
     observeCalls(tools, {
       name: 'lsp',
       wants: ({ action }) => action.effect === 'write' || action.effect === 'execute',
-      start: async session => new ErrorObserver({ session, pool, secrets }),
+      async start(session) {
+        const ledgers = ledgersOf.get(session) ?? new Map()
+        ledgersOf.set(session, ledgers)
+        return new ErrorObserver({ session, pool, secrets, ledgers })
+      },
     })
 
     // Decided once, as soon as servers may run, since a change of tools loses the provider's cache.
@@ -36,7 +42,7 @@ export default definePlugin({
     }
     agent.hooks.open.tapPromise('lsp', decide)
     agent.hooks.turnStart.tapPromise('lsp', ({ session }) => decide(session))
-    const tool = lspTool(pool)
+    const tool = lspTool(pool, secrets)
     tools.addSource(session => (offers.get(session) ? [tool] : []))
   },
 })

@@ -12,6 +12,8 @@ import { ProjectFiles, packagesStamp } from './files.ts'
 export const MAX_OPEN = 12
 /** A large project takes long to load. A server that is silent for longer has hung. */
 const HUNG_SECONDS = 90
+/** Its first answer may take this many times the usual wait, since it must load the project. */
+const START_FACTOR = 3
 /** A server that has died mid-request shows it in several ways, of which its exit says most. */
 const EXIT_MS = 300
 
@@ -38,6 +40,7 @@ export class Instance {
   #idle: NodeJS.Timeout | undefined
   #jobs = 0
   #isLate = false
+  #hasAnswered = false
 
   constructor(options: InstanceOptions) {
     const { server, root } = options
@@ -74,7 +77,7 @@ export class Instance {
   check(paths: string[], seconds: number): Promise<Map<string, Checked>> {
     // One slow answer must not make every later call wait too.
     if (this.#isLate) return Promise.reject(new Error('is still busy'))
-    return this.run(seconds, paths, async client => {
+    return this.run(this.#hasAnswered ? seconds : seconds * START_FACTOR, paths, async client => {
       const checking = [...this.#open].map(async ([path, file]) => {
         file.problems ??= await client.errorsOf(path)
         return [path, { text: file.text, problems: file.problems }] as const
@@ -137,6 +140,7 @@ export class Instance {
   }
 
   #afterJob(): void {
+    this.#hasAnswered = true
     if (--this.#jobs > 0 || !this.isAlive) return
     this.#isLate = false
     this.#idle = setTimeout(() => void this.stop(), this.#options.idleSeconds * 1000).unref()

@@ -5,7 +5,7 @@ import type { Observer } from '../../kit/observe-calls.ts'
 import { messageOf } from '../../lib/errors.ts'
 import type { LanguageServer } from '../../lib/language-servers.ts'
 import { shortPath } from '../../lib/paths.ts'
-import { addedProblems, type Checked, listProblems, type Problem } from '../../lib/problems.ts'
+import { type Checked, listProblems, type Problem } from '../../lib/problems.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { sourceText } from '../../lib/source-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
@@ -14,6 +14,7 @@ import type { Session } from '../sessions/api.ts'
 import type { Call, CallResult } from '../tools/api.ts'
 import { serves } from './files.ts'
 import { MAX_OPEN } from './instance.ts'
+import { Ledger } from './ledger.ts'
 import type { Pool } from './pool.ts'
 
 const MAX_SHOWN = 20
@@ -23,6 +24,8 @@ interface Dependencies {
   session: Session
   pool: Pool
   secrets: Secrets
+  /** The session's, by server. */
+  ledgers: Map<string, Ledger>
 }
 
 /** What one server said before the call. */
@@ -46,27 +49,28 @@ export class ErrorObserver implements Observer {
   async before({ action }: Call): Promise<void> {
     const { session, pool } = this.#deps
     const inside = (action.writes ?? []).filter(path => isInside(session.cwd, path))
+    if (inside.length + pool.running(session).length === 0 || !(await pool.mayRun(session))) return
+    const [servers, isHidden] = [pool.servers(session), await pool.hiddenFrom(session)]
+    const pathsOf = (server: LanguageServer): string[] =>
+      inside.filter(path => !isHidden(path) && servers.find(other => serves(other, path)) === server)
+    const needed = servers.filter(server => pathsOf(server).length > 0)
+    // These start first, since another may have to make room for them.
+    await Promise.allSettled(needed.map(server => pool.get(session, server)))
     // A command, or the edit of a config file, starts no server, but those that run check their open files.
     const running = pool.running(session).map(({ id }) => id)
-    if (inside.length + running.length === 0 || !(await pool.mayRun(session))) return
-    const [servers, isHidden] = [pool.servers(session), await pool.hiddenFrom(session)]
-    const asking = servers.map(async server => {
-      const paths = inside.filter(path => !isHidden(path) && servers.find(other => serves(other, path)) === server)
-      if (paths.length > 0 || running.includes(server.id)) await this.#recordBaseline(server, paths)
-    })
-    await Promise.all(asking)
+    const asked = servers.filter(server => needed.includes(server) || running.includes(server.id))
+    await Promise.all(asked.map(server => this.#recordBaseline(server, pathsOf(server))))
   }
 
   async after(result: CallResult): Promise<CallResult> {
     const { session, pool, secrets } = this.#deps
     const baselines = [...this.#baselines.values()]
     if (baselines.length === 0) return result
-    const added = (await Promise.all(baselines.map(baseline => this.#addedSince(baseline)))).flat()
+    const broken = [result.details?.brokenFiles].flat()
+    const added = (await Promise.all(baselines.map(baseline => this.#addedSince(baseline, broken)))).flat()
     const isHidden = await pool.hiddenFrom(session)
-    // The `syntax` row has told of these lines.
-    const told = [result.details?.syntaxErrors].flat()
     const shown = added
-      .filter(({ path, line }) => !isHidden(path) && !told.includes(`${path}:${line}`))
+      .filter(({ path }) => !isHidden(path))
       .map(problem => ({ ...problem, name: shortPath(problem.path, session.cwd) }))
     const text = listProblems(shown, { limit: MAX_SHOWN, mask: text => secrets.mask(text) })
     const notes = text ? [`New errors after this call:\n${untrusted({ source: 'language server', text })}`] : []
@@ -91,16 +95,19 @@ export class ErrorObserver implements Observer {
   }
 
   /** Those of the written files come first. */
-  async #addedSince(baseline: Baseline): Promise<(Problem & { path: string })[]> {
+  async #addedSince(baseline: Baseline, broken: unknown[]): Promise<(Problem & { path: string })[]> {
     const { files, written } = baseline
     const paths = [...files.keys()].sort((a, b) => Number(written.has(a)) - Number(written.has(b)))
-    return [...(await this.#ask(baseline, paths))].reverse().flatMap(([path, now]) => {
+    const changes = [...(await this.#ask(baseline, paths))].reverse().flatMap(([path, now]) => {
       const before = files.get(path) === NO_FILE ? movedTo(path, files) : files.get(path)
       // A file that changed again meanwhile would get stale errors.
       if (!before || sourceText(path) !== now.text) return []
-      const added = addedProblems(before, now).map(problem => ({ ...problem, path }))
-      return added.sort((a, b) => a.line - b.line || a.column - b.column)
+      return { path, before, now, isWithheld: broken.includes(path) }
     })
+    const { ledgers } = this.#deps
+    const ledger = ledgers.get(baseline.server.id) ?? new Ledger()
+    ledgers.set(baseline.server.id, ledger)
+    return baseline.hasFailed ? [] : ledger.news(changes)
   }
 
   async #ask(baseline: Baseline, paths: string[]): Promise<Map<string, Checked>> {

@@ -22,9 +22,22 @@ export interface Found {
   references?: Place[]
 }
 
+function partsOf(symbol: string): string[] {
+  return symbol.match(/[\p{ID_Continue}$]+/gu) ?? []
+}
+
+/** Of `Cart.total`, those whose file or its path names `Cart`, if there are any. */
+export function ofQualifier(symbol: string, found: Found[]): Found[] {
+  const qualifier = partsOf(symbol).at(-2)
+  const fitting = found.filter(
+    ({ definition: { path } }) => qualifier && `${path} ${sourceText(path) ?? ''}`.includes(qualifier),
+  )
+  return fitting.length > 0 ? fitting : found
+}
+
 /** Those that seem to declare it come first. Of `Cart.total`, `total` is sought in files that also name `Cart`. */
 export async function filesNaming(symbol: string, paths: string[], signal: AbortSignal): Promise<NamingFile[]> {
-  const parts: string[] = symbol.match(/[\p{ID_Continue}$]+/gu) ?? []
+  const parts = partsOf(symbol)
   const name = parts.at(-1)
   if (!name) return []
   const word = new RegExp(`(?<![\\p{ID_Continue}$])${name.replaceAll('$', '\\$')}(?![\\p{ID_Continue}$])`, 'gu')

@@ -8,11 +8,12 @@ import { isInside, realOrGiven } from '../../lib/real-path.ts'
 import { sourceText } from '../../lib/source-text.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
+import type { Secrets } from '../secrets/api.ts'
 import type { Tool, ToolContext, ToolResult } from '../tools/api.ts'
 import { ProjectFiles } from './files.ts'
 import type { Pool } from './pool.ts'
 import type { Place } from './protocol.ts'
-import { type Found, filesNaming, lookUp } from './symbols.ts'
+import { type Found, filesNaming, lookUp, ofQualifier } from './symbols.ts'
 
 const WAIT_SECONDS = 30
 const MAX_LINES = 100
@@ -24,7 +25,7 @@ const parameters = z.object({
 })
 type Args = z.infer<typeof parameters>
 
-export function lspTool(pool: Pool): Tool {
+export function lspTool(pool: Pool, secrets: Secrets): Tool {
   const folderOf = (cwd: string, path = '.'): string => realOrGiven(resolve(cwd, expandHome(path)))
   const tool = defineTool<Args>({
     name: 'lsp',
@@ -36,12 +37,16 @@ export function lspTool(pool: Pool): Tool {
       summary: `${action} of ${symbol}`,
       reads: [folderOf(cwd, path)],
     }),
-    run: (args, context) => search(pool, { ...args, path: folderOf(context.cwd, args.path) }, context),
+    run: (args, context) => search({ pool, secrets }, { ...args, path: folderOf(context.cwd, args.path) }, context),
   })
   return tool as unknown as Tool
 }
 
-async function search(pool: Pool, { action, symbol, path }: Required<Args>, context: ToolContext): Promise<ToolResult> {
+async function search(
+  { pool, secrets }: { pool: Pool; secrets: Secrets },
+  { action, symbol, path }: Required<Args>,
+  context: ToolContext,
+): Promise<ToolResult> {
   const { session, cwd } = context
   if (!statIfReachable(path))
     throw new Error(`${shortPath(path, cwd)} does not exist. Leave out path to search everywhere.`)
@@ -72,7 +77,7 @@ async function search(pool: Pool, { action, symbol, path }: Required<Args>, cont
       notes.push(oneLine(`The language server ${server.id} ${messageOf(error)}. Use grep instead.`, 400))
     }
   }
-  const lines = render(found, { cwd, mayShow })
+  const lines = render(ofQualifier(symbol, found), { cwd, mayShow, secrets })
   if (found.length === 0 && !hasFailed) lines.push(`No language server knows a symbol "${symbol}" there. Try grep.`)
   return {
     ok: found.length > 0 || !hasFailed,
@@ -81,11 +86,14 @@ async function search(pool: Pool, { action, symbol, path }: Required<Args>, cont
   }
 }
 
-function render(found: Found[], { cwd, mayShow }: { cwd: string; mayShow(path: string): boolean }): string[] {
+function render(
+  found: Found[],
+  { cwd, mayShow, secrets }: { cwd: string; secrets: Secrets; mayShow(path: string): boolean },
+): string[] {
   const texts = new Map<string, string[] | undefined>()
   function show({ path, line, character }: Place): string {
     if (!texts.has(path)) texts.set(path, sourceText(path)?.split('\n'))
-    return `${shortPath(path, cwd)}:${line + 1}:${character + 1}: ${oneLine(texts.get(path)?.[line] ?? '', 200)}`
+    return `${shortPath(path, cwd)}:${line + 1}:${character + 1}: ${oneLine(secrets.mask(texts.get(path)?.[line] ?? ''), 200)}`
   }
   const lines = found.flatMap(({ definition, references }): (() => string)[] => {
     const heading = () =>

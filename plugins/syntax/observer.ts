@@ -56,11 +56,11 @@ export class SyntaxObserver implements Observer {
     )
     if (found.length === 0) return result
     const list = listProblems(found, { limit: MAX_SHOWN, mask: text => secrets.mask(text) })
-    const syntaxErrors = found.slice(0, MAX_SHOWN).map(({ path, line }) => secrets.mask(`${path}:${line}`))
+    const brokenFiles = [...new Set(found.slice(0, MAX_SHOWN).map(({ path }) => secrets.mask(path)))]
     return {
       ...result,
       content: withNote(result.content, `The change was saved, but it breaks the syntax:\n${list}`),
-      details: { ...result.details, syntaxErrors },
+      details: { ...result.details, brokenFiles },
     }
   }
 

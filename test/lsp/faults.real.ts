@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { beforeEach, expect, test } from 'vitest'
 import { bash, requireSandbox, unattended } from '../sandbox/support.ts'
+import { cast, meeting, resultsOf, spawn } from '../subagents/support.ts'
 import { API_KEY, calls, project, says, startModel } from '../support/project.ts'
 import { edit, errorsIn, toolNames, withFake, withLsp } from './support.ts'
 
@@ -60,6 +61,27 @@ test('a server stays between edits, and stops when idle', async () => {
   expect([second === first, third === first, notices]).toEqual([true, false, ''])
 })
 
+test('a sub-agent and its parent share one server, which outlives the child', async () => {
+  const childDone = meeting()
+  const script = cast({
+    parent: [{ calls: [spawn('a')] }, childDone.after(addBad('parent'))],
+    a: [addBad('child'), childDone.arrive(says('Done.'))],
+  })
+  const run = await withFake().turn(script)
+  expect(serverOf(resultsOf(run, 'parent').at(-1))).toBe(serverOf(resultsOf(run, 'a')[0]))
+})
+
+test('past maxServers, the server that was needed longest ago makes room', async () => {
+  const entry = extension => ({ command: [process.execPath, 'server.mjs'], extensions: { [extension]: 'fake' } })
+  const p = withFake({ maxServers: 1, servers: { one: entry('.fake'), two: entry('.other') } })
+  const { outputs } = await unattended(p, [
+    addBad('a'),
+    calls('write', { path: 'b.other', content: 'bad' }),
+    addBad('b'),
+  ])
+  expect(new Set(outputs.map(serverOf)).size).toBe(3)
+})
+
 test("a server cannot write or ask for a host, and the user's edits meanwhile need no review", async () => {
   const target = await startModel([])
   const p = withFake({ args: ['busy', `localhost:${new URL(target.url).port}`], files: { 'AGENTS.md': 'One.' } })
@@ -69,7 +91,11 @@ test("a server cannot write or ask for a host, and the user's edits meanwhile ne
   }
   const { run, outputs, notices } = await unattended(p, [addBad('a'), meanwhile, 'true'])
   expect(serverOf(outputs[1])).toBe(serverOf(outputs[0]))
-  expect([p.exists('index.db'), notices, run.result.unreviewed ?? []]).toEqual([false, '', []])
+  expect([p.exists('index.db'), notices, run.result.unreviewed ?? []]).toEqual([
+    false,
+    'Loaded instructions from AGENTS.md.',
+    [],
+  ])
   expect(p.events(run.result.sessionId).filter(({ type }) => type.startsWith('approval'))).toEqual([])
 })
 

@@ -76,6 +76,8 @@ test.for(Object.keys(CASES))('%s gives just the errors that each change adds', a
     ['an old error that moved', edit(main, '\n\n', '\n\n\n'), []],
     ['a new error', edit(main, 'twice(1)', 'twice(1, 2)'), [`${main}:5`]],
     ['its repair', edit(main, 'twice(1, 2)', 'twice(1)'), []],
+    ['a syntax error, told once', edit(main, 'twice(1)', 'twice(1))'), [`${main}:5`]],
+    ['its repair, which may bring back the old error', edit(main, 'twice(1))', 'twice(1)'), []],
     ['a warning', edit(main, '\n\n\n', `\n\n${warning}\n`), []],
     ["a command's error", bash(`sed -i 's/twice(1)/twice(1, 2)/' ${main}`), [`${main}:5`]],
     ['an edit after it', edit(main, warning, ''), []],
@@ -121,13 +123,15 @@ test("a project's own TypeScript is found, a syntax error is told once, and deni
     edit('main.ts', '\n\n', "\nimport 'pkg'; import { a } from 'pkg'\n"),
     bash(install),
     edit('lib.ts', 'export', "import { a } from 'pkg'\nexport"),
-    edit('main.ts', 'twice(1)', 'twice(1 +)'),
+    edit('main.ts', 'twice(1)', 'twice(nothing +)'),
+    edit('main.ts', ' +)', ')'),
     calls('lsp', { action: 'references', symbol: 'twice', path: 'lib.ts' }),
   ]
   const { outputs } = await unattended(p, steps, ['--add-dir', join(ROOT, 'node_modules'), '--deny', 'read(secret.ts)'])
   expect(outputs[0]).toContain("Cannot find module 'pkg'")
   expect(outputs[2]).toBe('Edited lib.ts.')
   expect(errorsIn(outputs[3])).toEqual(['main.ts:4'])
-  expect(outputs[4]).toContain('main.ts:4')
-  expect(outputs[4]).not.toContain('secret')
+  expect(outputs[4]).toContain("Cannot find name 'nothing'")
+  expect(outputs[5]).toContain('main.ts:4')
+  expect(outputs[5]).not.toContain('secret')
 })

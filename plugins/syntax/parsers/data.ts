@@ -10,7 +10,7 @@ const LOOSE_JSON =
   /\.jsonc$|\/\.(vscode|devcontainer|zed)\/|\b([tj]sconfig|devcontainer|eslintrc|babelrc|deno|biome|turbo|pyrightconfig|appsettings)\b[^/]*$/
 const STRICT_JSON = /\/(package|package-lock|composer)\.json$/
 /** Marks of Go's templates, Jinja and ERB. GitHub's `${{ }}`, and a `{{ }}` within quotes, are plain data. */
-const TEMPLATE = /^[^"'\n]*(?<!\$)\{\{(?!\{)|(?<!\$)\{\{-? *(\.|\$|include |template )|\{%[- ]|<%[-= ]/m
+const TEMPLATE = /^[^"'\n]*(?<!\$)\{\{-? *[\w/(]|(?<!\$)\{\{-? *(\.|\$|include |template )|\{%[- ]|<%[-= ]/m
 
 function unlessTemplate(text: string, problems: Problem[]): Problem[] {
   return problems.length > 0 && TEMPLATE.test(text) && /\}\}|%[}>]/.test(text) ? [] : problems

@@ -3,8 +3,11 @@ import type { Problem } from '../../../lib/problems.ts'
 import { wasmOf } from './shared.ts'
 
 initSync({ module: wasmOf('ruff') })
-// With no rule selected, only syntax is checked.
-const ruff = new Workspace({ 'target-version': 'py314', lint: { select: [] } }, PositionEncoding.Utf16)
+// Syntax is always checked. These rules add a `break`, `continue` or `return` that has slipped out of its block.
+const ruff = new Workspace(
+  { 'target-version': 'py314', lint: { select: ['F701', 'F702', 'F706'] } },
+  PositionEncoding.Utf16,
+)
 
 /** Ruff's parser, since grammars made for editors let wrong indentation pass. */
 export function python(text: string): Problem[] {
