@@ -39,6 +39,8 @@
     - { id: native, name: "dscode:native", fallback: true }
     - { id: terminals, name: "dscode:terminals", fallback: true }
     - { id: shell, name: "dscode:shell" }
+    - { id: syntax, name: "dscode:syntax", fallback: true }
+    - { id: lsp, name: "dscode:lsp", fallback: true, disabled: true }
     - { id: fetch, name: "dscode:fetch" }
     - { id: search, name: "dscode:search", fallback: true }
     - { id: plan, name: "dscode:plan" }
