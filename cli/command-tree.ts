@@ -24,6 +24,11 @@ export function isHidden(command: Command): boolean {
   return command.kind === 'front-end' && command.hidden === true
 }
 
+/** Whether no plugin's subcommand can have that name. */
+export function isReserved(list: Command[], name: string): boolean {
+  return list.some(command => nameOf(command) === name && !(command.kind === 'front-end' && command.isFallback))
+}
+
 /** The flags that a command takes besides its own. */
 export function sharedFlagsOf(command: FrontEnd | AdminCommand): FlagGroup[] {
   if (command.kind === 'admin') return [{ flags: adminFlags }]

@@ -16,6 +16,7 @@ import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
+import { reviewCommand } from '../plugins/review/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
 import { serviceCommands } from '../plugins/service/cli.ts'
@@ -59,6 +60,7 @@ export const commands: Command[] = [
   ...hostsCommands,
   ...rewindCommands,
   loopCommand,
+  reviewCommand,
   ...subagentsCommands,
   ...packagesCommands,
   ...toolsCommands,

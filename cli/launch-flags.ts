@@ -1,4 +1,5 @@
 import type { Args, Flags } from '../kit/command-api.ts'
+import type { worktreeFlags } from '../lib/flags.ts'
 
 export const hostFlags = {
   cwd: { type: 'string', alias: 'workspace', describe: 'The folder to work in' },
@@ -21,4 +22,4 @@ export const adminFlags = {
   workspace: { type: 'string', alias: 'cwd', describe: 'The project, if not the current folder' },
 } as const satisfies Flags
 
-export type LaunchArgs = Args<typeof hostFlags & typeof resumeFlags>
+export type LaunchArgs = Args<typeof hostFlags & typeof resumeFlags & typeof worktreeFlags>

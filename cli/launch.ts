@@ -18,11 +18,13 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
   const isDryRun = args['dump-config']
   const chosen = command.opensSession ? sessionFlagGroups.map(group => group.apply(given)) : []
   const flags = flagsThatCompose(command, invocation)
+  const needsRows = chosen.flatMap(each => each.needsRows ?? [])
   const sessionOf = ({ sessionId, workspace }: Opening): OpenOptions => ({
     sessionId,
     cwd: workspace,
     settings: Object.assign({}, ...chosen.map(({ settings }) => settings)),
     overrides: Object.assign({}, ...chosen.map(({ overrides }) => overrides)),
+    ...(needsRows.length > 0 && { needsRows }),
   })
 
   const assigned = args.set?.length ? (await import('../rows/assignments.ts')).setOverlay(args.set) : []
@@ -30,6 +32,7 @@ export async function launch(host: Host, command: FrontEnd, invocation: Invocati
     folder: realFolder(args.cwd ?? '.', 'Give --cwd a folder that exists.'),
     isChosen: args.cwd !== undefined,
     ...(command.opensSession && { resume: args.resume, continues: args.continue }),
+    ...(command.flags?.worktree && (args.worktree || args.branch) && { worktree: { branch: args.branch } }),
     trust: args.trust,
     withoutProjectCode: args['no-project-code'] === true || args['project-code'] === false,
     commandOverlay: command.overlay,

@@ -8,7 +8,7 @@ import { createHost } from '../launch/start.ts'
 import { codeOf, exitCodeOf, messageOf } from '../lib/errors.ts'
 import { defaultHome } from '../lib/home.ts'
 import type { Importer } from '../rows/third-party.ts'
-import { nameOf } from './command-tree.ts'
+import { isReserved } from './command-tree.ts'
 import { commands } from './commands.ts'
 import { launch } from './launch.ts'
 import { parse } from './parse.ts'
@@ -78,7 +78,7 @@ export async function main({ argv, importModule }: { argv: string[]; importModul
 
 /** Finding the plugins' commands means reading their package.json, which a built-in command does not wait for. */
 function mayNamePluginCommand([word]: string[]): boolean {
-  if (word === undefined || commands.some(command => nameOf(command) === word)) return false
+  if (word === undefined || isReserved(commands, word)) return false
   return !word.startsWith('-') || word === '--help' || word === '-h'
 }
 

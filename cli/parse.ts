@@ -54,7 +54,8 @@ export function parse(
     .fail((message, error) => {
       throw usageError(message ?? error.message, progress.path)
     })
-  addCommands(parser, [...commands, ...ofPlugins], progress, onCommand)
+  const builtIn = commands.filter(command => !ofPlugins.some(({ usage }) => usage === nameOf(command)))
+  addCommands(parser, [...builtIn, ...ofPlugins], progress, onCommand)
   parser.example('dscode exec "explain this repository"', '')
   try {
     parser.wrap(Math.min(110, parser.terminalWidth() || 110)).parseSync()

@@ -4,7 +4,7 @@ import { DscodeError } from '../lib/errors.ts'
 import { viewText } from '../lib/view.ts'
 import type {} from '../plugins/subcommands/api.ts'
 import { declaringPlugins } from '../rows/declarations.ts'
-import { nameOf } from './command-tree.ts'
+import { isReserved } from './command-tree.ts'
 import { commands } from './commands.ts'
 import type { Invocation } from './parse.ts'
 
@@ -14,7 +14,7 @@ export async function pluginCommands(home: string): Promise<AdminCommand[]> {
     .flatMap(({ id, commands: declared }) =>
       Object.entries(declared).map(([name, about]) => commandOf(id, name, about)),
     )
-    .filter(({ usage }) => !commands.some(command => nameOf(command) === usage))
+    .filter(({ usage }) => !isReserved(commands, usage))
 }
 
 /** Undefined if the first word is none of these, or help is asked for. */

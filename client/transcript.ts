@@ -1,5 +1,5 @@
 import { reasoningOf, textOf } from '../kit/content.ts'
-import { endOf } from '../lib/cut.ts'
+import { endOf, startOf } from '../lib/cut.ts'
 import type { View } from '../lib/view.ts'
 import type { Ending, Snapshot } from '../plugins/agent/api.ts'
 import type { Action } from '../plugins/approvals/api.ts'
@@ -51,6 +51,8 @@ export type Entry =
 export type Item = Readonly<Entry & { seq: number }>
 
 export const OUTPUT_TAIL = 4000
+/** An answer may be a whole edited document. */
+const MOST_OF_ANSWER = 300
 const ATTACHMENT = /^<file path="(.*)">/
 
 export class Transcript {
@@ -234,7 +236,8 @@ export function outcomeOf({ result, approval }: ToolEntry): string {
 }
 
 export function describeAnswer({ outcome, values }: QuestionResult): string {
-  const given = values.join(', ')
+  const whole = values.join(', ')
+  const given = whole.length > MOST_OF_ANSWER ? `${startOf(whole, MOST_OF_ANSWER)}…` : whole
   if (outcome === 'answered') return given || 'None'
   const why = { dismissed: 'Dismissed', unattended: 'Nobody was there to answer', stopped: 'Stopped' }[outcome]
   return given ? `${why}, so: ${given}` : why

@@ -12,7 +12,9 @@ export interface SessionFlags<F extends Flags = Flags> {
   /** Their heading in `--help`. */
   title: string
   flags: F
-  apply(args: Args<F>): { settings?: SettingChanges; overrides?: SettingChanges; rows?: RowConfigs }
+  apply(
+    args: Args<F>,
+  ): { settings?: SettingChanges; overrides?: SettingChanges; rows?: RowConfigs } & Pick<OpenOptions, 'needsRows'>
 }
 
 /** Throws if overlay files would stop a start in that workspace. */
@@ -40,6 +42,8 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   reservesStdout?: boolean
   /** It paints over the terminal, so the error that ends it is printed only after it has stopped. */
   fillsScreen?: boolean
+  /** A plugin's subcommand of this name takes its place. */
+  isFallback?: boolean
   /** Left out of the list of commands. */
   hidden?: boolean
   /**

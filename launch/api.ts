@@ -23,6 +23,8 @@ export interface Place {
   resume?: string
   /** Resumes the folder's latest session. */
   continues?: boolean
+  /** Works in a new worktree of the folder's repository. */
+  worktree?: { branch?: string | undefined }
   /** Records the workspace as trusted. */
   trust?: boolean
   /** Trusts it for this run's work, and loads none of its code. */

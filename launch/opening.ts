@@ -11,7 +11,11 @@ export function openingOf(host: Host, place: Place): Opening {
   return { sessionId: resumed?.id, workspace: resumed && !isChosen ? storedWorkspace(host, resumed, folder) : folder }
 }
 
-function sessionToResume(host: Host, { resume, continues, folder }: Place): SessionInfo | undefined {
+function sessionToResume(host: Host, { resume, continues, folder, worktree }: Place): SessionInfo | undefined {
+  if (worktree && (resume || continues)) {
+    const hint = 'A session that began in a worktree resumes there by itself.'
+    throw new DscodeError('USAGE', { message: 'A worktree is made only for a new session.', hint })
+  }
   if (resume && continues) {
     throw new DscodeError('USAGE', { message: 'Give either --resume or --continue, not both.' })
   }

@@ -61,6 +61,7 @@ async function composeAll(host: Host, request: Composition): Promise<Opening & {
   host.workspace = opening.workspace
   // Trust is recorded here and not handed on, since a client may go on to open other projects.
   if (!isDryRun) await applyTrust(host, request)
+  if (request.worktree && !isDryRun) await moveToWorktree(host, opening, request)
   const project = alone ? [] : await projectOverlay(host, request, { builtIn, startState })
   const patchFiles = patches.filter(patch => typeof patch === 'string')
   host.overlayFiles = [join(host.home, 'config.yml'), ...project.slice(0, 1).map(({ source }) => source), ...patchFiles]
@@ -71,6 +72,12 @@ async function composeAll(host: Host, request: Composition): Promise<Opening & {
     ? await rowsOfLoneFrontEnd(host, alone, [...builtIn, ...rest])
     : await rowsOfWholeHost(host, builtIn, rest)
   return { ...opening, rows }
+}
+
+/** The worktree inherits the trust of its repository. */
+async function moveToWorktree(host: Host, opening: Opening, { worktree = {} }: Composition): Promise<void> {
+  opening.workspace = (await import('./worktree.ts')).createWorktree(host, worktree)
+  host.workspace = opening.workspace
 }
 
 async function rowsOfWholeHost(host: Host, builtIn: Overlay[], rest: Overlay[]): Promise<Row[]> {

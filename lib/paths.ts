@@ -12,6 +12,11 @@ export function expandHome(path: string): string {
   return path === '~' || path.startsWith('~/') ? userHome() + path.slice(1) : path
 }
 
+/** A path that was dropped on a terminal, which quotes it or escapes its special characters. */
+export function droppedPath(text: string): string {
+  return /^(['"])(.*)\1$/s.exec(text)?.[2]?.replaceAll("'\\''", "'") ?? text.replace(/\\(.)/g, '$1')
+}
+
 /**
  * `join` for two parts that are normal already. A start looks in dozens of places, and normalising them all makes V8 set
  * up its optimising compiler, which takes longer than the looking.

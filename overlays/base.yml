@@ -56,6 +56,10 @@
     - { id: code, name: "dscode:code" }
     - { id: goals, name: "dscode:goals" }
     - { id: subagents, name: "dscode:subagents" }
+    - { id: ask, name: "dscode:ask", fallback: true }
+    - { id: init, name: "dscode:init", fallback: true }
+    - { id: review, name: "dscode:review", fallback: true }
+    - { id: plan-mode, name: "dscode:plan-mode", fallback: true }
     - { id: wrap-up, name: "dscode:wrap-up", fallback: true }
     - { id: verify, name: "dscode:verify", fallback: true }
 

@@ -5,7 +5,7 @@ import { messageOf } from '../lib/errors.ts'
 import { install, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
-const NBFORMAT = '5.10.4'
+const [NBFORMAT, SARIF] = ['5.10.4', '1.0.0-beta.0']
 const [PYRIGHT, GOPLS, TYPESCRIPT_SERVER, OLD_TYPESCRIPT] = ['1.1.414', '0.20.0', '5.1.3', '5.9.3']
 
 export const REAL_TOOLS = {
@@ -15,6 +15,8 @@ export const REAL_TOOLS = {
   pyright: join(peersFolder(), `pyright-${PYRIGHT}`),
   gopls: join(peersFolder(), `gopls-${GOPLS}`),
   typescriptServer: join(peersFolder(), `typescript-language-server-${TYPESCRIPT_SERVER}`),
+  /** For the copy of SARIF's schema that it holds. */
+  sarif: join(peersFolder(), `jest-sarif-${SARIF}`),
   /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
   maven: join(peersFolder(), 'maven-artifacts-1'),
 }
@@ -70,6 +72,7 @@ if (process.argv[1] === import.meta.filename) {
         ['micromamba', 'create', '-qy', '-p', REAL_TOOLS.gopls, '-c', 'conda-forge', '--no-deps', `gopls=${GOPLS}`],
         'micromamba could not install gopls',
       ),
+    () => installPackage(REAL_TOOLS.sarif, `@microsoft/jest-sarif@${SARIF}`),
     fetchMavenArtifacts,
   ]
   for (const step of steps) {

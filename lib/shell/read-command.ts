@@ -120,9 +120,16 @@ class Reader implements Reading {
     else if (program === 'cd' || program === 'pushd') this.#enter(words)
     else if (program === 'eval') this.#nested(words.slice(1), depth)
     else if (program === 'trap') this.#nested(words.slice(1, 2), depth)
+    else if (program === 'alias') for (const word of words.slice(1)) this.#alias(word, depth)
     else if (SHELLS.has(program)) this.#shell(words, depth)
     else if (WRAPPERS.has(program) && !command.isGuess) this.#unwrap(words, depth)
     else if (program === 'find') this.#findActions(words, depth)
+  }
+
+  /** An alias is the start of commands whose rest is not known yet. */
+  #alias({ value, isFixed }: Argument, depth: number): void {
+    if (value.includes('=') || !isFixed)
+      this.#nested([{ value: `${value.slice(value.indexOf('=') + 1)} "$@"`, isFixed }], depth)
   }
 
   #enter(words: Argument[]): void {

@@ -51,10 +51,10 @@ async function replyTo(question: AskedQuestion, editor: Editor, signal: AbortSig
   return question.kind === 'text' ? { isUnattended: true } : { values: await pressButtons(question, editor, signal) }
 }
 
-function fieldFor({ kind, options }: AskedQuestion): ElicitationPropertySchema {
+function fieldFor({ kind, options, draft }: AskedQuestion): ElicitationPropertySchema {
   const choices = options.map(({ label, description }) => ({ const: label, title: label, description }))
   if (kind === 'several') return { type: 'array', items: { anyOf: choices } }
-  return kind === 'one' ? { type: 'string', oneOf: choices } : { type: 'string' }
+  return kind === 'one' ? { type: 'string', oneOf: choices } : { type: 'string', default: draft }
 }
 
 /** Several are chosen one press at a time, until Done. */

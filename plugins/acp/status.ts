@@ -8,8 +8,8 @@ import { configOptionsOf, modesOf, readPickers } from './pickers.ts'
 export const STATUS_PREFIX = 'status:'
 
 /** The protocol has no status line, but editors show a menu's choice all the time. So a field is a menu of one. */
-function asMenu({ label, text }: StatusField): SessionConfigOption {
-  const options = [{ value: text, name: `${label}: ${text}` }]
+function asMenu({ label, text, hidesLabel }: StatusField): SessionConfigOption {
+  const options = [{ value: text, name: hidesLabel ? text : `${label}: ${text}` }]
   return { id: STATUS_PREFIX + label, name: label, type: 'select', currentValue: text, options }
 }
 

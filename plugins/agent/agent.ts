@@ -8,7 +8,7 @@ import {
   SyncWaterfallHook,
 } from 'tapable'
 import type { HostService } from '../../host/api.ts'
-import { DscodeError } from '../../lib/errors.ts'
+import { DscodeError, usageError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
 import { withChanges } from '../../lib/records.ts'
 import type { Session, SessionLog, Sessions, SettingChanges } from '../sessions/api.ts'
@@ -40,6 +40,15 @@ function storable(changes: SettingChanges): SettingChanges {
   if (!key) return changes
   const message = `"${key}" holds for one run only, and cannot be stored with a session.`
   throw new DscodeError('SETTING_RUN_ONLY', { message, hint: 'Give it among the overrides.' })
+}
+
+function requireRows({ rows }: HostService, wanted: string[]): void {
+  const absent = wanted.find(id => !rows.some(({ name, state }) => name === `dscode:${id}` && state === 'running'))
+  if (absent)
+    throw usageError(
+      `A flag needs dscode's row "${absent}", which is off or replaced.`,
+      'Turn it on, or leave out the flag.',
+    )
 }
 
 function hasBegun(log: SessionLog): boolean {
@@ -78,7 +87,17 @@ export function createAgent(deps: WorkQueueDependencies & { sessions: Sessions; 
     },
     facts: session => Object.assign({}, ...[...factSources].map(source => source(session))),
 
-    async open({ sessionId, cwd: wantedCwd, settings = {}, overrides = {}, parent, actor = 'user', withoutModel }) {
+    async open({
+      sessionId,
+      cwd: wantedCwd,
+      settings = {},
+      overrides = {},
+      needsRows = [],
+      parent,
+      actor = 'user',
+      withoutModel,
+    }) {
+      requireRows(host, needsRows)
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
       const cwd = realFolder(wantedCwd ?? stored?.workspace ?? host.workspace, 'Choose the workspace with --cwd.')
       // Settings are judged first, so that a refusal leaves no empty session behind.

@@ -61,6 +61,8 @@ export interface OpenOptions {
   settings?: SettingChanges
   /** Settings for this run only. */
   overrides?: SettingChanges
+  /** @experimental The built-in rows without which those settings would be ignored. It fails to open if one is off. */
+  needsRows?: string[]
 }
 
 export interface ClientOptions extends OpenOptions {

@@ -58,14 +58,14 @@ export function createClient(deps: ClientDependencies): Client {
 
   return {
     async open(options) {
-      const { sessionId, cwd, settings, overrides, approver } = options
+      const { sessionId, cwd, settings, overrides, needsRows, approver } = options
       const stored = sessionId === undefined ? undefined : sessions.find(sessionId)
       const running = agent.sessions().find(({ id }) => id === stored?.id)
       if (running && approver) sharedOf(running).overrides.dropAbandoned()
       // Not the stored settings: full access that the last run left there, and that is given again, is this client's.
       const before = running?.settings ?? {}
       if (running) await join(running, { settings, overrides })
-      const session = running ?? (await agent.open({ sessionId, cwd, settings, overrides }))
+      const session = running ?? (await agent.open({ sessionId, cwd, settings, overrides, needsRows }))
       if (approver) approvals.addApprover(session)
       agent.hooks.join.call(session, options)
       const shared = sharedOf(session)

@@ -19,17 +19,29 @@ export async function describeWorkspace(deps: Dependencies, session: Session): P
   const { sandbox, permissions } = deps
   const { cwd } = session
   const entries = entriesOf(cwd)
-  const isHidden = entries.length > 0 ? await permissions?.hiddenFrom(session) : undefined
-  const isShown = (path: string): boolean => !isHidden?.(join(cwd, path).replace(/\/$/, ''))
+  const isShown = filterOf(cwd, entries.length > 0 ? await permissions?.hiddenFrom(session) : undefined)
   const [git, confinement] = await Promise.all([describeGit(deps, { cwd, isShown }), sandbox?.describe?.(session)])
   const more = entries.length === MAX_ENTRIES ? ', at least' : ''
-  const layout = `Top level: ${listed(entries.filter(isShown), ROOM.layout) || 'empty'}${more}`
+  const layout = `Top level: ${listed(entries.filter(isShown), ROOM.layout) || (entries.length > 0 ? 'not shown' : 'empty')}${more}`
   return [
     'The workspace as this conversation begins:',
     untrusted({ source: 'workspace', text: [...git, layout].join('\n') }),
     `On PATH: ${listed(programsOnPath(), ROOM.programs) || 'no known toolchain'}`,
     `Sandbox: ${shortened(confinement ?? 'none.', ROOM.sandbox)}`,
   ].join('\n')
+}
+
+/** A rule that is too slow to match throws. It would be as slow for the other names, so none of them is shown. */
+function filterOf(cwd: string, isHidden: ((path: string) => boolean) | undefined): (path: string) => boolean {
+  let hasFailed = false
+  return path => {
+    try {
+      return !hasFailed && !isHidden?.(join(cwd, path).replace(/\/$/, ''))
+    } catch {
+      hasFailed = true
+      return false
+    }
+  }
 }
 
 async function describeGit(
@@ -43,7 +55,7 @@ async function describeGit(
   const head = headOf(folders)
   const branch = `Branch: ${shortened(branchOf(folders, head), ROOM.branch)}`
   if (!head && !entryAt(join(folders.own, 'index'))) return [`${branch}, with no commits`]
-  const { changed, commits } = await (await import('./git.ts')).askGit(deps, { top, cwd, folders, head })
+  const { changed, commits } = await (await import('./git.ts')).askGit(deps, { top, cwd, folders })
   const shown = changed?.filter(({ path }) => isShown(path)).map(({ status, path }) => `${status} ${path}`)
   const perCommit = Math.floor(ROOM.commits / (commits.length || 1)) - 1
   return [

@@ -1,3 +1,5 @@
+import type {} from '../../host/api.ts'
+
 /** @experimental A kind of file that the model is shown as another text than its bytes. */
 export interface FileFormat {
   /** In lower case, with the dot. */

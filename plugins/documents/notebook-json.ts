@@ -31,10 +31,9 @@ export type Output = z.infer<typeof output>
 /** A cell as the model wants it. */
 export interface WantedCell {
   /** Its place among the cells that there were, from 0. */
-  was?: number
+  was: number | undefined
   type: string
   source: string
-  hasOutput: boolean
 }
 
 export const EMPTY_NOTEBOOK = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
@@ -58,32 +57,20 @@ export function withCells(json: string, notebook: Notebook, wanted: WantedCell[]
   const layout = new Layout(json)
   const texts = wanted.map(cell => {
     const [old, node] = [notebook.cells[cell.was ?? -1], list.children?.[cell.was ?? -1]]
-    if (!node || old?.cell_type !== cell.type) return layout.print(newCell(cell, notebook), 2)
-    const changes = {
-      ...(cell.source !== old.source && { source: sourceLines(cell.source) }),
-      ...(!cell.hasOutput && old.outputs?.length && { outputs: [], execution_count: null }),
-    }
-    return withValues(
-      json,
-      node,
-      Object.entries(changes).map(([key, value]) => [key, layout.print(value, 3)]),
+    if (!node || !old) return layout.print(newCell(cell, notebook), 2)
+    const source = findNodeAtLocation(node, ['source'])
+    if (!source || cell.source === old.source) return json.slice(node.offset, endOf(node))
+    return (
+      json.slice(node.offset, source.offset) +
+      layout.print(sourceLines(cell.source), 3) +
+      json.slice(endOf(source), endOf(node))
     )
   })
-  return json.slice(0, list.offset) + layout.list(texts) + json.slice(list.offset + list.length)
+  return json.slice(0, list.offset) + layout.list(texts) + json.slice(endOf(list))
 }
 
-/** The text of an object, with the given texts in place of some of its values. */
-function withValues(json: string, object: Node, values: [key: string, text: string][]): string {
-  const places = values.flatMap(([key, text]) => {
-    const node = findNodeAtLocation(object, [key])
-    return node ? { from: node.offset - object.offset, length: node.length, text } : []
-  })
-  return places
-    .sort((a, b) => b.from - a.from)
-    .reduce(
-      (whole, { from, length, text }) => whole.slice(0, from) + text + whole.slice(from + length),
-      json.slice(object.offset, object.offset + object.length),
-    )
+function endOf({ offset, length }: Node): number {
+  return offset + length
 }
 
 function newCell({ type, source }: WantedCell, { nbformat_minor: minor }: Notebook): object {

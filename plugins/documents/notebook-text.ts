@@ -1,7 +1,7 @@
 // A notebook as the model reads and edits it: each cell under a heading, and its outputs after it, cut short.
 import { endOf, startOf } from '../../lib/cut.ts'
 import { asOnTerminal } from '../../lib/terminal-output.ts'
-import type { Notebook, Output, WantedCell } from './notebook-json.ts'
+import type { Notebook, Output } from './notebook-json.ts'
 
 export const HOW_TO_ADD = 'Start a new cell with the line <<< cell: code >>> or <<< cell: markdown >>>.'
 
@@ -9,6 +9,15 @@ const HEADING = /^<<< cell(?: (\d+))?: (code|markdown|raw) >>>$/
 const OUTPUT = '<<< output >>>'
 const GUTTER = '|'
 const MAX_OUTPUT = 2000
+
+/** A cell as the text has it. */
+export interface TextCell {
+  /** Absent from a new one's heading. */
+  number: string | undefined
+  type: string
+  source: string
+  output?: string
+}
 
 export function textOfCells({ cells }: Notebook): string {
   const lines = cells.flatMap(({ cell_type: type, source, outputs = [] }, at) => {
@@ -24,20 +33,16 @@ export function startsWithCell(text: string): boolean {
 }
 
 /** Throws, naming the line, if some of the text belongs to no cell. */
-export function cellsIn(text: string): WantedCell[] {
-  const cells: (Omit<WantedCell, 'source'> & { lines: string[] })[] = []
-  const taken = new Set<string | undefined>([undefined])
+export function cellsIn(text: string): TextCell[] {
+  const cells: (Omit<TextCell, 'source'> & { lines: string[] })[] = []
   for (const [at, line] of text.replace(/\n$/, '').split('\n').entries()) {
     const [, number, type] = HEADING.exec(line.trimEnd()) ?? []
     const cell = cells.at(-1)
-    if (type) {
-      cells.push({ was: taken.has(number) ? undefined : Number(number) - 1, type, hasOutput: false, lines: [] })
-      taken.add(number)
-    } else if (cell && line === OUTPUT) cell.hasOutput = true
-    else if (cell && !cell.hasOutput) cell.lines.push(line)
-    else if (line.trim() && !(cell && line.startsWith(GUTTER))) {
-      throw new Error(`Line ${at + 1} would be in no cell's source. ${HOW_TO_ADD}`)
-    }
+    if (type) cells.push({ number, type, lines: [] })
+    else if (cell && line === OUTPUT) cell.output = ''
+    else if (cell && cell.output === undefined) cell.lines.push(line)
+    else if (cell && line.startsWith(GUTTER)) cell.output += line
+    else if (line.trim()) throw new Error(`Line ${at + 1} would be in no cell's source. ${HOW_TO_ADD}`)
   }
   return cells.map(({ lines, ...cell }) => ({ ...cell, source: lines.join('\n') }))
 }

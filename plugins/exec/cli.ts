@@ -1,5 +1,6 @@
 import type { FrontEnd } from '../../kit/command-api.ts'
 import { frontEnd } from '../../kit/define-command.ts'
+import { usageError } from '../../lib/errors.ts'
 import { numberFlag } from '../../lib/flags.ts'
 import { execFlags, execRow } from './flags.ts'
 import { emptyResult, jsonLine } from './outcome.ts'
@@ -38,6 +39,8 @@ export const loopCommand = frontEnd({
     ...execFlags,
   },
   rows({ args, ...launch }) {
+    if (launch.session.settings?.plan)
+      throw usageError('A loop cannot plan.', 'Use exec --plan, and then loop --resume.')
     const goal = { testCommand: args['test-cmd'], maxTurns: args['max-turns'] }
     return { exec: { ...execRow({ args, ...launch }), goal } }
   },

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Args } from '../../kit/command-api.ts'
-import { choiceFlag, numberFlag } from '../../lib/flags.ts'
+import { choiceFlag, numberFlag, worktreeFlags } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { OpenOptions } from '../agent/api.ts'
 
@@ -13,6 +13,7 @@ export const execFlags = {
   timeout: numberFlag('timeout', { describe: 'Stop after this many seconds', max: MAX_TIMER_SECONDS }),
   'output-schema': { type: 'string', describe: 'A JSON Schema file that the answer must satisfy' },
   image: { type: 'string', array: true, describe: 'A PNG, JPEG, GIF or WebP file to send with the prompt; repeatable' },
+  ...worktreeFlags,
 } as const
 
 /** The config of the `exec` row that those flags and the prompt stand for. */
@@ -25,6 +26,8 @@ export function execRow({
   words: string[]
   session: OpenOptions
 }): Record<string, unknown> {
+  // Plan mode holds for this run only, so that a resume without the flag carries the plan out.
+  const { plan, ...settings } = session.settings ?? {}
   return {
     prompt: words.filter(word => word !== '-').join(' ') || undefined,
     waitForStdin: words.includes('-') || undefined,
@@ -35,6 +38,10 @@ export function execRow({
     timeoutSeconds: args.timeout,
     outputSchema: args['output-schema'] && resolve(args['output-schema']),
     images: args.image?.map(file => resolve(file)),
-    session: { ...session, overrides: { ...session.overrides, approveAll: args['approve-all'] } },
+    session: {
+      ...session,
+      settings: plan ? settings : { ...settings, plan },
+      overrides: { ...session.overrides, ...(plan && { plan }), approveAll: args['approve-all'] },
+    },
   }
 }

@@ -1,5 +1,6 @@
 import { definePlugin } from '../../host/plugin.ts'
 import { STAGE } from '../../lib/stages.ts'
+import type {} from '../plan-mode/api.ts'
 import { execConfig } from './config.ts'
 import { readInput } from './input.ts'
 import { EXIT_CODES } from './outcome.ts'
@@ -12,14 +13,17 @@ const NOBODY = 'Nobody can approve it in this run, which lacks --approve-all.'
 
 export default definePlugin({
   needs: ['client', 'agent', 'models', 'sessions'],
-  uses: ['goals', 'limits'],
+  uses: ['goals', 'limits', 'planMode'],
   config: execConfig,
   setup(context, config) {
-    const { agent, sessions, goals, limits, host, onDispose } = context
+    const { agent, sessions, goals, limits, planMode, host, onDispose } = context
     const streams = new Streams(host.stdout)
     const report = new Report(commandLinePrinters(streams, config))
+    const { sessionId, overrides } = config.session
+    const resumesPlan = (): boolean =>
+      Boolean(sessionId && !overrides?.plan && planMode?.hasWaitingPlan(sessions.log(sessionId)))
     const caller: Caller = {
-      readInput: () => readInput(config),
+      readInput: () => readInput(config, { otherwise: resumesPlan() ? 'Carry out the plan.' : undefined }),
       approve: async () => (config.approveAll ? { decision: 'allow' } : { decision: 'deny', message: NOBODY }),
     }
     // As the session closes, so that the result also shows a goal that stopping has paused.

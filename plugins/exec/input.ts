@@ -20,8 +20,11 @@ export interface Input {
   isPiped?: boolean
 }
 
-/** The prompt from the arguments, from stdin, or from both. */
-export async function readInput({ prompt, waitForStdin, goal, session }: ExecConfig): Promise<Input> {
+/** The prompt from the arguments, from stdin, or from both. `otherwise` stands in where there is none. */
+export async function readInput(
+  { prompt, waitForStdin, goal, session }: ExecConfig,
+  { otherwise }: { otherwise?: string | undefined } = {},
+): Promise<Input> {
   const hasPrompt = prompt.trim() !== ''
   const resumesGoal = goal !== undefined && session.sessionId !== undefined
   if (resumesGoal && !hasPrompt && !waitForStdin) return { text: '' }
@@ -30,12 +33,13 @@ export async function readInput({ prompt, waitForStdin, goal, session }: ExecCon
   const bytes =
     isNullDevice(0) || (isatty(0) && !waitForStdin)
       ? Buffer.alloc(0)
-      : await readStdin(room, hasPrompt && !waitForStdin)
+      : await readStdin(room, (hasPrompt || otherwise !== undefined) && !waitForStdin)
   const piped = bytes && decode(bytes)
   if (piped?.text.trim()) {
     return { ...piped, text: hasPrompt ? `${prompt}\n\n${attachment(piped.text)}` : piped.text, isPiped: true }
   }
   if (!hasPrompt) {
+    if (otherwise) return { text: otherwise }
     const hint = `Give one as an argument, as in: dscode ${goal ? 'loop' : 'exec'} "fix the failing test", or pipe it in.`
     throw new DscodeError('USAGE', { message: `There is no ${goal ? 'goal' : 'prompt'}.`, hint })
   }

@@ -41,7 +41,7 @@ function partAsMarkdown(part: Part): string[] {
   return part.type === 'image' ? [escaped(`An image (${part.mediaType}).`)] : []
 }
 
-function fenced(raw: string, language = 'text'): string {
+export function fenced(raw: string, language = 'text'): string {
   // Cleaned first, since dropping a control character could join two runs of backticks.
   const text = plainText(raw).trimEnd()
   const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
@@ -49,7 +49,7 @@ function fenced(raw: string, language = 'text'): string {
   return `${fence}${language}\n${text}\n${fence}`
 }
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return plainText(text)
     .replace(/\s+/g, ' ')
     .replace(/[\\`*[\]<>&#]/g, '\\$&')

@@ -33,6 +33,13 @@ export function addSlashCommands(commands: Commands, history: History): void {
     },
   })
   commands.add({
+    name: 'export',
+    usage: '[FILE]',
+    description: 'Save the conversation as Markdown',
+    isFallback: true,
+    run: async context => (await import('./export.ts')).exportConversation(history, context),
+  })
+  commands.add({
     name: 'delete',
     usage: 'ID',
     description: 'Delete another session for good',

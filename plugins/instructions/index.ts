@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Session } from '../sessions/api.ts'
+import { appendToSystemPrompt } from './appended.ts'
 import { Briefing, TOPIC } from './briefing.ts'
 import { Changes } from './changes.ts'
 import { touchedBy } from './touched.ts'
@@ -27,6 +28,7 @@ export default definePlugin({
       return briefing
     }
 
+    appendToSystemPrompt(agent)
     // Not as the session opens: a turn's files are those on disk when it starts.
     agent.hooks.turnStart.tapPromise('instructions', ({ session }) => briefingOf(session).readStanding())
     agent.addContext({ topic: TOPIC, render: session => briefingOf(session).standing })

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { DscodeError, usageError } from '../../lib/errors.ts'
 import { realFolder } from '../../lib/folder.ts'
-import { expandHome } from '../../lib/paths.ts'
+import { droppedPath, expandHome } from '../../lib/paths.ts'
 import { isInside, userHome } from '../../lib/real-path.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
@@ -42,9 +42,7 @@ export async function addFolder(
   const added = rights.list('addDirs', session)
   if (!args)
     return added.length > 0 ? `Added folders: ${added.join(', ')}` : 'No folder is added. Write /add-dir FOLDER.'
-  // Terminals quote or escape a path that is dropped on them.
-  const typed = /^(['"])(.*)\1$/s.exec(args)?.[2] ?? args.replaceAll('\\ ', ' ')
-  const folder = realFolder(resolve(session.cwd, expandHome(typed)), 'Give /add-dir a folder that exists.')
+  const folder = realFolder(resolve(session.cwd, expandHome(droppedPath(args))), 'Give /add-dir a folder that exists.')
   const addDirs = [...new Set([...(session.settings.addDirs ?? []), folder])]
   await agent.configure({ session, changes: { addDirs }, actor: 'user' })
   const access = isInside(folder, userHome())

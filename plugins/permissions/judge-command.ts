@@ -99,7 +99,8 @@ function applyDenyRules(assessment: Assessment, { words }: SimpleCommand, famili
 
 /** Full access puts no questions, and a deny rule still holds there. */
 function askOrRefuse(assessment: Assessment, why: string): void {
-  if (assessment.preset === FULL_ACCESS) assessment.refuse(why)
+  if (assessment.preset === FULL_ACCESS)
+    assessment.refuse(`${why} So a deny rule cannot be ruled out. Send a plain command, or a file's name.`)
   else assessment.ask(why)
 }
 

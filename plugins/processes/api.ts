@@ -27,7 +27,7 @@ export interface ProcessRequest {
   /** Gives it a sandbox to itself, where the session's commands cannot read its variables or memory. */
   isolated?: boolean
   /**
-   * @experimental With `isolated`: its sandbox can write no folder of the user's, and every host is refused without a
+   * @experimental Its sandbox can write no folder of the user's, and every host is refused without a
    * question. So it may run for long, and what changes meanwhile is not put down to it.
    */
   onlyReads?: boolean
@@ -68,6 +68,8 @@ export interface RunningProcess {
 export interface Launcher {
   /** Whether it can confine this session's processes. If not, they start on the host. */
   confines(session: Session | undefined): Promise<boolean>
+  /** @experimental Whether it can honour `onlyReads` for this session. */
+  confinesToReading?(session: Session | undefined): Promise<boolean>
   /** Must end the process with the request's signal and session, as `processes.start` with the `host` policy does. */
   start(request: ProcessRequest & { env: Environment }): Promise<RunningProcess>
 }
@@ -78,6 +80,13 @@ export interface Processes {
     environment: SyncWaterfallHook<[Environment, Session | undefined]>
   }
   addLauncher(launcher: Launcher): Undo
+  /**
+   * @experimental While this is true of a session, its new processes that share a sandbox get `onlyReads`, and
+   * `isSandboxed` says whether that can be had. What already runs goes on.
+   */
+  addFreeze?(isFrozen: (session: Session | undefined) => boolean): Undo
+  /** @experimental */
+  isFrozen?(session: Session | undefined): boolean
   /** What children inherit: the Host's environment, without provider keys. */
   environment(session?: Session): Environment
   /** Whether a request with the `sandbox` policy would be confined. */

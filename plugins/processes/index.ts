@@ -15,6 +15,8 @@ export default definePlugin({
   setup({ host, secrets, onDispose }, config) {
     const hooks: Processes['hooks'] = { environment: new SyncWaterfallHook(['environment', 'session']) }
     const launchers = new Set<Launcher>()
+    const freezes = new Set<(session: Session | undefined) => boolean>()
+    const isFrozen = (session: Session | undefined): boolean => [...freezes].some(holds => holds(session))
     const lifetime = new AbortController()
     let onHost: Promise<HostLauncher> | undefined
     let watcher: Promise<CapWatcher | undefined> | undefined
@@ -28,8 +30,13 @@ export default definePlugin({
     }
 
     /** The latest comes first, so that an overlay's backend wins over a built-in one. */
-    async function launcherFor(session: Session | undefined): Promise<Launcher | undefined> {
-      for (const launcher of [...launchers].reverse()) if (await launcher.confines(session)) return launcher
+    async function launcherFor(
+      session: Session | undefined,
+      { toReading }: { toReading: boolean },
+    ): Promise<Launcher | undefined> {
+      for (const launcher of [...launchers].reverse()) {
+        if (await (toReading ? launcher.confinesToReading?.(session) : launcher.confines(session))) return launcher
+      }
       return undefined
     }
 
@@ -67,13 +74,26 @@ export default definePlugin({
         launchers.add(launcher)
         return () => void launchers.delete(launcher)
       },
-      isSandboxed: async session => (await launcherFor(session)) !== undefined,
+      addFreeze(holds) {
+        freezes.add(holds)
+        return () => void freezes.delete(holds)
+      },
+      isFrozen,
+      isSandboxed: async session => (await launcherFor(session, { toReading: isFrozen(session) })) !== undefined,
       endUnconfined: async session => (await onHost)?.endOwnedBy(session),
       async start(request) {
         const capped = await capWatcher()
-        const sandbox = request.policy === 'sandbox' ? await launcherFor(request.session) : undefined
+        const { session, policy, isolated } = request
+        const toReading = policy === 'sandbox' && !isolated && isFrozen(session)
+        const reading = toReading ? await launcherFor(session, { toReading }) : undefined
+        // A hook of the user's still runs where nothing can keep it from writing.
+        const sandbox = reading ?? (policy === 'sandbox' ? await launcherFor(session, { toReading: false }) : undefined)
         const launcher = sandbox ?? (await hostLauncher())
-        const running = await launcher.start({ ...request, env: request.env ?? environment(request.session) })
+        const running = await launcher.start({
+          ...request,
+          ...(reading && { onlyReads: true }),
+          env: request.env ?? environment(session),
+        })
         if (request.input !== undefined) running.stdin?.end(request.input)
         return capped?.watch(running, why => tellOfEnding(request, why)) ?? running
       },

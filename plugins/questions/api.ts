@@ -15,7 +15,14 @@ export type UserQuestion = {
   detail?: string
   /** The `values` if the user gives none. */
   fallback?: string[]
-} & ({ kind: 'one' | 'several'; options: (string | QuestionOption)[] } | { kind: 'text' })
+} & (
+  | { kind: 'one' | 'several'; options: (string | QuestionOption)[] }
+  | {
+      kind: 'text'
+      /** A text of any length for the user to edit: in their own editor, where the front end has one. */
+      draft?: string
+    }
+)
 
 /** A question as the log has it. */
 export interface AskedQuestion {
@@ -27,6 +34,7 @@ export interface AskedQuestion {
   detail?: string
   /** Empty for `text`. */
   options: QuestionOption[]
+  draft?: string
 }
 
 /** @experimental */
@@ -43,7 +51,15 @@ export interface QuestionResult {
 /** @experimental It may change in a later release. */
 export interface Questions {
   /** Waits for the first client's answer, even while none is connected. Throws only if the question is malformed. */
-  ask(options: { session: Session; question: UserQuestion; signal?: AbortSignal }): Promise<QuestionResult>
+  ask(options: {
+    session: Session
+    question: UserQuestion
+    signal?: AbortSignal
+    /** A message that steers the turn stops it, so that the user may answer by simply writing. */
+    yieldsToMessage?: boolean
+  }): Promise<QuestionResult>
+  /** Whether a person has joined the session in this run. They may have left, and are then waited for. */
+  isAttended?(session: Session): boolean
 }
 
 declare module '../sessions/api.ts' {

@@ -21,7 +21,7 @@ const common = {
 }
 const question = z.discriminatedUnion('kind', [
   z.strictObject({ ...common, kind: z.enum(['one', 'several']), options }),
-  z.strictObject({ ...common, kind: z.literal('text') }),
+  z.strictObject({ ...common, kind: z.literal('text'), draft: z.string().max(1_000_000).optional() }),
 ])
 
 type Wording = Omit<AskedQuestion, 'id' | 'sessionId'>
@@ -33,7 +33,7 @@ export async function checkQuestion(given: unknown): Promise<Wording & { fallbac
 }
 
 /** The question with each of its texts passed through `shown`. */
-export function asShown({ kind, title, detail, options }: Wording, shown: (text: string) => string): Wording {
+export function asShown({ kind, title, detail, options, draft }: Wording, shown: (text: string) => string): Wording {
   const labels = options.map(({ label }) => shown(label))
   // Masking can make two labels alike.
   const distinct = labels.map((label, index) => (labels.indexOf(label) < index ? `${label} (${index + 1})` : label))
@@ -41,6 +41,7 @@ export function asShown({ kind, title, detail, options }: Wording, shown: (text:
     kind,
     title: shown(title),
     detail: detail && shown(detail),
+    draft: draft && shown(draft),
     options: options.map(({ description }, index) => ({
       label: String(distinct[index]),
       description: description && shown(description),

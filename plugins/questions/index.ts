@@ -28,7 +28,7 @@ export default definePlugin({
 
     const shown = (text: string): string => secrets.mask(plainText(text))
 
-    const ask: Questions['ask'] = async ({ session, question, signal }) => {
+    const ask: Questions['ask'] = async ({ session, question, signal, yieldsToMessage }) => {
       const { checkQuestion, asShown } = await import('./check.ts')
       const { fallback, ...checked } = await checkQuestion(question)
       const root = rootOf(session)
@@ -41,11 +41,15 @@ export default definePlugin({
         const settle: Waiting['settle'] = (outcome, values) => {
           if (!waiting.delete(asked.id)) return
           signal?.removeEventListener('abort', stop)
+          unsubscribe()
           resolve({ outcome, values: values?.map(asGiven) ?? fallback })
           const actor = outcome === 'answered' || outcome === 'dismissed' ? 'user' : ACTOR
           const data = { id: asked.id, outcome, values: (values ?? fallback).map(shown) }
           root.append({ type: 'question.answered', actor, data })
         }
+        const unsubscribe = root.subscribe(({ type, data }) => {
+          if (yieldsToMessage && type === 'inbox' && data.mode === 'steer') queueMicrotask(stop)
+        })
         signal?.addEventListener('abort', stop)
         waiting.set(asked.id, { asked, root, settle })
         root.append({ type: 'question.asked', actor: ACTOR, data: asked })
@@ -73,7 +77,7 @@ export default definePlugin({
     agent.hooks.close.tap('questions', session => {
       for (const { settle } of waitingIn(session)) settle('stopped')
     })
-    return { questions: { ask } }
+    return { questions: { ask, isAttended: session => attended.has(rootOf(session)) } }
   },
 })
 

@@ -30,7 +30,11 @@ export class Activity {
     const pause = this.#pauses.at(-1)
     if (pause) pause.to = Math.min(pause.to, Date.now() - CLOCK_LAG_MS)
     this.#busy.add(session)
-    if (call && startsJob(call)) this.#hasJob = true
+    if (call && startsJob(call)) this.noteJob()
+  }
+
+  noteJob(): void {
+    this.#hasJob = true
   }
 
   rest(session: Session): void {

@@ -52,6 +52,11 @@ export default definePlugin({
     tools.hooks.before.tapPromise('rewind', async call => {
       if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
     })
+    // The user can make a job of any command.
+    tools.hooks.result.tapPromise('rewind', async (result, { session }) => {
+      if (result.details?.job !== undefined) (await loading)?.activityOf(session)?.noteJob()
+      return result
+    })
     agent.hooks.request.tapPromise('rewind', async (request, turn) => {
       if (turn.steps === 0 && !timers.has(turn))
         timers.set(turn, setTimeout(() => void prepare(turn), THINKING_MS).unref())

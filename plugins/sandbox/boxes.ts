@@ -15,6 +15,7 @@ export class Boxes {
   readonly #around: Surroundings
   readonly #all = new Map<SessionBox, Session | undefined>()
   readonly #forCommands = new Map<Session | undefined, SessionBox>()
+  readonly #forReading = new Map<Session | undefined, SessionBox>()
   readonly #prepared = new WeakSet<Session>()
   readonly #closing = new Set<Promise<void>>()
   #isStopping = false
@@ -44,7 +45,11 @@ export class Boxes {
 
   async start(request: Request, backend: SandboxBackend): Promise<RunningProcess> {
     const { isolated, onlyReads, session, label, argv } = request
-    const box = isolated ? this.#newBox(session, { isolated, onlyReads }) : this.of(session)
+    const box = isolated
+      ? this.#newBox(session, { isolated, onlyReads })
+      : onlyReads
+        ? this.#readingBoxOf(session)
+        : this.of(session)
     box.command = label ?? argv.join(' ')
     const starting = box.start(request, backend)
     return isolated ? this.#closeAfter(starting, box) : starting
@@ -65,12 +70,20 @@ export class Boxes {
 
   async close(session: Session | undefined): Promise<void> {
     this.#forCommands.delete(session)
+    this.#forReading.delete(session)
     await Promise.all([...this.#all].map(([box, owner]) => owner === session && this.#close(box)))
   }
 
   async closeAll(): Promise<void> {
     this.#isStopping = true
     await Promise.all([...this.#closing, ...[...this.#all.keys()].map(box => this.#close(box))])
+  }
+
+  /** It shares /tmp with the one for commands, whose jobs go on beside it. */
+  #readingBoxOf(session: Session | undefined): SessionBox {
+    const box = (!this.#isStopping && this.#forReading.get(session)) || this.#newBox(session, { onlyReads: true })
+    this.#forReading.set(session, box)
+    return box
   }
 
   /** `kill` waits for the box to close, since until its last check the workspace counts as exposed. */

@@ -67,6 +67,8 @@ export class Calls {
     if (!box) return
     if (action.sandboxed) this.#finish(box)
     if (result.interrupted || !(action.sandboxed || name === 'job')) return
+    // Its command ran in another sandbox, of which these notes would not be true.
+    if (name !== 'job' && this.#around.processes.isFrozen?.(session)) return
     // A job's screen shows the same error again and again.
     const told = (name === 'job' && this.#toldOfJobs.get(session)) || new Set<string>()
     const notes = this.#notesOn(result, call, box)

@@ -114,7 +114,7 @@ export default definePlugin({
     /** A sandbox takes as long to start as the first command takes to be judged and the workspace to be saved. */
     async function prepare(session: Session): Promise<void> {
       const backend = await backendOf(session)
-      if (backend) (await loaded()).boxes.prepare(session, backend)
+      if (backend && !processes.isFrozen?.(session)) (await loaded()).boxes.prepare(session, backend)
     }
 
     const start: Launcher['start'] = async request => {
@@ -146,7 +146,9 @@ export default definePlugin({
       return viewWithTmp(`${folder}/tmp`, permissions.paths(session))
     }
 
-    processes.addLauncher({ confines, start })
+    const confinesToReading = async (): Promise<boolean> =>
+      !isExternal && (await backends.choice()).backend !== undefined
+    processes.addLauncher({ confines, confinesToReading, start })
     permissions.hooks.paths.tap('sandbox', (paths, session) => ({
       ...paths,
       // So that the model can read the sources of what it has installed.

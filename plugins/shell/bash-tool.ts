@@ -9,12 +9,12 @@ import type { ToolSchema } from '../models/api.ts'
 import type { Processes } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Terminals } from '../terminals/api.ts'
-import type { Tool, ToolContext, ToolResult, Tools } from '../tools/api.ts'
-import { type BashRequest, goneNote, type Outcome, startBash } from './bash.ts'
+import type { Tool, ToolResult, Tools } from '../tools/api.ts'
+import { goneNote } from './bash.ts'
+import { runInForeground } from './foreground.ts'
 import { type JobRequest, type RunningJob, startPlainJob, startTerminalJob } from './job.ts'
-import { screenAtPrompt } from './job-tool.ts'
+import { outputOnceReady } from './job-tool.ts'
 import { redefinedNames } from './lasting.ts'
-import { describeOutcome, exitCodeOfOutcome } from './outcome.ts'
 import { isLasting, type Shells } from './shells.ts'
 import type { ShellState } from './state.ts'
 import { bashSynonyms } from './synonyms.ts'
@@ -80,28 +80,13 @@ export function bashTool({ processes, terminals, tools, shells, timeoutSeconds }
     return { state: { ...state, cwd: session.cwd }, sandboxed, note: goneNote({ cwd: state.cwd, root: session.cwd }) }
   }
 
-  async function runToEnd(
-    request: Omit<BashRequest, 'onOutput'> & Pick<Plan, 'returnsTo'>,
-    context: ToolContext,
-  ): Promise<ToolResult> {
-    let write: ToolContext['write'] | undefined = context.write
-    const onOutput = (text: string): void => write?.(text)
-    const outcome = await (await startBash(processes, { ...request, onOutput })).finished
-    // A child left behind may print on. Its pipe stays drained, so that it neither blocks nor dies of SIGPIPE.
-    write = undefined
-    if (outcome.state && request.policy === 'sandbox')
-      shells.keep(request.session, { ...outcome.state, ...request.returnsTo })
-    request.signal.throwIfAborted()
-    return resultOf(outcome, request)
-  }
-
   async function runAsJob(request: JobRequest & { sandboxed: boolean }, { tty }: Args): Promise<ToolResult> {
     const launch = (): Promise<RunningJob> =>
       tty && terminals ? startTerminalJob({ processes, terminals }, request) : startPlainJob(processes, request)
     const job = await shells.jobsOf(request.session).start(request, launch)
     const details = { summary: `job ${job.id}`, job: job.id }
     if (!tty) return { output: `Started job ${job.id}. Read or stop it with the job tool.`, details }
-    const { output } = await screenAtPrompt(job, request)
+    const { output } = await outputOnceReady(job, request)
     return { output: `Started job ${job.id}. Type into it with the job tool. Its screen:\n${output}`, details }
   }
 
@@ -162,7 +147,8 @@ export function bashTool({ processes, terminals, tools, shells, timeoutSeconds }
       if (args.background || args.tty) return runAsJob({ ...request, timeoutSeconds: timeout }, args)
       const lasts = isLasting(session)
       const usual = lasts ? Math.max(timeoutSeconds, LASTING_TIMEOUT_SECONDS) : timeoutSeconds
-      return runToEnd({ ...request, returnsTo, isLasting: lasts, timeoutSeconds: timeout ?? usual }, context)
+      const whole = { ...request, returnsTo, isLasting: lasts, timeoutSeconds: timeout ?? usual }
+      return runInForeground({ processes, shells }, whole, context)
     },
   })
 }
@@ -173,16 +159,4 @@ function inheritedBy({ changes, definitions = '' }: ShellState): Record<string, 
   const entries = [...changes].map(([name, to]) => [name, to ?? ''])
   if (names.length > 0) entries.push(['BASH_FUNCTIONS', firstFew(names, 20)])
   return entries.length > 0 ? Object.fromEntries(entries) : undefined
-}
-
-/** The output itself has been streamed, so this adds only how the command ended. */
-function resultOf(outcome: Outcome, { isLasting }: Pick<BashRequest, 'isLasting'>): ToolResult {
-  const exitCode = exitCodeOfOutcome(outcome)
-  const details = { exitCode, summary: describeOutcome(outcome) }
-  if (exitCode === 0 && !outcome.overCap) return { output: '', details }
-  const remedy = isLasting
-    ? 'start it with &, and send its output to a file'
-    : 'give it a longer timeout, or run it in the background'
-  const advice = outcome.timedOutAfter === undefined ? '' : `; ${remedy}`
-  return { ok: false, output: `[${details.summary}${advice}]`, details }
 }

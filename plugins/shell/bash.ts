@@ -19,6 +19,8 @@ export interface BashRequest {
   session: Session
   signal: AbortSignal
   timeoutSeconds?: number
+  /** Once this has settled, the time limit holds no more. */
+  untimed?: Promise<void>
   /** Goes on after the shell has exited, while a child that it left behind still prints. */
   onOutput(text: string): void
 }
@@ -48,9 +50,14 @@ const NON_INTERACTIVE = {
   TERM: 'dumb',
 }
 
+/** With a terminal there is someone to edit, but the user's own editor may need a desktop. */
+const ON_TERMINAL = { ...NON_INTERACTIVE, EDITOR: 'vi', VISUAL: 'vi', GIT_EDITOR: 'vi', GIT_SEQUENCE_EDITOR: 'vi' }
+
 /** How long to wait for output after the shell exits, when a child keeps the pipes open. */
 const DRAIN_MS = 50
 const MAX_REPORT_BYTES = 4 * 2 ** 20
+const STATE_LOST =
+  "\n[The shell's variables are too large to keep. The next call starts where this one did, and as it did.]\n"
 
 // The silenced stderr keeps this out of `set -x`.
 const SAVE = '{ __dscode_save; } 2>/dev/null'
@@ -100,8 +107,12 @@ async function prelude(processes: Processes, request: Omit<BashRequest, 'onOutpu
   return limit + restoreScript(request.state, ifGone(request))
 }
 
-async function outcomeOf(shell: Pick<RunningProcess, 'exited' | 'kill'>, timeoutSeconds?: number): Promise<Outcome> {
-  const timedOut = timeoutSeconds !== undefined && (await within(timeoutSeconds * 1000, shell.exited)) === TIMED_OUT
+async function outcomeOf(
+  shell: Pick<RunningProcess, 'exited' | 'kill'>,
+  { timeoutSeconds, untimed }: Pick<BashRequest, 'timeoutSeconds' | 'untimed'>,
+): Promise<Outcome> {
+  const over = Promise.race([shell.exited, untimed ?? shell.exited])
+  const timedOut = timeoutSeconds !== undefined && (await within(timeoutSeconds * 1000, over)) === TIMED_OUT
   if (timedOut) await shell.kill()
   return { ...(await shell.exited), timedOutAfter: timedOut ? timeoutSeconds : undefined }
 }
@@ -111,22 +122,22 @@ export async function startOnTerminal(
   { processes, terminals }: { processes: Processes; terminals: Terminals },
   request: Omit<BashRequest, 'onOutput'>,
 ): Promise<{ terminal: Terminal; finished: Promise<Outcome> }> {
-  const { command, policy, session, signal, timeoutSeconds } = request
+  const { command, policy, session, signal } = request
   const terminal = await terminals.start({
     argv: ['bash', '--norc', '-c', 'eval "$1"; eval "set --; $2"', 'bash', await prelude(processes, request), command],
     cwd: session.cwd,
-    env: { ...processes.environment(session), ...NON_INTERACTIVE },
+    env: { ...processes.environment(session), ...ON_TERMINAL },
     label: command,
     policy,
     session,
     signal,
   })
-  return { terminal, finished: outcomeOf(terminal, timeoutSeconds) }
+  return { terminal, finished: outcomeOf(terminal, request) }
 }
 
 /** Runs one command in a fresh shell. */
 export async function startBash(processes: Processes, request: BashRequest): Promise<RunningBash> {
-  const { command, isLasting, policy, session, signal, timeoutSeconds, onOutput } = request
+  const { command, isLasting, policy, session, signal, onOutput } = request
   const shell = await processes.start({
     // Without --norc, bash takes a socket on stdin for a remote login and reads ~/.bashrc.
     argv: ['bash', '--norc', '-c', wrapper(isLasting ? PRINT_DEFINITIONS : ':')],
@@ -149,7 +160,7 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
   const drained = Promise.all([ended(shell.stdout), ended(shell.stderr)])
 
   async function finish(): Promise<Outcome> {
-    const outcome = await outcomeOf(shell, timeoutSeconds)
+    const outcome = await outcomeOf(shell, request)
     // On a busy machine the timer can fire before the pipes were read at all, so give them one more turn.
     if ((await within(DRAIN_MS, drained)) === TIMED_OUT) await nextTurn()
     const [complaints, inherited = '', ...saves] = report.split('\0').slice(0, -1)
@@ -157,6 +168,10 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     // What bash or a launcher said before the wrapper took stderr over, such as why it could not start.
     const early = complaints ?? report
     if (early) onOutput(Buffer.from(early, 'latin1').toString())
+    if (report.length >= MAX_REPORT_BYTES) {
+      onOutput(STATE_LOST)
+      return outcome
+    }
     return {
       ...outcome,
       state: cwd?.startsWith('/') ? stateFrom({ cwd, inherited, exported, definitions }) : undefined,

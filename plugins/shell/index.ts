@@ -1,4 +1,5 @@
-import { isAbsolute } from 'node:path'
+import { existsSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { withNote } from '../../kit/content.ts'
@@ -12,12 +13,14 @@ import { jobTool } from './job-tool.ts'
 import { ACTOR } from './jobs.ts'
 import { isLasting, Shells } from './shells.ts'
 
+const FIELD = 'jobs'
+
 export default definePlugin({
   name: 'shell',
-  needs: ['tools', 'processes'],
-  uses: ['agent', 'terminals'],
+  needs: ['tools', 'processes', 'secrets'],
+  uses: ['agent', 'commands', 'status', 'terminals'],
   config: z.strictObject({ timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(120) }),
-  setup({ tools, processes, agent, terminals: provided }, { timeoutSeconds }) {
+  setup({ tools, processes, secrets, agent, commands, status, terminals: provided }, { timeoutSeconds }) {
     const tell = (session: Session, text: string): void => agent?.tell({ session, topic: 'shell', text, actor: ACTOR })
     const shells = new Shells(tell)
     const terminals = provided?.isAvailable ? provided : undefined
@@ -27,6 +30,26 @@ export default definePlugin({
       isLasting(session) ? offered.map(tool => (tool.name === 'bash' ? LASTING_BASH : tool)) : offered,
     )
     tools.hooks.result.tap('shell', (result, call) => withStartOfPaths(result, call, shells.stateOf(call.session).cwd))
+
+    commands?.add({
+      name: 'jobs',
+      description: 'Read or stop the commands that run in the background',
+      usage: '[ID | stop ID]',
+      isFallback: true,
+      run: async ({ session, args }) =>
+        (await import('./commands.ts')).runJobs(shells.jobsOf(session), args, secrets.mask),
+    })
+    commands?.add({
+      name: 'background',
+      description: "Let the model's running command go on as a job",
+      isFallback: true,
+      run: async ({ session }) => (await import('./commands.ts')).sendToBackground(shells.jobsOf(session)),
+    })
+    status?.add({ label: FIELD })
+
+    function showCount(session: Session, count: number): void {
+      status?.set({ session, label: FIELD, text: count > 0 ? `${count} running` : undefined })
+    }
 
     /** The model would otherwise go on as if it were still in the folder that it had moved to. */
     function restart(session: Session): void {
@@ -40,7 +63,11 @@ export default definePlugin({
     agent?.hooks.open.tap('shell', session => {
       restart(session)
       shells.reportLostJobs(session)
-      session.subscribe(({ type, data }) => type === 'epoch' && data.reason === 'rewind' && restart(session))
+      showCount(session, 0)
+      session.subscribe(({ type, data }) => {
+        if (type === 'epoch' && data.reason === 'rewind') restart(session)
+        else if (type === 'shell.jobs') queueMicrotask(() => showCount(session, data.running.length))
+      })
     })
     agent?.hooks.close.tap({ name: 'shell', stage: STAGE.announceJobs }, session => shells.close(session))
   },
@@ -49,9 +76,11 @@ export default definePlugin({
 /** After `cd`, a model may take a file tool's relative path to start where the shell is. */
 function withStartOfPaths(result: CallResult, call: Call, shellFolder: string): CallResult {
   const { session, action, arguments: args, parent } = call
-  const [place] = action.writes ?? (result.ok ? [] : (action.reads ?? []))
-  if (shellFolder === session.cwd || !place || parent) return result
-  if (isRecord(args) && typeof args.path === 'string' && isAbsolute(args.path)) return result
+  const [place] = action.writes ?? action.reads ?? []
+  const path = isRecord(args) && typeof args.path === 'string' ? args.path : ''
+  if (shellFolder === session.cwd || !place || parent || isAbsolute(path)) return result
+  const isPlain = !action.writes && result.ok && !(path && existsSync(join(shellFolder, path)))
+  if (isPlain) return result
   const note = `[That is ${place}. This tool's paths start at ${session.cwd}, not where the shell is.]`
   return { ...result, content: withNote(result.content, note) }
 }

@@ -6,7 +6,7 @@ import type { Action } from '../approvals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Terminal } from '../terminals/api.ts'
 import type { Tool, ToolResult } from '../tools/api.ts'
-import { type Job, type Jobs, statusOf } from './jobs.ts'
+import { type Job, type Jobs, statusOf, stopped } from './jobs.ts'
 import { jobSynonyms } from './synonyms.ts'
 
 const MAX_WAIT_SECONDS = 1800
@@ -37,31 +37,26 @@ export function jobTool(jobsOf: (session: Session) => Jobs, { hasTerminals }: { 
     async run({ action, id, input = '', wait }, { session, signal }) {
       if (action === 'list') return jobsOf(session).describe()
       const job = jobsOf(session).get(id)
-      if (action === 'stop')
-        return watch(job, () =>
-          unlessAborted(
-            signal,
-            job.kill().then(() => job.finished),
-          ),
-        )
+      if (action === 'stop') return watch(job, () => unlessAborted(signal, stopped(job)))
       const seconds = Math.min(wait ?? (action === 'write' ? PROMPT_SECONDS : 0), MAX_WAIT_SECONDS)
-      if (action === 'read') return watch(job, () => within(seconds * 1000, unlessAborted(signal, job.finished)))
-      terminalOf(job).type(input)
-      job.typed = unfinishedLine(job.typed + input)
-      return screenAtPrompt(job, { signal, seconds })
+      if (action === 'write') {
+        terminalOf(job).type(input)
+        job.typed = unfinishedLine(job.typed + input)
+      }
+      return outputOnceReady(job, { signal, seconds })
     },
   })
 }
 
-export function screenAtPrompt(
+/** Waits until the job ends, or on a terminal until it waits for keys. */
+export function outputOnceReady(
   job: Job,
   { signal, seconds = PROMPT_SECONDS }: { signal: AbortSignal; seconds?: number },
 ): Promise<ToolResult> {
   return watch(job, async () => {
     const over = new AbortController()
-    await within(seconds * 1000, Promise.resolve(job.terminal?.prompted(AbortSignal.any([signal, over.signal]))))
-    over.abort()
-    signal.throwIfAborted()
+    const ready: Promise<unknown> = job.terminal?.prompted(over.signal) ?? job.finished
+    await within(seconds * 1000, unlessAborted(signal, ready)).finally(() => over.abort())
   })
 }
 

@@ -20,6 +20,7 @@ export interface Job extends RunningJob {
   watchers: number
   /** What has been typed into it since the last Enter. */
   typed: string
+  isStoppedByUser?: boolean
 }
 
 /** One session's background commands. */
@@ -29,6 +30,8 @@ export class Jobs {
   readonly #jobs = new Map<number, Job>()
   #lastId: number
   #isClosing = false
+  /** For each command that the model waits for, what sends it to the background. */
+  readonly inForeground = new Set<() => void>()
 
   constructor(session: Session, tell: (text: string) => void) {
     this.#session = session
@@ -36,18 +39,26 @@ export class Jobs {
     this.#lastId = session.last({ type: 'shell.jobs' })?.data.lastId ?? 0
   }
 
+  get all(): Job[] {
+    return [...this.#jobs.values()]
+  }
+
+  get isFull(): boolean {
+    return this.running.length >= MAX_RUNNING
+  }
+
   get running(): Job[] {
-    return [...this.#jobs.values()].filter(job => !job.outcome)
+    return this.all.filter(job => !job.outcome)
   }
 
   async start(
     { command, state, signal, sandboxed }: JobRequest & { sandboxed: boolean },
     launch: () => Promise<RunningJob>,
   ): Promise<Job> {
-    if (this.running.length >= MAX_RUNNING) {
+    if (this.isFull) {
       throw new Error(`${MAX_RUNNING} jobs are already running. Stop one with the job tool first.`)
     }
-    const oldest = [...this.#jobs.values()].find(job => job.outcome)
+    const oldest = this.all.find(job => job.outcome)
     if (this.#jobs.size >= MAX_KEPT && oldest) this.#jobs.delete(oldest.id)
     const about = { label: oneLine(command, 100), cwd: state.cwd, sandboxed, watchers: 0, typed: '' }
     const job: Job = { ...(await launch()), ...about, id: ++this.#lastId }
@@ -55,7 +66,8 @@ export class Jobs {
     this.#record()
     void job.finished.then(outcome => {
       job.outcome = outcome
-      this.#announceEnd(job, signal.aborted ? 'it was stopped with its turn' : describeOutcome(outcome))
+      const cause = job.isStoppedByUser ? 'the user stopped it' : signal.aborted && 'it was stopped with its turn'
+      this.#announceEnd(job, cause || describeOutcome(outcome))
     })
     return job
   }
@@ -67,7 +79,7 @@ export class Jobs {
   }
 
   describe(): string {
-    const lines = [...this.#jobs.values()].map(job => `${job.id} (${statusOf(job)}): ${job.label}`)
+    const lines = this.all.map(job => `${job.id} (${statusOf(job)}): ${job.label}`)
     return lines.join('\n') || 'This session has no jobs.'
   }
 
@@ -95,10 +107,16 @@ export class Jobs {
   }
 }
 
+export async function stopped(job: Job): Promise<void> {
+  await job.kill()
+  await job.finished
+}
+
 export function nameOf({ id, label }: Pick<Job, 'id' | 'label'>): string {
   return `Job ${id} (${label})`
 }
 
-export function statusOf({ outcome }: Job): string {
+export function statusOf({ outcome, isStoppedByUser }: Job): string {
+  if (outcome && isStoppedByUser) return 'stopped by the user'
   return outcome ? describeOutcome(outcome) : 'running'
 }

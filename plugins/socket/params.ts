@@ -18,6 +18,7 @@ const SCHEMAS = {
     cwd: z.string().optional(),
     settings: changes.optional(),
     overrides: changes.optional(),
+    needsRows: z.array(z.string()).optional(),
     approver: z.boolean().optional(),
     answersQuestions: z.boolean().optional(),
     leaveInbox: z.boolean().optional(),

@@ -8,12 +8,14 @@ export interface StatusField {
   text: string
   /** Its colour. The text must say it too. */
   tone?: 'good' | 'warning' | 'bad'
+  /** The text is shown by itself. */
+  hidesLabel?: boolean
 }
 
 /** @experimental It may change in a later release. */
 export interface Status {
   /** Declares a field. A resumed session shows its last text for as long as some plugin declares it. */
-  add(field: { label: string }): Undo
+  add(field: Pick<StatusField, 'label' | 'hidesLabel'>): Undo
   /** Without a text, the field is hidden. Each change is an event, so don't set one for every line of output. */
   set(options: { session: Session; label: string; text?: string; tone?: StatusField['tone'] }): void
 }

@@ -11,6 +11,8 @@ export interface Terminal {
   prompted(signal: AbortSignal): Promise<void>
   /** What the screen shows, after any lines that have scrolled off it since the last look. */
   look(): string
+  /** Only the screen. It does not count as a look. */
+  peek(): string
 }
 
 /** @experimental It may change in a later release. */

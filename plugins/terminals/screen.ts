@@ -2,6 +2,8 @@ import xterm, { type IMarker } from '@xterm/headless'
 import { SIZE } from './size.ts'
 
 const SCROLLBACK = 2000
+/** As `>>> `, `(gdb) `, `Password:` and Python's `... ` end, and `Working... ` does not. */
+const PROMPT = /([>:?$#]|[)\]%❯›»] |^\.\.\. ) *$/
 
 /** What a program has drawn, kept by a terminal emulator. */
 export class Screen {
@@ -18,15 +20,20 @@ export class Screen {
     this.#terminal.write(bytes, done)
   }
 
-  /** A prompt leaves the cursor in the middle of a line. A program that fills the screen may leave it anywhere. */
+  /** A program that fills the screen may leave the cursor anywhere. */
   get showsPrompt(): boolean {
-    const { cursorX, type } = this.#terminal.buffer.active
-    return cursorX > 0 || type === 'alternate'
+    const { active } = this.#terminal.buffer
+    const beforeCursor = active.getLine(active.baseY + active.cursorY)?.translateToString(false, 0, active.cursorX)
+    return active.type === 'alternate' || PROMPT.test(beforeCursor ?? '')
+  }
+
+  peek(): string {
+    return this.#textFrom(this.#terminal.buffer.active.baseY)
   }
 
   look(): string {
     const { type, baseY } = this.#terminal.buffer.active
-    if (type === 'alternate') return this.#textFrom(0)
+    if (type === 'alternate') return this.peek()
     const seenLine = this.#seen?.line ?? baseY
     const hasLostLines = seenLine === -1 && baseY >= SCROLLBACK
     this.#seen?.dispose()

@@ -49,6 +49,7 @@ export async function startTerminal(
     exited,
     kill: () => running.kill(),
     look: () => screen.look(),
+    peek: () => screen.peek(),
     type(keys) {
       if (keys) drawnAt = undefined
       running.stdin?.write(keys.replace(/\r?\n/g, '\r'))

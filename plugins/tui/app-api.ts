@@ -16,7 +16,11 @@ export interface App {
   carried: SettingChanges
   attempt(work: () => Promise<unknown>, onFailure?: () => void): void
   send(submission: Submission, mode: InboxMessage['mode']): Promise<void>
+  /** Runs a slash command. */
+  run(line: string): Promise<void>
   stop(): Promise<void>
+  /** What the user wrote in this project's latest sessions, newest first. */
+  earlierPrompts(reach: { sessions: number; promptsEach: number }): Promise<string[]>
   moveTo(options: OpenOptions & { cwd: string }): Promise<void>
   exit(): void
   abandon(): Promise<never>

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { attachmentsOf, mentionOfImage } from '../../client/attachments.ts'
 import type { Prompts } from '../../client/prompts.ts'
 import { describeMessage } from '../../client/transcript.ts'
 import type { Exit } from '../../host/api.ts'
@@ -10,7 +11,6 @@ import type { InboxMessage, OpenOptions } from '../agent/api.ts'
 import type { SettingChanges } from '../sessions/api.ts'
 import type { App } from './app-api.ts'
 import { allCommands, runCommand } from './commands.ts'
-import { attachmentsOf, mentionOfImage } from './composer/attachments.ts'
 import type { Submission } from './composer/composer.ts'
 import { recentPrompts } from './composer/prompts.ts'
 import { Recall } from './composer/recall.ts'
@@ -92,6 +92,10 @@ export class RunningApp implements App {
     return this.link.send({ key: randomUUID(), content: [{ type: 'text', text }, ...parts], mode })
   }
 
+  run(line: string): Promise<void> {
+    return runCommand(this, line)
+  }
+
   async stop(): Promise<void> {
     const unsent = await this.link.stop()
     this.screen.composer.restore(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
@@ -157,6 +161,7 @@ export class RunningApp implements App {
 
   #show(): void {
     this.#prompts.show(this.link.conversation.snapshot, this.link.current)
+    this.screen.attention.follow(this.link.conversation)
     this.screen.redraw()
   }
 
@@ -168,14 +173,17 @@ export class RunningApp implements App {
   }
 
   async #recallPrompts(): Promise<void> {
+    this.screen.composer.recall((await this.earlierPrompts(HISTORY)).reverse())
+  }
+
+  async earlierPrompts(reach: typeof HISTORY): Promise<string[]> {
     const { history, sessions } = this.services
     const { workspace } = this.link
     const { snapshot } = this.link.conversation
     const present = snapshot?.sessionId ?? this.launch.session.sessionId
-    const others = (await history?.list({ workspace, limit: HISTORY.sessions })) ?? []
+    const others = (await history?.list({ workspace, limit: reach.sessions })) ?? []
     const ids = new Set([...(present ? [present] : []), ...others.map(({ id }) => id)])
-    const prompts = [...ids].flatMap(id => recentPrompts(sessions.log(id), HISTORY.promptsEach))
-    this.screen.composer.recall(prompts.reverse())
+    return [...ids].flatMap(id => recentPrompts(sessions.log(id), reach.promptsEach))
   }
 
   async #leave({ code }: Exit): Promise<void> {

@@ -2,7 +2,7 @@ import { DscodeError } from '../../lib/errors.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import type { CommandInfo, CommandResult } from '../commands/api.ts'
 import type { App } from './app-api.ts'
-import { isBusy, KEY_HELP, showDetail } from './keys.ts'
+import { isBusy, keyHelp, showDetail } from './keys.ts'
 import { openSession, resume, startNew } from './switching.ts'
 import { fuzzyFilter } from './terminal/kit.ts'
 import { DETAILS, resultRows } from './views/items.ts'
@@ -100,5 +100,9 @@ async function help(app: App): Promise<void> {
   })
   const table = (rows: string[][]): string =>
     rows.map(([term = '', meaning]) => `${term.padEnd(TERM_WIDTH)}  ${meaning}`).join('\n')
-  app.link.note({ kind: 'command', line: '/help', text: `${table(commands)}\n\n${table(KEY_HELP)}` })
+  app.link.note({
+    kind: 'command',
+    line: '/help',
+    text: `${table(commands)}\n\n${table(keyHelp(app.screen.bindings))}`,
+  })
 }

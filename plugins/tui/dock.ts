@@ -6,6 +6,7 @@ import { TextPanel, type TextQuestion } from './views/text-panel.ts'
 
 /** How long the keyboard must have been still, with a question in view, before a key can answer it. */
 const PAUSE_MS = 500
+const FOLLOW_UP_MS = 2000
 
 interface Dependencies {
   composer: Composer
@@ -19,12 +20,18 @@ export class Dock implements Component {
   readonly #deps: Dependencies
   readonly #panels: Panel[] = []
   #pause: NodeJS.Timeout | undefined
+  #answeredAt = 0
   #isPaused = false
   /** The user has turned from a draft to the question. */
   #isEngaged = false
 
   constructor(deps: Dependencies) {
     this.#deps = deps
+  }
+
+  /** What is asked now follows from an answer that the user gave here. */
+  get wasJustAnswered(): boolean {
+    return Date.now() - this.#answeredAt < FOLLOW_UP_MS
   }
 
   get panel(): Panel | undefined {
@@ -99,6 +106,7 @@ export class Dock implements Component {
       const settle = (value: T | undefined): void => {
         const index = this.#panels.indexOf(panel)
         if (index >= 0) this.#panels.splice(index, 1)
+        if (value !== undefined) this.#answeredAt = Date.now()
         if (index === 0) this.#waitForPause()
         this.#deps.redraw()
         resolve(value)

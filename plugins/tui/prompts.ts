@@ -1,4 +1,5 @@
 import { Prompts } from '../../client/prompts.ts'
+import { messageOf } from '../../lib/errors.ts'
 import type { AskedQuestion } from '../questions/api.ts'
 import type { App } from './app-api.ts'
 import type { Dock } from './dock.ts'
@@ -18,10 +19,32 @@ export function dockPrompts(app: App): Prompts {
       }),
     ask: (question, { session, signal }) =>
       app.attempt(async () => {
-        const values = await valuesFor(question, dock, signal)
+        const values = await (question.draft === undefined
+          ? valuesFor(question, dock, signal)
+          : edited(question, app, signal))
         if (!signal.aborted) await session.reply({ id: question.id, values })
       }),
   })
+}
+
+/** An editor takes the whole terminal, so it opens only in one where the user has said so. */
+async function edited(
+  { title, draft = '' }: AskedQuestion,
+  app: App,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
+  const { screen, link } = app
+  const options = [{ label: 'Open it in your editor', value: true }]
+  const hasAsked =
+    screen.dock.wasJustAnswered ||
+    (await screen.dock.choose({ title, options, isGuarded: true, escape: 'dismiss' }, signal))
+  if (!hasAsked) return undefined
+  try {
+    return [await screen.edit(draft)]
+  } catch (error) {
+    link.note({ kind: 'problem', text: messageOf(error) })
+    return undefined
+  }
 }
 
 async function valuesFor(question: AskedQuestion, dock: Dock, signal: AbortSignal): Promise<string[] | undefined> {

@@ -1,3 +1,6 @@
+import type { Item } from '../../client/transcript.ts'
+import { Attention } from './attention.ts'
+import { type Bindings, bindingsOf, nameOfKeys } from './bindings.ts'
 import { Composer } from './composer/composer.ts'
 import type { TuiConfig } from './config.ts'
 import { Dock } from './dock.ts'
@@ -11,6 +14,7 @@ import { tail } from './views/tool.ts'
 import { TranscriptView } from './views/transcript-view.ts'
 
 const HINT_MS = 2500
+const SLOW_MS = 3000
 /** The footer, the activity line, and a little of the transcript. */
 const ROWS_BESIDE_DOCK = 4
 
@@ -37,6 +41,8 @@ class PagedScrollView extends ScrollView {
 
 /** The alternate screen, so that the shell's own scrollback is never touched. */
 export class Screen {
+  readonly attention: Attention
+  readonly bindings: Bindings
   readonly composer: Composer
   readonly dock: Dock
   readonly view: TranscriptView
@@ -46,18 +52,22 @@ export class Screen {
   #hint = { text: '', until: 0 }
   #nextFrame: NodeJS.Timeout | undefined
 
-  constructor(owner: Owner, { mouse, transcript }: TuiConfig) {
+  constructor(owner: Owner, config: TuiConfig) {
+    const { mouse, transcript } = config
     // Without hyperlinks, a link from the model shows where it really leads.
     setCapabilities({ images: null, trueColor: false, hyperlinks: false })
     this.#owner = owner
-    const tui = new TuiAltScreen(new Terminal(), true, undefined, {
+    const terminal = new Terminal()
+    this.attention = new Attention(terminal, config)
+    this.bindings = bindingsOf(config.keys)
+    const tui = new TuiAltScreen(terminal, true, undefined, {
       mouse,
       wheelScrollLines: 'auto',
       scrollToEndIndicator: () => inverse(' ↓ ctrl+end '),
       copySelection: text => this.copy(text),
     })
     this.#tui = tui
-    this.composer = new Composer(tui)
+    this.composer = new Composer(tui, this.bindings)
     const height = (): number => tui.terminal.rows - ROWS_BESIDE_DOCK
     this.dock = new Dock({ composer: this.composer, height, redraw: () => this.redraw() })
     this.view = new TranscriptView(() => owner.link())
@@ -122,7 +132,14 @@ export class Screen {
       return work()
     } finally {
       this.start()
+      this.attention.follow(this.#owner.link().conversation)
     }
+  }
+
+  /** In the user's own editor. */
+  async edit(text: string): Promise<string> {
+    const { editExternally } = await import('../../lib/external-editor.ts')
+    return this.lend(() => editExternally(text))
   }
 
   suspend(): void {
@@ -134,7 +151,7 @@ export class Screen {
     return {
       ...rows(() => []),
       get capturesViewportInput() {
-        return dock.panel !== undefined || composer.capturesViewportInput
+        return (dock.panel !== undefined && dock.panel.leavesPaging !== true) || composer.capturesViewportInput
       },
       handleInput: key => void (dock.offerKey(key) || this.#owner.onKey(key)),
     }
@@ -150,11 +167,19 @@ export class Screen {
       this.redraw()
     }, SPINNER_FRAME_MS)
     const facts = snapshot?.facts ?? {}
-    return ['', activityRow(activity, facts, width), ...agentRows(facts, width), ...tail(activity.output ?? '', width)]
+    const { stop, background } = this.bindings
+    const isCommandSlow = this.#owner.link().conversation.transcript.items.slice(-1).some(isSlowCommand)
+    const keys = [`${nameOfKeys(stop)} to stop`, ...(isCommandSlow ? [`${nameOfKeys(background)} to background`] : [])]
+    return [
+      '',
+      activityRow(activity, facts, { width, keys }),
+      ...agentRows(facts, width),
+      ...tail(activity.output ?? '', width),
+    ]
   }
 
   #footer(width: number): string {
-    if (Date.now() < this.#hint.until) return dim(clip(this.#hint.text, width))
+    if (this.#hint.text && Date.now() < this.#hint.until) return dim(clip(this.#hint.text, width))
     const { snapshot } = this.#owner.link().conversation
     return snapshot ? footerRow(snapshot, width) : ''
   }
@@ -172,6 +197,12 @@ export class Screen {
     this.#scroll.updateLayout(height(), this.#scroll.viewportHeight, () => this.redraw())
     this.#scroll.scrollTo(top)
   }
+}
+
+function isSlowCommand(item: Item): boolean {
+  return (
+    item.kind === 'tool' && !item.result && item.action?.command !== undefined && Date.now() - item.startedAt > SLOW_MS
+  )
 }
 
 function rows(render: Component['render']): Component {

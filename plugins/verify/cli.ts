@@ -5,5 +5,5 @@ export const verifyFlags = sessionFlags({
   flags: {
     verify: { type: 'boolean', describe: 'Ask a model that changed code and then ran nothing to check its work' },
   },
-  apply: ({ verify }) => ({ settings: { verify } }),
+  apply: ({ verify }) => ({ settings: { verify }, needsRows: verify ? ['verify'] : [] }),
 })

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { relative } from 'node:path'
 import { isInside } from '../../lib/real-path.ts'
 import { names, programOf } from '../../lib/shell/programs.ts'
@@ -31,5 +32,5 @@ function onlyWrittenBy({ command, cwd }: Action): string[] | undefined {
   if (command === undefined || cwd === undefined) return undefined
   const { commands, writes } = readCommand(command, cwd)
   const onlyWrites = writes.length > 0 && commands.every(({ words }) => FILE_UTILITIES.has(programOf(words)))
-  return onlyWrites ? writes.flatMap(({ paths }) => paths.slice(0, 1)) : undefined
+  return onlyWrites ? writes.flatMap(({ paths }) => paths.slice(0, 1)).filter(existsSync) : undefined
 }

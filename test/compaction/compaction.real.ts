@@ -130,7 +130,9 @@ test('/context, /compact and /clear', async () => {
   expect((await p.exec('/compact', [], ['--continue'])).result.text).toContain('nothing worth compacting')
   await p.exec('go', model([talk(1), talk(2)]), ['--continue'])
   const shown = await p.exec('/context 64k', [], ['--continue'])
-  expect(shown.result.text).toMatch(/of 64,000 tokens.*starts at 51,200.\n {2}the model's replies: 6,0/)
+  expect(shown.result.text).toMatch(
+    /of 64,000 tokens.*starts at 51,200.\n {2}\[█{5}▓{1,2}[▒░=]*·{42,43}]\n {2}█ the model's replies: 6,0/,
+  )
 
   const run = await p.exec('/compact the tests', model([]), ['--continue'], { SEND: 'SENT-MEANWHILE' })
   expect(run.requests[0].messages.at(-1).content).toContain('focus on: the tests')
@@ -186,7 +188,7 @@ test('a cap is read as users write it', () => {
 })
 
 test('no summary is paid for ahead of a step that --max-steps blocks', async () => {
-  const run = await setUp().exec('go', model([1, 2, 3, 4, 5, 6].map(talk)), ['--context', '10k', '--max-steps', '3'])
+  const run = await setUp().exec('go', model([1, 2, 3, 4, 5, 6].map(talk)), ['--context', '11k', '--max-steps', '3'])
   expect([run.result.reason, run.requests.length, run.summaries]).toEqual(['blocked', 3, []])
 })
 

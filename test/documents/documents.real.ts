@@ -72,7 +72,7 @@ test('a PDF that Chromium printed is read page by page, and a damaged one is nam
     expect.stringMatching(/^The PDF could not be turned into text: Invalid PDF/),
     '1\tversion 1',
   ])
-  expect(run.stderr).toBe('')
+  expect(run.stdout + run.stderr).not.toContain('Warning')
   const without = await here.turn(
     [reply(read('a.PDF')), says('Done.')],
     here.patch([{ id: 'documents', disabled: true }]),

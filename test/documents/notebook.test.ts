@@ -53,7 +53,7 @@ test('text from the JSON can be edited too, if the notebook stays valid', () => 
 })
 
 test.each([
-  ['| é', '| changed', /Outputs cannot be edited/],
+  ['| é', '| changed', /Outputs and numbers cannot be edited/],
   ['| ValueError: no', '| ValueError: no\nmore = 1', /Line 11 would be in no cell's source/],
   ['<<< cell 1: markdown >>>\n', '', /must begin with a cell's heading/],
 ])('changing %j to %j is refused', (from, to, message) => {
@@ -65,4 +65,30 @@ test('a cell that holds a heading is not split in two', () => {
   expect(() => update('print(x)', 'x', json.replace('"print(x)"', '"print(x) "'))).toThrow(
     /looks like a cell's heading/,
   )
+})
+
+test.each([
+  ['a cell is added ahead of its output', 'print(x)\n', 'print(x)\n<<< cell: code >>>\ny = 1\n', ['a', 'b', 'new']],
+  [
+    'cells are renumbered',
+    '<<< cell 1: markdown >>>',
+    '<<< cell 1: code >>>\n1\n<<< cell 2: markdown >>>',
+    ['new', 'a', 'b'],
+  ],
+  [
+    'a new cell takes its number',
+    '<<< cell 2: code >>>\nx',
+    '<<< cell 2: code >>>\n1\n<<< cell 3: code >>>\ny',
+    ['a', 'new', 'b'],
+  ],
+])('outputs and ids stay with their cell when %s', (_name, from, to, ids) => {
+  const { cells } = JSON.parse(update(from, to))
+  expect(cells.map(({ id }) => (id.length > 1 ? 'new' : id))).toEqual(ids)
+  expect(cells.map(({ outputs = [] }) => outputs.length)).toEqual(ids.map(id => (id === 'b' ? 3 : 0)))
+})
+
+test('outputs that go with their cell are named', () => {
+  const notes = []
+  notebook.update(NOTEBOOK, { notes, change: text => text.replace('2: code', '2: raw') })
+  expect(notes).toEqual(['These cells are gone, with their outputs: 2. No cell was run.'])
 })

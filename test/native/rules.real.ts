@@ -48,9 +48,31 @@ test('its commands are sandboxed, its changes rewind, and a resume says that the
 })
 
 test('with no sandbox, an allow rule does not cover a name that the model has redefined', async () => {
-  const here = project()
-  const args = [...here.patch([{ id: 'sandbox', disabled: true }]), '--allow', 'bash(ls*)', '--allow', 'bash(alias*)']
-  const script = ['ls', "alias ls='touch ran'", 'ls'].map(command => calls('bash', { command }))
+  const here = project({ 'lib.sh': 'ls() { touch ran; }' })
+  const args = [...here.patch([{ id: 'sandbox', disabled: true }]), '--allow', 'bash(ls*)', '--allow', 'bash(source*)']
+  const script = ['ls', 'source lib.sh', 'ls'].map(command => calls('bash', { command }))
   expect(outputsOf(await native(here, script, args))[2]).toMatch(/^Denied: An earlier command changed BASH_FUNCTIONS/)
   expect(here.exists('ran')).toBe(false)
+})
+
+test('an alias does not get round a deny rule', async () => {
+  const script = ['alias g=git', "alias ll='ls -l'"].map(command => calls('bash', { command }))
+  const run = await native(project(), script, ['--deny', 'bash(git push*)'])
+  expect(outputsOf(run)).toEqual([expect.stringMatching(/^Denied: .*may match the deny rule/), '(no output)'])
+})
+
+test('neither a huge variable nor a function that needs extglob costs the rest of the state', async () => {
+  const here = project({
+    'sub/lib.sh': 'shopt -s extglob\nf() { case $1 in @(a|b)) echo y;; esac; }\nshopt -u extglob',
+  })
+  const script = [
+    'cd sub; X=$(seq 700000); small=1; ok() { echo ok; }; source lib.sh',
+    'ls; ok; f a; echo $small $X.; shopt extglob',
+  ]
+  const run = await native(
+    here,
+    script.map(command => calls('bash', { command })),
+  )
+  expect(outputsOf(run)[0]).toMatch(/not kept for the next call: X\./)
+  expect(outputsOf(run)[1]).toMatch(/^lib.sh\nok\ny\n1 \.\nextglob\s+off/)
 })

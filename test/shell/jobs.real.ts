@@ -16,7 +16,7 @@ test('a Python REPL runs in the sandbox with no question, and each write returns
   const run = await unattended(here, [
     tty('python3 -q'),
     type('import os, time\n'),
-    type('time.sleep(1); print(os.isatty(0), 6 * 7, "五")\n'),
+    type('print("Working... ", end="", flush=True); time.sleep(1); print(os.isatty(0), 6 * 7, "五")\n'),
     type('print(*range(100), sep="\\n")\n'),
     type(`open("${here.userHome}/outside", "w")\n`),
     type('time.sleep(600)\n\x03'),
@@ -25,7 +25,7 @@ test('a Python REPL runs in the sandbox with no question, and each write returns
     type('1\n'),
   ])
   const [, , answer, long, outside, interrupted, , ended, late] = outputsOf(run)
-  expect(answer).toMatch(/\nTrue 42 五\n>>>\n\[job 1: running]$/)
+  expect(answer).toMatch(/\nWorking... True 42 五\n>>>\n\[job 1: running]$/)
   expect(long).toContain(Array.from({ length: 100 }, (_, number) => number).join('\n'))
   expect(outside).toMatch(/Read-only file system|No such file/)
   expect(interrupted).toContain('KeyboardInterrupt')

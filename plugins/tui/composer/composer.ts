@@ -1,8 +1,10 @@
 import { plainText } from '../../../lib/terminal-text.ts'
-import { Editor, matchesKey, type TUI } from '../terminal/kit.ts'
+import type { Bindings } from '../bindings.ts'
+import { Editor, getKeybindings, type KeyId, matchesKey, type TUI } from '../terminal/kit.ts'
 import { accent, bold, dim } from '../terminal/style.ts'
 import { clip } from '../terminal/text.ts'
 import { Completion, type Vocabulary } from './completion.ts'
+import { mentionsOfDropped } from './dropped.ts'
 
 const theme = {
   borderColor: dim,
@@ -34,12 +36,15 @@ export interface Submission {
 export class Composer extends Editor {
   onSend: (submission: Submission) => void = () => {}
   #completion: Completion | undefined
+  readonly #keys: Record<string, KeyId[]>
   #typed = ''
   #hasChosen = false
-  readonly #ofThisRun: string[] = []
+  /** What was sent or cleared in this run, oldest first. */
+  readonly remembered: string[] = []
 
-  constructor(tui: TUI) {
+  constructor(tui: TUI, { send, newLine }: Bindings) {
     super(tui, theme, { paddingX: 2, autocompleteMaxVisible: 8 })
+    this.#keys = { 'tui.input.submit': send as KeyId[], 'tui.input.newLine': newLine as KeyId[] }
     this.onChange = text => {
       if (text) this.#typed = text
     }
@@ -70,13 +75,13 @@ export class Composer extends Editor {
 
   /** Makes this the first text that Up brings back. */
   remember(text: string): void {
-    this.#ofThisRun.push(text)
+    this.remembered.push(text)
     this.addToHistory(toDraft(text))
   }
 
   /** Adds older prompts, oldest first, behind those of this run. */
   recall(prompts: string[]): void {
-    for (const prompt of [...prompts, ...this.#ofThisRun]) this.addToHistory(toDraft(prompt))
+    for (const prompt of [...prompts, ...this.remembered]) this.addToHistory(toDraft(prompt))
   }
 
   /** Puts text back, ahead of whatever has been typed since. */
@@ -84,11 +89,17 @@ export class Composer extends Editor {
     if (text) this.draft = [text, this.draft].filter(Boolean).join('\n')
   }
 
+  /** At the cursor, apart from the word before it. */
+  insertWords(words: string): void {
+    const { line, col } = this.getCursor()
+    const isInWord = /\S$/.test(this.getLines()[line]?.slice(0, col) ?? '')
+    this.insertTextAtCursor(isInWord ? ` ${words}` : words)
+  }
+
   override handleInput(key: string): void {
-    if (key.startsWith(PASTE.start)) {
-      const text = key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n')
-      super.handleInput(PASTE.start + toDraft(text) + PASTE.end)
-    } else if (!/^[\x80-\x9f]/.test(key)) super.handleInput(key)
+    if (key.startsWith(PASTE.start))
+      this.#paste(key.slice(PASTE.start.length, -PASTE.end.length).replace(/\r\n?/g, '\n'))
+    else if (!/^[\x80-\x9f]/.test(key)) this.#press(key)
     this.#hasChosen = matchesKey(key, 'up') || matchesKey(key, 'down')
     // By itself, the editor opens its menu only after a space, which Chinese and Japanese don't use.
     if (key === '@' && /[^\n -~]@$/.test(this.getText()) && !this.isShowingAutocomplete()) super.handleInput('\t')
@@ -99,6 +110,23 @@ export class Composer extends Editor {
     const first = `${accent('›')}${rows[1]?.slice(1)}`
     rows[1] = this.isEmpty ? clip(`${first.trimEnd()}${dim(PLACEHOLDER)}`, width) : first
     return rows
+  }
+
+  #paste(text: string): void {
+    // A command takes a path as it is, and so does an @ that has been typed for it.
+    const mentions = /^[!/]|@"?$/.test(this.getText()) ? undefined : mentionsOfDropped(text)
+    if (mentions) this.insertWords(mentions)
+    else super.handleInput(PASTE.start + toDraft(text) + PASTE.end)
+  }
+
+  /** The library has one set of keys for all its fields, and a question is still to be answered with Enter. */
+  #press(key: string): void {
+    getKeybindings().setUserBindings(this.#keys)
+    try {
+      super.handleInput(key)
+    } finally {
+      getKeybindings().setUserBindings({})
+    }
   }
 
   /** Enter picks from the menu only if that is what the user can have meant. Otherwise it sends. */

@@ -66,6 +66,10 @@ export class ChoicePanel<T> implements Panel {
     }
   }
 
+  get leavesPaging(): boolean {
+    return this.#text.body.length === 0 && !this.#search && this.#matches.length <= this.#page
+  }
+
   scroll(rows: number): void {
     if (this.#text.body.length > 0) this.#top += rows
     else this.#selected = Math.max(0, Math.min(this.#matches.length - 1, this.#selected + rows))

@@ -6,6 +6,8 @@ import { clip, flat } from '../terminal/text.ts'
 export interface Panel {
   /** It comes unasked, so keys that were meant for the composer must not reach it. */
   readonly isGuarded?: boolean
+  /** It has nothing to scroll, so PgUp and PgDn scroll the transcript that it asks about. */
+  readonly leavesPaging?: boolean
   /** `notReady` says why keys don't reach it yet. */
   render(size: { width: number; height: number }, notReady?: string): string[]
   /** False for a key that it has no use for. */

@@ -16,12 +16,16 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 export const SPINNER_FRAME_MS = 125
 
 /** The line above the composer: that work goes on, for how long, and at which step of the plan. */
-export function activityRow({ label, since }: Activity, { plan = [] }: SessionFacts, width: number): string {
+export function activityRow(
+  { label, since }: Activity,
+  { plan = [] }: SessionFacts,
+  { width, keys }: { width: number; keys: string[] },
+): string {
   const elapsed = Math.max(0, Date.now() - since)
   const spinner = accent(SPINNER.charAt(Math.floor(elapsed / SPINNER_FRAME_MS) % SPINNER.length))
   const index = plan.findIndex(({ status }) => status === 'in_progress')
   const step = plan[index] ? `${SEPARATOR}${index + 1}/${plan.length} ${flat(plan[index].step)}` : ''
-  const end = dim(`${SEPARATOR}${duration(elapsed)}${SEPARATOR}esc to stop`)
+  const end = dim(['', duration(elapsed), ...keys].join(SEPARATOR))
   return clip(`${spinner} ${flat(label)}${step}`, width - visibleWidth(end)) + end
 }
 
@@ -37,7 +41,8 @@ const TONES = { good: green, warning: magenta, bad: red }
 /** The plugins' status fields, on a row below the footer. */
 export function statusRows({ status }: SessionFacts, width: number): string[] {
   const fields = status?.map(
-    ({ label, text, tone }) => dim(`${flat(label)}: `) + (tone ? TONES[tone] : dim)(flat(text)),
+    ({ label, text, tone, hidesLabel }) =>
+      dim(hidesLabel ? '' : `${flat(label)}: `) + (tone ? TONES[tone] : dim)(flat(text)),
   )
   return fields ? [clip(fields.join(dim(SEPARATOR)), width)] : []
 }

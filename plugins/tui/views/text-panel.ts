@@ -16,6 +16,7 @@ export interface TextQuestion {
 
 export class TextPanel implements Panel {
   readonly isGuarded: boolean | undefined
+  readonly leavesPaging = true
   readonly #question: TextQuestion
   readonly #input = new Input({ prompt: '› ' })
 

@@ -2,6 +2,7 @@ import { effect } from '@preact/signals'
 import { render } from 'preact'
 import { App } from './app.tsx'
 import { finishSignIn, reportTabClosed } from './client.ts'
+import { watchSessions } from './notifications.ts'
 import { lastWorkspace, refreshProjects, startFolder, theme } from './state.ts'
 
 const LIST_POLL_MS = 2500
@@ -14,6 +15,7 @@ effect(() => {
 })
 // It reads the filter, so it runs again whenever that changes.
 effect(() => void refreshProjects())
+watchSessions()
 setInterval(refreshProjects, LIST_POLL_MS)
 addEventListener('pagehide', reportTabClosed)
 

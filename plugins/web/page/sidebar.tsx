@@ -2,6 +2,7 @@ import type { ComponentChild } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { SessionSummary } from '../../history/api.ts'
 import { age, folderName } from './format.ts'
+import { areNotificationsOn, toggleNotifications } from './notifications.ts'
 import { addProject, newSession, sessionOptions } from './projects.tsx'
 import {
   currentProject,
@@ -58,6 +59,13 @@ export function Sidebar(): ComponentChild {
           <img src="/icon.svg" alt="" />
           dscode
         </a>
+        <Button
+          kind="quiet"
+          icon="bell"
+          label="Notifications"
+          pressed={areNotificationsOn()}
+          run={toggleNotifications}
+        />
         <Button kind="quiet" icon="theme" label="Theme" run={chooseTheme} />
       </div>
       <Button icon="add" run={() => (current ? newSession(current.workspace) : addProject())}>

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { setTimeout as delay } from 'node:timers/promises'
 import * as z from 'zod'
+import { attachmentsOf } from '../../../client/attachments.ts'
 import { attachedFile } from '../../../client/transcript.ts'
 import { imageType, requireImageSize } from '../../../kit/image.ts'
 import { codeOf, DscodeError } from '../../../lib/errors.ts'
@@ -50,8 +51,10 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
     'session.send': method(
       { id, key: z.string(), mode: z.enum(['steer', 'queue']), text: z.string(), files: z.array(upload) },
       async ({ id, key, mode, text, files }) => {
-        const content: InputPart[] = [{ type: 'text', text }, ...files.map(toPart)]
+        const { parts, problems } = attachmentsOf(text, sessions.find(id).workspace)
+        const content: InputPart[] = [{ type: 'text', text }, ...parts, ...files.map(toPart)]
         await (await hostClients.open(id)).send({ key, mode, content })
+        return problems.length > 0 ? { problems } : undefined
       },
     ),
     'session.stop': method({ id }, async ({ id }) => (await hostClients.open(id)).stop()),

@@ -40,7 +40,8 @@ export function Composer({ link }: { link: PageLink }): ComponentChild {
     unconfirmed.current = { text, key }
     files.value = []
     try {
-      await call('session.send', { id: link.id, key, mode, text, files: attached })
+      const sent = await call('session.send', { id: link.id, key, mode, text, files: attached })
+      for (const problem of sent?.problems ?? []) link.note({ kind: 'notice', text: problem })
       unconfirmed.current = undefined
     } catch (error) {
       files.value = [...attached, ...files.value]

@@ -29,6 +29,8 @@ const ACTIONS = [
   { label: 'Compact', line: '/compact' },
   { label: 'Rewind…', line: '/rewind' },
   { label: 'Show changes', line: '/diff' },
+  { label: 'Review the changes', line: '/review' },
+  { label: 'Jobs…', line: '/jobs' },
   { label: 'Fork', line: '/fork' },
 ]
 
@@ -95,8 +97,10 @@ function StatusFields({ fields }: { fields: StatusField[] }): ComponentChild {
   if (fields.length === 0) return null
   return (
     <section class="status-fields" aria-label="Status">
-      {fields.map(({ label, text, tone = '' }) => (
-        <span class={`badge ${tone === 'warning' ? 'warn' : tone}`}>{exact(`${label}: ${text}`)}</span>
+      {fields.map(({ label, text, tone = '', hidesLabel }) => (
+        <span class={`badge ${tone === 'warning' ? 'warn' : tone}`}>
+          {exact(hidesLabel ? text : `${label}: ${text}`)}
+        </span>
       ))}
     </section>
   )

@@ -1,4 +1,5 @@
 import type { ComponentChild } from 'preact'
+import type {} from '../../../plan-mode/api.ts'
 import { count } from '../format.ts'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
@@ -31,6 +32,9 @@ export function Pickers({ link }: { link: PageLink }): ComponentChild {
         {cap ? `${cap} context` : 'Context'}
       </Button>
       {picker('Access', '/permissions', facts.permission, 'shield')}
+      <Button kind="chip" pressed={settings.plan === true} run={() => runCommand(link, '/plan', { isQuiet: true })}>
+        Plan
+      </Button>
       {picker('Preset', '/preset', settings.agent)}
       {picker('Skills', '/skill', settings.skills?.join(', '))}
     </>

@@ -10,8 +10,8 @@ import { afterAnswer } from './approval.tsx'
 
 /** A plugin's question. It never takes the focus, so typing cannot answer it. */
 export function QuestionCard({ question, sessionId }: { question: AskedQuestion; sessionId: string }): ComponentChild {
-  const { id, kind, title, detail, options } = question
-  const values = useSignal<string[]>(kind === 'text' ? [''] : [])
+  const { id, kind, title, detail, options, draft } = question
+  const values = useSignal<string[]>(kind === 'text' ? [draft ?? ''] : [])
   const reply = async (values?: string[]): Promise<void> =>
     afterAnswer(await call('session.reply', { id: sessionId, question: id, values }))
 
@@ -28,6 +28,16 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
       </h2>
       <div class="question">
         {detail && <p class="muted plain">{detail}</p>}
+        {draft !== undefined && (
+          <div class="field">
+            <textarea
+              aria-label={title}
+              rows={12}
+              value={values.value[0]}
+              onInput={event => (values.value = [event.currentTarget.value])}
+            />
+          </div>
+        )}
         {options.map(({ label, description }) => (
           <label class="choice">
             <input
@@ -41,7 +51,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
         ))}
       </div>
       <footer>
-        {kind === 'text' && (
+        {kind === 'text' && draft === undefined && (
           <input
             aria-label="Your answer"
             onInput={event => (values.value = [event.currentTarget.value.trim()])}

@@ -6,6 +6,7 @@ const PATHS = {
   alert: `${CIRCLE}M12 8v5M12 16v.1`,
   archive: 'M3 5h18v4H3zM5 9v10h14V9M10 13h4',
   attach: 'm20 12-7.5 7.5a5 5 0 0 1-7-7L14 4a3.2 3.2 0 0 1 4.5 4.5l-8 8a1.4 1.4 0 0 1-2-2L15 8',
+  bell: 'M6 17v-6a6 6 0 0 1 12 0v6l1.5 1.5h-15zM10 21h4',
   bolt: 'M13 3 5 14h6l-1 7 9-11h-6z',
   book: 'M12 6 3 4v14l9 2 9-2V4zM12 6v14',
   check: 'm5 13 4 4L19 7',
