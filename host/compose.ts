@@ -13,6 +13,8 @@ export interface Row {
   policy?: boolean
   /** It gives way to a later row that has its id, and to any that provides its service. */
   fallback?: boolean
+  /** It has taken the id of a fallback row. */
+  hasDisplaced?: boolean
   startSeconds?: number
   /** Every entry that touched it, in order. */
   entries: Entry[]
@@ -37,7 +39,8 @@ export function compose(overlays: Overlay[]): Row[] {
 
 function newRow(rows: Map<string, Row>, { fields: { id, name = '' }, locate }: Entry): Row {
   const taken = rows.get(id)?.entries[0]
-  if (!taken || taken.fields.fallback) return { id, name, config: {}, entries: [] }
+  if (!taken || taken.fields.fallback)
+    return { id, name, config: {}, entries: [], ...(taken && { hasDisplaced: true }) }
   throw new DscodeError('ROW_DUPLICATE', {
     message: `${locate(['id'])}: the id "${id}" is already taken at ${taken.locate()}.`,
     hint: `Choose another id, or change that row with "- id: ${id}" outside "insert".`,

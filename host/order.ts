@@ -37,10 +37,25 @@ export function inDependencyOrder(plugins: Loaded[], onLeftOut: (loaded: Loaded,
   return [...ordered]
 }
 
-/** Leaves out each fallback row whose service another row provides. */
+/**
+ * Leaves out each fallback row whose service another row provides. What has displaced a fallback row, by its id or its
+ * service, shares only a name with it, so the built-in plugins that would use that service go without.
+ */
 export function withoutDisplaced(plugins: Loaded[]): Loaded[] {
   const provided = new Set(plugins.flatMap(({ row, plugin }) => (row.fallback ? [] : (plugin.provides ?? []))))
-  return plugins.filter(({ row, plugin }) => !row.fallback || !plugin.provides?.some(service => provided.has(service)))
+  const displaced = plugins.filter(
+    ({ row, plugin }) => row.fallback && plugin.provides?.some(name => provided.has(name)),
+  )
+  const namesakes = [
+    ...displaced.flatMap(({ plugin }) => plugin.provides ?? []),
+    ...plugins.flatMap(({ row }) => (row.hasDisplaced ? row.id : [])),
+  ]
+  return plugins.flatMap(loaded => {
+    const { row, plugin } = loaded
+    if (displaced.includes(loaded)) return []
+    if (namesakes.length === 0 || !row.name.startsWith('dscode:')) return loaded
+    return { ...loaded, plugin: { ...plugin, uses: plugin.uses?.filter(name => !namesakes.includes(name)) } }
+  })
 }
 
 /** If two rows provide a service, the first counts here and the second fails when its turn comes. */

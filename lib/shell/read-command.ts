@@ -128,8 +128,10 @@ class Reader implements Reading {
 
   /** An alias is the start of commands whose rest is not known yet. */
   #alias({ value, isFixed }: Argument, depth: number): void {
-    if (value.includes('=') || !isFixed)
-      this.#nested([{ value: `${value.slice(value.indexOf('=') + 1)} "$@"`, isFixed }], depth)
+    // The parser leaves the quotes on a word that looks like an assignment.
+    const known = (isFixed ? /=(.*)/s : /^[^=]+=(?:'([^']*)'|"([^"$`\\]*)"|([\w./-]*))$/).exec(value)
+    if (known || !isFixed)
+      this.#nested([{ value: `${known?.slice(1).join('') ?? value} "$@"`, isFixed: known !== null }], depth)
   }
 
   #enter(words: Argument[]): void {

@@ -27,6 +27,8 @@ export async function startTerminal(
   const screen = new Screen(reply => running.stdin?.write(reply))
   let drawnAt: number | undefined
   let hasExited = false
+  /** The last keys only added to a line, so no new prompt is to come. */
+  let isMidLine = false
 
   function write(bytes: Buffer, _encoding: string, done: () => void): void {
     screen.draw(bytes, () => {
@@ -43,7 +45,8 @@ export async function startTerminal(
     hasExited = true
     return exit
   })
-  const isWaiting = (): boolean => drawnAt !== undefined && performance.now() - drawnAt > QUIET_MS && screen.showsPrompt
+  const isWaiting = (): boolean =>
+    drawnAt !== undefined && performance.now() - drawnAt > QUIET_MS && (isMidLine || screen.showsPrompt)
 
   return {
     exited,
@@ -52,10 +55,12 @@ export async function startTerminal(
     peek: () => screen.peek(),
     type(keys) {
       if (keys) drawnAt = undefined
+      isMidLine = /[^\p{Cc}]$/u.test(keys)
       running.stdin?.write(keys.replace(/\r?\n/g, '\r'))
     },
     async prompted(signal) {
       while (!hasExited && !isWaiting() && !signal.aborted) await sleep(LOOK_MS)
+      isMidLine = false
     },
   }
 }

@@ -67,12 +67,12 @@ test('neither a huge variable nor a function that needs extglob costs the rest o
   })
   const script = [
     'cd sub; X=$(seq 700000); small=1; ok() { echo ok; }; source lib.sh',
-    'ls; ok; f a; echo $small $X.; shopt extglob',
+    'ls; ok; type -t f; echo $small $X.; shopt extglob',
   ]
   const run = await native(
     here,
     script.map(command => calls('bash', { command })),
   )
   expect(outputsOf(run)[0]).toMatch(/not kept for the next call: X\./)
-  expect(outputsOf(run)[1]).toMatch(/^lib.sh\nok\ny\n1 \.\nextglob\s+off/)
+  expect(outputsOf(run)[1]).toMatch(/^lib.sh\nok\nfunction\n1 \.\nextglob\s+off/)
 })

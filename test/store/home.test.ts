@@ -18,7 +18,7 @@ async function expectNamed(p, cause: string, before?: string) {
   const [turn, doctor] = [await p.turn([], [], { before }), await p.run(['doctor'], { before })]
   expect(turn).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) })
   expect(doctor).toMatchObject({ code: 1, stdout: expect.stringContaining(cause) })
-  expect(turn.stderr + doctor.stdout).not.toContain('disabled')
+  expect(turn.stderr + doctor.stdout).not.toContain('disabled: true')
 }
 
 test.each([

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { Transcript } from '../../client/transcript.ts'
 import { plainText } from '../../lib/terminal-text.ts'
+import { DEFAULT_KEYS } from '../../plugins/tui/bindings.ts'
 import { Composer } from '../../plugins/tui/composer/composer.ts'
 import { Dock } from '../../plugins/tui/dock.ts'
 import { PasteDetector } from '../../plugins/tui/terminal/paste.ts'
@@ -101,7 +102,7 @@ test.for([
 
 test('no key answers a question until the keyboard has been still', async () => {
   vi.useFakeTimers()
-  const dock = new Dock({ composer: new Composer({ requestRender() {} }), height: () => 20, redraw() {} })
+  const dock = new Dock({ composer: new Composer({ requestRender() {} }, DEFAULT_KEYS), height: () => 20, redraw() {} })
   const question = { title: 'Allow?', isGuarded: true, options: [{ label: 'Yes', key: 'y', value: true }] }
   const answers = [dock.choose(question), dock.choose(question)]
   for (const answer of answers) {

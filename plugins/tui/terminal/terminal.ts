@@ -4,7 +4,8 @@ import { ScrollingFrames } from './scrolling.ts'
 import { titleCode } from './signals.ts'
 
 const FOCUS = { report: '\x1b[?1004h', stopReporting: '\x1b[?1004l', gained: '\x1b[I', lost: '\x1b[O' }
-const TITLE = { save: '\x1b[22;2t', restore: '\x1b[23;2t' }
+/** A terminal that saves no titles goes back to its default at an empty one. */
+const TITLE = { save: '\x1b[22;2t', restore: `${titleCode('')}\x1b[23;2t` }
 /** In a terminal that never tells of its focus, the user counts as away after so long without a key. */
 const AWAY_MS = 30_000
 
