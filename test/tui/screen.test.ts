@@ -48,6 +48,7 @@ test('a turn shows its plan, calls, diff, answer and footer, and no control sequ
   tui.type('\x04')
   expect(await tui.exited).toBe(0)
   expect(tui.state.title).toBe('')
+  expect(tui.state.bytes).not.toContain('\x1b]0;retitled')
   expect(tui.text()).toMatch(/It is fixed[\s\S]*To resume: dscode --resume [\da-f-]{36}/)
 })
 
