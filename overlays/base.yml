@@ -11,6 +11,7 @@
     - { id: log, name: "dscode:log" }
     - { id: config, name: "dscode:config" }
     - { id: backup, name: "dscode:backup" }
+    - { id: unused, name: "dscode:unused", fallback: true }
 
     # Layer: Agent
     - { id: models, name: "dscode:models" }
