@@ -28,7 +28,11 @@ export function createWorktree(host: Host, { branch = newBranchName() }: { branc
     })
   }
   const folder = join(`${mainTopOf(top) ?? top}.worktrees`, branch.replace(/^dscode\//, '').replaceAll('/', '-'))
-  if (existsSync(folder)) throw usageError(`${folder} exists already.`, 'Work there, or choose another --branch.')
+  if (existsSync(folder))
+    throw usageError(
+      `${folder} exists already.`,
+      `Work there with --cwd ${shellWord(folder)}, or choose another --branch.`,
+    )
   git(top, ['rev-parse', '--verify', 'HEAD'], 'A worktree starts from a commit, so make one first.')
   git(top, ['check-ref-format', '--branch', branch], 'Choose another --branch.')
   mkdirFor(folder)

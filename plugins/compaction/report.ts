@@ -35,7 +35,9 @@ function chart(sizes: Size[], { used, limit = used }: { used: number; limit?: nu
     filled += (size / estimated) * Math.min(1, used / limit) * BAR_WIDTH
     bar = bar.padEnd(Math.max(1, Math.round(filled)), patternAt(place))
   }
-  const key = sizes.map(([kind, size], place) => `  ${patternAt(place)} ${kind}: ${withCommas(size)}`)
+  const entries = sizes.map(([kind, size]) => `${kind}: ${withCommas(size)}`)
+  const smaller = entries.splice(PATTERNS.length - 1).join('; ')
+  const key = [...entries, smaller].filter(Boolean).map((entry, place) => `  ${patternAt(place)} ${entry}`)
   return [`  [${bar.padEnd(BAR_WIDTH, '·')}]`, ...key]
 }
 

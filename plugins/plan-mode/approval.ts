@@ -6,11 +6,12 @@ import type { Session } from '../sessions/api.ts'
 import { ACTOR } from './wording.ts'
 
 const [APPROVE, EDIT, SEND_BACK] = ['Approve, and start the work', 'Edit the plan', 'Send it back with a note']
+const KEEP_PLANNING = 'Not yet: send my message in plan mode'
 const MAX_SHOWN = 19_000
 
 interface Dependencies {
   agent: Agent
-  questions: Questions | undefined
+  questions?: Questions | undefined
 }
 
 type Ask = (question: UserQuestion) => Promise<QuestionResult>
@@ -72,8 +73,17 @@ async function converse(ask: Ask, proposed: string): Promise<{ choice: string; p
   }
 }
 
+/** A person who opens the session has approved nothing yet, and their message may be only a question about the plan. */
+export async function takeUpWaitingPlan({ agent, questions }: Dependencies, { session, signal }: Turn): Promise<void> {
+  const title = 'The plan above is not approved yet. Carry it out?'
+  const question: UserQuestion = { kind: 'one', title, options: [APPROVE, KEEP_PLANNING] }
+  const answer = await questions?.ask({ session, question, signal })
+  if (answer?.outcome === 'unattended' || answer?.values[0] === APPROVE) return
+  await agent.configure({ session, changes: { plan: true }, actor: 'user' })
+}
+
 function leaveWaiting(session: Session): undefined {
   session.append({ type: 'plan.waiting', actor: ACTOR, data: {} })
-  const text = `Nothing was changed. To carry out the plan: dscode exec --resume ${session.id}`
+  const text = `The model has changed nothing. To carry out the plan: dscode exec --resume ${session.id}`
   session.notify({ text, actor: ACTOR })
 }

@@ -33,14 +33,18 @@ export default definePlugin({
     })
     agent.hooks.open.tap('plan-mode', session => {
       show(session)
-      session.subscribe(
-        ({ type, data }) => type === 'settings' && 'plan' in data.changes && queueMicrotask(() => show(session)),
-      )
+      session.subscribe(({ type, data }) => {
+        if (type === 'settings' && 'plan' in data.changes) queueMicrotask(() => show(session))
+        if (type !== 'turn.end' || data.reason === 'completed' || !session.settings.plan) return
+        if (!session.parent && !questions?.isAttended?.(session)) queueMicrotask(() => sayUnfinished(session))
+      })
     })
-    agent.hooks.turnStart.tap('plan-mode', ({ session }) => {
+    agent.hooks.turnStart.tapPromise('plan-mode', async turn => {
+      const { session } = turn
       show(session)
-      if (!isPlanning(session) && hasWaitingPlan(session))
-        agent.tell({ session, topic: 'plan', text: RESUMED, actor: ACTOR })
+      if (isPlanning(session) || !hasWaitingPlan(session)) return
+      if (questions?.isAttended?.(session)) await (await import('./approval.ts')).takeUpWaitingPlan(context, turn)
+      if (!isPlanning(session)) agent.tell({ session, topic: 'plan', text: RESUMED, actor: ACTOR })
     })
     agent.hooks.turnEnd.tapPromise('plan-mode', async turn =>
       turn.session.settings.plan && !turn.session.parent && !turn.ending
@@ -61,6 +65,12 @@ export default definePlugin({
 function hasWaitingPlan(log: SessionLog): boolean {
   const waiting = remaining(log).last({ type: 'plan.waiting' })
   return waiting !== undefined && waiting.seq > (log.last({ type: 'assistant' })?.seq ?? 0)
+}
+
+/** The advice that comes with a limit is to resume, which alone would leave plan mode. */
+function sayUnfinished(session: Session): void {
+  const text = `There is no plan yet. To go on planning, repeat the flag: dscode exec --plan --resume ${session.id} "go on"`
+  if (!session.closed) session.notify({ text, actor: ACTOR })
 }
 
 /** A conversation that has never heard of plan mode is not told that it is off. */
@@ -90,6 +100,6 @@ async function switchMode(agent: Agent, { session, args }: CommandContext): Prom
   const isOn = word ? word !== 'off' : !session.settings.plan
   await agent.configure({ session, changes: { plan: isOn || null }, actor: 'user' })
   if (!isOn) return { text: 'Plan mode is off.' }
-  const text = 'Plan mode is on. Nothing changes until you approve a plan.'
+  const text = 'Plan mode is on. Nothing changes until you approve a plan, except by commands that already run.'
   return word && word !== 'on' ? { text, send: args } : { text }
 }

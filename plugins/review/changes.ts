@@ -4,6 +4,7 @@ import { asFields, fieldsOf, type Git } from '../../kit/git.ts'
 import { statusOf } from '../../kit/users-git.ts'
 import { entryAt } from '../../lib/entries.ts'
 import { DscodeError, usageError } from '../../lib/errors.ts'
+import { onDisk } from '../../lib/file-names.ts'
 import type { Review, ReviewRequest } from './api.ts'
 
 const MAX_FILE_BYTES = 1_000_000
@@ -40,7 +41,7 @@ export async function changesToReview(place: Place, request: ReviewRequest): Pro
   const skipped: Changes['skipped'] = []
   const skip = (path: string, why: string): void => void skipped.push({ file: path.slice(prefix.length), why })
   const { before, subject, commit } = await startOf(git, request)
-  const after = commit ?? (await workingTree(place, { prefix, skip }))
+  const after = commit ?? (await workingTree(place, { before, prefix, skip }))
   const diffs: FileDiff[] = []
   for (const { path, fate, patch } of await patchesBetween(git, { before, after, prefix })) {
     const start = patch.indexOf('\n@@ ')
@@ -59,11 +60,17 @@ export async function changesToReview(place: Place, request: ReviewRequest): Pro
 
 async function startOf(
   git: Git,
-  { base, commit }: ReviewRequest,
+  { base, commit, focus }: ReviewRequest,
 ): Promise<{ before: string; subject: string; commit?: string }> {
   const nothing = async (): Promise<string> =>
     (await git(['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' })).trim()
   if (base && commit) throw usageError('Give either --base or --commit, not both.')
+  if (focus && !base && !commit && (await commitNamed(git, focus))) {
+    throw usageError(
+      `"${focus}" is a branch or commit.`,
+      'Put --base or --commit before it, or say more of what to look for.',
+    )
+  }
   if (commit) {
     const hash = await requireCommit(git, [commit])
     // The object names its parent even where a shallow clone lacks that.
@@ -101,18 +108,20 @@ function tooShallow(what: string): DscodeError {
 /** The files as they are on disk, untracked ones too. */
 async function workingTree(
   { git, scratch, top, isHidden }: Place,
-  { prefix, skip }: { prefix: string; skip(path: string, why: string): void },
+  { before, prefix, skip }: { before: string; prefix: string; skip(path: string, why: string): void },
 ): Promise<string> {
-  const paths = new Set((await statusOf(git, { under: prefix, listsAll: true })).map(({ path }) => path))
+  const listed = await statusOf(git, { under: prefix, listsAll: true })
+  const paths = new Set(listed.map(({ path }) => path))
+  const staged = new Set(listed.filter(({ status }) => /^[MA][MD]$/.test(status)).map(({ path }) => path))
   const wanted = [...paths].filter(path => {
     const file = join(top, path)
     if (isHidden(file)) skip(path, 'the model may not read it')
     else if (path.endsWith('/')) skip(path, 'it is a repository of its own')
-    else if ((entryAt(file)?.size ?? 0) > MAX_FILE_BYTES) skip(path, 'it is over 1 MB')
+    else if ((entryAt(onDisk(file))?.size ?? 0) > MAX_FILE_BYTES) skip(path, 'it is over 1 MB')
     else return true
     return false
   })
-  const isGone = (path: string): boolean => entryAt(join(top, path))?.isDirectory() ?? true
+  const isGone = (path: string): boolean => entryAt(onDisk(join(top, path)))?.isDirectory() ?? true
   const index = join(scratch, 'reviewed')
   if (await commitNamed(git, 'HEAD')) await git(['read-tree', 'HEAD'], { index })
   await git(['update-index', '-z', '--force-remove', '--stdin'], { index, input: asFields(wanted.filter(isGone)) })
@@ -120,6 +129,9 @@ async function workingTree(
     index,
     input: asFields(wanted.filter(path => !isGone(path))),
   })
+  const differing = new Set(fieldsOf(await git(['diff-index', '--cached', '-z', '--name-only', before], { index })))
+  for (const path of wanted)
+    if (staged.has(path) && !differing.has(path)) skip(path, 'its staged change is undone on disk')
   return (await git(['write-tree', '--missing-ok'], { index })).trim()
 }
 

@@ -11,7 +11,7 @@ export function asText({ subject, files, skipped, findings, problem }: Review): 
   const heading =
     files.length > 0
       ? `Reviewed ${subject} (${counted(files.length, 'file')}): ${count}.`
-      : `There is nothing to review in ${subject}.`
+      : `${skipped.length > 0 ? 'Nothing could be reviewed' : 'There is nothing to review'} in ${subject}.`
   const entries = findings.map(
     finding => `[${finding.severity}] ${placeOf(finding)}\n${finding.reason.replace(/^/gm, '  ')}`,
   )

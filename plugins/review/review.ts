@@ -124,10 +124,18 @@ async function reviewPart(
   }
 }
 
-/** A finding that is reported again, for the same reason, has been corrected. */
-function merged(reports: Finding[][]): Finding[] {
-  return reports.reduce(
-    (all, report) => [...all.filter(({ reason }) => !report.some(later => later.reason === reason)), ...report],
-    [],
-  )
+/** A later finding may correct one that was not located: that with its reason, or else one of its file and severity. */
+function merged([first = [], ...later]: Finding[][]): Finding[] {
+  const all = [...first]
+  for (const report of later) {
+    const lost = new Set(all.filter(({ located }) => !located))
+    for (const finding of report) {
+      const corrected =
+        [...lost].find(({ reason }) => reason === finding.reason) ??
+        [...lost].find(({ file, severity }) => file === finding.file && severity === finding.severity)
+      if (corrected && lost.delete(corrected)) all.splice(all.indexOf(corrected), 1)
+      all.push(finding)
+    }
+  }
+  return all
 }

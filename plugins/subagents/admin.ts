@@ -12,7 +12,10 @@ export function list({ host, print }: AdminContext<NoFlags, never>): void {
   const entries = worktrees.map(
     ({ id, sessionId, project, path }) => `${id}\n  project  ${project}\n  session  ${sessionId}\n  files    ${path}`,
   )
-  print({ json: { worktrees }, text: entries.join('\n') || 'There are no worktrees.' })
+  print({
+    json: { worktrees },
+    text: entries.join('\n') || 'No sub-agent has a worktree. For those of --worktree, run: git worktree list',
+  })
 }
 
 export async function remove(context: AdminContext<NoFlags, 'history'>, { yes }: { yes?: boolean }): Promise<void> {

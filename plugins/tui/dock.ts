@@ -63,6 +63,8 @@ export class Dock implements Component {
     }
     // Moving the selection answers nothing, and must not call up the composer's history.
     if (this.#deps.composer.isEmpty && (matchesKey(key, 'up') || matchesKey(key, 'down'))) return panel.handleKey(key)
+    const typed = panel.takeTyped?.()
+    if (typed && this.#deps.composer.isEmpty) this.#deps.composer.insertTextAtCursor(typed)
     this.#waitForPause()
     return false
   }

@@ -22,7 +22,9 @@ export function dockPrompts(app: App): Prompts {
         const values = await (question.draft === undefined
           ? valuesFor(question, dock, signal)
           : edited(question, app, signal))
-        if (!signal.aborted) await session.reply({ id: question.id, values })
+        if (signal.aborted) return
+        if (values) app.screen.scrollToEnd()
+        await session.reply({ id: question.id, values })
       }),
   })
 }
@@ -63,6 +65,7 @@ async function valuesFor(question: AskedQuestion, dock: Dock, signal: AbortSigna
   )
   const preview = (label: string, width: number): string[] => wrap(clean(texts.get(label) ?? ''), { width, lead: '  ' })
   const isLong = [...texts.values()].some(text => text.length > FITS_IN_ROW)
-  const picked = await dock.choose({ ...manner, body, options, checked, ...(isLong && { preview }) }, signal)
+  const choice = { ...manner, body, options, checked, needsEnter: true, ...(isLong && { preview }) }
+  const picked = await dock.choose(choice, signal)
   return picked === undefined ? undefined : [...(checked ?? [picked])]
 }

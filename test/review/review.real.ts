@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Ajv from 'ajv'
 import addFormats from 'ajv-formats'
@@ -121,4 +121,33 @@ test('/review sees nothing of the conversation, and the model then knows its fin
   expect(JSON.stringify(d.model.requests[1])).not.toContain('EARLIER-WORDS')
   expect(briefIn(d.model.requests[1])).toContain('mind the locks')
   expect(d.sent().at(-2)).toContain('Wrong in a.js:1')
+})
+
+test('a correction replaces only the finding that was not located', async () => {
+  const here = repository({ 'a.js': 'one\n', 'b.js': 'one\n', 'c.js': 'one\n' })
+  for (const file of ['a.js', 'b.js', 'c.js']) here.write(file, 'two\n')
+  const same = (file: string, line: number) => finding(file, line, 'high', 'Missing await')
+  const [first] = report(same('a.js', 1), same('b.js', 9), finding('c.js', 9))
+  const run = await here.review(['--json'], [first, ...report(same('b.js', 1), finding('c.js', 1))])
+  expect(JSON.parse(run.stdout).findings.map(({ file, line }) => `${file}:${line}`)).toEqual([
+    'a.js:1',
+    'b.js:1',
+    'c.js:1',
+  ])
+})
+
+test('no change passes unseen: a name that is not UTF-8, a staged change undone on disk, a commit given as words', async () => {
+  const here = repository()
+  const latin = Buffer.concat([Buffer.from(`${here.cwd}/caf`), Buffer.of(0xe9)])
+  writeFileSync(latin, 'first\n')
+  here.commit('Second')
+  here.write('a.js', 'staged\n')
+  here.git('add', 'a.js')
+  here.write('a.js', 'one\ntwo\nthree\n')
+  writeFileSync(latin, 'first\nsecond\n')
+  const run = await here.review([], report())
+  expect(briefIn(run.model.requests[0])).toContain('+second')
+  expect(run.stdout).toContain('a.js was not reviewed, since its staged change is undone on disk.')
+  const mistaken = await here.review(['HEAD~1'], [])
+  expect([mistaken.code, mistaken.stderr]).toEqual([1, expect.stringContaining('Put --base or --commit before it')])
 })

@@ -24,6 +24,8 @@ export interface Question<T> {
   options: Option<T>[]
   /** Lets several be chosen. Space and the digits add to it and take from it, and Enter ends. */
   checked?: Set<T>
+  /** A digit only selects, since it may be the start of an answer in the user's own words. Enter confirms. */
+  needsEnter?: boolean
   searchable?: boolean
   /** The values that match a search in some way that their labels do not show. */
   find?(query: string): Promise<T[]>
@@ -49,6 +51,7 @@ export class ChoicePanel<T> implements Panel {
   #text = { width: 0, body: [] as string[], note: [] as string[] }
   #top = 0
   #page = 1
+  #digits = ''
 
   constructor(question: Question<T>, settle: (value: T | undefined) => void, redraw: () => void) {
     this.#redraw = redraw
@@ -75,6 +78,12 @@ export class ChoicePanel<T> implements Panel {
     else this.#selected = Math.max(0, Math.min(this.#matches.length - 1, this.#selected + rows))
   }
 
+  takeTyped(): string {
+    const digits = this.#digits
+    this.#digits = ''
+    return digits
+  }
+
   handleKey(key: string): boolean {
     const count = Math.max(1, this.#matches.length)
     if (matchesKey(key, 'up')) this.#selected = (this.#selected + count - 1) % count
@@ -87,9 +96,10 @@ export class ChoicePanel<T> implements Panel {
     else {
       const typed = decodePrintableKey(key) ?? key
       const named = this.#matches.find((option, index) => typed === option.key || typed === `${index + 1}`)
-      return this.#question.checked
-        ? this.#toggle(typed === ' ' ? this.#matches[this.#selected] : named)
-        : this.#pick(named)
+      if (this.#question.checked) return this.#toggle(typed === ' ' ? this.#matches[this.#selected] : named)
+      if (!named || !this.#question.needsEnter) return this.#pick(named)
+      this.#selected = this.#matches.indexOf(named)
+      this.#digits += typed
     }
     return true
   }

@@ -12,6 +12,8 @@ export interface Panel {
   render(size: { width: number; height: number }, notReady?: string): string[]
   /** False for a key that it has no use for. */
   handleKey(key: string): boolean
+  /** What it took of text that has turned out to be a message. */
+  takeTyped?(): string
   scroll?(rows: number): void
 }
 
