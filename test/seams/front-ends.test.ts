@@ -18,6 +18,8 @@ test('the TUI asks, draws views and status, and shows the same after it is opene
   const second = place.open(['--continue'], { rows: 50 })
   await second.shows(new RegExp(`2\\. minor[\\s\\S]*${READY}`))
   second.type('2')
+  await second.shows('› 2. minor')
+  second.type('\r')
   await second.shows(/\[ \] npm[\s\S]*space toggle/)
   second.type(`3${KEYS.down} `)
   await second.shows(/\[ \] npm\n.*\[x\] Docker\n.*\[x\] Homebrew/)
