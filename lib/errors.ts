@@ -3,6 +3,8 @@ interface ErrorDetails {
   message: string
   /** What the user can do about it, as a sentence. */
   hint?: string
+  /** @experimental The input at fault, by its name in the call that was refused. */
+  field?: string
   exitCode?: number
   cause?: unknown
 }
@@ -14,18 +16,21 @@ export class DscodeError extends Error {
   readonly exitCode: number
   /** Also the end of the message. */
   readonly hint: string | undefined
+  /** @experimental With the code, it lets a front end that has no flags word a hint of its own. */
+  readonly field?: string
 
-  constructor(code: string, { message, hint, exitCode = 1, cause }: ErrorDetails) {
+  constructor(code: string, { message, hint, field, exitCode = 1, cause }: ErrorDetails) {
     super(hint ? `${message} ${hint}` : message, { cause })
     this.code = code
     this.exitCode = exitCode
     this.hint = hint
+    if (field) this.field = field
   }
 }
 
 /** For a command, a flag or a setting that was given wrongly. */
-export function usageError(message: string, hint?: string): DscodeError {
-  return new DscodeError('USAGE', { message, hint })
+export function usageError(message: string, hint?: string, field?: string): DscodeError {
+  return new DscodeError('USAGE', { message, hint, field })
 }
 
 export function messageOf(error: unknown): string {

@@ -49,7 +49,14 @@ function settleModel(models: Models, { changes, current, withoutModel }: Proposa
   const keys = ['connection', 'model', 'effort'] as const
   const wanted = Object.fromEntries(keys.map(key => [key, changes[key] ?? undefined]))
   const kept = Object.fromEntries(keys.map(key => [key, changes[key] === null ? undefined : current[key]]))
-  const choice = models.resolve({ wanted, current: kept })
+  let choice: ModelChoice
+  try {
+    choice = models.resolve({ wanted, current: kept })
+  } catch (error) {
+    // A session whose connection or key is gone must still open, since that is where another model is chosen.
+    if (current.connection && current.model && ![...keys, 'fallback'].some(key => key in changes)) return
+    throw error
+  }
   if (keys.some(key => key in changes || choice[key] !== current[key])) {
     Object.assign(changes, choice, { effort: choice.effort ?? null })
   }

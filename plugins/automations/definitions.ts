@@ -130,7 +130,11 @@ function definitionOf({ name, workspace, prompt, schedule, options }: Automation
 function requireFreeName({ store }: Dependencies, { id, name }: { id: string; name: string }): void {
   if (!store.sql("SELECT 1 FROM automations WHERE name = ? AND status != 'retired' AND id != ?").get(name, id)) return
   const hint = 'Choose another name, or change that one with "dscode automation update".'
-  throw new DscodeError('AUTOMATION_EXISTS', { message: `There is already an automation named "${name}".`, hint })
+  throw new DscodeError('AUTOMATION_EXISTS', {
+    message: `There is already an automation named "${name}".`,
+    hint,
+    field: 'name',
+  })
 }
 
 function trustedFolder({ trust }: Dependencies, path: string): string {
@@ -139,5 +143,6 @@ function trustedFolder({ trust }: Dependencies, path: string): string {
   throw new DscodeError('UNTRUSTED', {
     message: `${workspace} is not trusted.`,
     hint: 'Run "dscode trust add" there first.',
+    field: 'workspace',
   })
 }

@@ -59,5 +59,6 @@ export const requestSchema = z.strictObject({
 export async function valid<T>(schema: Schema<T>, input: unknown): Promise<T> {
   const checked = await check(schema, input)
   if (!checked.problems) return checked.value
-  throw new DscodeError('AUTOMATION_INVALID', { message: `Cannot use ${describeProblems(checked.problems)}.` })
+  const message = `Cannot use ${describeProblems(checked.problems)}.`
+  throw new DscodeError('AUTOMATION_INVALID', { message, field: checked.problems[0]?.path.at(-1) })
 }

@@ -43,6 +43,7 @@ export function settled(schedule: Schedule, now: number): Schedule {
   throw new DscodeError('AUTOMATION_INVALID', {
     message: `Cannot use "${schedule.expression}" as a cron expression: ${problem}.`,
     hint,
+    field: 'expression',
   })
 }
 
@@ -51,6 +52,11 @@ function knownZone(timeZone: string | undefined): string {
     return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone ?? 'UTC'
   } catch (cause) {
     const hint = 'Give an IANA name, such as Europe/Berlin or UTC.'
-    throw new DscodeError('AUTOMATION_INVALID', { message: `There is no time zone "${timeZone}".`, hint, cause })
+    throw new DscodeError('AUTOMATION_INVALID', {
+      message: `There is no time zone "${timeZone}".`,
+      hint,
+      field: 'timezone',
+      cause,
+    })
   }
 }

@@ -61,7 +61,8 @@ export default definePlugin({
       checkValues(proposal)
       if (proposal.withoutModel) return
       const settings = withChanges(proposal.current, proposal.changes)
-      const choice = models.resolve({ wanted: {}, current: settings })
+      const { connection, model } = settings
+      const choice = connection && model ? { connection, model } : models.resolve({ wanted: {}, current: settings })
       budget.requirePrice(choice, { maxCost: settings.maxCost ?? defaults.maxCost, session: proposal.parent })
     })
 

@@ -14,7 +14,7 @@ export interface McpServerInfo {
   sandbox: boolean
   /**
    * `new`: never started. `ready`: its tools are known. `changed`: some are withheld until approved. `invalid`: its entry
-   * is wrong. Only a session knows of `starting`, `running` and `failed`.
+   * is wrong. `failed`: it did not start in this session, or in its last test. Only a session knows of `starting` and `running`.
    */
   state: 'new' | 'ready' | 'changed' | 'disabled' | 'invalid' | 'starting' | 'running' | 'failed'
   problem?: string
@@ -66,6 +66,14 @@ export interface NewMcpServer extends McpServerName {
   trust?: boolean
 }
 
+/** @experimental Values as they are written, with no variable filled in. */
+export interface McpSettings {
+  approval: McpApproval
+  sandbox: boolean
+  env: Record<string, string | null>
+  headers: Record<string, string | null>
+}
+
 /** Looks after the servers of any workspace, by what is saved now. Open sessions follow at their next turn. */
 export interface Mcp {
   templates(): Promise<{ id: string; description: string; command: string[] }[]>
@@ -77,6 +85,10 @@ export interface Mcp {
   setEnabled(
     options: McpServerName & { enabled: boolean; approval?: McpApproval; sandbox?: boolean },
   ): Promise<McpServerInfo>
+  /** @experimental A value that looks like a secret is given as null. */
+  settings(options: McpServerName): Promise<McpSettings>
+  /** @experimental Merges by name, and null removes one. Like `setEnabled`, it changes only the user's own file. */
+  configure(options: McpServerName & Partial<McpSettings>): Promise<McpServerInfo>
   /** Starts the server, lists what it offers, and stops it. A failure is a result. */
   test(options: McpServerName): Promise<McpTest>
   /** Pins the changes that `test` gave. One that has changed again stays withheld. */

@@ -43,6 +43,7 @@ const KEPT_LISTINGS = 20
 const migrations = [
   `CREATE TABLE mcp_pins (server TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (server, tool));
    CREATE TABLE mcp_listings (server TEXT NOT NULL, launch TEXT NOT NULL, listing TEXT NOT NULL, UNIQUE (server, launch))`,
+  'CREATE TABLE mcp_failures (server TEXT PRIMARY KEY, launch TEXT NOT NULL, problem TEXT NOT NULL)',
 ]
 
 export function hashOf(value: unknown): string {
@@ -74,6 +75,7 @@ export class Catalog {
       store
         .sql('REPLACE INTO mcp_listings VALUES (?, ?, ?)')
         .run(server.id, fingerprint(server, launch), JSON.stringify(listing))
+      store.sql('DELETE FROM mcp_failures WHERE server = ?').run(server.id)
       const recent = `SELECT rowid FROM mcp_listings WHERE server = ? ORDER BY rowid DESC LIMIT ${KEPT_LISTINGS}`
       store.sql(`DELETE FROM mcp_listings WHERE server = ? AND rowid NOT IN (${recent})`).run(server.id, server.id)
     })
@@ -85,6 +87,16 @@ export class Catalog {
     )
     const row = query.get(server.id, fingerprint(server, launch))
     return row && JSON.parse(row.listing)
+  }
+
+  /** It holds until the server next starts, or is started in another way. */
+  saveFailure(server: Server, launch: Launch, problem: string): void {
+    this.#store.sql('REPLACE INTO mcp_failures VALUES (?, ?, ?)').run(server.id, fingerprint(server, launch), problem)
+  }
+
+  failure(server: Server, launch: Launch): string | undefined {
+    const query = this.#store.sql<string>('SELECT problem FROM mcp_failures WHERE server = ? AND launch = ?')
+    return query.pluck().get(server.id, fingerprint(server, launch))
   }
 
   offer({ id, entry }: Server, listing: Listing): Offer {
@@ -108,7 +120,8 @@ export class Catalog {
   }
 
   forget(id: string): void {
-    for (const table of ['mcp_pins', 'mcp_listings']) this.#store.sql(`DELETE FROM ${table} WHERE server = ?`).run(id)
+    for (const table of ['mcp_pins', 'mcp_listings', 'mcp_failures'])
+      this.#store.sql(`DELETE FROM ${table} WHERE server = ?`).run(id)
   }
 }
 

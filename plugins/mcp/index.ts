@@ -40,6 +40,8 @@ export default definePlugin({
       add: async server => (await manager()).add(server),
       remove: async options => (await manager()).remove(options),
       setEnabled: async options => (await manager()).setEnabled(options),
+      settings: async options => (await manager()).settings(options),
+      configure: async options => (await manager()).configure(options),
       test: async options => (await manager()).test(options),
       approve: async options => (await manager()).approve(options),
       login: async options => (await manager()).login(options),

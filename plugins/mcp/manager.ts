@@ -17,7 +17,8 @@ import { infoOf, type Slot } from './info.ts'
 import { Link } from './link.ts'
 import { saveLogin } from './logins.ts'
 import { newEntry } from './new-entry.ts'
-import { idOf, type Origin, readServers, settingsPath } from './servers.ts'
+import { idOf, type Origin, readServers, type Server, settingsPath } from './servers.ts'
+import { settingsOf, withSettings } from './settings.ts'
 import { slotFor } from './slots.ts'
 
 type Options<Method extends keyof Mcp> = Parameters<Mcp[Method]>[0]
@@ -60,7 +61,7 @@ export class Manager {
     await this.#edit({ file, workspace }, (text, document) => {
       const path = serversPath(document, file)
       if (Object.hasOwn(recordAt(document, ...path), name)) {
-        throw usageError(`${file} already has a server "${name}".`, `Run "dscode mcp remove ${name}" first.`)
+        throw usageError(`${file} already has a server "${name}".`, `Run "dscode mcp remove ${name}" first.`, 'name')
       }
       return edited(text, [...path, name], scope === 'user' ? { ...entry, ...settings } : entry)
     })
@@ -106,6 +107,17 @@ export class Manager {
     return infoOf(await this.#find(options))
   }
 
+  async settings(options: McpServerName): ReturnType<Mcp['settings']> {
+    return settingsOf(await this.#findValid(options), this.#deps.secrets)
+  }
+
+  async configure(options: Options<'configure'>): Promise<McpServerInfo> {
+    const change = { ...options, server: await this.#findValid(options), secrets: this.#deps.secrets }
+    const place = { file: this.#userFile, workspace: options.workspace }
+    await this.#edit(place, (text, document) => withSettings(text, document, change))
+    return infoOf(await this.#find(options))
+  }
+
   async test(options: McpServerName): Promise<McpTest> {
     const slot = await this.#find(options)
     const { link } = slot
@@ -115,6 +127,7 @@ export class Manager {
     }
     await link?.start()
     await link?.close()
+    if (link?.problem) this.#catalog.saveFailure(link.server, link.launch, link.problem)
     const server = infoOf(slot)
     const offer = !server.problem && link?.offer
     if (!offer) {
@@ -158,7 +171,17 @@ export class Manager {
 
   #slot(found: Slot['server']): Slot {
     const deps = this.#deps
-    return slotFor(deps, found, (server, launch) => new Link({ deps, catalog: this.#catalog, server, launch }))
+    return slotFor(deps, found, (server, launch) => {
+      const link = new Link({ deps, catalog: this.#catalog, server, launch })
+      link.problem = this.#catalog.failure(server, launch)
+      return link
+    })
+  }
+
+  async #findValid(options: McpServerName): Promise<Server> {
+    const { server } = await this.#find(options)
+    if (server.entry) return server
+    throw usageError(server.problem)
   }
 
   async #find({ workspace, name }: McpServerName): Promise<Slot> {
@@ -181,10 +204,10 @@ export class Manager {
   #projectFile(workspace: string): string {
     const file = join(workspace, '.mcp.json')
     if (!this.#deps.trust.isTrusted(workspace)) {
-      throw usageError(`${workspace} is not trusted.`, 'Add --trust to trust it.')
+      throw usageError(`${workspace} is not trusted.`, 'Add --trust to trust it.', 'scope')
     }
     if (!existsSync(file) || !this.#isOff(workspace, '.mcp.json')) return file
-    throw usageError(`${file} has changed since it was pinned.`, 'Review it with "dscode trust add" first.')
+    throw usageError(`${file} has changed since it was pinned.`, 'Review it with "dscode trust add" first.', 'scope')
   }
 
   async #credentials({ credentialEnv = {}, scope }: NewMcpServer): Promise<Document | undefined> {

@@ -17,7 +17,7 @@ const RUNNERS = ['npx', 'bunx', 'pnpx', 'uvx']
 export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Document; warnings: string[] } {
   const { name, url, template, transport, env = {}, headers = {}, credentialEnv = {} } = server
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]{0,63}$/u.test(name) || name === '__proto__') {
-    throw usageError(`"${name}" cannot name a server.`, 'Use up to 64 letters, digits, _, - and dots.')
+    throw usageError(`"${name}" cannot name a server.`, 'Use up to 64 letters, digits, _, - and dots.', 'name')
   }
   if ([server.command, url, template].filter(given => given !== undefined).length !== 1) {
     throw usageError('Give one of --command, --url and --template.', 'Everything after --command goes to the server.')
@@ -33,9 +33,10 @@ export function newEntry(server: NewMcpServer, secrets: Secrets): { entry: Docum
   }
   if (filled(headers) || transport) throw usageError('--header and --transport need a --url.')
   const [program, ...args] = command
-  if (!program) throw usageError('--command needs a program.')
+  if (!program) throw usageError('--command needs a program.', undefined, 'command')
   if (program.startsWith('-')) {
-    throw usageError(`"${program}" is no program.`, 'Put the flags of dscode before --command.')
+    const hint = 'Put the flags of dscode before --command.'
+    throw usageError(`"${program}" is no program.`, hint, 'command')
   }
   const entry = { command: program, args, cwd: folderFor(command, server), env: filled(env) }
   return { entry, warnings: unpinned(command) }
@@ -54,11 +55,17 @@ function vetUrl(text: string): string[] {
     const isOpen = url.protocol === 'http:' && !isLoopback(url)
     return isOpen ? [`Traffic to ${url.hostname} is not encrypted. Prefer https.`] : []
   } catch (error) {
-    throw usageError(messageOf(error))
+    throw usageError(messageOf(error), undefined, 'url')
   }
 }
 
-function refuseSecrets({ command = [], url = '', env = {}, headers = {} }: NewMcpServer, secrets: Secrets): void {
+export function looksSecret([name = '', value = '']: string[], secrets: Secrets): boolean {
+  const isNamed = isSecretName(name) && !/^(|true|false|none)$/i.test(value)
+  return secrets.mask(value) !== value || (!VARIABLE.test(value) && (isNamed || TOKEN.test(value)))
+}
+
+export function refuseSecrets(server: Partial<NewMcpServer>, secrets: Secrets): void {
+  const { command = [], url = '', env = {}, headers = {} } = server
   const inCommand = command.map((word, index) => {
     const [, name, value] = /^-{0,2}([\w-]+)[=:]\s*(.*)$/s.exec(word) ?? []
     const flag = /^--[\w-]+$/.exec(command[index - 1] ?? '')?.[0]
@@ -66,13 +73,14 @@ function refuseSecrets({ command = [], url = '', env = {}, headers = {} }: NewMc
     return [flag && !flag.startsWith('--no-') && !word.startsWith('-') ? flag : 'an argument', word]
   })
   const inUrl = [['the address', url], ...new URLSearchParams(url.split('?')[1])]
-  for (const [name = '', value = ''] of [...Object.entries(env), ...Object.entries(headers), ...inCommand, ...inUrl]) {
-    const hasVariable = VARIABLE.test(value)
-    const isNamed = isSecretName(name) && !/^(|true|false|none)$/i.test(value)
-    if (secrets.mask(value) === value && (hasVariable || !(isNamed || TOKEN.test(value)))) continue
+  const fields = { env: Object.entries(env), headers: Object.entries(headers), command: inCommand, url: inUrl }
+  for (const [field, pairs] of Object.entries<string[][]>(fields)) {
+    const [name] = pairs.find(pair => looksSecret(pair, secrets)) ?? []
+    if (name === undefined) continue
     throw new DscodeError('MCP_LITERAL_SECRET', {
       message: `The value of ${name} looks like a secret, which would be saved as plain text.`,
       hint: `Export it, and write '\${VARIABLE}' in single quotes in its place. For a provider key, use --credential-env.`,
+      field,
     })
   }
 }

@@ -95,6 +95,7 @@ export class Connections {
       throw new DscodeError('MODEL_BASE_URL', {
         message,
         hint: `"dscode provider set ${id} --api-base URL" saves one.`,
+        field: 'baseUrl',
       })
     }
     const provider = this.providerOf(id)

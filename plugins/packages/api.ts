@@ -38,7 +38,7 @@ export interface Contribution {
 export interface Packages {
   list(): Promise<PackageInfo[]>
   /** A relative path starts from the current folder. `id` replaces the name of its package or file. */
-  add(options: { source: string; dev?: boolean; id?: string }): Promise<PackageInfo>
+  add(options: { source: string; dev?: boolean; id?: string; signal?: AbortSignal }): Promise<PackageInfo>
   update(options: { id: string }): Promise<PackageInfo>
   /** Enabling also confirms its files as they are now. */
   setEnabled(options: { id: string; enabled: boolean }): Promise<PackageInfo>

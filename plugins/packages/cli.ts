@@ -73,6 +73,19 @@ const remove = adminCommand({
   },
 })
 
+const check = adminCommand({
+  usage: 'check',
+  describe: 'Start your enabled plugins once, and name those that fail',
+  examples: ['dscode plugin check'],
+  needs: [],
+  async run({ withUsersPlugins, print }) {
+    const failed = await withUsersPlugins(async ({ rows }) => rows.filter(({ state }) => state === 'failed'))
+    const json = failed.map(({ id, error }) => ({ id, error }))
+    print({ json, text: failed.map(({ error }) => error).join('\n') || 'No plugin failed to start.' })
+    return failed.length > 0 ? 1 : 0
+  },
+})
+
 const create = adminCommand({
   usage: 'new <name>',
   describe: 'Write a typed plugin with a test, in a new folder',
@@ -105,6 +118,6 @@ export const packagesCommands: Command[] = [
   commandGroup({
     usage: 'plugin',
     describe: 'Add, manage and write plugins',
-    commands: [list, add, update, ...switches, remove, create, link],
+    commands: [list, add, update, ...switches, remove, check, create, link],
   }),
 ]

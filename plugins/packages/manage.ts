@@ -35,8 +35,8 @@ export class Manager {
     return Promise.all((await readRegistry(this.#home)).map(added => this.#info(added)))
   }
 
-  add({ source, dev, id: wantedId }: Options<'add'>): Promise<PackageInfo> {
-    const parsed = parseSource(source)
+  add({ source, dev, id: wantedId, signal }: Options<'add'>): Promise<PackageInfo> {
+    const parsed = { ...parseSource(source), signal }
     if (dev && parsed.from !== 'local') throw usageError('--dev is for a local file or folder.')
     return this.#obtain(parsed, async obtained => {
       const unnamed = { id: 'new', source, enabled: true, ...obtained }
@@ -45,11 +45,12 @@ export class Manager {
       await this.#checkId(id, obtained.kind)
       const added = { ...unnamed, id, hash: dev ? undefined : fingerprint(this.#home, unnamed, contents) }
       await changeRegistry(this.#home, plugins => {
+        signal?.throwIfAborted()
         const twin = plugins.find(plugin => plugin.id === id || plugin.path === added.path)
         if (!twin) return [...plugins, added]
         const message = `The plugin "${twin.id}" is already added, from ${twin.source}.`
         const hint = `Update or remove it${twin.path === added.path ? '' : ', or give this one another id with --id'}.`
-        throw new DscodeError('PLUGIN_DUPLICATE', { message, hint })
+        throw new DscodeError('PLUGIN_DUPLICATE', { message, hint, field: twin.path === added.path ? 'source' : 'id' })
       })
       return this.#info(added)
     })
@@ -108,13 +109,13 @@ export class Manager {
   }
 
   /** Hands `use` the package's place. What was fetched is deleted again if anything fails. */
-  async #obtain<T>({ from, spec }: Source, use: (obtained: Obtained) => Promise<T>): Promise<T> {
+  async #obtain<T>({ from, spec, signal }: Source, use: (obtained: Obtained) => Promise<T>): Promise<T> {
     if (from === 'local') return use({ kind: kindOf(spec), path: realpathSync(spec) })
     mkdirSync(installsFolder(this.#home), { recursive: true, mode: 0o700 })
     const place = mkdtempSync(join(installsFolder(this.#home), `${from}-`))
     const folder = basename(place)
     try {
-      const { root, commit } = await install({ from, spec }, place)
+      const { root, commit } = await install({ from, spec, signal }, place)
       return await use({
         kind: kindOf(root),
         path: relative(this.#home, root),
@@ -137,12 +138,13 @@ export class Manager {
       throw new DscodeError('PLUGIN_ID', {
         message: `An id is made of a-z, digits, "-" and "_", unlike "${id}".`,
         hint,
+        field: 'id',
       })
     }
     if (kind !== 'dscode') return
     const own = await userOverlay(this.#home).catch(() => [])
     if ((await reservedIds()).has(id) || own.some(({ inserts, fields }) => inserts && fields.id === id)) {
-      throw new DscodeError('PLUGIN_ID', { message: `There is already a row with the id "${id}".`, hint })
+      throw new DscodeError('PLUGIN_ID', { message: `There is already a row with the id "${id}".`, hint, field: 'id' })
     }
   }
 

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { DscodeError } from '../../lib/errors.ts'
 import { expandHome } from '../../lib/paths.ts'
 
-export type Source = { from: 'local' | 'npm' | 'git'; spec: string }
+export type Source = { from: 'local' | 'npm' | 'git'; spec: string; signal?: AbortSignal }
 
 const TARBALL = /\.(tgz|tar\.gz|tar)$/
 const GIT = /^(git\+|(git|ssh|https?):\/\/|github:|[\w.-]+@[\w.-]+:)/

@@ -2,20 +2,24 @@ import type { ConnectionSummary, ListedModel, Template } from '../models/api.ts'
 
 export type { ConnectionSummary, ListedModel, Template }
 
-/** What is left out stays as it is. */
+/** What is left out stays as it is, and null returns to the template's. */
 export interface ConnectionChange {
   id: string
   /** By default, the template named like the connection, if there is one. */
   template?: string
   adapter?: string
-  baseUrl?: string
+  baseUrl?: string | null
   catalog?: string
-  model?: string
+  model?: string | null
   apiKey?: string
   /** Puts `apiKey` in the system keychain instead of credentials.json. */
   keychain?: boolean
   apiKeyEnv?: string
   isDefault?: boolean
+  /** @experimental Refuses an id that is in use. */
+  isNew?: boolean
+  /** @experimental Refuses a change that would send a key, other than `apiKey`, to another address. */
+  keyMustStay?: boolean
 }
 
 /** Looks after the user's connections. It reads what is saved now, not what this Host started with. */

@@ -30,16 +30,20 @@ export function savedProviders({ config, models }: { config?: UserConfig; models
     const changes = changesFor(change, before.list().find(({ isDefault }) => isDefault)?.id)
     const saved = await userConfig().get({ row, path: ['connections', id] })
     const { mustBeNamed } = before.templates().find(template => template.id === id) ?? {}
+    if (change.isNew) refuseTaken(before, { id, isSaved: saved !== undefined })
     if (saved === undefined)
       changes.unshift({ row, path: ['connections', id], value: mustBeNamed ? { template: id } : {} })
     const after = await directory(changes)
     after.validate(id)
-    if (change.isDefault && !after.describe(id).model) {
+    const { isDefault, model } = after.describe(id)
+    if ((change.isDefault || (isDefault && change.model === null)) && !model) {
       throw new DscodeError('MODEL_MISSING', {
         message: `As the default, ${id} needs a model.`,
         hint: 'Add --model ID.',
+        field: 'model',
       })
     }
+    if (change.keyMustStay && !apiKey) refuseMovedKey(before, after.describe(id))
     if (apiKey) await after.storeKey({ id, apiKey, keychain })
     await userConfig().setAll(changes)
     // A stored key would win over the variable.
@@ -98,25 +102,50 @@ export function savedProviders({ config, models }: { config?: UserConfig; models
 }
 
 function refuseBad({ id, apiKey, apiKeyEnv, keychain }: ConnectionChange): void {
-  const refuse = (message: string): never => {
-    throw usageError(message)
+  const refuse = (message: string, field = 'apiKey'): never => {
+    throw usageError(message, undefined, field)
   }
   if (!/^[a-z\d][\w.-]*$/i.test(id)) {
-    refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.')
+    refuse('The id of a connection is letters and digits, with "-", "_" or "." inside.', 'id')
   }
   if (apiKey === '') refuse('The key is empty, so nothing was saved.')
   if (apiKey && apiKeyEnv) refuse('Give either --api-key or --api-key-env, not both.')
   if (keychain && !apiKey) refuse('--keychain needs --api-key.')
 }
 
+/** The default connection is listed before it is set up, and until then its id is free. */
+function refuseTaken(before: Directory, { id, isSaved }: { id: string; isSaved: boolean }): void {
+  if (!isSaved && !before.list().some(other => other.id === id && hasKey(other))) return
+  throw new DscodeError('PROVIDER_EXISTS', { message: `There is already a connection named "${id}".`, field: 'id' })
+}
+
+function refuseMovedKey(before: Directory, next: ConnectionSummary): void {
+  if (!hasKey(next)) return
+  const { id, key, keyVariable, baseUrl } = next
+  // A new connection inherits its template's variable, and with it a key that was meant for the template's address.
+  const holders =
+    key === 'environment'
+      ? before.list().filter(other => other.keyVariable === keyVariable)
+      : before.list().filter(other => other.id === id)
+  if (holders.some(holder => holder.baseUrl === baseUrl)) return
+  const which = key === 'environment' ? `The key in ${keyVariable}` : `The key that is stored for ${id}`
+  const message = `${which} would be sent to another address, ${baseUrl}.`
+  throw new DscodeError('PROVIDER_KEY_MOVES', { message, field: 'apiKey' })
+}
+
+function hasKey({ key }: ConnectionSummary): boolean {
+  return key !== 'missing' && key !== 'not-needed'
+}
+
 function changesFor(change: ConnectionChange, defaultId: string | undefined): ConfigChange[] {
   const { id, template, adapter, baseUrl, catalog, model, apiKeyEnv, isDefault } = change
   const changes: ConfigChange[] = Object.entries({ template, adapter, baseUrl, catalog, model, apiKeyEnv })
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => ({ row, path: ['connections', id, key], value }))
+    .map(([key, value]) => ({ row, path: ['connections', id, key], value: value ?? undefined }))
   // The row's own model and effort belong to the default connection, and would win over that connection's.
   const takesOver = isDefault && id !== defaultId
-  if (takesOver || (model && id === defaultId)) changes.push({ row, path: ['connection'], value: id }, unset('model'))
+  const isDefaultModel = model !== undefined && id === defaultId
+  if (takesOver || isDefaultModel) changes.push({ row, path: ['connection'], value: id }, unset('model'))
   if (takesOver) changes.push(unset('effort'))
   return changes
 }

@@ -30,7 +30,12 @@ interface Place {
 }
 
 /** `id` is a skill's name, or `PLUGIN:NAME`. */
-type Target = Place & { id: string; scope?: SkillScope }
+type Target = Place & {
+  id: string
+  scope?: SkillScope
+  /** @experimental As `list` gave it. It tells apart skills of one name in one scope. */
+  folder?: string
+}
 
 /** Needs no agent. Every call reads the disk anew, and running sessions see a change at their next turn. */
 export interface Skills {

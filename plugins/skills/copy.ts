@@ -14,7 +14,7 @@ const NOT_COPIED = ['.git', '.DS_Store']
 export function copySkill(source: string, target: string): void {
   if (lstatSync(target, { throwIfNoEntry: false })) {
     const hint = `To replace it, first run "dscode skill remove ${basename(target)}".`
-    throw new DscodeError('SKILL_EXISTS', { message: `${target} already exists.`, hint })
+    throw new DscodeError('SKILL_EXISTS', { message: `${target} already exists.`, hint, field: 'path' })
   }
   const { files, folders } = contentsOf(source)
   const draft = join(dirname(target), `.import-${randomUUID().slice(0, 8)}`)

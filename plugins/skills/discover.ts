@@ -30,9 +30,10 @@ export async function discover(deps: Dependencies, view: View): Promise<Skill[]>
 }
 
 /** The skill that a name stands for: the one in force, or else the first. */
-export function findSkill(skills: Skill[], { id, scope }: { id: string; scope?: SkillScope }): Skill {
+export function findSkill(skills: Skill[], target: { id: string; scope?: SkillScope; folder?: string }): Skill {
+  const { id, scope, folder } = target
   const wanted = id.replace(/^\$/, '').normalize().toLowerCase()
-  const candidates = skills.filter(skill => !scope || skill.scope === scope)
+  const candidates = skills.filter(skill => (!scope || skill.scope === scope) && (!folder || skill.folder === folder))
   const named = candidates.filter(skill => namesOf(skill).some(name => name.toLowerCase() === wanted))
   const found = named.find(({ state }) => state === 'enabled' || state === 'disabled') ?? named[0]
   if (found) return found

@@ -77,5 +77,5 @@ async function skillAt(path: string): Promise<{ name: string; folder: string }> 
   const file = skillFileIn(folder)
   if (file) return { name: (await readSkill({ file, folder })).name, folder }
   const message = existsSync(path) ? `${path} holds no SKILL.md.` : `${path} does not exist.`
-  throw new DscodeError('SKILL_MISSING', { message, hint: "Give the path of one skill's folder." })
+  throw new DscodeError('SKILL_MISSING', { message, hint: "Give the path of one skill's folder.", field: 'path' })
 }

@@ -15,7 +15,11 @@ export const tab = crypto.randomUUID()
 export const connection = signal<'online' | 'offline' | 'signed-out'>('online')
 
 /** The server has understood the request, and said no. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  code?: string
+  /** The input at fault. */
+  field?: string
+}
 
 /** Takes what the sign-in link left in the address. Returns the folder where `dscode web` was run. */
 export function finishSignIn(): string | undefined {
@@ -36,11 +40,15 @@ async function post(name: string, input: unknown, options: RequestInit = {}): Pr
   connection.value = response.status === 401 ? 'signed-out' : 'online'
   if (response.ok) return response
   const { error } = await response.json()
-  throw response.status === 401 ? new Error(error.message) : new Refusal(error.message)
+  throw response.status === 401 ? new Error(error.message) : Object.assign(new Refusal(), error)
 }
 
-export async function call<Name extends keyof Methods>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-  return (await (await post(name, input)).json()).result
+export async function call<Name extends keyof Methods>(
+  name: Name,
+  input: Input<Name>,
+  signal?: AbortSignal,
+): Promise<Output<Name>> {
+  return (await (await post(name, input, { signal })).json()).result
 }
 
 export function reportTabClosed(): void {

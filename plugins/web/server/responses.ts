@@ -54,6 +54,11 @@ export function sendSignedOut(response: ServerResponse): void {
   response.writeHead(401, { 'content-type': MEDIA_TYPES['.html'] }).end(SIGNED_OUT_PAGE)
 }
 
+/** An empty page of our own, which goes on to `location` by itself. */
+export function sendOnwards(response: ServerResponse, location: string): void {
+  response.writeHead(200, { 'content-type': MEDIA_TYPES['.html'], refresh: `0; url=${location}` }).end()
+}
+
 export function refuse(response: ServerResponse, status: number, message: string): void {
   sendJson(response, status, { error: { message } })
 }

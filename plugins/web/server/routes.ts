@@ -1,11 +1,12 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
 import { text } from 'node:stream/consumers'
-import { codeOf, DscodeError, messageOf } from '../../../lib/errors.ts'
+import { DscodeError } from '../../../lib/errors.ts'
 import { isNestingError, parseShallowJson } from '../../../lib/nesting.ts'
+import { refusalOf } from '../remedies.ts'
 import type { Dependencies } from './dependencies.ts'
 import type { HostClients } from './host-clients.ts'
 import { createMethods } from './methods.ts'
-import { HEADERS, refuse, sendAsset, sendJson, sendSignedOut } from './responses.ts'
+import { HEADERS, refuse, sendAsset, sendJson, sendOnwards, sendSignedOut } from './responses.ts'
 import type { SignIns } from './sign-ins.ts'
 import { watch } from './watch.ts'
 
@@ -41,7 +42,10 @@ export function createRoutes({ deps, hostClients, signIns }: Site): RequestListe
       const { cookie, key, folder = '' } = granted
       const attributes = `Path=/; HttpOnly; SameSite=Strict; Max-Age=${COOKIE_SECONDS}`
       response.setHeader('set-cookie', `${cookieName(request)}=${cookie}; ${attributes}`)
-      response.writeHead(303, { location: `/#${new URLSearchParams({ key, folder })}` }).end()
+      const location = `/#${new URLSearchParams({ key, folder })}`
+      // A redirect would still count as the other site's request, and so would come without the cookie.
+      if (request.headers['sec-fetch-site'] === 'cross-site') sendOnwards(response, location)
+      else response.writeHead(303, { location }).end()
     } else sendSignedOut(response)
   }
 
@@ -59,14 +63,16 @@ export function createRoutes({ deps, hostClients, signIns }: Site): RequestListe
     if (name === 'session.watch') return watch({ deps, hostClients, response }, input)
     const method = methods.get(name)
     if (!method) return refuse(response, 404, 'There is no such method. Reload the page.')
-    sendJson(response, 200, { result: await method.call(input) })
+    const abandoned = new AbortController()
+    response.once('close', () => abandoned.abort())
+    sendJson(response, 200, { result: await method.call(input, abandoned.signal) })
   }
 
   return (request, response) => {
     response.setHeaders(HEADERS)
     route(request, response).catch(error => {
       if (response.headersSent) response.destroy()
-      else sendJson(response, 400, { error: { code: codeOf(error), message: messageOf(error) } })
+      else sendJson(response, 400, { error: refusalOf(error) })
     })
   }
 }

@@ -2,6 +2,7 @@ import type { ComponentChild } from 'preact'
 import type { Item } from '../../../../client/transcript.ts'
 import type { Ending } from '../../../agent/api.ts'
 import type { PlanStep } from '../../../plan/api.ts'
+import { forPage } from '../../remedies.ts'
 import { outputLines } from '../format.ts'
 import { detail } from '../state.ts'
 import { CopyButton } from '../ui/button.tsx'
@@ -78,10 +79,14 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
       return <p class="item notice">{`${item.title} · ${item.answer ?? 'waiting'}`}</p>
     case 'ending': {
       const { reason, message = '' } = item.ending
-      return <p class={reason === 'aborted' ? 'item notice' : 'item callout bad'}>{`${ENDINGS[reason]} ${message}`}</p>
+      return (
+        <p
+          class={reason === 'aborted' ? 'item notice' : 'item callout bad'}
+        >{`${ENDINGS[reason]} ${forPage(message)}`}</p>
+      )
     }
     default:
-      return <p class="item notice">{item.text}</p>
+      return <p class="item notice">{forPage(item.text)}</p>
   }
 }
 

@@ -1,29 +1,35 @@
 import { type Signal, useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import type { Automation, Run } from '../../../automations/api.ts'
+import { forPage } from '../../remedies.ts'
 import { call } from '../client.ts'
 import { count, duration, folderName, moment, plural } from '../format.ts'
 import { go } from '../state.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button, Switch } from '../ui/button.tsx'
 import { useLoaded } from '../use-loaded.ts'
-import { editAutomation } from './automation-form.ts'
+import { editAutomation } from './automation-form.tsx'
 import { ListPage, Row, removal } from './page.tsx'
 
 const everyMs = 2000
+const STANDSTILLS: Partial<Record<Automation['status'], string>> = {
+  disabled: 'It is paused, so its schedule starts no runs.',
+  retired: 'It was removed, and will not run again. Its runs are kept.',
+}
 
 export function Automations(): ComponentChild {
   const offsets = useSignal<number[]>([])
   const offset = offsets.value.at(-1) ?? 0
   const { data, problem, after } = useLoaded(() => call('automation.list', { offset }), { key: offset, everyMs })
   const rows = data?.automations.map(automation => {
-    const { id, name, prompt, status, lastRun } = automation
+    const { id, name, prompt, status, lastRun, caution } = automation
     return (
       <Row
         key={id}
         name={name}
         href={`#/automations/${id}`}
-        badges={lastRun && <Badge state={lastRun.status} />}
+        badges={[status === 'disabled' && <Badge state="paused" />, lastRun && <Badge state={lastRun.status} />]}
+        problems={[caution]}
         description={prompt}
         detail={timingOf(automation)}
         menu={[
@@ -66,16 +72,29 @@ export function AutomationPage({ id }: { id: string }): ComponentChild {
   const offset = offsets.value.at(-1) ?? 0
   const { data, problem, after } = useLoaded(() => call('automation.get', { id, offset }), { key: offset, everyMs })
   const automation = data?.automation
+  const isRemoved = automation?.status === 'retired'
   return (
     <ListPage
       title={automation?.name ?? 'Automation'}
-      intro={automation && [<p class="plain prompt">{automation.prompt}</p>, <p>{timingOf(automation)}</p>]}
+      intro={
+        automation && [
+          STANDSTILLS[automation.status] && <p class="callout warn">{STANDSTILLS[automation.status]}</p>,
+          <p class="plain prompt">{automation.prompt}</p>,
+          <p>{timingOf(automation)}</p>,
+        ]
+      }
       icon="clock"
-      empty="It has not run yet."
-      problems={[problem]}
+      empty={isRemoved ? 'It never ran.' : 'It has not run yet.'}
+      problems={[problem, data?.caution]}
       rows={data?.runs.map(run => <RunRow key={run.id} run={run} />)}
       actions={
-        automation && [
+        automation &&
+        !isRemoved && [
+          <Switch
+            label={`Enable ${automation.name}`}
+            isOn={automation.status === 'enabled'}
+            set={enabled => after(call('automation.enable', { id, enabled }))}
+          />,
           <Button run={() => after(editAutomation(automation))}>Edit</Button>,
           <Button kind="primary" run={() => after(call('automation.run', { id }))}>
             Run now
@@ -95,7 +114,7 @@ function RunRow({ run }: { run: Run }): ComponentChild {
     <Row
       name={moment(createdAt)}
       badges={<Badge state={status} />}
-      description={detail ?? undefined}
+      description={detail ? (status === 'completed' ? detail : forPage(detail)) : undefined}
       detail={figures.filter(Boolean).join(' · ')}
     >
       {sessionId && (

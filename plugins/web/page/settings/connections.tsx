@@ -1,9 +1,11 @@
 import type { ComponentChild } from 'preact'
 import type { ConnectionSummary, Template } from '../../../providers/api.ts'
-import { call } from '../client.ts'
+import { forPage } from '../../remedies.ts'
+import { call, type Input, Refusal } from '../client.ts'
 import { notify } from '../state.ts'
 import { Button } from '../ui/button.tsx'
-import { showForm } from '../ui/form.tsx'
+import { confirm } from '../ui/dialog.tsx'
+import { fieldError, showForm } from '../ui/form.tsx'
 import { useLoaded } from '../use-loaded.ts'
 import { ListPage, Row, removal } from './page.tsx'
 
@@ -34,10 +36,16 @@ export function Connections(): ComponentChild {
             label: 'Make it the default',
             run: () => after(call('connection.set', { id, isDefault: true })),
           },
-          removal(id, 'Its settings and its stored key are forgotten.', () => after(call('connection.remove', { id }))),
+          removal(
+            id,
+            () => consequencesOfRemoving(connection),
+            () => after(call('connection.remove', { id })),
+          ),
         ]}
       >
-        <Button run={() => call('connection.test', { id, model }).then(({ ok, message }) => notify(message, !ok))}>
+        <Button
+          run={() => call('connection.test', { id, model }).then(({ ok, message }) => notify(forPage(message), !ok))}
+        >
           Test
         </Button>
         <Button run={() => after(edit(connection))}>{key === 'missing' ? 'Set a key' : 'Edit'}</Button>
@@ -61,6 +69,28 @@ export function Connections(): ComponentChild {
   )
 }
 
+async function consequencesOfRemoving({ id, isDefault }: ConnectionSummary): Promise<string[]> {
+  const automations = await call('connection.automations', { id })
+  return [
+    'Its settings and its stored key are forgotten. A session that uses it needs another model before it can go on.',
+    ...(isDefault ? ['It is your default connection, which new sessions start with.'] : []),
+    ...(automations.length > 0 ? [`These automations use it: ${automations.join(', ')}.`] : []),
+  ]
+}
+
+/** The server refuses to send a key to another address until the user has agreed. */
+async function save(change: Input<'connection.set'>): Promise<ConnectionSummary> {
+  try {
+    return await call('connection.set', change)
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'PROVIDER_KEY_MOVES')) throw error
+    const body = <p>{error.message} Whoever runs that server can read it.</p>
+    const isAgreed = await confirm({ title: 'Send the key to the new address?', body, yes: 'Send it', isDanger: true })
+    if (!isAgreed) throw fieldError('apiKey', 'Nothing was saved. Give the key for the new address.')
+    return call('connection.set', { ...change, keyMayMove: true })
+  }
+}
+
 function add(templates: Template[]): Promise<unknown> {
   return showForm({
     title: 'Add a connection',
@@ -73,8 +103,9 @@ function add(templates: Template[]): Promise<unknown> {
       model: { label: 'Default model' },
     },
     submit: ({ template, id, apiKey, baseUrl, model }) =>
-      call('connection.set', {
+      save({
         id: id || template,
+        isNew: true,
         template,
         apiKey: apiKey || undefined,
         baseUrl: baseUrl || undefined,
@@ -84,20 +115,21 @@ function add(templates: Template[]): Promise<unknown> {
 }
 
 function edit(connection: ConnectionSummary): Promise<unknown> {
-  const changed = (typed: string, before?: string): string | undefined =>
-    typed && typed !== before ? typed : undefined
+  const changed = (typed: string, before = ''): string | null | undefined =>
+    typed === before ? undefined : typed || null
+  const hint = "Empty it to use the provider's own."
   return showForm({
     title: `Edit ${connection.id}`,
     action: 'Save',
     fields: {
       apiKey: { label: 'API key', type: 'password', hint: 'Leave it empty to keep the key as it is.' },
-      baseUrl: { label: 'Base URL', value: connection.baseUrl },
-      model: { label: 'Default model', value: connection.model },
+      baseUrl: { label: 'Base URL', value: connection.baseUrl, hint },
+      model: { label: 'Default model', value: connection.model, hint },
     },
     submit: ({ apiKey, baseUrl, model }) =>
-      call('connection.set', {
+      save({
         id: connection.id,
-        apiKey: changed(apiKey),
+        apiKey: apiKey || undefined,
         baseUrl: changed(baseUrl, connection.baseUrl),
         model: changed(model, connection.model),
       }),

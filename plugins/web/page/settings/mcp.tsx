@@ -1,29 +1,25 @@
 import type { ComponentChild } from 'preact'
-import type { McpApproval, McpServerName } from '../../../mcp/api.ts'
+import type { McpServerName } from '../../../mcp/api.ts'
+import { forPage } from '../../remedies.ts'
 import { call } from '../client.ts'
 import { plural } from '../format.ts'
 import { notify } from '../state.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button, Switch } from '../ui/button.tsx'
-import { confirm } from '../ui/dialog.tsx'
+import { confirm, Dialog, showDialog } from '../ui/dialog.tsx'
 import { Diff } from '../ui/diff.tsx'
-import { showForm } from '../ui/form.tsx'
 import { useLoaded } from '../use-loaded.ts'
-import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace } from './page.tsx'
-
-const APPROVALS: Record<McpApproval, string> = {
-  prompt: 'Before every call',
-  writes: 'Unless the server says that a tool only reads',
-  auto: 'Never',
-}
+import { addServer, editServer } from './mcp-forms.ts'
+import { ListPage, ownScope, ProjectPicker, Row, removal, settingsWorkspace } from './page.tsx'
 
 export function McpServers(): ComponentChild {
   const workspace = settingsWorkspace()
   const { data, problem, after } = useLoaded(() => (workspace ? call('mcp.list', { workspace }) : undefined), {
     key: workspace,
   })
-  const rows = data?.servers.map(({ name, scope, state, target, tools, problem, warnings }) => {
+  const rows = data?.servers.map(({ name, scope, state, transport, target, tools, problem, warnings }) => {
     const server = { workspace, name }
+    const hasLogin = transport !== 'stdio' && state !== 'disabled' && state !== 'invalid'
     const remove = (): Promise<void> => after(call('mcp.remove', { ...server, scope: ownScope(scope) }))
     return (
       <Row
@@ -33,7 +29,12 @@ export function McpServers(): ComponentChild {
         description={tools.length > 0 ? `${plural(tools.length, 'tool')}: ${tools.join(', ')}` : undefined}
         detail={target}
         problems={[problem, ...warnings]}
-        menu={[scope !== 'plugin' && removal(name, 'Its entry is deleted.', remove)]}
+        menu={[
+          transport !== undefined && { label: 'Edit', run: () => after(editServer(server, transport === 'stdio')) },
+          hasLogin && { label: 'Sign in', run: () => after(signIn(server)) },
+          hasLogin && { label: 'Sign out', run: () => after(signOut(server)) },
+          scope !== 'plugin' && removal(name, 'Its entry is deleted.', remove),
+        ]}
       >
         <Button run={() => after(test(server))}>{state === 'changed' ? 'Review' : 'Test'}</Button>
         <Switch
@@ -54,7 +55,7 @@ export function McpServers(): ComponentChild {
       rows={rows}
       actions={[
         <ProjectPicker />,
-        <Button kind="primary" icon="add" run={() => after(add(workspace))}>
+        <Button kind="primary" icon="add" run={() => after(addServer(workspace))}>
           Add
         </Button>,
       ]}
@@ -64,7 +65,7 @@ export function McpServers(): ComponentChild {
 
 async function test(server: McpServerName): Promise<void> {
   const { ok, message, changes } = await call('mcp.test', server)
-  if (changes.length === 0) return notify(message, !ok)
+  if (changes.length === 0) return notify(forPage(message), !ok)
   const body = [
     <p>These tools have changed, and are withheld until you approve them.</p>,
     changes.map(({ diff }) => <Diff text={diff} />),
@@ -78,49 +79,40 @@ async function test(server: McpServerName): Promise<void> {
   if (isApproved) await call('mcp.approve', { ...server, changes })
 }
 
-function add(workspace: string): Promise<unknown> {
-  const isLocal = ({ kind }: { kind: string }): boolean => kind === 'command'
-  const isRemote = ({ kind }: { kind: string }): boolean => kind === 'url'
-  return showForm({
-    title: 'Add an MCP server',
-    action: 'Add',
-    fields: {
-      name: { label: 'Name', isHalf: true, isRequired: true },
-      kind: { label: 'It is', isHalf: true, choices: { command: 'A program on this machine', url: 'An address' } },
-      command: {
-        label: 'Command',
-        placeholder: 'npx -y some-server',
-        hint: 'No shell reads it. Quote an argument that has spaces.',
-        isRequired: true,
-        when: isLocal,
-      },
-      env: { label: 'Variables', type: 'lines', hint: 'One NAME=VALUE a line.', when: isLocal },
-      url: { label: 'URL', placeholder: 'https://', isRequired: true, when: isRemote },
-      headers: { label: 'Headers', type: 'lines', hint: 'One NAME=VALUE a line.', when: isRemote },
-      approval: { label: 'Ask me', choices: APPROVALS },
-      scope: { label: 'Use it in', choices: SCOPES, value: 'user' },
-    },
-    async submit({ name, kind, command, env, url, headers, approval, scope }) {
-      const target =
-        kind === 'url' ? { url, headers: pairsOf(headers) } : { command: wordsOf(command), env: pairsOf(env) }
-      const settings = { scope: ownScope(scope), approval: approval as McpApproval }
-      const { warnings } = await call('mcp.add', { workspace, name, ...target, ...settings })
-      if (warnings.length > 0) notify(warnings.join('\n'), true)
-    },
+/** The user follows a link, since a browser blocks a window that opens this long after the click. */
+async function signIn(server: McpServerName): Promise<void> {
+  const { id, url } = await call('mcp.beginLogin', server)
+  const cancel = new AbortController()
+  const outcome = call('mcp.finishLogin', { id }, cancel.signal)
+  const isOver = await showDialog<boolean>(finish => {
+    const close = (): void => finish(true)
+    outcome.then(close, close)
+    return (
+      <Dialog title={`Sign in to ${server.name}`} dismiss={finish}>
+        <div class="dialog-body">
+          <p>
+            Sign in at {new URL(url).host}, in a browser on the machine where dscode runs. This waits for five minutes.
+          </p>
+        </div>
+        <footer>
+          <button type="button" class="button" onClick={() => finish()}>
+            Cancel
+          </button>
+          <a class="button primary" href={url} target="_blank" rel="noopener noreferrer" data-first>
+            Open the sign-in page
+          </a>
+        </footer>
+      </Dialog>
+    )
   })
+  if (!isOver) return cancel.abort()
+  const { ok, message } = await outcome
+  notify(`You are signed in. ${forPage(message)}`, !ok)
 }
 
-function wordsOf(command: string): string[] {
-  const word = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
-  if (command.replace(word, '').trim()) throw new Error('A quotation mark in the command is not closed.')
-  return (command.match(word) ?? []).map(text => text.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))
-}
-
-function pairsOf(text: string): Record<string, string> | undefined {
-  const pairs = text.split('\n').flatMap((line, index) => {
-    const [, name, value = ''] = /^\s*([\w-]+)\s*[=:](.*)$/.exec(line) ?? []
-    if (!name && line.trim()) throw new Error(`Line ${index + 1} is not NAME=VALUE.`)
-    return name ? [[name, value.trim()]] : []
-  })
-  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined
+async function signOut(server: McpServerName): Promise<void> {
+  await call('mcp.logout', server)
+  // Its state would otherwise be that of the last test, when it was signed in.
+  await call('mcp.test', server)
+  notify(`You are signed out of ${server.name}.`)
 }

@@ -1,4 +1,5 @@
 import type { ComponentChild, ComponentChildren } from 'preact'
+import { forPage } from '../../remedies.ts'
 import { folderName, shortPath } from '../format.ts'
 import { currentProject, lastWorkspace, projects, userHome } from '../state.ts'
 import { Button } from '../ui/button.tsx'
@@ -26,7 +27,7 @@ export function ListPage({ title, intro, icon, empty, actions, problems, rows, c
       <TopBar title={title}>{actions}</TopBar>
       <div class="page">
         <div class="intro">{intro}</div>
-        {problems.map(problem => problem && <p class="callout bad">{problem}</p>)}
+        {problems.map(problem => problem && <p class="callout bad">{forPage(problem)}</p>)}
         {rows?.length ? <ul class="rows">{rows}</ul> : null}
         {rows?.length === 0 && (
           <div class="empty boxed">
@@ -72,7 +73,7 @@ export function Row({
         </h2>
         {description && <p title={description}>{description}</p>}
         {detail && <code title={detail}>{detail}</code>}
-        {problems.map(problem => problem && <p class="bad">{problem}</p>)}
+        {problems.map(problem => problem && <p class="bad">{forPage(problem)}</p>)}
       </div>
       <div class="actions">
         {children}
@@ -89,9 +90,13 @@ export function Row({
   )
 }
 
-export function removal(name: string, consequence: string, remove: () => unknown): Option {
-  const question = { title: `Remove ${name}?`, body: <p>{consequence}</p>, yes: 'Remove', isDanger: true }
-  return { label: 'Remove', isDanger: true, run: async () => (await confirm(question)) && remove() }
+/** A function gives the consequences that must be looked up first. */
+export function removal(name: string, consequence: string | (() => Promise<string[]>), remove: () => unknown): Option {
+  async function run(): Promise<void> {
+    const body = (typeof consequence === 'string' ? [consequence] : await consequence()).map(text => <p>{text}</p>)
+    if (await confirm({ title: `Remove ${name}?`, body, yes: 'Remove', isDanger: true })) await remove()
+  }
+  return { label: 'Remove', isDanger: true, run }
 }
 
 /** With no project, what belongs to the user is seen from their home. Empty until the projects have loaded. */
@@ -124,7 +129,11 @@ export function ProjectPicker(): ComponentChild {
   )
 }
 
-export const SCOPES = { project: 'This project', user: 'Every project' }
+/** Where something new can be used. What lies in the home folder holds for every project. */
+export function scopesIn(workspace: string): Record<string, string> {
+  const isProject = workspace !== userHome.value
+  return { ...(isProject && { project: `This project (${folderName(workspace)})` }), user: 'Every project' }
+}
 
 /** The scope that a command takes for an entry, if it is one that the user can change. */
 export function ownScope(scope: string): 'project' | 'user' | undefined {

@@ -10,8 +10,12 @@ import { ListPage, Row, removal } from './page.tsx'
 
 export function Plugins(): ComponentChild {
   const { data, problem, after } = useLoaded(() => call('plugin.list', {}))
+  const hasCode = data?.some(({ kind, state }) => kind === 'dscode' && state === 'enabled')
+  // Only starting a plugin shows whether it loads, and that takes too long for the list to wait.
+  const check = useLoaded(() => (hasCode ? call('plugin.check', {}) : undefined), { key: data })
   const rows = data?.map(plugin => {
     const { id, kind, version, state, description, source, problem, warnings = [] } = plugin
+    const failure = state === 'enabled' ? check.data?.find(failed => failed.id === id)?.error : undefined
     return (
       <Row
         key={id}
@@ -20,10 +24,11 @@ export function Plugins(): ComponentChild {
           <Badge state={kind} />,
           version && <Badge state={version} />,
           (state === 'changed' || state === 'broken') && <Badge state={state} />,
+          failure && <Badge state="failed" />,
         ]}
         description={description}
         detail={source}
-        problems={[problem, ...warnings]}
+        problems={[problem, failure, ...warnings]}
         menu={[
           { label: 'Update', run: () => after(call('plugin.update', { id })) },
           removal(id, 'New sessions will no longer load it.', () => after(call('plugin.remove', { id }))),
@@ -39,7 +44,7 @@ export function Plugins(): ComponentChild {
       intro="Tools, commands, skills and servers that you have added. A change holds for sessions that open after it."
       icon="plug"
       empty="You have added no plugins."
-      problems={[problem]}
+      problems={[problem, check.problem]}
       rows={rows}
       actions={
         <Button kind="primary" icon="add" run={() => after(add())}>
@@ -61,13 +66,15 @@ function add(): Promise<unknown> {
     title: 'Add a plugin',
     intro: 'A plugin runs as you, outside the sandbox. Add only what you trust.',
     action: 'Add',
+    canStop: true,
     fields: {
       source: {
         label: 'Source',
         hint: 'An npm package, a git address, or the full path of a file or folder.',
         isRequired: true,
       },
+      id: { label: 'Name', hint: "By default, its package's or file's." },
     },
-    submit: values => call('plugin.add', values),
+    submit: ({ source, id }, signal) => call('plugin.add', { source, id: id || undefined }, signal),
   })
 }

@@ -1,12 +1,13 @@
 import type { ComponentChild } from 'preact'
 import { call, type Input } from '../client.ts'
+import { shortPath } from '../format.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button, Switch } from '../ui/button.tsx'
 import { confirm } from '../ui/dialog.tsx'
 import { showForm } from '../ui/form.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { useLoaded } from '../use-loaded.ts'
-import { ListPage, ownScope, ProjectPicker, Row, removal, SCOPES, settingsWorkspace } from './page.tsx'
+import { ListPage, ownScope, ProjectPicker, Row, removal, scopesIn, settingsWorkspace } from './page.tsx'
 
 export function Skills(): ComponentChild {
   const workspace = settingsWorkspace()
@@ -15,7 +16,7 @@ export function Skills(): ComponentChild {
   })
   const rows = data?.map(({ name, plugin, scope, state, description, folder, problem, warnings, removable }) => {
     const skill = { workspace, id: plugin ? `${plugin}:${name}` : name }
-    const scoped = { ...skill, scope: ownScope(scope) }
+    const exact = { ...skill, folder }
     const isSwitchable = state === 'enabled' || state === 'disabled'
     return (
       <Row
@@ -23,11 +24,14 @@ export function Skills(): ComponentChild {
         name={name}
         badges={[<Badge state={plugin ?? scope} />, !isSwitchable && <Badge state={state} />]}
         description={description}
+        detail={scope === 'built-in' ? undefined : shortPath(folder)}
         problems={[problem, ...warnings]}
         menu={[
-          { label: 'Read it', run: () => read(scoped) },
+          { label: 'Read it', run: () => read(exact) },
           removable &&
-            removal(name, "Its folder is moved into dscode's home.", () => after(call('skill.remove', scoped))),
+            removal(name, `${shortPath(folder)} is moved into dscode's home.`, () =>
+              after(call('skill.remove', exact)),
+            ),
         ]}
       >
         {isSwitchable && (
@@ -74,7 +78,7 @@ function importSkill(workspace: string): Promise<unknown> {
         placeholder: '~/skills/review',
         isRequired: true,
       },
-      scope: { label: 'Use it in', choices: SCOPES },
+      scope: { label: 'Use it in', choices: scopesIn(workspace) },
     },
     submit: ({ path, scope }) => call('skill.import', { workspace, path, scope: ownScope(scope) }),
   })

@@ -3,8 +3,8 @@ import type { ComponentChild } from 'preact'
 const TONES = {
   good: ['complete', 'completed', 'done', 'enabled', 'ready'],
   live: ['active', 'working', 'running', 'queued', 'starting'],
-  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted'],
-  bad: ['failed', 'broken', 'invalid'],
+  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted', 'paused'],
+  bad: ['failed', 'broken', 'invalid', 'removed'],
 }
 
 /** A state by its name, in the colour of what it means. */

@@ -1,30 +1,53 @@
 import { signal } from '@preact/signals'
-import { type ComponentChild, type ComponentChildren, Fragment } from 'preact'
+import type { ComponentChild, ComponentChildren } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 
 type Finish<Value> = (value?: Value) => void
 
-const shown = signal<{ key: number; content: ComponentChild; dismiss(): void }>()
+interface Shown {
+  key: number
+  content: ComponentChild
+  staysBelow: boolean
+  dismiss(): void
+}
+
+/** The one on top is last. */
+const shown = signal<Shown[]>([])
 let lastKey = 0
 
-/** Shows one dialog at a time. Undefined if it was dismissed. */
-export function showDialog<Value>(draw: (finish: Finish<Value>) => ComponentChild): Promise<Value | undefined> {
-  shown.value?.dismiss()
+/**
+ * Undefined if it was dismissed. A dialog gives way to the next, unless it `staysBelow`, as one that holds typed text
+ * must.
+ */
+export function showDialog<Value>(
+  draw: (finish: Finish<Value>) => ComponentChild,
+  { staysBelow = false } = {},
+): Promise<Value | undefined> {
+  dismissAbove(0)
   return new Promise(resolve => {
     const key = ++lastKey
     function finish(value?: Value): void {
-      if (shown.value?.key !== key) return
+      if (!shown.value.some(dialog => dialog.key === key)) return
+      dismissAbove(key)
       // Closing it, and not just removing it, gives the focus back.
-      document.querySelector('dialog')?.close()
-      shown.value = undefined
+      document.querySelector<HTMLDialogElement>(`[data-dialog="${key}"] > dialog`)?.close()
+      shown.value = shown.value.filter(dialog => dialog.key !== key)
       resolve(value)
     }
-    shown.value = { key, content: draw(finish), dismiss: finish }
+    shown.value = [...shown.value, { key, content: draw(finish), staysBelow, dismiss: finish }]
   })
 }
 
+function dismissAbove(key: number): void {
+  for (const dialog of shown.value) if (dialog.key > key && !dialog.staysBelow) dialog.dismiss()
+}
+
 export function Dialogs(): ComponentChild {
-  return shown.value && <Fragment key={shown.value.key}>{shown.value.content}</Fragment>
+  return shown.value.map(({ key, content }) => (
+    <div key={key} data-dialog={key}>
+      {content}
+    </div>
+  ))
 }
 
 interface Props {
@@ -33,10 +56,12 @@ interface Props {
   anchor?: HTMLElement
   isWide?: boolean
   dismiss(): void
+  /** Takes the place of closing on Esc. */
+  onEscape?(): void
   children: ComponentChildren
 }
 
-export function Dialog({ title, anchor, isWide, dismiss, children }: Props): ComponentChild {
+export function Dialog({ title, anchor, isWide, dismiss, onEscape, children }: Props): ComponentChild {
   const element = useRef<HTMLDialogElement>(null)
   useLayoutEffect(() => {
     const dialog = element.current
@@ -48,12 +73,19 @@ export function Dialog({ title, anchor, isWide, dismiss, children }: Props): Com
     addEventListener('resize', place)
     return () => removeEventListener('resize', place)
   }, [anchor])
+  function intercept(event: Event): void {
+    if (!onEscape) return
+    event.preventDefault()
+    onEscape()
+  }
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents: Esc closes a dialog by itself
     <dialog
       ref={element}
       class={anchor ? 'menu' : `modal ${isWide ? 'wide' : ''}`}
       aria-label={title}
+      onCancel={intercept}
+      // A browser lets a page refuse only the first of several `cancel` events.
+      onKeyDown={event => event.key === 'Escape' && !event.isComposing && intercept(event)}
       onClose={() => dismiss()}
       onClick={event => anchor && event.target === element.current && dismiss()}
     >
