@@ -25,8 +25,8 @@ const REMEDIES: Record<string, string> = {
 }
 
 /** For what reaches the page as text alone: a turn's ending or a notice in the log, a run's detail, a row's problem. */
-const PHRASES: [terminal: RegExp, page: string][] = [
-  [/run "dscode init", or set the environment variable \w+/, 'set one under Connections'],
+export const PHRASES: [terminal: RegExp, page: string][] = [
+  [/run "dscode init", or set the environment variable \S+\./, 'set one under Connections.'],
   [/(tore one) with "dscode provider set \S+ --api-key"/, '$1 under Connections'],
   [/run "dscode provider set \S+ --api-key"/, 'set the key again under Connections'],
   [/use one of .*, or add it with "dscode provider set"/, 'choose another model, or add it under Connections'],
@@ -34,7 +34,7 @@ const PHRASES: [terminal: RegExp, page: string][] = [
   [/choose another with --model/, 'choose another model'],
   [/check --model and (\w+ or )?models\.\S+\.baseUrl/, 'check the model, and the base URL under Connections'],
   [/set (\w+ or )?models\.\S+\.baseUrl to/, 'set its base URL to'],
-  [/ "dscode provider set \S+ --api-base URL" saves one\./, ''],
+  [/ ?"dscode provider set \S+ --api-base URL" saves one\./, ''],
   [
     /check --api-base, or use --catalog manual for a server that has none/,
     'check the base URL, or set a default model',
@@ -56,10 +56,21 @@ const PHRASES: [terminal: RegExp, page: string][] = [
   [/Run "dscode skill enable [^"]+"/, 'Switch it on under Skills'],
   [/Run "dscode skill list" to see them all/, 'They are all listed under Skills'],
   [/Add one with "dscode skill import PATH"/, 'Import one under Skills'],
-  [/If you trust what is in it, add --trust\.|Run "dscode trust add"( there)?\./, TRUST],
+  [/Run "dscode trust add" to review (it|the change)\./, 'Start a new session in that folder to review $1.'],
+  [/Run "dscode trust add"( there)?\./, TRUST],
+  [/If you trust what is in it, add --trust\./, TRUST],
+  [/See --trust\./, TRUST],
   [/ \(--trust\)/, ''],
+  [/with \/trust or "dscode trust add"/, 'with /trust'],
+  [/after "dscode trust add" and a new start/, 'in a new session, which asks about them'],
+  [/raise --max-steps/, 'raise it with /limits'],
+  [/--(max-cost|token-budget) or \/limits/, '/limits'],
+  [/To go on, raise --max-turns/, 'To go on, type /goal --max-turns N'],
+  [/a larger window \(--context, --model\)/, 'a larger context cap or another model'],
+  [/Find its id with "dscode session list --all"/, 'Search for it in the sidebar'],
   [/Name its new place with "automation update --workspace"/, 'Edit the automation to name its new place'],
   [/raise --daily-token-budget/, 'edit the automation to raise it'],
+  [/^\S+plugins\.json: plugin ("[\w-]+") \(.*?\) /, 'The plugin $1 '],
   [/^Cannot use [\w.]+: /, 'This cannot be used: '],
 ]
 

@@ -35,7 +35,6 @@ async function openSettings(context, place, options = {}) {
       await textOf(alert).toContain(reason)
       expect(await alert.innerText()).not.toMatch(FOR_A_TERMINAL)
       expect(await page.evaluate('document.activeElement.labels[0].textContent')).toBe(label)
-      if (process.env.SHOT) await page.screenshot({ path: `/tmp/s_shot_${label.replace(' ', '')}.png` })
     },
   }
 }
@@ -104,7 +103,6 @@ test('connections and automations lose nothing, and a key stays with its address
   await terminal('update', 'nightly', '--prompt', 'Once more.')
   await submit({ Prompt: 'From the page.' })
   await textOf(asked('Replace a change')).toContain('Once more.')
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/s_shot_clash.png' })
   expect(stored()[0].prompt).toBe('Once more.')
   await answer('Replace a change', 'Replace it with mine')
   await textOf(row('nightly')).toContain('From the page.')
@@ -132,67 +130,69 @@ test('connections and automations lose nothing, and a key stays with its address
 
   await visit('automations/nightly')
   await textOf(page.locator('main')).toMatch(/It is paused[\s\S]*no connection named "own"/)
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/s_shot_paused.png' })
-  await terminal('delete', place.query('SELECT id FROM automations')[0].id, '--yes')
+  await terminal('delete', place.query('SELECT id FROM automations')[0].id)
   await visit(`automations/${place.query('SELECT id FROM automations')[0].id}`)
   await textOf(page.locator('main')).toContain('It was removed')
   expect(await app.button('Run now').count()).toBe(0)
 })
 
-test('a plugin comes from a registry unless cancelled, and an action hits the skill that it names', SLOW, async context => {
-  const skill = (body: string) => `---\nname: tidy\ndescription: ${body}\n---\n${body}\n`
-  const manifest = { name: '@acme/count', version: '1.2.3', main: 'a.mjs' }
-  const place = project({
-    'package/package.json': JSON.stringify(manifest),
-    'package/a.mjs': toolPlugin('count', "'3'"),
-    'broken.mjs': 'throw new Error("no such luck")',
-  })
-  const active = place.write(`${place.env.HOME}/.agents/skills/a/tidy/SKILL.md`, skill('The active one.'))
-  const shadowed = place.write(`${place.env.HOME}/.agents/skills/b/tidy/SKILL.md`, skill('The shadowed one.'))
-  execFileSync('tar', ['czf', 'count.tgz', 'package'], { cwd: place.cwd })
-  const registry = { isStalled: true, waiting: 0 }
-  const port = await serve(({ url = '' }, response) => {
-    if (registry.isStalled) {
-      registry.waiting++
-      return void response.on('close', () => registry.waiting--)
-    }
-    const versions = { '1.2.3': { ...manifest, dist: { tarball: `http://127.0.0.1:${port}/count.tgz` } } }
-    const packument = JSON.stringify({ name: manifest.name, 'dist-tags': { latest: '1.2.3' }, versions })
-    response.end(url.endsWith('.tgz') ? place.bytes('count.tgz') : packument)
-  })
-  const app = await openSettings(context, place, { env: { npm_config_registry: `http://127.0.0.1:${port}` } })
-  const { page, click, submit, row, visit, pick, answer } = app
+test(
+  'a plugin comes from a registry unless cancelled, and an action hits the skill that it names',
+  SLOW,
+  async context => {
+    const skill = (body: string) => `---\nname: tidy\ndescription: ${body}\n---\n${body}\n`
+    const manifest = { name: '@acme/count', version: '1.2.3', main: 'a.mjs' }
+    const place = project({
+      'package/package.json': JSON.stringify(manifest),
+      'package/a.mjs': toolPlugin('count', "'3'"),
+      'broken.mjs': 'throw new Error("no such luck")',
+    })
+    const active = place.write(`${place.env.HOME}/.agents/skills/a/SKILL.md`, skill('The active one.'))
+    const shadowed = place.write(`${place.env.HOME}/.agents/skills/b/SKILL.md`, skill('The shadowed one.'))
+    execFileSync('tar', ['czf', 'count.tgz', 'package'], { cwd: place.cwd })
+    const registry = { isStalled: true, waiting: 0 }
+    const port = await serve(({ url = '' }, response) => {
+      if (registry.isStalled) {
+        registry.waiting++
+        return void response.on('close', () => registry.waiting--)
+      }
+      const versions = { '1.2.3': { ...manifest, dist: { tarball: `http://127.0.0.1:${port}/count.tgz` } } }
+      const packument = JSON.stringify({ name: manifest.name, 'dist-tags': { latest: '1.2.3' }, versions })
+      response.end(url.endsWith('.tgz') ? place.bytes('count.tgz') : packument)
+    })
+    const app = await openSettings(context, place, { env: { npm_config_registry: `http://127.0.0.1:${port}` } })
+    const { click, submit, row, visit, pick, answer } = app
 
-  await visit('plugins')
-  await click('Add plugin')
-  await submit({ Source: '@acme/count' })
-  await expect.poll(() => registry.waiting, PATIENCE).toBe(1)
-  await click('Cancel')
-  await expect.poll(() => [registry.waiting, readdirSync(`${place.home}/plugins`)], PATIENCE).toEqual([0, []])
-  registry.isStalled = false
-  await click('Add plugin')
-  await submit({ Source: '@acme/count' })
-  await textOf(row('acme-count')).toContain('1.2.3')
-  expect((await place.run(['tool', 'call', 'count'])).stdout).toBe('3\n')
-  await click('Add plugin')
-  await submit({ Source: `${place.cwd}/broken.mjs`, Name: 'acme-count' })
-  await app.refusedAt('Name', 'give this one another name')
-  await submit({ Name: '' })
-  await textOf(row('broken')).toMatch(/failed[\s\S]*no such luck\. Mend it, or switch it off/)
-  expect(await row('acme-count').innerText()).not.toContain('failed')
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/s_shot_plugins.png' })
+    await visit('plugins')
+    await click('Add plugin')
+    await submit({ Source: '@acme/count' })
+    await expect.poll(() => registry.waiting, PATIENCE).toBe(1)
+    await click('Cancel')
+    await expect.poll(() => [registry.waiting, readdirSync(`${place.home}/plugins`)], PATIENCE).toEqual([0, []])
+    registry.isStalled = false
+    await click('Add plugin')
+    await submit({ Source: '@acme/count' })
+    await textOf(row('acme-count')).toContain('1.2.3')
+    await click('Add plugin')
+    await submit({ Source: `${place.cwd}/broken.mjs`, Name: 'acme-count' })
+    await app.refusedAt('Name', 'give this one another name')
+    await submit({ Name: '' })
+    await textOf(row('broken')).toMatch(/failed[\s\S]*no such luck\. Mend it, or switch it off/)
+    expect(await row('acme-count').innerText()).not.toContain('failed')
 
-  await visit('skills')
-  const menu = () => row('tidy').filter({ hasText: 'shadowed' }).getByRole('button').click()
-  await menu().then(() => pick('Read it'))
-  await textOf(app.dialog).toContain('The shadowed one.')
-  await click('Close')
-  await menu().then(() => pick('Remove'))
-  await answer('Remove tidy?', 'Remove')
-  await expect.poll(() => [place.exists(active), place.exists(shadowed)], PATIENCE).toEqual([true, false])
-  await click('Import')
-  expect(await app.field('Use it in').locator('option').allInnerTexts()).toEqual(['Every project'])
-})
+    await visit('skills')
+    const menu = () => row('tidy').filter({ hasText: 'shadowed' }).getByRole('button').click()
+    await menu().then(() => pick('Read it'))
+    await textOf(app.dialog).toContain('The shadowed one.')
+    await click('Close')
+    await menu().then(() => pick('Remove'))
+    await answer('Remove tidy?', 'Remove')
+    await expect.poll(() => [place.exists(active), place.exists(shadowed)], PATIENCE).toEqual([true, false])
+    await click('Import')
+    expect(await app.field('Use it in').locator('option').allInnerTexts()).toEqual(['Every project'])
+    expect((await place.run(['tool', 'call', 'count'])).stdout).toBe('3\n')
+  },
+)
 
 /** An MCP server that is its own authorization server. It notes the headers of the last request that it let in. */
 async function guardedServer() {
@@ -214,7 +214,12 @@ async function guardedServer() {
     }
     if (pathname !== '/mcp') {
       const endpoints = { authorization_endpoint: `${base}/authorization`, token_endpoint: `${base}/token` }
-      return json({ issuer: base, ...endpoints, registration_endpoint: `${base}/register`, response_types_supported: ['code'] })
+      return json({
+        issuer: base,
+        ...endpoints,
+        registration_endpoint: `${base}/register`,
+        response_types_supported: ['code'],
+      })
     }
     if (request.headers.authorization !== 'Bearer granted-token') {
       return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${base}/about"` }).end()
@@ -257,7 +262,6 @@ test('an MCP server is edited and signed in to, and a link from another site sig
   await textOf(row('far')).toMatch(/failed[\s\S]*Sign in to it/)
   await act('far', 'Sign in')
   const link = page.getByRole('link', { name: 'Open the sign-in page' })
-  if (process.env.SHOT) await link.waitFor().then(() => page.screenshot({ path: '/tmp/s_shot_login.png' }))
   const [tab] = await Promise.all([page.context().waitForEvent('page'), link.click()])
   await textOf(row('far')).toMatch(/ready[\s\S]*look_up/)
   await tab.close()

@@ -70,7 +70,7 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
       return (
         <div class="item command">
           <code>{item.line}</code>
-          {item.text && <pre class="output">{outputLines(item.text).join('\n')}</pre>}
+          {item.text && <pre class="output">{outputLines(forPage(item.text)).join('\n')}</pre>}
           {item.diff && <Diff text={item.diff} limit={400} />}
           {item.view && <PluginView view={item.view} />}
         </div>
