@@ -86,6 +86,8 @@ export class Run {
     const after = wanted.sessionId === undefined ? 0 : sessions.find(wanted.sessionId).position
     const running = agent.sessions().find(({ id }) => id === wanted.sessionId)
     const session = running ?? (await agent.open({ ...(goal ? withPassingModel(wanted) : wanted), actor }))
+    // A session opens without its connection or key, but a run has nobody to choose another model.
+    this.#deps.models.resolve({ wanted: {}, current: session.settings })
     this.#report.begin(session)
     if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#deps, session)
     const answersQuestions = this.#caller.answer !== undefined
