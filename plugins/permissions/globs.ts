@@ -1,10 +1,6 @@
 import { isAbsolute, join, resolve } from 'node:path'
-import { expandHome } from '../../lib/paths.ts'
+import { escapeGlob, expandHome } from '../../lib/paths.ts'
 import { realOrGiven } from '../../lib/real-path.ts'
-
-export function escapeGlob(path: string): string {
-  return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')
-}
 
 /** A glob's fixed start, made absolute, and its other steps. As in `.gitignore`, a bare name matches at any depth. */
 export function splitGlob(given: string, root: string): { start: string; rest: string[] } {
