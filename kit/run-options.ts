@@ -10,6 +10,7 @@ export const OPTION_FLAGS: Record<Exclude<keyof RunOptions, 'patches'>, string> 
   addDirs: 'add-dir',
   allow: 'allow',
   deny: 'deny',
+  ask: 'ask',
   allowHosts: 'allow-host',
   allowPrivateHosts: 'allow-private-host',
   allowPorts: 'allow-port',

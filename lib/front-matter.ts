@@ -19,6 +19,7 @@ export class FrontMatter {
   readonly body: string
   readonly #file: string
   readonly #fields = new Map<string, string[]>()
+  readonly #keys: string[] = []
   #yaml: typeof import('./yaml.ts') | undefined
 
   static async read(source: { text: string; file: string }): Promise<FrontMatter> {
@@ -40,6 +41,12 @@ export class FrontMatter {
       .slice(end + 1)
       .join('\n')
       .trim()
+  }
+
+  /** The keys that the file has beyond these, as it spells them. */
+  keysBesides(known: string[]): string[] {
+    const plain = known.map(plainKey)
+    return this.#keys.filter(key => !plain.includes(plainKey(key)))
   }
 
   /** On one line. The empty string if the field is missing. */
@@ -71,6 +78,7 @@ export class FrontMatter {
       const [start, key] = FIELD.exec(line) ?? []
       if (start && key) {
         field = [line.slice(start.length).trimStart()]
+        this.#keys.push(key)
         this.#fields.set(plainKey(key), field)
       } else if (!line.startsWith('#')) field.push(line)
     }

@@ -1,8 +1,8 @@
 // The layout of a user's git repository, as read from its files. Running git there would obey its config.
 import { basename, dirname, join, resolve } from 'node:path'
-import { entryAt, tryRealPath } from './entries.ts'
+import { ancestorsOf, entryAt, tryRealPath } from './entries.ts'
 import { isFolder, textOrNothing } from './peek.ts'
-import { isInside } from './real-path.ts'
+import { isInside, userHome } from './real-path.ts'
 
 export const MAX_GIT_FILE_BYTES = 2 ** 20
 
@@ -20,6 +20,18 @@ export function topOf(folder: string): string | undefined {
     top = dirname(top)
   }
   return top
+}
+
+/** As far up as the model may read from a workspace: the top of its working tree, unless that holds the home. */
+export function readableTop(workspace: string): string {
+  const top = topOf(workspace)
+  return top && !isInside(top, userHome()) ? top : workspace
+}
+
+/** The folders from that top down to the workspace. */
+export function foldersFromTop(workspace: string): string[] {
+  const top = readableTop(workspace)
+  return [...new Set([top, ...ancestorsOf(workspace).filter(folder => isInside(top, folder)), workspace])]
 }
 
 /** Where git would go from this top. Anyone can write a `.git` file, so that says nothing of whose folders they are. */

@@ -5,6 +5,7 @@
 export const STAGE = {
   listEveryTool: -1000,
   awaitSubagents: -200,
+  readRules: -150,
   checkWorkspace: -100,
   expirePermissions: -100,
   countRefusals: -100,

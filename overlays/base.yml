@@ -30,6 +30,7 @@
 
     # Layer: Policy
     - { id: permissions, name: "dscode:permissions", policy: true }
+    - { id: claude-settings, name: "dscode:claude-settings", policy: true, fallback: true }
     - { id: sandbox, name: "dscode:sandbox", policy: true }
     - { id: limits, name: "dscode:limits", policy: true }
 
@@ -51,6 +52,7 @@
     - { id: instructions, name: "dscode:instructions" }
     - { id: bearings, name: "dscode:bearings", fallback: true }
     - { id: skills, name: "dscode:skills" }
+    - { id: markdown-commands, name: "dscode:markdown-commands", fallback: true }
     - { id: presets, name: "dscode:presets" }
     - { id: memory, name: "dscode:memory" }
     - { id: mcp, name: "dscode:mcp" }

@@ -45,6 +45,7 @@ const SETTINGS: Record<keyof SessionSettings, true> = {
   allowPrivateHosts: true,
   appendSystemPrompt: true,
   approveAll: true,
+  ask: true,
   connection: true,
   context: true,
   deny: true,

@@ -96,5 +96,7 @@ function workspaceAt(cwd: string): string {
 
 /** The flags in an editor's settings are defaults, so they yield to a session's own choices. Denials always add up. */
 function notYetChosen({ agent: _, ...settings }: SettingChanges, stored: SessionInfo): SettingChanges {
-  return Object.fromEntries(Object.entries(settings).filter(([key]) => key === 'deny' || !(key in stored.settings)))
+  return Object.fromEntries(
+    Object.entries(settings).filter(([key]) => key === 'deny' || key === 'ask' || !(key in stored.settings)),
+  )
 }

@@ -185,7 +185,7 @@ function sessionClient(
       await agent.configure({ session, changes, actor })
       overrides.attribute(client, before)
     },
-    commands: async () => commands.list(),
+    commands: async () => commands.available?.(session) ?? commands.list(),
     mentions: () => commands.mentions(session),
     transcript: async ({ before, limit }) => session.tail({ before, limit, except: BOOKKEEPING }),
   }

@@ -20,6 +20,7 @@ const options = z
     addDirs: z.array(words),
     allow: z.array(words),
     deny: z.array(words),
+    ask: z.array(words),
     allowHosts: z.array(words),
     allowPrivateHosts: z.array(words),
     allowPorts: z.array(count.max(65_535)),

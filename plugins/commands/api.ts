@@ -58,6 +58,10 @@ export interface SlashCommand extends CommandInfo {
 
 export interface Commands {
   add(command: SlashCommand): Undo
+  /** @experimental Commands that take time to find. Each gives way to one from `add`, whose names the source is given. */
+  addSource?(source: (session: Session, taken: string[]) => Promise<SlashCommand[]>): Undo
+  /** @experimental As `list`, with the sources' commands. */
+  available?(session: Session): Promise<CommandInfo[]>
   addMentions(source: (session: Session) => Mention[] | Promise<Mention[]>): Undo
   mentions(session: Session): Promise<Mention[]>
   /** In order of name. */

@@ -1,7 +1,13 @@
 import { definePlugin } from '../../host/plugin.ts'
 import { Registry } from '../../lib/registry.ts'
 import { noConfig } from '../../lib/schema.ts'
-import type { Commands, SlashCommand } from './api.ts'
+import type { Session } from '../sessions/api.ts'
+import type { CommandInfo, Commands, SlashCommand } from './api.ts'
+
+const infoOf = (commands: CommandInfo[]): CommandInfo[] =>
+  commands
+    .map(({ name, description, usage }) => ({ name, description, usage }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
 
 export default definePlugin({
   provides: ['commands'],
@@ -11,7 +17,18 @@ export default definePlugin({
     const fallbacks = new Registry<SlashCommand>('slash command')
     const find = (name: string): SlashCommand | undefined => registry.get(name) ?? fallbacks.get(name)
     const mentionSources = new Set<Parameters<Commands['addMentions']>[0]>()
+    const sources = new Set<Parameters<NonNullable<Commands['addSource']>>[0]>()
+    async function fromSources(session: Session): Promise<SlashCommand[]> {
+      const taken = commands.list().map(({ name }) => name)
+      const found = await Promise.all([...sources].map(source => source(session, taken)))
+      return found.flat().filter(({ name }) => !find(name))
+    }
     const commands: Commands = {
+      addSource(source) {
+        sources.add(source)
+        return () => void sources.delete(source)
+      },
+      available: async session => infoOf([...(await fromSources(session)), ...commands.list()]),
       addMentions(source) {
         mentionSources.add(source)
         return () => void mentionSources.delete(source)
@@ -23,13 +40,11 @@ export default definePlugin({
         throw new Error(`the slash command "${command.name}" needs a name without spaces or slashes`)
       },
       list: () =>
-        [...registry.sorted(), ...fallbacks.sorted()]
-          .filter(command => find(command.name) === command)
-          .map(({ name, description, usage }) => ({ name, description, usage }))
-          .sort((a, b) => (a.name < b.name ? -1 : 1)),
+        infoOf([...registry.sorted(), ...fallbacks.sorted()].filter(command => find(command.name) === command)),
       async run({ session, line, signal }) {
         const [prefix = '', name = ''] = /^\s*\/(\S+)/.exec(line) ?? []
-        const command = find(name)
+        if (!name) return undefined
+        const command = find(name) ?? (await fromSources(session)).find(found => found.name === name.normalize())
         if (!command) return undefined
         const result = await command.run({ session, args: line.slice(prefix.length).trim(), signal })
         if (typeof result === 'string') return { text: result }

@@ -7,6 +7,7 @@ import { home } from './checks/home.ts'
 import { lsp } from './checks/lsp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
+import { otherAgents } from './checks/other-agents.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
@@ -24,6 +25,7 @@ const CHECKS = Object.entries<Check>({
   sandbox,
   caps,
   lsp,
+  unused: otherAgents,
 })
 
 type Named = Finding & { check: string }

@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs'
 import type { Exit, Services } from '../../host/api.ts'
 import { readImage } from '../../kit/image.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { isCommandLine } from '../../lib/slash-line.ts'
+import { oneLine } from '../../lib/terminal-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Outgoing, SessionClient } from '../agent/api.ts'
 import type { Answer, Approval } from '../approvals/api.ts'
@@ -128,7 +131,12 @@ export class Run {
   async #runCommand(client: SessionClient, input: Input): Promise<boolean> {
     const { prompt, images } = this.#config
     const command = await client.command({ line: prompt })
-    if (!command) return false
+    if (!command) {
+      const [word] = prompt.trim().split(/\s/, 1)
+      if (word && isCommandLine(word) && !existsSync(word))
+        this.#report.notice(`There is no command ${oneLine(word, 80)}, so the prompt goes to the model as it is.`)
+      return false
+    }
     if (input.isPiped) this.#report.notice('Piped input was skipped: a slash command takes only its arguments.')
     if (images.length > 0) this.#report.notice('--image was skipped: a slash command takes only its arguments.')
     this.#report.commandOutput(describeCommandResult(command))

@@ -79,7 +79,7 @@ export class Briefing {
   #reader(seen: Iterable<string>, disk: PromptFiles): Reader {
     const session = this.#session
     const hides = async (path: string): Promise<boolean> =>
-      (await this.#deps.permissions?.hides({ session, path })) ?? false
+      (await this.#deps.permissions?.hides({ session, path, isInstruction: true })) ?? false
     return new Reader({ workspace: session.cwd, hides, disk, seen })
   }
 

@@ -4,6 +4,7 @@ import { shortPath } from '../../lib/paths.ts'
 import { isFolder } from '../../lib/peek.ts'
 import { type Hides, hiddenError, type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { isInside } from '../../lib/real-path.ts'
+import { readableTop } from '../../lib/repository.ts'
 import { NAMES } from './places.ts'
 
 const MAX_HOPS = 4
@@ -55,27 +56,27 @@ export class Reader {
     return this.#first(candidates, file => async (path, importer) => {
       const real = this.#disk.realPath(path)
       const isBeside = [dirname(file), dirname(this.#disk.realPath(file))].some(folder => isInside(folder, path))
-      // What lies in the workspace is the project's, and gains nothing from being imported by the user.
-      const isOwnImport = importer && own.has(importer) && isBeside && !isInside(this.#workspace, path)
-      if (path !== file && !(isOwnImport && /\.md$/i.test(real))) return this.#inWorkspace(path)
+      // What lies in the repository is the project's, and gains nothing from being imported by the user.
+      const isOwnImport = importer && own.has(importer) && isBeside && !isInside(readableTop(this.#workspace), path)
+      if (path !== file && !(isOwnImport && /\.md$/i.test(real))) return this.#inRepository(path)
       own.add(real)
       return real
     })
   }
 
-  /** Of a folder above the workspace, only the instruction files themselves may be shown. */
+  /** A repository that holds the home is not the model's to read, so there only the instruction files may be shown. */
   readProjects(candidates: string[], folder: string): Promise<InstructionFile[]> {
     return this.#first(candidates, file => async path => {
       const real = this.#disk.realPath(path)
       const isItself = real === file || (dirname(real) === folder && NAMES.includes(basename(real)))
-      if (!isItself) return this.#inWorkspace(path)
+      if (!isItself) return this.#inRepository(path)
       if (await this.#hides(real)) throw hiddenError(path)
       return real
     })
   }
 
-  #inWorkspace(path: string): Promise<string> {
-    return projectPath({ path, workspace: this.#workspace, hides: this.#hides, disk: this.#disk })
+  #inRepository(path: string): Promise<string> {
+    return projectPath({ path, workspace: readableTop(this.#workspace), hides: this.#hides, disk: this.#disk })
   }
 
   /** An empty or broken file gives way to the next. */

@@ -134,8 +134,8 @@ export class Pool {
   }
 
   #scopeOf(session: Session): string {
-    const { hidden, hiddenGlobs } = this.#deps.permissions.paths(session)
-    return JSON.stringify([session.cwd, this.#hasFullAccess(session), hidden, hiddenGlobs])
+    const { hidden, hiddenGlobs, maskedGlobs } = this.#deps.permissions.paths(session)
+    return JSON.stringify([session.cwd, this.#hasFullAccess(session), hidden, hiddenGlobs, maskedGlobs])
   }
 
   #hasFullAccess(session: Session): boolean {

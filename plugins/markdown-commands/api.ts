@@ -1,4 +1,5 @@
 import type { Undo } from '../../host/api.ts'
+import type { UnusedParts } from '../unused/api.ts'
 
 /** @experimental A folder of Markdown commands, or one such file. */
 export interface CommandPlace {
@@ -16,6 +17,8 @@ export interface CommandPlace {
 export interface MarkdownCommands {
   /** The source is asked whenever commands are listed, or one is looked for. */
   addSource(source: () => CommandPlace[] | Promise<CommandPlace[]>): Undo
+  /** Reads the files afresh. `problems` are sentences about those that cannot be used. */
+  inspect(): Promise<{ unused: UnusedParts[]; problems: string[] }>
 }
 
 declare module '../../host/api.ts' {

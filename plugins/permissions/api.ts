@@ -1,4 +1,5 @@
 import type { SyncWaterfallHook } from 'tapable'
+import type { Undo } from '../../host/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 
@@ -12,8 +13,10 @@ export interface PathPolicy {
   readable: string[]
   /** Never readable. Where a hidden and a readable path nest, the deeper one decides. */
   hidden: string[]
-  /** The user's `denyRead`, as absolute globs. They win over everything. */
+  /** The user's `denyRead` and added `read` deny rules, as absolute globs. They win over everything. */
   hiddenGlobs: string[]
+  /** @experimental What a project's own rules keep from commands. dscode itself still obeys, reviews and rewinds it. */
+  maskedGlobs?: string[]
   /** Inside a writable root, yet writing or creating one asks, and to commands it is read-only. They need not exist. */
   protected: string[]
   /** Names that are protected at any depth. Those of agent files, such as `AGENTS.md`, are as `reviewed` paths. */
@@ -36,6 +39,22 @@ export interface HostRequest {
   signal: AbortSignal
 }
 
+/** @experimental A rule from elsewhere than dscode's own config. One that denies reading also binds commands. */
+export interface AddedRule {
+  list: 'deny' | 'ask'
+  /** Written as for `--deny`. */
+  rule: string
+  /** For messages, as in `Read(./.env) of .claude/settings.json`. */
+  label: string
+  /** The project wrote it, so it hides nothing from instructions, review or rewind. */
+  isProjects: boolean
+}
+
+/** `isInstruction`: the file is one that the model is to follow, which a project's own rules do not hide. */
+interface HidingOptions {
+  isInstruction?: boolean
+}
+
 export interface Permissions {
   readonly hooks: {
     /** Lets a plugin add readable or protected paths. */
@@ -46,14 +65,16 @@ export interface Permissions {
      */
     allow: SyncWaterfallHook<[string[], Session]>
   }
+  /** @experimental Adds rules that only tighten. The source is asked often, and for sub-agents too. */
+  addRules?(source: (session: Session | undefined) => AddedRule[]): Undo
   /** The preset in force, once trust and the parent's rights have narrowed it. */
   preset(session?: Session): Preset
   /** Without a session, for the Host's workspace and the default preset. `alsoIn` counts as added folders. */
   paths(session?: Session, options?: { alsoIn?: string[] | undefined }): PathPolicy
   /** Whether a real path is hidden, or a deny rule forbids reading it. For plugins that show the model a file unasked. */
-  hides(options: { session: Session; path: string }): Promise<boolean>
+  hides(options: { session: Session; path: string } & HidingOptions): Promise<boolean>
   /** The same test as `hides`, prepared once for many paths. */
-  hiddenFrom(session: Session): Promise<(path: string) => boolean>
+  hiddenFrom(session: Session, options?: HidingOptions): Promise<(path: string) => boolean>
   /** Whether a sandboxed command may reach a host. One not yet granted asks, once however many connections wait. */
   allowHost(request: HostRequest): Promise<boolean>
   /** @experimental The hosts, or patterns for them, that need no question. */
@@ -69,9 +90,10 @@ export interface Permissions {
 declare module '../sessions/api.ts' {
   interface SessionSettings {
     permission?: Preset
-    /** These add to the lists in config. A child's own are ignored, apart from `deny`. */
+    /** These add to the lists in config. A child's own are ignored, apart from `deny` and `ask`. */
     allow?: string[]
     deny?: string[]
+    ask?: string[]
     allowHosts?: string[]
     allowPrivateHosts?: string[]
     /** Absolute paths. */

@@ -19,6 +19,9 @@ export class Assessment {
   readonly map: PathMap
   readonly allow: Rulebook
   readonly deny: Rulebook
+  readonly askRules: Rulebook
+  /** An ask rule matched, so neither full access nor the reviewer answers for the user. */
+  needsUser = false
   /** It was denied as a write under `read-only`. */
   isRefusedWrite = false
   readonly protectedWrites: string[] = []
@@ -27,13 +30,14 @@ export class Assessment {
   #denial: string | undefined
 
   constructor(deps: Dependencies, call: Call) {
-    const { allow, deny } = rulebooks(deps, { session: call.session, tool: call.name, alias: call.calledAs })
+    const { allow, ask, deny } = rulebooks(deps, { session: call.session, tool: call.name, alias: call.calledAs })
     this.#deps = deps
     this.call = call
     this.preset = deps.rights.preset(call.session)
     this.map = new PathMap(deps.permissions.paths(call.session))
     this.allow = allow
     this.deny = deny
+    this.askRules = ask
   }
 
   /** Whether edits in the workspace and sandboxed commands run unasked. */
@@ -43,7 +47,7 @@ export class Assessment {
 
   get verdict(): Verdict {
     if (this.#denial !== undefined) return { decision: 'deny', reason: this.#denial }
-    if (this.preset === FULL_ACCESS || this.#questions.length === 0) return { decision: 'allow' }
+    if (this.#questions.length === 0) return { decision: 'allow' }
     const reasons = [...new Set(this.#questions.map(({ why }) => why))]
     const more = reasons.length > MAX_REASONS ? [`There are ${reasons.length - MAX_REASONS} more such reasons.`] : []
     const grants = this.#questions.flatMap(({ grant }) => grant ?? [])
@@ -56,7 +60,19 @@ export class Assessment {
   }
 
   ask(why: string, grant?: string): void {
-    this.#questions.push({ why, grant })
+    if (this.preset !== FULL_ACCESS) this.#questions.push({ why, grant })
+  }
+
+  askBy(rule: Rule | undefined, how = 'covers it'): void {
+    if (!rule) return
+    this.needsUser = true
+    this.#questions.push({ why: `The ask rule ${rule.text} ${how}.` })
+  }
+
+  /** Refuses if `find` finds a deny rule, and asks if it finds an ask rule. */
+  applyRules(find: (rules: Rulebook) => Rule | undefined): void {
+    this.refuseBy(find(this.deny))
+    this.askBy(find(this.askRules))
   }
 
   refuse(reason: string): void {
@@ -64,7 +80,7 @@ export class Assessment {
   }
 
   refuseBy(rule: Rule | undefined): void {
-    if (rule) this.refuse(`The user's deny rule ${rule.text} forbids it.`)
+    if (rule) this.refuse(`The ${rule.isAdded ? '' : "user's "}deny rule ${rule.text} forbids it.`)
   }
 
   refuseAsReadOnly(what: string, { isWrite }: { isWrite: boolean }): void {
@@ -82,9 +98,14 @@ export class Assessment {
     this.refuse(`${this.nameOf(path)} is never readable or writable: it is a credential, private state or in denyRead.`)
   }
 
+  /** An added rule against reading a path keeps every tool from it, as `denyRead` does. */
+  refuseIfMasked(path: string): void {
+    this.refuseBy(this.deny.forPath('read', path).find(({ isAdded }) => isAdded))
+  }
+
   read(path: string): void {
+    this.applyRules(rules => rules.forPath('read', path)[0])
     this.refuseIfHidden(path)
-    this.refuseBy(this.deny.forPath('read', path)[0])
     if (this.map.isReadable(path) || this.allow.forTool() || this.allow.forPath('read', path).length > 0) return
     this.#askAboutOutside('read', path)
   }
@@ -94,7 +115,7 @@ export class Assessment {
     const rules = this.allow.forPath('write', path)
     const grant = `write(${escapeGlob(path)})`
     this.refuseIfHidden(path)
-    this.refuseBy(this.deny.forPath('write', path)[0])
+    this.applyRules(rules => rules.forPath('write', path)[0])
     if (this.map.isProtected(path)) {
       this.protectedWrites.push(path)
       // A broad rule was written with ordinary files in mind, so only one that names the protected place counts.

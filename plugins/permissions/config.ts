@@ -10,6 +10,7 @@ export const config = z.strictObject({
   preset: z.enum(PRESETS).default('workspace-write'),
   allow: rules,
   deny: rules,
+  ask: rules,
   allowHosts: z.array(z.string().regex(HOST, `write ${HOST_FORM}`)).default([]),
   allowPrivateHosts: z.array(exactHost).default([]),
   addDirs: paths,

@@ -4,7 +4,7 @@ import type { HostRequest } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
 import { FULL_ACCESS } from './presets.ts'
 import { review } from './reviewer.ts'
-import { literal, plainHost } from './rule.ts'
+import { literal, plainHost, type Rule } from './rule.ts'
 import { rulebooks } from './rulebook.ts'
 
 interface Asked {
@@ -26,12 +26,13 @@ export class Hosts {
     const { session, signal } = request
     const host = plainHost(request.host)
     const preset = this.#deps.rights.preset(session)
-    const { allow, deny } = rulebooks(this.#deps, { session, tool: 'host' })
+    const { allow, ask, deny } = rulebooks(this.#deps, { session, tool: 'host' })
     if (signal.aborted || preset === 'read-only' || deny.forTool() || deny.forHost(host)) return false
-    if (preset === FULL_ACCESS || allow.forTool() || allow.forHost(host)) return true
+    const askRule = ask.forTool() ?? ask.forHost(host)
+    if (!askRule && (preset === FULL_ACCESS || allow.forTool() || allow.forHost(host))) return true
 
     const asked = this.#askedIn(session)
-    const entry = asked.get(host) ?? { answer: this.#ask({ ...request, host }), isSettled: false }
+    const entry = asked.get(host) ?? { answer: this.#ask({ ...request, host }, askRule), isSettled: false }
     asked.set(host, entry)
     const answer = await entry.answer
     entry.isSettled = true
@@ -54,17 +55,19 @@ export class Hosts {
     return asked
   }
 
-  async #ask({ session, host, command, signal }: HostRequest): Promise<boolean | undefined> {
+  async #ask({ session, host, command, signal }: HostRequest, askRule?: Rule): Promise<boolean | undefined> {
     const { approvals, grants, rights } = this.#deps
-    const rules = [`host(${literal(host)})`]
+    const rules = askRule ? [] : [`host(${literal(host)})`]
     const question: Question = {
       tool: 'bash',
       action: { effect: 'network', summary: `connect to ${host}`, command },
-      why: `A command wants to reach ${host}, which is not yet allowed (--allow-host ${host}).`,
+      why: askRule
+        ? `A command wants to reach ${host}, which the ask rule ${askRule.text} covers.`
+        : `A command wants to reach ${host}, which is not yet allowed (--allow-host ${host}).`,
       grants: rules,
     }
     try {
-      if (rights.preset(session) === 'auto-review') {
+      if (rights.preset(session) === 'auto-review' && !askRule) {
         const { decision } = await review(this.#deps, { session, question, signal })
         if (decision !== 'ask') return decision === 'allow'
       }

@@ -50,10 +50,14 @@ export default definePlugin({
         paths: new SyncWaterfallHook(['policy', 'session']),
         allow: new SyncWaterfallHook(['rules', 'session']),
       },
+      addRules(source) {
+        rights.sources.add(source)
+        return () => void rights.sources.delete(source)
+      },
       preset: session => rights.preset(session),
       paths: (session, { alsoIn } = {}) => permissions.hooks.paths.call(paths.policy(session, alsoIn), session),
-      hides: async ({ session, path }) => (await permissions.hiddenFrom(session))(path),
-      hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(deps, session),
+      hides: async ({ session, path, ...options }) => (await permissions.hiddenFrom(session, options))(path),
+      hiddenFrom: async (session, options) => (await import('./hides.ts')).hiddenFrom(deps, session, options),
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(deps))
         return (await hosts).allow(request)

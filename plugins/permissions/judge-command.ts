@@ -41,13 +41,14 @@ export function judgeKeys(assessment: Assessment, keys: string): void {
     return
   }
   for (const { words } of readCommand(keys, action.cwd ?? session.cwd).commands) {
-    for (const form of formsOf(words)) refuseIfDenied(assessment, form, ['bash'])
+    for (const form of formsOf(words)) applyToForm(assessment, form, ['bash'])
   }
   if (assessment.preset === 'ask' && !assessment.allow.forTool())
     assessment.ask('Typing into a job needs approval.', 'job')
 }
 
 function treatAsUnknown(assessment: Assessment, why: string, families: string[]): void {
+  assessment.askBy(assessment.askRules.forCommandStart('', families), 'may cover it')
   if (assessment.deny.forCommandStart('', families)) askOrRefuse(assessment, why)
   else assessment.ask(why)
 }
@@ -59,15 +60,26 @@ function judgeScript(
   const { action } = assessment.call
   const reading = readCommand(command, cwd)
   const families = action.sandboxed ? ['bash'] : UNCONFINED
-  assessment.refuseBy(assessment.deny.forCommand(command.trim(), families))
-  if (hasSandbox && !action.sandboxed) assessment.refuseBy(assessment.deny.named('escalate'))
-  for (const simple of reading.commands) applyDenyRules(assessment, simple, families)
+  assessment.applyRules(rules => rules.forCommand(command.trim(), families))
+  if (hasSandbox && !action.sandboxed) assessment.applyRules(rules => rules.named('escalate'))
+  for (const simple of reading.commands) applyToCommand(assessment, simple, families)
   if (reading.isBroken)
     treatAsUnknown(assessment, 'The command cannot be parsed, so what it would run is unknown.', families)
+  applyToNamedPaths(assessment, reading)
 
   if (assessment.preset === 'read-only') judgeReadOnly(assessment, reading)
   else if (action.sandboxed) judgeSandboxed(assessment, reading)
   else judgeUnconfined(assessment, reading, hasSandbox)
+}
+
+/** In a sandbox, mounts keep a command from what is denied. Nothing but its words can show that it should ask. */
+function applyToNamedPaths(assessment: Assessment, reading: Reading): void {
+  const { askRules, call } = assessment
+  if (call.action.sandboxed && askRules.isEmpty) return
+  for (const path of reading.named()) {
+    assessment.askBy(askRules.forPath('read', path)[0])
+    if (!call.action.sandboxed) assessment.refuseIfMasked(path)
+  }
 }
 
 /** The ways in which a rule may spell a command. */
@@ -78,16 +90,19 @@ function formsOf(words: Argument[]): Argument[][] {
   return [words, byName, withoutGitOptions(byName)]
 }
 
-function refuseIfDenied(assessment: Assessment, form: Argument[], families: string[]): void {
-  assessment.refuseBy(assessment.deny.forCommand(spell(form), families))
-  assessment.refuseBy(assessment.deny.forCommand(form.map(({ value }) => value).join(' '), families))
+function applyToForm(assessment: Assessment, form: Argument[], families: string[]): void {
+  assessment.applyRules(rules => rules.forCommand(spell(form), families))
+  assessment.applyRules(rules => rules.forCommand(form.map(({ value }) => value).join(' '), families))
 }
 
-function applyDenyRules(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
+function applyToCommand(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
   for (const form of formsOf(words)) {
-    refuseIfDenied(assessment, form, families)
+    applyToForm(assessment, form, families)
     const unknown = form.findIndex(({ isFixed }) => !isFixed)
-    const rule = unknown !== -1 && assessment.deny.forCommandStart(spell(form.slice(0, unknown)), families)
+    if (unknown === -1) continue
+    const start = spell(form.slice(0, unknown))
+    assessment.askBy(assessment.askRules.forCommandStart(start, families), 'may cover it')
+    const rule = assessment.deny.forCommandStart(start, families)
     if (rule) {
       askOrRefuse(
         assessment,
@@ -128,7 +143,7 @@ function judgeSandboxed(assessment: Assessment, reading: Reading): void {
 function judgeUnconfined(assessment: Assessment, reading: Reading, isEscalation: boolean): void {
   const paths = reading.writes.flatMap(write => write.paths)
   if (assessment.preset === FULL_ACCESS) {
-    for (const path of paths) assessment.refuseBy(assessment.deny.forPath('write', path)[0])
+    for (const path of paths) assessment.applyRules(rules => rules.forPath('write', path)[0])
     return
   }
   for (const path of reading.named()) assessment.refuseIfHidden(path)

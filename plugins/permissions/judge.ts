@@ -21,12 +21,15 @@ export async function judge(deps: Dependencies, call: Call): Promise<Judgement> 
   const writes = placesOf(call, call.action.writes)
   const reads = placesOf(call, call.action.reads)
 
-  assessment.refuseBy(assessment.deny.forTool())
+  assessment.applyRules(rules => rules.forTool())
   for (const path of reads) {
-    if (writes.includes(path)) assessment.refuseBy(assessment.deny.forPath('read', path)[0])
+    if (writes.includes(path)) assessment.applyRules(rules => rules.forPath('read', path)[0])
     else assessment.read(path)
   }
-  for (const path of writes) assessment.write(path)
+  for (const path of writes) {
+    assessment.refuseIfMasked(path)
+    assessment.write(path)
+  }
   if (url !== undefined) judgeUrl(assessment, url)
   if (command !== undefined) {
     const { judgeCommand } = await import('./judge-command.ts')
@@ -52,7 +55,7 @@ function placesOf({ session }: Call, paths: string[] = []): string[] {
 
 function judgeUrl(assessment: Assessment, url: string): void {
   const host = URL.canParse(url) ? plainHost(new URL(url).hostname) : ''
-  if (host) assessment.refuseBy(assessment.deny.forHost(host, url))
+  if (host) assessment.applyRules(rules => rules.forHost(host, url))
   if (assessment.allow.forTool() || (host && assessment.allow.forHost(host, url))) return
   if (host)
     assessment.ask(`${host} is not yet allowed (--allow-host ${host}).`, `${assessment.call.name}(${literal(host)})`)
@@ -69,8 +72,8 @@ function keepReadOnly(assessment: Assessment): void {
   }
 }
 
-async function reviewed(deps: Dependencies, { verdict, preset, call }: Assessment): Promise<Verdict> {
-  if (verdict.decision !== 'ask' || preset !== 'auto-review') return verdict
+async function reviewed(deps: Dependencies, { verdict, preset, call, needsUser }: Assessment): Promise<Verdict> {
+  if (verdict.decision !== 'ask' || preset !== 'auto-review' || needsUser) return verdict
   const { review } = await import('./reviewer.ts')
   const question = { tool: call.name, callId: call.id, action: call.action, why: verdict.reason }
   const { decision, reason } = await review(deps, { ...call, question })
@@ -80,7 +83,10 @@ async function reviewed(deps: Dependencies, { verdict, preset, call }: Assessmen
 }
 
 /** The call was allowed to read `roots`, so only what is hidden or denied under them stays out of sight. */
-function mayRead({ map, allow, deny }: Assessment, roots: string[], path: string): boolean {
+function mayRead({ map, allow, deny, askRules }: Assessment, roots: string[], path: string): boolean {
   if (map.isHidden(path) || deny.forPath('read', path).length > 0) return false
+  // A search of the folder above it put no question.
+  const wasAsked = (): boolean => roots.some(root => isInside(root, path) && askRules.forPath('read', root).length > 0)
+  if (askRules.forPath('read', path).length > 0 && !wasAsked()) return false
   return roots.some(root => isInside(root, path)) || map.isReadable(path) || allow.forPath('read', path).length > 0
 }

@@ -10,12 +10,12 @@ import { topOf } from '../../lib/repository.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
-import type { PathPolicy } from './api.ts'
+import type { AddedRule, PathPolicy } from './api.ts'
 import { repositoryAt } from './git.ts'
 import { absoluteGlobs } from './globs.ts'
 import { credentialPaths, installedPaths } from './places.ts'
 import type { Rights } from './rights.ts'
-import { writeDenials } from './rule.ts'
+import { pathPatterns } from './rule.ts'
 
 interface Dependencies {
   host: HostService
@@ -64,16 +64,31 @@ export class Paths {
     const within = (paths: string[]): string[] =>
       unique(paths).filter(path => changeable.some(root => root !== path && isInside(root, path)))
     const outputs = session ? [realOrGiven(tools.outputFolder(session.id))] : []
+    const denials = rights.addedRules('deny', session)
+    const globsOf = (use: 'read' | 'write', rules: AddedRule[], own: string[] = []): string[] =>
+      pathPatterns(use, [...own, ...rules.map(({ rule }) => rule)]).flatMap(glob =>
+        absoluteGlobs(glob, session?.cwd ?? workspace),
+      )
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
       readable: unique([...inSight, ...shared, ...history, ...installed, ...outputs]),
       hidden: [...hidden],
-      hiddenGlobs: unique(inSight.flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root)))),
+      hiddenGlobs: unique([
+        ...inSight.flatMap(root => denyRead.flatMap(glob => absoluteGlobs(glob, root))),
+        ...globsOf(
+          'read',
+          denials.filter(({ isProjects }) => !isProjects),
+        ),
+      ]),
+      maskedGlobs: unique(
+        globsOf(
+          'read',
+          denials.filter(({ isProjects }) => isProjects),
+        ),
+      ),
       protected: within([...repositories.flatMap(repository => repository.protected), ...this.#loadedCode()]),
       protectedNames: [...AGENT_FILE_NAMES],
-      protectedGlobs: writeDenials(rights.denyRules(session)).flatMap(glob =>
-        absoluteGlobs(glob, session?.cwd ?? workspace),
-      ),
+      protectedGlobs: globsOf('write', denials, rights.ownRules('deny', session)),
       reviewed: within(roots.flatMap(root => AGENT_FILE_NAMES.flatMap(name => targetOf(below(root, name))))),
       gitHooks: within(repositories.flatMap(({ hooks }) => hooks)),
     }

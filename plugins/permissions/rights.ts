@@ -3,7 +3,7 @@ import { isInside, userHome } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Trust } from '../trust/api.ts'
-import type { Preset } from './api.ts'
+import type { AddedRule, Preset } from './api.ts'
 import type { Config } from './config.ts'
 import { FULL_ACCESS, narrower } from './presets.ts'
 
@@ -12,6 +12,7 @@ export type Restraint = 'untrusted' | 'holds-home'
 
 /** What the config, the session's settings, its parents and trust add up to. */
 export class Rights {
+  readonly sources = new Set<(session: Session | undefined) => AddedRule[]>()
   readonly #host: HostService
   readonly #trust: Trust
   readonly #config: Config
@@ -43,8 +44,13 @@ export class Rights {
     return [...this.#config[key], ...((session && rootOf(session).settings[key]) ?? [])]
   }
 
-  denyRules(session?: Session): string[] {
-    return session ? [...this.denyRules(session.parent), ...(session.settings.deny ?? [])] : this.#config.deny
+  /** A list that narrows rights, so every session on the way down has a say in it. */
+  ownRules(list: AddedRule['list'], session?: Session): string[] {
+    return session ? [...this.ownRules(list, session.parent), ...(session.settings[list] ?? [])] : this.#config[list]
+  }
+
+  addedRules(list: AddedRule['list'], session?: Session): AddedRule[] {
+    return [...this.sources].flatMap(source => source(session)).filter(rule => rule.list === list)
   }
 
   #chosen(session?: Session): Preset {

@@ -7,6 +7,8 @@ export interface Rule {
   /** In lower case. It may hold `*`. */
   tool: string
   pattern?: string
+  /** A plugin added it, and `text` says from where. */
+  isAdded?: boolean
 }
 
 export const RULE = /^\s*([\w*-]+)\s*(?:\(\s*(\S.*)\))?\s*$/s
@@ -39,9 +41,9 @@ export function parseRule(text: string): Rule {
 /** A pattern for one of these speaks of the path, whichever tool touches it. */
 export const FAMILIES = { read: ['read', 'grep', 'glob'], write: ['write', 'edit', 'apply_patch'] }
 
-/** The patterns of those rules that are about writing a path. */
-export function writeDenials(rules: string[]): string[] {
-  return rules.map(parseRule).flatMap(({ tool, pattern }) => (pattern && FAMILIES.write.includes(tool) ? pattern : []))
+/** The patterns of those rules that are about reading, or about writing, a path. */
+export function pathPatterns(use: 'read' | 'write', rules: string[]): string[] {
+  return rules.map(parseRule).flatMap(({ tool, pattern }) => (pattern && FAMILIES[use].includes(tool) ? pattern : []))
 }
 
 /** Whether the rule is about this tool. `mcp__SERVER` stands for all of a server's tools. */

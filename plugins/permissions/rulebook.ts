@@ -2,11 +2,12 @@ import { matchGlobs } from '../../lib/glob.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import type { Session } from '../sessions/api.ts'
+import type { AddedRule } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
 import { absoluteGlobs, splitGlob } from './globs.ts'
 import { FAMILIES, namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
 
-type PatternRule = Required<Rule>
+type PatternRule = Rule & { pattern: string }
 
 interface Scope {
   /** The tool's name, and that of the alias that it was called by. */
@@ -17,7 +18,7 @@ interface Scope {
   followsLinks(path: string): boolean
 }
 
-/** Allow rules or deny rules, as they bear on one tool's call. */
+/** Allow, ask or deny rules, as they bear on one tool's call. */
 export class Rulebook {
   readonly #rules: Rule[]
   readonly #names: string[]
@@ -25,11 +26,17 @@ export class Rulebook {
   readonly #followsLinks: (path: string) => boolean
   readonly #globs = new Map<string, (path: string) => boolean>()
 
-  constructor(rules: string[], { names, root, followsLinks }: Scope) {
+  constructor(rules: (string | AddedRule)[], { names, root, followsLinks }: Scope) {
     this.#followsLinks = followsLinks
-    this.#rules = rules.map(parseRule)
+    this.#rules = rules.map(given =>
+      typeof given === 'string' ? parseRule(given) : { ...parseRule(given.rule), text: given.label, isAdded: true },
+    )
     this.#names = names
     this.#root = root
+  }
+
+  get isEmpty(): boolean {
+    return this.#rules.length === 0
   }
 
   /** A rule with no pattern, for the whole tool. */
@@ -108,8 +115,13 @@ export class Rulebook {
 
 export function rulebooks(
   { rights, grants, permissions }: Dependencies,
-  { session, tool, alias }: { session: Session; tool: string; alias?: string },
-): { allow: Rulebook; deny: Rulebook } {
+  {
+    session,
+    tool,
+    alias,
+    withoutProjects,
+  }: { session: Session; tool: string; alias?: string; withoutProjects?: boolean },
+): Record<'allow' | 'ask' | 'deny', Rulebook> {
   const hosts = [...rights.list('allowHosts', session), ...rights.list('allowPrivateHosts', session)].map(
     host => `host(${host})`,
   )
@@ -118,9 +130,14 @@ export function rulebooks(
   // The model can make links where it can write, and must not stretch an allow rule with one.
   const reach = [session.cwd, rootOf(session).cwd, ...rights.list('addDirs', session)]
   const isBeyondReach = (path: string): boolean => !reach.some(root => isInside(root, path))
+  function tightening(list: AddedRule['list']): Rulebook {
+    const added = rights.addedRules(list, session).filter(({ isProjects }) => !(isProjects && withoutProjects))
+    return new Rulebook([...rights.ownRules(list, session), ...added], { ...scope, followsLinks: () => true })
+  }
   return {
     allow: new Rulebook([...allowed, ...grants.all(session)], { ...scope, followsLinks: isBeyondReach }),
-    deny: new Rulebook(rights.denyRules(session), { ...scope, followsLinks: () => true }),
+    ask: tightening('ask'),
+    deny: tightening('deny'),
   }
 }
 

@@ -17,8 +17,10 @@ export function vetSettings(
     const message = `${secret} holds credentials or dscode's own state, which are never readable.`
     throw usageError(message, 'Give --add-dir another folder.')
   }
-  // Adding a denial on resume must not lift the earlier ones.
-  if (changes.deny) changes.deny = [...new Set([...(current.deny ?? []), ...changes.deny])]
+  // Adding a rule on resume must not lift the earlier ones.
+  for (const list of ['deny', 'ask'] as const) {
+    if (changes[list]) changes[list] = [...new Set([...(current[list] ?? []), ...changes[list]])]
+  }
   const wider = changes.permission && changes.permission !== 'read-only' ? `The ${changes.permission} preset` : ''
   const wanted = changes.approveAll ? '--approve-all' : wider
   if (!wanted || parent || rights.isTrusted) return

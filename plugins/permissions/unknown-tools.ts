@@ -29,7 +29,11 @@ export function warnOfUnknownTools({ agent, tools, rights }: { agent: Agent; too
     if (session.parent) return
     const seen = checked.get(session) ?? new Set()
     checked.set(session, seen)
-    const byKind = { allow: rights.list('allow', session), deny: rights.denyRules(session) }
+    const byKind = {
+      allow: rights.list('allow', session),
+      deny: rights.ownRules('deny', session),
+      ask: rights.ownRules('ask', session),
+    }
     for (const [kind, rules] of Object.entries(byKind)) {
       for (const rule of rules) {
         if (seen.has(rule)) continue

@@ -7,6 +7,7 @@ import { EXACT_HOST, EXACT_HOST_FORM, HOST, HOST_FORM, RULE, RULE_FORM, VARIABLE
 const LISTS = [
   { key: 'allow', flag: '--allow', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
   { key: 'deny', flag: '--deny', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
+  { key: 'ask', flag: '--ask', accepts: (text: string) => RULE.test(text), form: RULE_FORM },
   { key: 'allowHosts', flag: '--allow-host', accepts: (text: string) => HOST.test(text), form: HOST_FORM },
   {
     key: 'allowPrivateHosts',

@@ -10,6 +10,7 @@ export interface RunOptions {
   addDirs?: string[]
   allow?: string[]
   deny?: string[]
+  ask?: string[]
   allowHosts?: string[]
   allowPrivateHosts?: string[]
   allowPorts?: number[]

@@ -14,7 +14,7 @@ import { readUsersConfig, type UsersConfig } from './git/users-config.ts'
 import { type Network, type ProxyRules, relayedNetwork, sharedNetwork } from './network.ts'
 import type { Status } from './supervisor/channel.ts'
 import { Supervisor } from './supervisor/client.ts'
-import type { Survey } from './survey.ts'
+import { type Survey, unreadableGlobs } from './survey.ts'
 import type { Additions } from './toolchains/additions.ts'
 import { loopbackRegistries } from './toolchains/mirrors.ts'
 import { toolchainAdditions } from './toolchains/toolchains.ts'
@@ -158,7 +158,7 @@ async function setUp(
     readable: [...policy.readable, ...programs, ...readable, config],
     writable: [...policy.writable, ...writable, cache, settings, exchange],
     hidden: [...policy.hidden, ...survey.hidden],
-    hiddenGlobs: policy.hiddenGlobs,
+    hiddenGlobs: unreadableGlobs(policy),
     protected: options.protected,
     protectedNames: policy.protectedNames.filter(name => !isAgentFileName(name)),
     temporary,

@@ -8,7 +8,7 @@ import { isVisible } from './access.ts'
 import type { SandboxStatus } from './api.ts'
 import { shedMount } from './integrity/copies.ts'
 import type { GitPart } from './integrity/git-parts.ts'
-import { Survey } from './survey.ts'
+import { Survey, unreadableGlobs } from './survey.ts'
 import type { Watch } from './watch.ts'
 
 /**
@@ -27,7 +27,7 @@ function tooManyMounts({ hidden, protected: fixed }: Survey): DscodeError | unde
   const count = [...hidden, ...fixed].filter(entryAt).length
   if (count <= MAX_MOUNTS) return undefined
   return new DscodeError('SANDBOX_TOO_LARGE', {
-    message: `denyRead, write deny rules and plugins name ${withCommas(count)} files here, and the sandbox can cover at most ${MAX_MOUNTS}.`,
+    message: `denyRead, deny rules and plugins name ${withCommas(count)} files here, and the sandbox can cover at most ${MAX_MOUNTS}.`,
     hint: 'Name the folders that hold them instead.',
   })
 }
@@ -36,7 +36,7 @@ function tooManyMounts({ hidden, protected: fixed }: Survey): DscodeError | unde
 export function problemIn(policy: PathPolicy, cwd: string): Pick<SandboxStatus, 'problem' | 'remedy'> {
   // In a folder that is not trusted yet nothing is writable, but the limit will apply once it is.
   const survey = new Survey({ policy: { ...policy, writable: [cwd, ...policy.writable] }, cwd, mounted: true })
-  const hasRules = policy.hiddenGlobs.length + (policy.protectedGlobs?.length ?? 0) > 0
+  const hasRules = unreadableGlobs(policy).length + (policy.protectedGlobs?.length ?? 0) > 0
   if (hasRules) survey.search()
   const { message, hint } = tooManyMounts(survey) ?? {}
   return message ? { problem: message.replace(` ${hint}`, ''), remedy: hint } : {}

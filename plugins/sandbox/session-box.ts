@@ -17,7 +17,7 @@ import type { Notes } from './notes.ts'
 import { Ports } from './ports.ts'
 import { createScratch, removeScratch } from './scratch.ts'
 import type { Status } from './supervisor/channel.ts'
-import { Survey } from './survey.ts'
+import { Survey, unreadableGlobs } from './survey.ts'
 import { CacheSeeder } from './toolchains/cache-seeder.ts'
 import type { Watch, Writer } from './watch.ts'
 
@@ -140,7 +140,7 @@ export class SessionBox {
   follow({ mounted }: { mounted: boolean }): Survey {
     const survey = this.#presentSurvey({ mounted })
     // A hidden file must be found before the next command, however large the tree.
-    if (survey.policy.hiddenGlobs.length > 0) this.#around.watch.check()
+    if (unreadableGlobs(survey.policy).length > 0) this.#around.watch.check()
     else this.#around.watch.checkSoon()
     return survey
   }

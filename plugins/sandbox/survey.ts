@@ -36,11 +36,14 @@ export class Survey {
   gitMounts: string[] = []
   /** All else that is protected. */
   protected: string[] = []
-  /** What the user's `denyRead` globs match. */
+  /** What `denyRead` and the rules against reading match. */
   hidden: string[] = []
+  /** Of those, what the user hides. The rest is still searched and reviewed, or a project could blind the review. */
+  secret: string[] = []
   manifests = new Set<string>()
   readonly isWriteDenied: Matcher
   readonly isReadDenied: Matcher
+  readonly #isSecret: Matcher
   readonly #names: Set<string>
   readonly #index: TreeIndex
   readonly #nested = new NestedRepositories()
@@ -48,7 +51,7 @@ export class Survey {
   readonly #searched: string[]
 
   constructor({ policy, cwd, mounted }: { policy: PathPolicy; cwd: string; mounted: boolean }) {
-    const [hiddenGlobs, protectedGlobs] = mounted ? [policy.hiddenGlobs, policy.protectedGlobs ?? []] : [[], []]
+    const [hiddenGlobs, protectedGlobs] = mounted ? [unreadableGlobs(policy), policy.protectedGlobs ?? []] : [[], []]
     const bases = hiddenGlobs
       .map(glob => picomatch.scan(glob).base)
       .filter(base => base.length > 1 && isVisible(base, policy))
@@ -61,11 +64,16 @@ export class Survey {
     this.#folders = folders
     this.isWriteDenied = matchGlobs(protectedGlobs, { dot: true })
     this.isReadDenied = matchGlobs(hiddenGlobs, { dot: true })
+    this.#isSecret = matchGlobs(mounted ? policy.hiddenGlobs : [], { dot: true })
     this.#names = new Set(policy.protectedNames.filter(name => !isAgentFileName(name)).map(name => name.toLowerCase()))
     this.#searched = [...folders, ...(hiddenGlobs.length > 0 ? [cwd, ...bases] : [])]
     this.#index = new TreeIndex({
-      matches: ({ path, name }) => isNoteworthy(name) || this.#isProtected(path) || this.isReadDenied(path),
-      enters: path => !policy.hidden.includes(path) && !this.isReadDenied(path),
+      matches: ({ path, name }) =>
+        isNoteworthy(name) ||
+        this.#isProtected(path) ||
+        this.#isSecret(path) ||
+        (this.isReadDenied(path) && !this.isReadDenied(dirname(path))),
+      enters: path => !policy.hidden.includes(path) && !this.#isSecret(path),
     })
   }
 
@@ -106,7 +114,9 @@ export class Survey {
     ]
     const found = outermost([...this.#searched, ...matches].filter(path => this.#isProtected(path) && isWritable(path)))
     this.protected = [...new Set([...this.policy.protected, ...found])].filter(path => !this.gitParts.has(path))
-    this.hidden = [...this.#searched, ...matches].filter(path => this.isReadDenied(path))
+    const denied = [...this.#searched, ...matches].filter(path => this.isReadDenied(path))
+    this.hidden = outermost(denied)
+    this.secret = denied.filter(path => this.#isSecret(path))
     this.manifests = new Set(matches.map(path => basename(path)).filter(name => MANIFESTS.includes(name)))
   }
 
@@ -119,6 +129,11 @@ export class Survey {
     if (this.policy.protected.includes(path)) return true
     return kind !== 'folder' && !path.includes('/worktrees/') && entryAt(path) !== undefined
   }
+}
+
+/** All the globs whose matches commands may not read. */
+export function unreadableGlobs({ hiddenGlobs, maskedGlobs = [] }: PathPolicy): string[] {
+  return [...hiddenGlobs, ...maskedGlobs]
 }
 
 /** What the integrity checker is to look at, for sandboxes with these surveys. */

@@ -175,7 +175,7 @@ export class Watch {
     const roots = [...new Set(surveys.flatMap(({ roots }) => roots))]
     const found = surveys.flatMap(({ agentFiles }) => agentFiles)
     const alsoWatched = [...new Set([...surveys.flatMap(({ reviewed }) => reviewed), ...this.#suppliedFiles])]
-    const hidden = surveys.flatMap(survey => [...survey.policy.hidden, ...survey.hidden])
+    const hidden = surveys.flatMap(survey => [...survey.policy.hidden, ...survey.secret])
     return roots.map(root => ({ root, found, alsoWatched, hidden: hidden.filter(path => isInside(root, path)) }))
   }
 

@@ -22,6 +22,8 @@ export interface SkillInfo {
   forUser: boolean
   /** It lies in `.agents/skills`, the only folder that dscode changes. */
   removable: boolean
+  /** @experimental What its file holds for another agent, and dscode does not act on. */
+  unused?: string[]
 }
 
 interface Place {

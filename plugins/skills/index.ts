@@ -6,11 +6,11 @@ import { Switches } from './switches.ts'
 
 export default definePlugin({
   needs: ['store', 'trust'],
-  uses: ['packages', 'agent', 'tools', 'commands', 'permissions', 'textReview'],
+  uses: ['packages', 'agent', 'tools', 'commands', 'permissions', 'textReview', 'unused'],
   provides: ['skills'],
   config: noConfig,
-  setup({ host, store, trust, packages, agent, tools, commands, permissions, textReview }) {
-    const deps = { host, trust, textReview, packages, switches: new Switches(store) }
+  setup({ host, store, trust, packages, agent, tools, commands, permissions, textReview, unused }) {
+    const deps = { host, trust, textReview, unused, packages, switches: new Switches(store) }
     if (agent && tools) offerToSessions(deps, { agent, tools, commands, permissions })
     const service = async (): Promise<Skills> => (await import('./manage.ts')).createService(deps)
     const skills: Skills = {

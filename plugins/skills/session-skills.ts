@@ -1,5 +1,7 @@
+import { dirname } from 'node:path'
+import { instructionsHiddenFrom } from '../../kit/hidden.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import type { Hides } from '../../lib/prompt-file.ts'
+import { unusedByFolder } from '../../lib/unused-parts.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Dependencies } from './dependencies.ts'
@@ -41,7 +43,7 @@ export class SessionSkills {
   }
 
   async reload(session: Session): Promise<void> {
-    const hides = hidesIn(session, this.#permissions)
+    const hides = instructionsHiddenFrom(session, this.#permissions)
     const skills = await discover(this.#deps, { workspace: this.#deps.host.workspace, hides })
     const offered = skills.filter(({ state, forModel }) => state === 'enabled' && forModel)
     const { text, isCut } = catalogue(offered)
@@ -49,16 +51,11 @@ export class SessionSkills {
     const told = this.#lastRead.get(session)?.notices ?? []
     this.#lastRead.set(session, { skills, notices, catalogue: offered.length > 0 ? text : undefined })
     if (session.parent) return
+    for (const unused of unusedByFolder(
+      this.enabled(session).map(({ folder, unused }) => ({ folder: dirname(folder), unused })),
+    ))
+      this.#deps.unused?.note(unused)
     for (const text of notices) if (!told.includes(text)) session.notify({ text, actor: ACTOR })
-  }
-}
-
-/** The policy is prepared once for all the skills, and only if the project has one. */
-function hidesIn(session: Session, permissions: Permissions | undefined): Hides {
-  let isHidden: ((path: string) => boolean) | undefined
-  return async path => {
-    isHidden ??= await permissions?.hiddenFrom(session)
-    return isHidden?.(path) ?? false
   }
 }
 

@@ -10,11 +10,26 @@ import type { SkillInfo } from './api.ts'
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u
 /** Tried first, since Unicode classes are slow to compile and every start reads the user's skills. */
 const PLAIN_NAME = /^[a-z\d][a-z\d-]*$/
+/** Those that dscode acts on, and those that only describe the skill. */
+const KNOWN_FIELDS = [
+  'name',
+  'description',
+  'when_to_use',
+  'argument-hint',
+  'disable-model-invocation',
+  'user-invocable',
+  'license',
+  'compatibility',
+  'metadata',
+  'version',
+  'author',
+]
 const MAX_NAME = 64
 const MAX_DESCRIPTION = 1024
 const MAX_BODY_KILOBYTES = 128
 
-export interface SkillFile extends Pick<SkillInfo, 'name' | 'description' | 'warnings' | 'forModel' | 'forUser'> {
+export interface SkillFile
+  extends Pick<SkillInfo, 'name' | 'description' | 'warnings' | 'forModel' | 'forUser' | 'unused'> {
   body: string
   takesArguments?: boolean
 }
@@ -72,7 +87,12 @@ async function parseSkill({ file, folder }: Place, disk: PromptFiles): Promise<S
     name.length > MAX_NAME && `Its name is over ${MAX_NAME} characters.`,
     description.length > MAX_DESCRIPTION && `Its description is cut to ${MAX_DESCRIPTION} characters.`,
   ]
+  const unused = [
+    ...matter.keysBesides(KNOWN_FIELDS),
+    ...(/(^|\s)!`|^```!/m.test(body) ? ['inline shell commands'] : []),
+  ]
   return {
+    ...(unused.length > 0 && { unused }),
     name,
     description: oneLine(description, MAX_DESCRIPTION),
     body,

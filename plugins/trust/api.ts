@@ -20,6 +20,8 @@ export interface Trust {
   record(workspace: string): Promise<void>
   /** `--no-project-code`: until this Host stops, its workspace is trusted for work, and all of its code stays off. */
   trustForWorkOnly(): void
+  /** @experimental Whether that was called. */
+  isForWorkOnly?(): boolean
   /** Forgets the workspace and its pins. False if it was not trusted. */
   remove(workspace: string): boolean
   list(): { workspace: string; trustedAt: number }[]

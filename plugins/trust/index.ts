@@ -71,6 +71,8 @@ export default definePlugin({
       remove: workspace => pins.forget(workspace),
       list: () => pins.workspaces(),
 
+      isForWorkOnly: () => isForWorkOnly,
+
       trustForWorkOnly() {
         isForWorkOnly = true
       },

@@ -1,0 +1,23 @@
+import { definePlugin } from '../../host/plugin.ts'
+import { noConfig } from '../../lib/schema.ts'
+import type { MarkdownCommands } from './api.ts'
+import type { Dependencies } from './dependencies.ts'
+
+export default definePlugin({
+  needs: ['trust'],
+  uses: ['commands', 'tools', 'permissions', 'textReview', 'unused'],
+  provides: ['markdownCommands'],
+  config: noConfig,
+  setup({ host, trust, commands, tools, permissions, textReview, unused }) {
+    const deps: Dependencies = { host, trust, tools, permissions, textReview, unused, sources: new Set() }
+    commands?.addSource?.(async (session, taken) => (await import('./offer.ts')).offer(deps, { session, taken }))
+    const markdownCommands: MarkdownCommands = {
+      addSource(source) {
+        deps.sources.add(source)
+        return () => void deps.sources.delete(source)
+      },
+      inspect: async () => (await import('./offer.ts')).inspect(deps),
+    }
+    return { markdownCommands }
+  },
+})
