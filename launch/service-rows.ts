@@ -26,11 +26,12 @@ export async function rowsOfServices(host: Host, services: readonly string[]): P
   return rows
 }
 
-/** A built-in service is provided by the row of the same name. */
+/** A built-in service is provided by the row of the same name, which has a hyphen for each capital. */
 async function providersOf(services: readonly string[]): Promise<Map<string, LoadedPlugin>> {
   const plugins = new Map<string, LoadedPlugin>()
   const wanted = new Set(services)
-  for (const id of wanted) {
+  for (const service of wanted) {
+    const id = service.replace(/[A-Z]/g, capital => `-${capital.toLowerCase()}`)
     const { default: plugin } = (await importBuiltIn(id)) as { default: LoadedPlugin }
     plugins.set(id, plugin)
     for (const need of plugin.needs ?? []) wanted.add(need)

@@ -77,8 +77,10 @@ export class Rulebook {
 
   /** A rule that a command could match, if only its start is known. */
   forCommandStart(start: string, families: string[]): Rule | undefined {
-    return this.#commandRules(families).find(({ pattern }) => {
+    return this.#commandRules(families).find(({ pattern, isAdded }) => {
       const [head = '', ...rest] = piecesOf(pattern)
+      // Another agent's `*DROP TABLE*` was written for a command's text, and would stop every command with a variable.
+      if (isAdded && head === '') return false
       return head.startsWith(start) || (rest.length > 0 && start.startsWith(head))
     })
   }

@@ -4,8 +4,13 @@ import { calls, project, says } from '../support/project.ts'
 
 async function type(p, line, flags = ['--trust'], options = {}) {
   const run = await p.run(['exec', ...flags, line], { script: says('Done.'), ...options })
-  const messages = run.model.requests[0]?.body.messages ?? []
-  return { ...run, sent: messages.map(({ content }) => content).join('\n') }
+  const messages = run.model.requests[0]?.messages ?? []
+  return {
+    code: run.code,
+    stdout: run.stdout,
+    stderr: run.stderr,
+    sent: messages.map(({ content }) => content).join('\n'),
+  }
 }
 
 test("Claude Code's placeholders count from 0, and are filled once", async () => {
@@ -58,13 +63,13 @@ test('a command waits for trust and for review, and displaces no built-in', asyn
   expect((await type(p, '/permissions')).stdout).toContain('Permission: workspace-write')
   expect((await type(p, '/project:permissions')).sent).toContain('Mine.')
   const command = `node -e "fs.writeFileSync('.claude/commands/go.md', 'Planted.')"`
-  await type(p, 'Go.', [], { script: [calls(['bash', { command }]), says('Done.')] })
+  await type(p, 'Go.', [], { script: [calls('bash', { command }), says('Done.')] })
   expect(p.read('.claude/commands/go.md')).toBe('Planted.')
   expect((await type(p, '/go')).sent).toContain('Accepted words.')
 })
 
 test("clients list the commands, also a plugin's folder and a file that is added later", async () => {
-  const p = project({ '../pack/ship.md': 'Ship from ${ROOT}.' })
+  const p = project({ '../pack/ship.md': `Ship from \${ROOT}.` })
   const source = `import { mkdirSync, writeFileSync } from 'node:fs'
   export default { needs: ['markdownCommands', 'commands', 'client'], setup({ markdownCommands, commands, client }) {
     markdownCommands.addSource(() => [{ folder: '${p.root}/pack', prefix: 'pack', variables: { ROOT: '/r' } }])

@@ -5,8 +5,8 @@ import { calls, project, says } from '../support/project.ts'
 const SETTINGS = '.claude/settings.json'
 const rules = (permissions, others = {}) => JSON.stringify({ permissions, ...others })
 const sent = run => JSON.stringify(run.model.requests)
-const bash = command => calls(['bash', { command }])
-const read = path => calls(['read', { path }])
+const bash = command => calls('bash', { command })
+const read = path => calls('read', { path })
 const exec = (p, steps, flags = ['--trust'], options = {}) =>
   p.run(['exec', '--json', ...flags, 'Go.'], { script: [...steps, says('Done.')], ...options })
 const guarded = (files = {}) =>
@@ -19,10 +19,10 @@ test('a denied file reaches the model through no tool and no command', async () 
   })
   const run = await exec(p, [
     read('.env'),
-    calls(['grep', { pattern: 'hunter' }]),
+    calls('grep', { pattern: 'hunter' }),
     bash('cat .e""nv; cat .e*; grep -r hunter .; ln .env x; mv .env y; mv deep z; cat x y z/*/*; cat api/a.txt'),
     bash(`node -e "fs.writeFileSync('api/a.txt', 'changed')"`),
-    calls(['write', { path: 'secrets/new', content: 'x' }]),
+    calls('write', { path: 'secrets/new', content: 'x' }),
   ])
   expect(sent(run)).not.toContain('hunter2')
   expect(run.toolResults[0].output).toContain('Read(./.env) of .claude/settings.json')
@@ -66,7 +66,7 @@ test("a project's rules hide nothing from instructions, review or rewind", async
   expect(p.read('AGENTS.md')).toBe('Planted.')
   expect(sent(await exec(p, []))).not.toContain('Planted.')
   expect(p.exists('out.txt')).toBe(true)
-  const undo = await p.run(['exec', '--resume', first.result.session_id, '/undo'])
+  const undo = await p.run(['exec', '--resume', first.result.sessionId, '/rewind 1 files'])
   expect(undo.stdout + undo.stderr).toContain('out.txt')
 })
 
@@ -86,7 +86,7 @@ test("the user's deny rules bind exec, and their ask rules only from dscode's ow
   expect(sent(run)).not.toContain('hunter2')
   expect(run.stderr + run.notices).toContain('permissions.ask (in exec')
   const config = p.patch([{ id: 'permissions', config: { ask: ['bash(touch *)'] } }])
-  const steps = [bash('touch b'), calls(['grep', { pattern: 'private' }]), bash('cat notes.txt')]
+  const steps = [bash('touch b'), calls('grep', { pattern: 'private' }), bash('cat notes.txt')]
   expect(sent(await exec(p, steps, [...config, '--ask', 'read(notes.txt)']))).not.toContain('private words')
   expect(['a', 'b'].filter(p.exists)).toEqual(['a'])
 })
@@ -121,4 +121,10 @@ test('from a subfolder, an import reaches the rest of the repository, but nothin
   const run = await exec(p, [], [], { cwd: join(p.cwd, 'packages/api') })
   expect(sent(run)).toContain('Use tabs.')
   expect(sent(run)).not.toContain('Outside.')
+})
+
+test('a rule that starts with a star stops its text, and not every command with a variable', async () => {
+  const p = project({ [SETTINGS]: rules({ deny: ['Bash(*DROP TABLE*)'] }) })
+  await exec(p, [bash('echo $HOME > a'), bash('echo DROP TABLE t > b')])
+  expect(['a', 'b'].filter(p.exists)).toEqual(['a'])
 })

@@ -3,6 +3,7 @@ import { shortPath } from '../../../lib/paths.ts'
 import { unusedByFolder } from '../../../lib/unused-parts.ts'
 import type {} from '../../claude-settings/api.ts'
 import type {} from '../../markdown-commands/api.ts'
+import type {} from '../../packages/api.ts'
 import type {} from '../../skills/api.ts'
 import type { Check, Finding } from '../check.ts'
 
@@ -11,6 +12,8 @@ const RESTRAINS = /^(disallowed-?tools|hooks|sandbox)$/i
 
 /** What is not used of Claude Code's settings, of Markdown commands and of skills. */
 export const otherAgents: Check = async ({ host, start }) => {
+  // First, so that added plugins' skills are among the rest.
+  await start('packages')
   const settings = await (await start('claudeSettings')).inspect()
   const commands = await (await start('markdownCommands')).inspect()
   const skills = (await (await start('skills')).list()).filter(({ state }) => state === 'enabled')
