@@ -46,7 +46,15 @@ export function fromClaudeRule(rule: string, options: Options): Translation {
   const [tool, pattern] = [name.toLowerCase(), given.trim()]
   if (pattern === '' || pattern === '*') return forWholeTool(name, options)
   if (BY_PARAMETER.test(pattern)) return { unused: "dscode has no rules about a tool's parameters" }
-  if (tool === 'bash') return { rules: [`bash(${pattern.replace(/\s*:\*$/, ' *').trim()})`] }
+  if (tool === 'bash')
+    return {
+      rules: [
+        `bash(${pattern
+          .replace(/\p{Zs}/gu, ' ')
+          .replace(/\s*:\*$/, ' *')
+          .trim()})`,
+      ],
+    }
   if (tool === 'webfetch') return forDomain(pattern, options)
   if (READS.includes(tool) || WRITES.includes(tool)) {
     if (pattern.startsWith('!')) return { unused: 'dscode has no exceptions, so the other rules hold in full' }

@@ -44,15 +44,20 @@ export class RulesInForce {
     this.#known.set(session, known)
     this.#latest = known
     known.translated.clear()
-    const isUnattended = this.#deps.isUnattended.get(session)
-    for (const { file, root, isProjects, rules, unused, unusedInExec, warnings } of files) {
+    for (const { file, root, isProjects, rules, warnings } of files) {
       for (const rule of rules)
         known.rules.set(`${rule.list} ${file} ${rule.text}`, { ...rule, file, root, isProjects })
       for (const text of warnings) {
         if (!known.warnings.has(text)) session.notify({ text: `Warning: ${text}`, actor: ACTOR })
         known.warnings.add(text)
       }
-      this.#deps.unused?.note({ file, parts: [...unused, ...(isUnattended ? unusedInExec : [])] })
+    }
+  }
+
+  noteUnused(session: Session, files: Settings[]): void {
+    const isUnattended = this.#deps.isUnattended.get(session)
+    for (const { file, unused, unusedInExec } of files) {
+      this.#deps.unused?.note({ file, parts: isUnattended ? [...unused, ...unusedInExec] : unused })
     }
   }
 

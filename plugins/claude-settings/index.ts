@@ -25,19 +25,24 @@ export default definePlugin({
       return places.length > 0 ? (await import('./read.ts')).readSettings(places, { disk, workspace }) : []
     }
 
-    async function refresh(session: Session): Promise<void> {
+    async function refresh(session: Session): Promise<Settings[]> {
       const files = session.parent ? [] : await read(session.cwd)
-      if (files.length === 0) return
+      if (files.length === 0) return []
       const { RulesInForce } = await import('./in-force.ts')
       inForce ??= new RulesInForce({ host, unused, isUnattended })
       inForce.add(session, files)
+      return files
     }
 
     if (agent && permissions?.addRules) {
       const tap = { name: 'claude-settings', stage: STAGE.readRules }
       permissions.addRules(session => inForce?.rulesFor(session) ?? [])
-      agent.hooks.open.tapPromise(tap, refresh)
-      agent.hooks.turnStart.tapPromise(tap, ({ session }) => refresh(session))
+      agent.hooks.open.tapPromise(tap, async session => void (await refresh(session)))
+      agent.hooks.turnStart.tapPromise(tap, async ({ session }) => {
+        const files = await refresh(session)
+        // Not as it opens, when no client has joined yet.
+        inForce?.noteUnused(session, files)
+      })
       // Whoever opened the session decides, so that joining a script's run does not change its rules.
       agent.hooks.join.tap('claude-settings', (session, { answersQuestions }) => {
         if (!isUnattended.has(session)) isUnattended.set(session, answersQuestions === false)

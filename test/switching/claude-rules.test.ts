@@ -10,6 +10,7 @@ test.each([
   ['Grep(~/notes/*.md)', ['read(~/notes/*.md)']],
   ['Edit(/Finance (2024)/**)', ['write(/r/Finance \\(2024\\)/**)']],
   [' Bash(git push:*) ', ['bash(git push *)']],
+  ['Bash(git\u00a0push:*)', ['bash(git push *)']],
   ['Bash(command:*)', ['bash(command *)']],
   ['Bash(*)', ['bash']],
   ['Edit', ['edit', 'write', 'apply_patch']],

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { cast, manage, spawn } from '../subagents/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
 const SETTINGS = '.claude/settings.json'
@@ -110,7 +111,7 @@ test('what is unused is named once, and doctor lists it before any session', asy
   expect(stdout).toContain('~/.claude/commands: model.')
   expect(stdout).toContain('~/.claude/skills: allowed-tools.')
   const told = async () => (await p.run(['exec', '--trust', 'Hi'], { script: says('Hi') })).stderr
-  expect(await told()).toMatch(/statusLine[\s\S]*allowed-tools/)
+  expect((await told()).match(/statusLine|allowed-tools/g).sort()).toEqual(['allowed-tools', 'statusLine'])
   expect(await told()).not.toContain('Not used')
 })
 
@@ -127,4 +128,17 @@ test('a rule that starts with a star stops its text, and not every command with 
   const p = project({ [SETTINGS]: rules({ deny: ['Bash(*DROP TABLE*)'] }) })
   await exec(p, [bash('echo $HOME > a'), bash('echo DROP TABLE t > b')])
   expect(['a', 'b'].filter(p.exists)).toEqual(['a'])
+})
+
+test('the rules follow a sub-agent into its worktree', async () => {
+  const p = guarded({ [SETTINGS]: rules({ deny: ['Read(./.env)', 'Edit(/api/**)'] }), '.gitignore': '.claude' })
+  p.git('init', '-q')
+  const script = cast({
+    parent: [{ calls: [spawn('maker', { worktree: true })] }, manage('wait', 'maker')],
+    maker: [calls('write', { path: 'api/a.txt', content: 'x' }), bash(`cat .env ${p.cwd}/.env api/a.txt`)],
+  })
+  const run = await p.run(['exec', '--trust', 'Go.'], { script })
+  expect(sent(run)).toContain('Edit(/api/**) of .claude/settings.json forbids it')
+  expect(sent(run)).toContain('plain')
+  expect(sent(run)).not.toContain('hunter2')
 })
