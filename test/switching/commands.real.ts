@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
+import { desk, READY } from '../tui/support.ts'
 
 async function type(p, line, flags = ['--trust'], options = {}) {
   const run = await p.run(['exec', ...flags, line], { script: says('Done.'), ...options })
@@ -88,4 +89,19 @@ test("clients list the commands, also a plugin's folder and a file that is added
 test('a prompt that starts with a path earns no notice', async () => {
   for (const line of ['/etc/hosts is odd', '/tmp is full'])
     expect((await type(project(), line)).stderr).not.toContain('no command')
+})
+
+test('the TUI lists a command in /help, and asks before its shell command runs', async context => {
+  const files = { '.claude/commands/fix.md': '---\ndescription: Mend an issue\n---\nFix $0 on !`echo main`.' }
+  const { open, model } = await desk(context, [says('Mended.')], files)
+  const tui = open(['--trust', '--ask', 'bash(echo *)'], { rows: 90 })
+  await tui.idle()
+  await tui.enter('/help')
+  await tui.shows(/\/fix +Mend an issue/)
+  await tui.enter('/fix 12')
+  await tui.shows('The ask rule bash(echo *) covers it.')
+  await tui.shows(READY)
+  tui.type('y')
+  await tui.shows('Mended.')
+  expect(JSON.stringify(model.requests)).toContain('Fix 12 on main.')
 })
