@@ -19,6 +19,7 @@ export class FrontMatter {
   readonly body: string
   readonly #file: string
   readonly #fields = new Map<string, string[]>()
+  readonly #keys: string[] = []
   #yaml: typeof import('./yaml.ts') | undefined
 
   static async read(source: { text: string; file: string }): Promise<FrontMatter> {
@@ -64,6 +65,12 @@ export class FrontMatter {
     return entries.filter(entry => !/^[-|>]+$/.test(entry))
   }
 
+  /** The keys of all other fields, as they were typed. */
+  keysBeyond(known: string[]): string[] {
+    const plain = known.map(plainKey)
+    return [...new Set(this.#keys)].filter(key => !plain.includes(plainKey(key)))
+  }
+
   #split(lines: string[]): void {
     const margin = Math.max(0, lines.find(line => line.trim())?.search(/\S/) ?? 0)
     let field: string[] = []
@@ -72,6 +79,7 @@ export class FrontMatter {
       if (start && key) {
         field = [line.slice(start.length).trimStart()]
         this.#fields.set(plainKey(key), field)
+        this.#keys.push(key)
       } else if (!line.startsWith('#')) field.push(line)
     }
   }

@@ -19,6 +19,8 @@ const added = z.looseObject({
   enabled: z.boolean(),
   /** Of the files as the user last confirmed them. A plugin added with --dev has none. */
   hash: z.string().optional(),
+  /** Its hooks, as the user was shown them. Without this, none runs. */
+  acceptedHooks: z.array(z.object({ file: z.string(), table: z.unknown() })).optional(),
 })
 const registry = z.object({ version: z.literal(1), plugins: z.array(added) })
 

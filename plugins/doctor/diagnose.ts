@@ -10,6 +10,7 @@ import { ofPlugins } from './checks/of-plugins.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
+import { unusedExtensions } from './checks/unused-extensions.ts'
 import { errorFinding } from './finding.ts'
 
 /** Those that others stand on come first. */
@@ -36,7 +37,7 @@ export async function diagnose(context: CheckContext): Promise<Named[]> {
     if (!cause) return [finding]
     return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
   }
-  for (const [check, run] of [...CHECKS, ['plugins', ofPlugins] as const]) {
+  for (const [check, run] of [...CHECKS, ['unused', unusedExtensions] as const, ['plugins', ofPlugins] as const]) {
     for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
   }
   return findings

@@ -13,6 +13,7 @@ export type HookEvent =
   | 'SessionEnd'
   | 'PreCompact'
   | 'PostCompact'
+  | 'Notification'
 
 declare module '../sessions/api.ts' {
   interface EventData {

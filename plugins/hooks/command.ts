@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import { TIMED_OUT, within } from '../../lib/time.ts'
@@ -8,10 +9,14 @@ import type { Dependencies } from './dependencies.ts'
 const MAX_OUTPUT_BYTES = 1_000_000
 /** A process that a hook leaves behind may hold its output open for ever. */
 const DRAIN_MS = 1000
+/** Goes ahead of a hook's stderr. A sandbox that fails exits with 1, which would pass for the hook's own answer. */
+const STARTED = '\x06'
 /** Puts a real pipe on stdin, since many scripts open `/dev/stdin`, which fails on a socket. */
-const THROUGH_PIPE = ['bash', '-c', 'cat 2>/dev/null | "$@"', 'hook']
+const THROUGH_PIPE = ['bash', '-c', `printf '${STARTED}' >&2; cat 2>/dev/null | "$@"`, 'hook']
 
 export interface Output {
+  /** False if the command could not start, or a signal killed it. */
+  hasRun: boolean
   code: number
   stdout: string
   stderr: string
@@ -28,14 +33,16 @@ interface Request {
 /** Throws if the command cannot start, is killed, takes too long or prints too much. */
 export async function runCommand({ processes, host }: Dependencies, request: Request): Promise<Output> {
   const { hook, input, sandboxed, session, signal } = request
-  const project = host.workspace
-  const expand = (word: string): string => word.replace(/\$\{(CLAUDE|DSCODE)_PROJECT_DIR\}/g, () => project)
+  const variables = variablesOf(hook, host.workspace)
+  const expand = (word: string): string => word.replace(/\$\{([A-Z_]+)\}/g, (whole, name) => variables[name] ?? whole)
+  if (hook.plugin) mkdirSync(hook.plugin.data, { recursive: true, mode: 0o700 })
   const argv = hook.args ? [hook.command, ...hook.args].map(expand) : ['bash', '-c', hook.command]
   const running = await processes.start({
     argv: [...THROUGH_PIPE, ...argv],
     label: hook.command,
     cwd: session.cwd,
-    env: { ...processes.environment(session), CLAUDE_PROJECT_DIR: project, DSCODE_PROJECT_DIR: project },
+    // Python's caches would count as a change to the plugin, and so switch it off.
+    env: { ...processes.environment(session), ...variables, ...(hook.plugin && { PYTHONDONTWRITEBYTECODE: '1' }) },
     policy: sandboxed ? 'sandbox' : 'host',
     stdin: 'pipe',
     reopenableStdout: true,
@@ -52,7 +59,22 @@ export async function runCommand({ processes, host }: Dependencies, request: Req
   if (exit.code === null) throw new Error(`it was ended by ${exit.signal}`)
   await within(DRAIN_MS, Promise.allSettled([finished(running.stdout), finished(running.stderr)]))
   if (exit.code === 0 && stdout.bytes > MAX_OUTPUT_BYTES) throw new Error('it printed more than 1 MB')
-  return { code: exit.code, stdout: decoded(stdout.chunks), stderr: decoded(stderr.chunks) }
+  const errors = decoded(stderr.chunks)
+  const hasRun = errors.includes(STARTED) && !isShellsOwn(exit.code)
+  return { hasRun, code: exit.code, stdout: decoded(stdout.chunks), stderr: errors.replace(STARTED, '').trim() }
+}
+
+export function variablesOf({ plugin }: Hook, workspace: string): Record<string, string> {
+  return {
+    CLAUDE_PROJECT_DIR: workspace,
+    DSCODE_PROJECT_DIR: workspace,
+    ...(plugin && { CLAUDE_PLUGIN_ROOT: plugin.root, CLAUDE_PLUGIN_DATA: plugin.data }),
+  }
+}
+
+/** A shell gives 126 or 127 for a program that it cannot run, and 128 plus the number of a signal that killed one. */
+function isShellsOwn(code: number): boolean {
+  return code === 126 || code === 127 || (code > 128 && code <= 128 + 64)
 }
 
 function collect(stream: Readable): { chunks: Buffer[]; bytes: number } {

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { messageOf } from '../../lib/errors.ts'
+import { isHookEvent, isOfOtherType } from '../../lib/hook-table.ts'
 import { isRecord } from '../../lib/records.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
@@ -7,21 +8,9 @@ import { timedMatch } from '../../lib/timed-match.ts'
 import type { HookEvent } from './api.ts'
 import { type Condition, parseCondition } from './condition.ts'
 
-/** Each event, with its default timeout. SessionEnd's is short because the Host is stopping. */
-const SECONDS: Record<HookEvent, number> = {
-  PreToolUse: 600,
-  PermissionRequest: 600,
-  PostToolUse: 600,
-  PostToolUseFailure: 600,
-  UserPromptSubmit: 30,
-  Stop: 600,
-  SubagentStop: 600,
-  SessionStart: 600,
-  SubagentStart: 600,
-  SessionEnd: 1.5,
-  PreCompact: 600,
-  PostCompact: 600,
-}
+const DEFAULT_SECONDS = 600
+/** SessionEnd's is short because the Host is stopping, and is also its longest. */
+const SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 }
 
 const group = z.object({ matcher: z.string().nullish(), hooks: z.array(z.unknown()) })
 const handler = z.object({
@@ -31,6 +20,8 @@ const handler = z.object({
   // A guard should not be lost over a pair of quotes.
   timeout: z.coerce.number().positive().nullish(),
   async: z.boolean().optional(),
+  asyncRewake: z.unknown().optional(),
+  exitCodes: z.unknown().optional(),
   onFailure: z.string().optional(),
   if: z.string().optional(),
 })
@@ -41,6 +32,12 @@ export interface Origin {
   confined: boolean
   /** It was pinned, but its file or scripts have changed, so it must not run. The calls that it would judge ask. */
   isOff?(): boolean
+  /** It was written for another agent, so an event or a type that dscode lacks is unused, and no mistake. */
+  isForeign?: boolean
+  /** `pinned`: Claude Code's exit codes wait for the file to be accepted again. By default, the strict rule holds. */
+  exitCodes?: 'claude' | 'pinned'
+  /** The added plugin that brings it. */
+  plugin?: { id: string; root: string; data: string }
 }
 
 export interface Hook extends Origin {
@@ -71,36 +68,42 @@ export function readHooks(table: unknown, origin: Origin, warn: (text: string) =
   function readGroup(event: HookEvent, raw: unknown, where: string): Hook[] {
     const { matcher, hooks } = group.parse(raw)
     const shared = { ...origin, event, matcher: matcher ?? '', filter: filterOf(matcher ?? '') }
-    return hooks.flatMap((raw, index) =>
-      attempt(`${where}.hooks[${index}]`, () => [{ ...shared, ...readHandler(event, raw) }]),
-    )
+    return hooks.flatMap((raw, index) => {
+      if (origin.isForeign && isOfOtherType(raw)) return []
+      return attempt(`${where}.hooks[${index}]`, () => [{ ...shared, ...readHandler(raw, event, origin) }])
+    })
   }
 
   return attempt('hooks', () => {
     if (!isRecord(table)) throw new Error('it must map each event to a list')
     return Object.entries(table).flatMap(([event, groups]) =>
       attempt(event, () => {
-        if (!Object.hasOwn(SECONDS, event)) throw new Error('dscode has no such event')
+        if (!isHookEvent(event) && origin.isForeign) return []
+        if (!isHookEvent(event)) throw new Error('dscode has no such event')
         if (!Array.isArray(groups)) throw new Error('it must be a list of { matcher, hooks }')
         return groups.flatMap((raw, index) => {
           const where = `${event}[${index}]`
-          return attempt(where, () => readGroup(event as HookEvent, raw, where))
+          return attempt(where, () => readGroup(event, raw, where))
         })
       }),
     )
   })
 }
 
-function readHandler(event: HookEvent, raw: unknown): Omit<Hook, keyof Origin | 'event' | 'matcher'> {
-  const { command, args, timeout, async: isAsync = false, onFailure, if: rule } = handler.parse(raw)
-  const longest = event === 'SessionEnd' ? SECONDS.SessionEnd : MAX_TIMER_SECONDS
+type Handler = Pick<Hook, 'command' | 'args' | 'isAsync' | 'condition' | 'seconds' | 'failureBlocks' | 'exitCodes'>
+
+function readHandler(raw: unknown, event: HookEvent, origin: Origin): Handler {
+  const { command, args, timeout, onFailure, if: rule, ...given } = handler.parse(raw)
+  const exitCodes = given.exitCodes === 'claude' ? 'claude' : origin.exitCodes
+  const usual = SECONDS[event] ?? DEFAULT_SECONDS
   return {
     command,
     args,
-    isAsync,
+    isAsync: given.async === true || (exitCodes === 'claude' && given.asyncRewake === true),
     condition: rule ? parseCondition(rule) : undefined,
-    seconds: Math.min(timeout ?? SECONDS[event], longest),
+    seconds: Math.min(timeout ?? usual, event === 'SessionEnd' ? usual : MAX_TIMER_SECONDS),
     failureBlocks: event === 'PreToolUse' || onFailure === 'block',
+    exitCodes: onFailure === 'block' ? undefined : exitCodes,
   }
 }
 

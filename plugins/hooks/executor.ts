@@ -1,5 +1,6 @@
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord } from '../../lib/records.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { Preset } from '../permissions/api.ts'
 import type {} from '../presets/api.ts'
@@ -9,11 +10,18 @@ import { runCommand } from './command.ts'
 import { holds } from './condition.ts'
 import { type Hook, matchedName } from './definition.ts'
 import type { Dependencies } from './dependencies.ts'
-import { type Reply, readReply } from './reply.ts'
+import { NoAnswer, type Reply, readReply } from './reply.ts'
 import { Transcripts } from './transcript.ts'
 
 const MAX_TEXT = 10_000
-const CANNOT_BLOCK: HookEvent[] = ['SessionStart', 'SubagentStart', 'SessionEnd', 'PreCompact', 'PostCompact']
+const CANNOT_BLOCK: HookEvent[] = [
+  'SessionStart',
+  'SubagentStart',
+  'SessionEnd',
+  'PreCompact',
+  'PostCompact',
+  'Notification',
+]
 const EXEMPT = 'add the project to hooks.unsandboxedProjects in your config.yml'
 const MODES: Record<Preset, string> = {
   'read-only': 'plan',
@@ -44,7 +52,7 @@ export class HookExecutor {
   readonly #deps: Dependencies
   readonly #hooks: Hook[]
   readonly #transcripts: Transcripts
-  readonly #toldOff = new Set<string>()
+  readonly #told = new WeakMap<Session, Set<Hook>>()
   readonly #toldOfFullAccess = new WeakSet<Session>()
 
   constructor(deps: Dependencies, hooks: Hook[]) {
@@ -69,7 +77,7 @@ export class HookExecutor {
       } catch (error) {
         replies.push(Promise.resolve(this.#failed(hook, occasion, this.#deps.secrets.mask(messageOf(error)))))
       }
-      const identity = JSON.stringify([hook.command, hook.args, hook.isAsync])
+      const identity = JSON.stringify([hook.command, hook.args, hook.isAsync, hook.plugin?.id])
       if (name === undefined || started.has(identity) || !isWanted(hook, occasion)) continue
       if (hook.isOff?.()) {
         replies.push(Promise.resolve(this.#inPlaceOf(hook, occasion)))
@@ -97,13 +105,20 @@ export class HookExecutor {
   }
 
   /** Changing a hook's files must not be a way to be rid of its refusals. */
-  #inPlaceOf({ event, command, source, isAsync }: Hook, occasion: Occasion): Reply {
+  #inPlaceOf(hook: Hook, occasion: Occasion): Reply {
+    const { event, command, source, isAsync, plugin } = hook
     const state = `The hook "${oneLine(this.#deps.secrets.mask(command), 80)}" is off, since ${source} or its scripts have changed.`
-    const remedy = 'Run "dscode trust add" to review the change.'
+    const remedy = `Run "dscode ${plugin ? `plugin enable ${plugin.id}` : 'trust add'}" to review the change.`
     if (event === 'PreToolUse' && !isAsync) return { ask: `${state} It would have judged this call. ${remedy}` }
-    if (!this.#toldOff.has(state)) this.notify(occasion, `${state} ${remedy}`)
-    this.#toldOff.add(state)
+    this.#notifyOnce(hook, occasion, `${state} ${remedy}`)
     return {}
+  }
+
+  #notifyOnce(hook: Hook, occasion: Occasion, text: string): void {
+    const root = rootOf(occasion.session)
+    const told = this.#told.get(root) ?? new Set()
+    if (!told.has(hook)) this.notify(occasion, text)
+    this.#told.set(root, told.add(hook))
   }
 
   #common({ session, event }: Occasion): object {
@@ -131,7 +146,7 @@ export class HookExecutor {
       started = session.append({ type: 'hook.started', actor, data }).seq
       const input = { ...occasion.input, transcript_path: this.#transcripts.update(session) }
       const output = await runCommand(this.#deps, { hook, input, sandboxed, session, signal })
-      const reply = mapTexts(readReply(event, output), text => bounded(secrets.mask(text)))
+      const reply = mapTexts(readReply(hook, output), text => bounded(secrets.mask(text)))
       if (reply.message) this.notify(occasion, reply.message)
       if (reply.block && CANNOT_BLOCK.includes(event)) throw new Error(`this event cannot be blocked (${reply.block})`)
       const objection = reply.stop ?? reply.block
@@ -141,8 +156,20 @@ export class HookExecutor {
       const cause = signal?.aborted ? 'it was stopped' : secrets.mask(messageOf(error))
       const reason = `The ${event} hook "${oneLine(command, 80)}" failed: ${cause}.`
       finish('failed', reason)
-      return this.#failed(hook, occasion, reason)
+      return error instanceof NoAnswer ? this.#unanswered(hook, occasion, reason) : this.#failed(hook, occasion, reason)
     }
+  }
+
+  #unanswered(hook: Hook, occasion: Occasion, reason: string): Reply {
+    if (hook.exitCodes === 'claude') {
+      this.#notifyOnce(hook, occasion, `${reason} Only exit 2 blocks, so work goes on. This is said once a session.`)
+      return {}
+    }
+    if (hook.exitCodes === 'pinned' && hook.failureBlocks) {
+      const why = `${hook.source} was accepted in dscode 0.1.0, so any failure of its hooks denies the call.`
+      this.#notifyOnce(hook, occasion, `${why} Run "dscode trust add" to accept it again. Then only exit 2 blocks.`)
+    }
+    return this.#failed(hook, occasion, reason)
   }
 
   #failed(hook: Hook, occasion: Occasion, reason: string): Reply {

@@ -3,7 +3,7 @@ import { parseShallowJson } from '../../lib/nesting.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { HookEvent } from './api.ts'
 import type { Output } from './command.ts'
-import { problemOf } from './definition.ts'
+import { type Hook, problemOf } from './definition.ts'
 
 const PLAIN_TEXT_IS_CONTEXT: HookEvent[] = ['SessionStart', 'SubagentStart', 'UserPromptSubmit']
 const NO_REASON = 'It gave no reason.'
@@ -40,14 +40,19 @@ export interface Reply {
   updatedInput?: Record<string, unknown>
 }
 
+/** The hook ran to its end, and its exit code or its output is no answer. */
+export class NoAnswer extends Error {}
+
 /** Throws if the hook failed. */
-export function readReply(event: HookEvent, { code, stdout, stderr }: Output): Reply {
+export function readReply({ event, exitCodes }: Hook, { hasRun, code, stdout, stderr }: Output): Reply {
   if (code === 2) return { block: stderr || stdout || NO_REASON }
-  if (code !== 0) throw new Error(`it exited with code ${code}${stderr && ` (${oneLine(stderr, 500)})`}`)
   // A line that a script logs ahead of its decision must not make that decision pass for plain text.
   const start = stdout.search(/^\{\s*["'}]/m)
-  if (PLAIN_TEXT_IS_CONTEXT.includes(event) && start !== 0) return { context: stdout || undefined }
-  return start === -1 ? {} : readJson(stdout.slice(start))
+  const isPlain = start === -1 || (PLAIN_TEXT_IS_CONTEXT.includes(event) && start !== 0)
+  if (!isPlain && (code === 0 || (hasRun && exitCodes === 'claude'))) return readJson(stdout.slice(start))
+  if (code === 0) return PLAIN_TEXT_IS_CONTEXT.includes(event) ? { context: stdout || undefined } : {}
+  const failure = `it exited with code ${code}${stderr && ` (${oneLine(stderr, 500)})`}`
+  throw hasRun ? new NoAnswer(failure) : new Error(failure)
 }
 
 function readJson(json: string): Reply {
@@ -55,7 +60,7 @@ function readJson(json: string): Reply {
   try {
     all = printed.parse(parseShallowJson(json, 'it'))
   } catch (error) {
-    throw new Error(`its JSON is not valid (${problemOf(error)})`)
+    throw new NoAnswer(`its JSON is not valid (${problemOf(error)})`)
   }
   const own = all.hookSpecificOutput ?? {}
   const decisions = [own.permissionDecision, own.decision?.behavior, all.decision]

@@ -2,14 +2,15 @@ import { isInside } from '../../lib/real-path.ts'
 import type { Hook } from './definition.ts'
 import type { Config, Dependencies } from './dependencies.ts'
 import { HookExecutor } from './executor.ts'
+import { tapNotifications } from './notifications.ts'
 import { unconfinedScripts } from './scripts.ts'
 import { tapSessionEvents } from './session-events.ts'
-import { loadHooks } from './sources.ts'
+import { type Found, loadHooks } from './sources.ts'
 import { tapToolEvents } from './tool-events.ts'
 
 /** Puts the hooks in force, and returns a list of them for the user. */
-export function start(deps: Dependencies, config: Config, deleted: string[]): string {
-  const hooks = loadHooks(deps, config, deleted)
+export function start(deps: Dependencies, config: Config, found: Found): string {
+  const hooks = loadHooks(deps, config, found)
   if (hooks.length === 0) return ''
   const scripts = unconfinedScripts(hooks, deps.host.workspace)
   deps.permissions?.hooks.paths.tap('hooks', policy => {
@@ -19,6 +20,7 @@ export function start(deps: Dependencies, config: Config, deleted: string[]): st
   const executor = new HookExecutor(deps, hooks)
   tapToolEvents(deps, executor)
   tapSessionEvents(deps, executor)
+  if (executor.has('Notification')) tapNotifications(deps, config, executor)
   return deps.secrets.mask(
     hooks
       .filter(({ isOff }) => !isOff?.())

@@ -17,6 +17,10 @@ export interface PackageInfo {
   problem?: string
   /** The parts of it that were skipped, and why. */
   warnings?: string[]
+  /** @experimental The parts of it that dscode has no use for. */
+  unused?: string[]
+  /** @experimental The commands that its hooks run, each after its event, and whether the user has accepted them. */
+  hooks?: { commands: string[]; areOn: boolean }
 }
 
 /** What an enabled Agent Plugins or Claude Code package brings. */
@@ -32,19 +36,38 @@ export interface Contribution {
   kind: PackageInfo['kind']
   /** Entries in the form of mcp.json's `mcpServers`, with the package's own placeholders already filled in. */
   mcpServers: Record<string, Record<string, unknown>>
+  /** @experimental Its Markdown commands: absolute paths, each of a folder or a `.md` file. */
+  commands?: string[]
+  /** @experimental Its agent files, as absolute paths. */
+  agents?: string[]
 }
+
+/** @experimental One file's hooks, of a package whose hooks the user has accepted. */
+export interface PackageHooks extends Pick<Contribution, 'id' | 'root' | 'data'> {
+  /** From the package's folder. */
+  file: string
+  /** As the `hooks` of Claude Code's settings. */
+  table: unknown
+  /** The package has changed since, so they must not run. */
+  isOff: boolean
+}
+
+/** @experimental Shows the user the commands of a package's hooks, and gives their answer. */
+export type AcceptHooks = (commands: string[]) => Promise<boolean>
 
 /** The plugins that the user has added. Nothing here runs their code. */
 export interface Packages {
   list(): Promise<PackageInfo[]>
-  /** A relative path starts from the current folder. `id` replaces the name of its package or file. */
-  add(options: { source: string; dev?: boolean; id?: string }): Promise<PackageInfo>
+  /** A relative path starts from the current folder. `id` replaces the name of its package or file. Hooks stay off without `acceptHooks`. */
+  add(options: { source: string; dev?: boolean; id?: string; acceptHooks?: AcceptHooks }): Promise<PackageInfo>
   update(options: { id: string }): Promise<PackageInfo>
   /** Enabling also confirms its files as they are now. */
-  setEnabled(options: { id: string; enabled: boolean }): Promise<PackageInfo>
+  setEnabled(options: { id: string; enabled: boolean; acceptHooks?: AcceptHooks }): Promise<PackageInfo>
   remove(options: { id: string }): Promise<void>
   /** Up to a minute behind the plugins' own files. What is changed or broken is left out, with a warning. */
   contributions(): Promise<Contribution[]>
+  /** @experimental */
+  hooks?(): Promise<PackageHooks[]>
 }
 
 declare module '../../host/api.ts' {

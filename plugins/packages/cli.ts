@@ -1,12 +1,28 @@
 import type { Command } from '../../kit/command-api.ts'
 import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 import { DscodeError } from '../../lib/errors.ts'
-import type { PackageInfo } from './api.ts'
+import type { AcceptHooks, PackageInfo } from './api.ts'
 
 async function report(info: PackageInfo): Promise<{ json: unknown; text: string }> {
   const { describePackage } = await import('./wording.ts')
   const when = info.kind === 'dscode' ? 'start of dscode' : 'turn'
-  return { json: info, text: `${describePackage(info)}\nThis holds from the next ${when}.` }
+  const later = info.hooks ? ', and for its hooks from the next start' : ''
+  return { json: info, text: `${describePackage(info)}\nThis holds from the next ${when}${later}.` }
+}
+
+const YES = { type: 'boolean', alias: 'y', describe: "Accept the plugin's hooks without a question" } as const
+
+/** In a script, the command itself is the user's word, as it is for a plugin's code. */
+function askAboutHooks(yes: boolean | undefined): AcceptHooks {
+  return async commands => {
+    const [{ confirm }, { visibleText }] = [
+      await import('../../lib/confirm.ts'),
+      await import('../../lib/terminal-text.ts'),
+    ]
+    const heading = "The plugin's hooks run these commands with your own rights, outside the sandbox:"
+    process.stderr.write(`${visibleText([heading, ...commands].join('\n  '))}\n`)
+    return yes || !process.stdin.isTTY || confirm('Accept its hooks?')
+  }
 }
 
 const list = adminCommand({
@@ -28,10 +44,11 @@ const add = adminCommand({
   flags: {
     dev: { type: 'boolean', describe: 'Keep a local plugin on when its files change' },
     id: { type: 'string', describe: 'Its id, if not the name of its package or file' },
+    yes: YES,
   },
   needs: ['packages'],
-  run: async ({ args: { dev, id }, positional, services: { packages }, print }) =>
-    print(await report(await packages.add({ source: positional('source'), dev, id }))),
+  run: async ({ args: { dev, id, yes }, positional, services: { packages }, print }) =>
+    print(await report(await packages.add({ source: positional('source'), dev, id, acceptHooks: askAboutHooks(yes) }))),
 })
 
 const update = adminCommand({
@@ -46,11 +63,15 @@ const update = adminCommand({
 const switches = (['enable', 'disable'] as const).map(verb =>
   adminCommand({
     usage: `${verb} <id>`,
-    describe: verb === 'enable' ? 'Turn a plugin on, and accept its files as they are now' : 'Turn a plugin off',
+    describe:
+      verb === 'enable' ? 'Turn a plugin on, and accept its files and hooks as they are now' : 'Turn a plugin off',
     examples: [`dscode plugin ${verb} db-kit`],
+    flags: { yes: { ...YES, hidden: verb === 'disable' } },
     needs: ['packages'],
-    run: async ({ positional, services: { packages }, print }) =>
-      print(await report(await packages.setEnabled({ id: positional('id'), enabled: verb === 'enable' }))),
+    async run({ args, positional, services: { packages }, print }) {
+      const change = { id: positional('id'), enabled: verb === 'enable', acceptHooks: askAboutHooks(args.yes) }
+      print(await report(await packages.setEnabled(change)))
+    },
   }),
 )
 

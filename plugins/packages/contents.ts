@@ -2,18 +2,20 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { messageOf } from '../../lib/errors.ts'
 import { isInside } from '../../lib/real-path.ts'
-import type { Contribution, PackageInfo } from './api.ts'
+import type { Contribution, PackageHooks, PackageInfo } from './api.ts'
 
 export type Server = Record<string, unknown>
 
 /** What a package holds, as read from its files. */
-export interface Contents extends Pick<Contribution, 'skillFolders' | 'mcpServers'> {
+export interface Contents extends Pick<Contribution, 'skillFolders' | 'mcpServers' | 'commands' | 'agents'> {
   kind: PackageInfo['kind']
   name: string
   version?: string
   description?: string
   /** The module of a code plugin. */
   entry?: string
+  hooks?: Pick<PackageHooks, 'file' | 'table'>[]
+  unused?: string[]
   warnings: string[]
 }
 

@@ -9,6 +9,7 @@ import { isInside } from '../../lib/real-path.ts'
 import type { Added } from '../../rows/registry.ts'
 import type { PackageInfo } from './api.ts'
 import type { Contents } from './contents.ts'
+import { areHooksAccepted, commandsOf } from './hooks.ts'
 import { dataFolder } from './places.ts'
 import { readContents } from './read.ts'
 
@@ -23,8 +24,16 @@ export async function inspect(home: string, added: Added): Promise<Inspected> {
   const known = { id, kind, source, path: resolve(home, added.path), commit, dev: hash ? undefined : true }
   try {
     const contents = await contentsOf(home, added)
-    const { version, description, warnings } = contents
-    const info = { ...known, version, description, ...(warnings.length > 0 && { warnings }) }
+    const { version, description, warnings, unused = [] } = contents
+    const commands = commandsOf(contents)
+    const info = {
+      ...known,
+      version,
+      description,
+      ...(warnings.length > 0 && { warnings }),
+      ...(unused.length > 0 && { unused }),
+      ...(commands.length > 0 && { hooks: { commands, areOn: areHooksAccepted(added, contents) } }),
+    }
     if (!added.enabled) return { info: { ...info, state: 'disabled' }, contents }
     if (!hash || hash === fingerprint(home, added, contents)) return { info: { ...info, state: 'enabled' }, contents }
     const problem = `Its files have changed. Look them over, then run "dscode plugin enable ${id}".`

@@ -6,7 +6,9 @@ import { reservedIds } from '../../rows/built-in.ts'
 import { userOverlay } from '../../rows/overlays.ts'
 import { type Added, changeRegistry, findAdded, readRegistry } from '../../rows/registry.ts'
 import type { UserConfig } from '../config/api.ts'
-import type { PackageInfo, Packages } from './api.ts'
+import type { AcceptHooks, PackageInfo, Packages } from './api.ts'
+import type { Contents } from './contents.ts'
+import { commandsOf } from './hooks.ts'
 import { contentsOf, fingerprint, inspect } from './inspect.ts'
 import { install } from './install.ts'
 import { disabledByUser } from './overlays.ts'
@@ -14,7 +16,7 @@ import { installsFolder } from './places.ts'
 import { kindOf } from './read.ts'
 import { parseSource, type Source } from './source.ts'
 
-type Options<Method extends keyof Packages> = Parameters<Packages[Method]>[0]
+type Options<Method extends 'add' | 'update' | 'setEnabled' | 'remove'> = Parameters<Packages[Method]>[0]
 type Obtained = Pick<Added, 'kind' | 'path' | 'install' | 'commit'>
 
 /** Changes the set of added plugins. A fetched copy gets a new folder, so a failure leaves the old one whole. */
@@ -35,7 +37,7 @@ export class Manager {
     return Promise.all((await readRegistry(this.#home)).map(added => this.#info(added)))
   }
 
-  add({ source, dev, id: wantedId }: Options<'add'>): Promise<PackageInfo> {
+  add({ source, dev, id: wantedId, acceptHooks }: Options<'add'>): Promise<PackageInfo> {
     const parsed = parseSource(source)
     if (dev && parsed.from !== 'local') throw usageError('--dev is for a local file or folder.')
     return this.#obtain(parsed, async obtained => {
@@ -43,7 +45,8 @@ export class Manager {
       const contents = await contentsOf(this.#home, unnamed)
       const id = wantedId ?? idFrom(contents.name)
       await this.#checkId(id, obtained.kind)
-      const added = { ...unnamed, id, hash: dev ? undefined : fingerprint(this.#home, unnamed, contents) }
+      const hash = dev ? undefined : fingerprint(this.#home, unnamed, contents)
+      const added = { ...unnamed, id, hash, ...(await answerOn(contents, acceptHooks)) }
       await changeRegistry(this.#home, plugins => {
         const twin = plugins.find(plugin => plugin.id === id || plugin.path === added.path)
         if (!twin) return [...plugins, added]
@@ -69,8 +72,8 @@ export class Manager {
     return info
   }
 
-  setEnabled({ id, enabled }: Options<'setEnabled'>): Promise<PackageInfo> {
-    return enabled ? this.#confirm(id, { enabled }) : this.#change(id, { enabled })
+  setEnabled({ id, enabled, acceptHooks }: Options<'setEnabled'>): Promise<PackageInfo> {
+    return enabled ? this.#confirm(id, { enabled }, acceptHooks) : this.#change(id, { enabled })
   }
 
   async remove({ id }: Options<'remove'>): Promise<void> {
@@ -93,10 +96,11 @@ export class Manager {
   }
 
   /** Applies a change, and pins the files as they then are. */
-  async #confirm(id: string, change: Partial<Added>): Promise<PackageInfo> {
+  async #confirm(id: string, change: Partial<Added>, acceptHooks?: AcceptHooks): Promise<PackageInfo> {
     const added = { ...findAdded(await readRegistry(this.#home), id), ...change }
     const contents = await contentsOf(this.#home, added)
-    return this.#change(id, { ...change, hash: added.hash && fingerprint(this.#home, added, contents) })
+    const hash = added.hash && fingerprint(this.#home, added, contents)
+    return this.#change(id, { ...change, hash, ...(await answerOn(contents, acceptHooks)) })
   }
 
   async #change(id: string, change: Partial<Added>): Promise<PackageInfo> {
@@ -152,6 +156,13 @@ export class Manager {
     const problem = `An overlay, such as config.yml, has "disabled: true" for it. Delete that line to turn it on.`
     return isOff ? { ...info, state: 'disabled', problem } : info
   }
+}
+
+/** With nobody to ask, the last answer stands. */
+async function answerOn(contents: Contents, accept: AcceptHooks | undefined): Promise<Pick<Added, 'acceptedHooks'>> {
+  if (!accept) return {}
+  const commands = commandsOf(contents)
+  return { acceptedHooks: commands.length > 0 && (await accept(commands)) ? contents.hooks : undefined }
 }
 
 /** `@acme/db.kit` becomes `acme-db-kit`. A name with nothing to keep is returned as it is, to be refused. */

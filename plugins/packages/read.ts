@@ -17,7 +17,8 @@ export function kindOf(root: string): PackageInfo['kind'] {
   // A package for several agents may keep some other agent's plugin.json beside Claude Code's.
   if (manifestOf(root) && !readObject(join(root, 'plugin.json'))?.$schema) return 'claude'
   if (has('plugin.json')) return 'agent-plugin'
-  if (['skills', 'SKILL.md', '.mcp.json'].some(has) && !hasModule(root)) return 'claude'
+  if (['skills', 'SKILL.md', '.mcp.json', 'commands', 'agents', 'hooks/hooks.json'].some(has) && !hasModule(root))
+    return 'claude'
   if (has(MARKETPLACE) && !hasModule(root)) throw marketplaceError(root)
   return 'dscode'
 }

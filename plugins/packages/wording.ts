@@ -1,12 +1,18 @@
 import type { HostService } from '../../host/api.ts'
+import { counted } from '../../lib/words.ts'
 import type { PackageInfo } from './api.ts'
 
 const KINDS = { dscode: 'code', 'agent-plugin': 'Agent Plugins package', claude: 'Claude Code plugin' }
 
 export function describePackage(info: PackageInfo, state: string = info.state): string {
-  const { id, kind, version, commit, dev, path, description, problem, warnings = [] } = info
+  const { id, kind, version, commit, dev, path, description, problem, warnings = [], unused, hooks } = info
   const facts = [KINDS[kind], version, commit?.slice(0, 12), dev && 'dev'].filter(Boolean).join(', ')
-  return [`${id}  ${state}  (${facts})`, description, path, problem, ...warnings].filter(Boolean).join('\n  ')
+  const hooksState = hooks?.areOn ? 'accepted' : `off until you run "dscode plugin enable ${id}"`
+  const parts = [
+    hooks && `${counted(hooks.commands.length, 'hook')}, ${hooksState}.`,
+    unused && `Not used: ${unused.join(', ')}.`,
+  ]
+  return [`${id}  ${state}  (${facts})`, description, path, problem, ...parts, ...warnings].filter(Boolean).join('\n  ')
 }
 
 /** For /plugins: what this Host loaded beyond the built-in rows, and the added plugins that it did not. */

@@ -27,6 +27,10 @@ export interface PresetInfo {
   warnings: string[]
   /** The model that its author suggests. Nothing applies it. */
   model?: string
+  /** @experimental The fields of its front matter that have no effect. */
+  unused?: string[]
+  /** @experimental The added plugin that brings it. Its scope is `user`, and its name starts with this id and a colon. */
+  plugin?: string
   /** Absent if it is broken. */
   persona?: Persona
 }

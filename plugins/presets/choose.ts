@@ -3,7 +3,7 @@ import { warnOnce } from '../../lib/warn-once.ts'
 import type { Agent, Proposal } from '../agent/api.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { PresetInfo } from './api.ts'
-import { type Dependencies, discover } from './discover.ts'
+import { type Dependencies, discover, noteUnused } from './discover.ts'
 import { nameOfFile } from './preset-file.ts'
 
 /** Stands for no preset, unless one has that name. */
@@ -54,11 +54,15 @@ function listed(deps: Dependencies): Promise<PresetInfo[]> {
 async function find(deps: Dependencies, wanted: string): Promise<PresetInfo | undefined> {
   const { host } = deps
   const presets = await listed(deps)
-  const named = presets.filter(({ name, file }) => isSame(name, wanted) || isSame(nameOfFile(file), wanted))
+  const named = presets.filter(
+    ({ name, file, plugin }) =>
+      isSame(name, wanted) || isSame(`${plugin ? `${plugin}:` : ''}${nameOfFile(file)}`, wanted),
+  )
   const usable = named.find(({ state }) => state === 'enabled')
   if (usable || isSame(wanted, NONE)) {
     const remarks = [...named.flatMap(preset => obstacleTo(preset) ?? []), ...(usable?.warnings ?? [])]
     for (const text of remarks) warnOnce(host, text)
+    if (usable) noteUnused(deps, [usable])
     return usable
   }
   const obstacle = named[0] && obstacleTo(named[0])

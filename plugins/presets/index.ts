@@ -1,21 +1,25 @@
+import { existsSync } from 'node:fs'
 import { definePlugin } from '../../host/plugin.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Permissions } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
+import type { Tools } from '../tools/api.ts'
 import type { Presets } from './api.ts'
 import type { Dependencies } from './discover.ts'
+import { presetFolders } from './places.ts'
 
 export default definePlugin({
   needs: ['trust'],
-  uses: ['agent', 'tools', 'commands', 'permissions', 'textReview'],
+  uses: ['agent', 'tools', 'commands', 'permissions', 'textReview', 'packages', 'unused'],
   provides: ['presets'],
   config: noConfig,
-  setup({ host, trust, agent, tools, commands, permissions, textReview }) {
-    const deps = { host, trust, textReview }
+  setup({ host, trust, agent, tools, commands, permissions, textReview, packages, unused }) {
+    const deps = { host, trust, textReview, packages, unused }
     tools?.hooks.offer.tap('presets', (offered, session) => offered.filter(({ name }) => isLeftTo(session, name)))
     if (agent) {
       applyPersonas(deps, agent, permissions)
+      if (tools) offerToModel(deps, { agent, tools, permissions })
       commands?.add({
         name: 'preset',
         description: 'Choose the agent preset of a new session',
@@ -46,6 +50,33 @@ function applyPersonas(deps: Dependencies, agent: Agent, permissions: Permission
     if (!path || session.last({ type: 'epoch' }) || !(await permissions?.hides({ session, path }))) return
     const message = `The preset "${session.settings.agent}" is in ${path}, which the model may not read. Choose another.`
     turn.end({ reason: 'blocked', message })
+  })
+}
+
+/** Tells a model that can delegate which agent files there are. They are read once for each session. */
+function offerToModel(
+  deps: Dependencies,
+  { agent, tools, permissions }: { agent: Agent; tools: Tools; permissions: Permissions | undefined },
+): void {
+  const { host, packages } = deps
+  const listed = new WeakMap<Session, string | undefined>()
+
+  async function mayHaveAgents(): Promise<boolean> {
+    if (presetFolders(host.home, host.workspace).some(({ folder }) => existsSync(folder))) return true
+    return ((await packages?.contributions()) ?? []).some(({ agents }) => agents?.length)
+  }
+
+  async function list(session: Session): Promise<string | undefined> {
+    if (!(await mayHaveAgents()) || !tools.list(session).some(({ name }) => name === 'spawn_agent')) return undefined
+    return (await import('./catalogue.ts')).catalogue(deps, { session, permissions })
+  }
+
+  agent.addContext({
+    topic: 'presets',
+    async render(session) {
+      if (!listed.has(session)) listed.set(session, await list(session))
+      return listed.get(session)
+    },
   })
 }
 

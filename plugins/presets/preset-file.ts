@@ -12,6 +12,17 @@ const SUB_AGENTS = ['spawn_agent', 'agents']
 /** With many MCP tools, these are the only way to any. They find and call only what the preset leaves. */
 const MCP_GATEWAY = ['mcp_search', 'mcp_call']
 
+const FIELDS = [
+  'name',
+  'description',
+  'tools',
+  'allowed-tools',
+  'disallowed-tools',
+  'allow-spawn',
+  'prompt-mode',
+  'lasting-shell',
+]
+
 /** Other agents' names for tools, and the tools that go with one. Any other name only changes its case. */
 const TOOLS = new Map([
   ['bash', ['bash', 'job']],
@@ -23,7 +34,7 @@ const TOOLS = new Map([
   ['agent', SUB_AGENTS],
 ])
 
-type PresetFile = Pick<PresetInfo, 'name' | 'description' | 'warnings' | 'model'> & { persona: Persona }
+type PresetFile = Pick<PresetInfo, 'name' | 'description' | 'warnings' | 'model' | 'unused'> & { persona: Persona }
 
 export function nameOfFile(file: string): string {
   return basename(file).replace(/\.md$/i, '').normalize()
@@ -53,6 +64,7 @@ export async function readPreset(file: string, disk: PromptFiles = ON_DISK): Pro
     name: matter.text('name') || nameOfFile(file),
     description: matter.text('description'),
     model: matter.text('model') || undefined,
+    unused: matter.keysBeyond(matter.text('model') === 'inherit' ? [...FIELDS, 'model'] : FIELDS),
     warnings: patterned.map(
       entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`,
     ),

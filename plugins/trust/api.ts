@@ -39,6 +39,10 @@ export interface Trust {
    * pin, or no code may load. `areScriptsPinned` is about the folder of scripts beside it.
    */
   pinOf?(options: { path: string }): { text: string; areScriptsPinned: boolean } | undefined
+  /** @experimental Whether a file of the Host's workspace was pinned by 0.1.0, and has not been accepted since. */
+  isEarlyPin?(options: { path: string }): boolean
+  /** @experimental Those of Claude Code's files that have hooks and such a pin. They are in force, and `renew` takes them. */
+  earlyPins?(workspace: string): Promise<PinChange[]>
   /** The files that the overlay of a workspace would load as code, as absolute paths. */
   suppliedFiles?(workspace: string): Promise<string[]>
   /** Whether the modules that the project's overlay names, and all that they import, are as pinned. If not, it says so. */

@@ -122,6 +122,12 @@ export default definePlugin({
         return { text, areScriptsPinned: pins.unpinned(host.workspace, scripts.all).length === 0 }
       },
 
+      isEarlyPin({ path }) {
+        return pins.isEarly(host.workspace, path)
+      },
+
+      earlyPins: async workspace => (await import('./early-pins.ts')).earlyPins(pins, workspace),
+
       suppliedFiles: async workspace =>
         existsSync(join(workspace, OVERLAY))
           ? (await survey(workspace)).map(({ path }) => resolve(workspace, path))

@@ -19,6 +19,8 @@ const migrations = [
      PRIMARY KEY (workspace, path)
    ) STRICT`,
   REVIEW_TABLES,
+  // The pins that exist by now are 0.1.0's, which promised that any failure of a hook denies.
+  'ALTER TABLE trust_pins ADD COLUMN is_early INTEGER NOT NULL DEFAULT 1',
 ]
 
 /** The text is kept only to show a later change, so a very long one is not worth its room. */
@@ -57,8 +59,8 @@ export class Pins {
   /** Records the workspace, if it is new, and pins the files. */
   accept(workspace: string, files: HashedFile[]): void {
     const pin = this.#store.sql(
-      `INSERT INTO trust_pins (workspace, path, hash, text) VALUES (?, ?, ?, ?)
-       ON CONFLICT DO UPDATE SET hash = excluded.hash, text = excluded.text`,
+      `INSERT INTO trust_pins (workspace, path, hash, text, is_early) VALUES (?, ?, ?, ?, 0)
+       ON CONFLICT DO UPDATE SET hash = excluded.hash, text = excluded.text, is_early = 0`,
     )
     this.#store.transaction(() => {
       this.#store.sql('INSERT OR IGNORE INTO trusted_workspaces VALUES (?, ?)').run(workspace, Date.now())
@@ -80,6 +82,14 @@ export class Pins {
     const places = this.#placesOfPins(workspace)
     const isPinned = ({ path, hash }: HashedFile): boolean => places.some(place => matches.get(place, path, hash))
     return files.filter(file => !isPinned(file))
+  }
+
+  /** Whether a path's nearest pin is 0.1.0's. */
+  isEarly(workspace: string, path: string): boolean {
+    const pin = this.#store.sql<number>(
+      'SELECT is_early FROM trust_pins WHERE workspace = ? AND path = ? AND hash IS NOT NULL',
+    )
+    return this.#placesOfPins(workspace).flatMap(place => pin.pluck().all(place, path))[0] === 1
   }
 
   /** A folder of a linked worktree also has the pins of the same folder in the main one. */

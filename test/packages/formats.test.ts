@@ -1,13 +1,15 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the formats' own placeholders
 import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { readContributions } from '../../plugins/packages/contributions.ts'
+import { readBrought } from '../../plugins/packages/contributions.ts'
 import { says } from '../support/project.ts'
 import { managed } from './support.ts'
 
 const schema = (name: string) => `https://agent-plugins.org/schemas/1.0.0/${name}.schema.json`
 const manifest = (fields = {}) => JSON.stringify({ $schema: schema('plugin'), name: 'db.kit', ...fields })
 const SKILL = '---\nname: query\ndescription: Query.\n---\n'
+
+const readContributions = async host => (await readBrought(host)).contributions
 
 test('an Agent Plugins package brings its good skills and servers, and names the bad ones', async () => {
   const bad = {
@@ -52,7 +54,7 @@ test('a Claude Code plugin needs no manifest and no mcpServers wrapper', async (
     'tidy/skills/query/SKILL.md': SKILL,
     'tidy/commands/fix.md': 'Fix it.',
   })
-  expect(await p.add('tidy')).toMatchObject({ kind: 'claude', warnings: [expect.stringContaining('not its commands')] })
+  expect(await p.add('tidy')).toMatchObject({ kind: 'claude', state: 'enabled' })
   const [{ mcpServers, skillFolders }] = await readContributions(p.host)
   expect(mcpServers).toMatchObject({ lint: { command: `${p.cwd}/tidy/lint`, env: { KEY: '${KEY}' } } })
   expect(skillFolders).toEqual([`${p.cwd}/tidy/skills/query`])
