@@ -43,6 +43,12 @@ export class FrontMatter {
       .trim()
   }
 
+  /** The keys that the file has beyond these, as it spells them. */
+  keysBesides(known: string[]): string[] {
+    const plain = known.map(plainKey)
+    return this.#keys.filter(key => !plain.includes(plainKey(key)))
+  }
+
   /** On one line. The empty string if the field is missing. */
   text(key: string): string {
     const typed = this.#typed(key)?.trim() ?? ''
@@ -78,6 +84,7 @@ export class FrontMatter {
       const [start, key] = FIELD.exec(line) ?? []
       if (start && key) {
         field = [line.slice(start.length).trimStart()]
+        this.#keys.push(key)
         this.#fields.set(plainKey(key), field)
         this.#keys.push(key)
       } else if (!line.startsWith('#')) field.push(line)
