@@ -71,12 +71,6 @@ export class FrontMatter {
     return entries.filter(entry => !/^[-|>]+$/.test(entry))
   }
 
-  /** The keys of all other fields, as they were typed. */
-  keysBeyond(known: string[]): string[] {
-    const plain = known.map(plainKey)
-    return [...new Set(this.#keys)].filter(key => !plain.includes(plainKey(key)))
-  }
-
   #split(lines: string[]): void {
     const margin = Math.max(0, lines.find(line => line.trim())?.search(/\S/) ?? 0)
     let field: string[] = []
@@ -86,7 +80,6 @@ export class FrontMatter {
         field = [line.slice(start.length).trimStart()]
         this.#keys.push(key)
         this.#fields.set(plainKey(key), field)
-        this.#keys.push(key)
       } else if (!line.startsWith('#')) field.push(line)
     }
   }

@@ -2,14 +2,16 @@ import { definePlugin } from '../../host/plugin.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { MarkdownCommands } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
+import { addPackages } from './of-packages.ts'
 
 export default definePlugin({
   needs: ['trust'],
-  uses: ['commands', 'tools', 'permissions', 'textReview', 'unused'],
+  uses: ['commands', 'tools', 'permissions', 'textReview', 'unused', 'packages'],
   provides: ['markdownCommands'],
   config: noConfig,
-  setup({ host, trust, commands, tools, permissions, textReview, unused }) {
+  setup({ host, trust, commands, tools, permissions, textReview, unused, packages }) {
     const deps: Dependencies = { host, trust, tools, permissions, textReview, unused, sources: new Set() }
+    if (packages) addPackages(deps, packages)
     commands?.addSource?.(async (session, taken) => (await import('./offer.ts')).offer(deps, { session, taken }))
     const markdownCommands: MarkdownCommands = {
       addSource(source) {

@@ -12,6 +12,8 @@ export interface Persona {
   hasLastingShell?: boolean
   /** The real path of its file, if the project supplies it. */
   projectFile?: string
+  /** @experimental The folder of the added plugin that brings it. */
+  pluginRoot?: string
 }
 
 export interface PresetInfo {

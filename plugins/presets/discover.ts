@@ -58,7 +58,7 @@ async function broughtBy({ id, root, data, agents = [] }: Contribution, view: Vi
     ...preset,
     name: `${id}:${preset.name}`,
     plugin: id,
-    ...(persona && { persona: { ...persona, text: fill(persona.text) } }),
+    ...(persona && { persona: { ...persona, text: fill(persona.text), pluginRoot: root } }),
   }))
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { definePlugin } from '../../host/plugin.ts'
+import { withInstalled } from '../../kit/installed-files.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Permissions } from '../permissions/api.ts'
@@ -42,6 +43,10 @@ function applyPersonas(deps: Dependencies, agent: Agent, permissions: Permission
   agent.hooks.system.tap('presets', (base, { settings: { persona } }) => {
     if (!persona?.text) return base
     return persona.promptMode === 'replace' ? persona.text : `${base}\n\n${persona.text}`
+  })
+  permissions?.hooks.paths.tap('presets', (policy, session) => {
+    const root = session?.settings.persona?.pluginRoot
+    return root ? withInstalled(policy, { home: deps.host.home, roots: [root] }) : policy
   })
   // A preset is chosen before there is a session whose policy could be asked.
   agent.hooks.turnStart.tapPromise('presets', async turn => {

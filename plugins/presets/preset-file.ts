@@ -64,7 +64,7 @@ export async function readPreset(file: string, disk: PromptFiles = ON_DISK): Pro
     name: matter.text('name') || nameOfFile(file),
     description: matter.text('description'),
     model: matter.text('model') || undefined,
-    unused: matter.keysBeyond(matter.text('model') === 'inherit' ? [...FIELDS, 'model'] : FIELDS),
+    unused: matter.keysBesides(matter.text('model') === 'inherit' ? [...FIELDS, 'model'] : FIELDS),
     warnings: patterned.map(
       entry => `${entry} counts as the whole tool. Rules with patterns go in --allow and --deny.`,
     ),

@@ -1,0 +1,20 @@
+import { withInstalled } from '../../kit/installed-files.ts'
+import type { Contribution, Packages } from '../packages/api.ts'
+import type { CommandPlace } from './api.ts'
+import type { Dependencies } from './dependencies.ts'
+
+/** The commands that added plugins bring. */
+export function addPackages({ host, permissions, sources }: Dependencies, packages: Packages): void {
+  let roots: string[] = []
+  permissions?.hooks.paths.tap('markdown-commands', policy => withInstalled(policy, { home: host.home, roots }))
+  sources.add(async () => {
+    const withCommands = (await packages.contributions()).filter(({ commands }) => commands?.length)
+    roots = withCommands.map(({ root }) => root)
+    return withCommands.flatMap(placesOf)
+  })
+}
+
+function placesOf({ id, root, data, commands = [] }: Contribution): CommandPlace[] {
+  const shared = { prefix: id, variables: { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data } }
+  return commands.map(path => ({ ...shared, ...(/\.md$/i.test(path) ? { file: path } : { folder: path }) }))
+}
