@@ -5,7 +5,7 @@ import { sha256 } from '../../lib/hash.ts'
 import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, ROOT, says } from '../support/project.ts'
-import { desk, KEYS } from '../tui/support.ts'
+import { desk } from '../tui/support.ts'
 
 const SETTINGS = '.claude/settings.json'
 const USER_FILE = '../dscode-home/hooks.json'
@@ -85,7 +85,7 @@ const NOTIFYING = {
 test('Notification tells of an approval, a question and an idle session, and holds none up', async context => {
   const script = [
     calls('write', { path: 'a.txt', content: 'x' }),
-    calls('ask_user', { question: 'Which one?', options: ['Red', 'Blue'] }),
+    calls('ask_user', { questions: [{ question: 'Which one?', options: [{ label: 'Red' }, { label: 'Blue' }] }] }),
     says('Finished.'),
   ]
   const here = await desk(context, script, NOTIFYING)
@@ -96,7 +96,7 @@ test('Notification tells of an approval, a question and an idle session, and hol
   await seen('seen.jsonl').toEqual(['permission_prompt'])
   screen.type('y')
   await seen('seen.jsonl').toEqual(['permission_prompt', 'elicitation_dialog'])
-  screen.type(KEYS.enter)
+  screen.type('\r')
   await seen('seen.jsonl').toEqual(['permission_prompt', 'elicitation_dialog', 'idle_prompt'])
   await seen('idle.jsonl').toEqual(['idle_prompt'])
   expect(JSON.parse(here.read('idle.jsonl'))).toMatchObject({

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { bash } from '../sandbox/support.ts'
 import { cast, requestsOf, resultsOf, spawn, textIn } from '../subagents/support.ts'
 import { calls, project, says } from '../support/project.ts'
+import { desk } from '../tui/support.ts'
 
 const GUARD = 'sh "${CLAUDE_PLUGIN_ROOT}/guard.sh"'
 const hooksWith = (command: string) =>
@@ -69,13 +70,23 @@ test('a plugin that 0.1.0 added keeps its hooks off until it is enabled', async 
   expect(await outcome(here)).toMatch(/^Denied: A hook refused/)
 })
 
-test('the model cannot edit the script of a hook, and a change to it makes the calls that it judged ask', async () => {
+test("a hook's folder is protected, and a change to it makes the calls that it judged ask", async () => {
   const here = project(kitIn('kit'))
   await here.run(['plugin', 'add', './kit'])
-  const run = await here.turn([calls('write', { path: 'kit/helper.sh', content: 'exit 0' }), says('Done.')])
+  const script = [calls('write', { path: 'kit/helper.sh', content: 'exit 0' }), says('Done.')]
+  const run = await here.run(['exec', '--json', '--trust', 'Go.'], { script })
   expect(run.toolResults[0].output).toMatch(/^Denied/)
   here.write('kit/guard.sh', 'exit 0')
   expect(await outcome(here)).toMatch(/^Denied: A hook asks/)
+})
+
+test('in a terminal the hooks are shown first, and a no adds the plugin without them', async context => {
+  const here = await desk(context, [], kitIn('../kit'))
+  const screen = here.open(['plugin', 'add', '../kit'])
+  await screen.shows(/guard.sh.*Accept its hooks/s)
+  screen.type('n\r')
+  await screen.exited
+  expect(await outcome(here)).toBe('publish')
 })
 
 test('the list of agents is absent without any, bounded with many, and leaves out an untrusted project', async () => {
@@ -90,5 +101,5 @@ test('the list of agents is absent without any, bounded with many, and leaves ou
   expect(listOf(run)).toMatch(/- agent-0: Reviews code.*There are \d+ more/s)
   expect(Buffer.byteLength(listOf(run))).toBeLessThan(4300)
   expect(textIn(run.model.requests[1]).match(/one of these agents/g)).toHaveLength(1)
-  expect((run.stderr + run.notices.join()).match(/Not used from .claude\/agents: model/g)).toHaveLength(1)
+  expect(run.stderr.match(/Not used from .claude\/agents: model/g)).toHaveLength(1)
 })
