@@ -12,6 +12,7 @@ import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
 import { mcpCommands } from '../plugins/mcp/cli.ts'
+import { mcpServeCommands } from '../plugins/mcp-serve/cli.ts'
 import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
@@ -65,6 +66,7 @@ export const commands: Command[] = [
   ...packagesCommands,
   ...toolsCommands,
   ...mcpCommands,
+  ...mcpServeCommands(async (running, task) => (await import('../launch/task.ts')).runTask(running, task)),
   ...skillsCommands,
   ...memoryCommands,
   ...automationsCommands({
