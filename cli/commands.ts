@@ -10,6 +10,7 @@ import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
+import { importCommand } from '../plugins/import/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
 import { mcpCommands } from '../plugins/mcp/cli.ts'
 import { mcpServeCommands } from '../plugins/mcp-serve/cli.ts'
@@ -55,6 +56,7 @@ export const commands: Command[] = [
   ...socketCommands,
   ...providersCommands,
   ...configCommands,
+  importCommand,
   ...trustCommands,
   ...permissionsCommands,
   ...historyCommands,

@@ -27,6 +27,8 @@ interface Described<F extends Flags> {
   /** Whole command lines. */
   examples: string[]
   flags?: F
+  /** A plugin's subcommand of this name takes its place. */
+  isFallback?: boolean
 }
 
 /** A command that starts the whole Host, with a front end. */
@@ -42,8 +44,6 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   reservesStdout?: boolean
   /** It paints over the terminal, so the error that ends it is printed only after it has stopped. */
   fillsScreen?: boolean
-  /** A plugin's subcommand of this name takes its place. */
-  isFallback?: boolean
   /** Left out of the list of commands. */
   hidden?: boolean
   /**

@@ -1,6 +1,12 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test } from 'vitest'
+import { findPeer } from '../../scripts/peers.ts'
+import { startBridge } from '../bridge/support.ts'
+import { requireProgram } from '../support/programs.ts'
 import { BIN, calls, project, says, startModel } from '../support/project.ts'
 
 async function serve(p, flags, script) {
@@ -124,5 +130,32 @@ test('dscode can be the caller', async () => {
   const script = [calls('mcp__helper__task', { task: 'Write a.' }), says('Done.')]
   const { toolResults } = await outer.turn(script, ['--set', 'mcp.waitSeconds=30'])
   expect(toolResults[0].output).toContain('Inner answer.')
+  expect(inner.read('a.txt')).toBe('x')
+})
+
+test('Codex can be the caller', async context => {
+  const codex = findPeer('codex') ?? requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
+  const [outer, inner] = [project(), project()]
+  const model = await startModel([writes('a.txt'), says('Inner answer.')])
+  const bridge = await startBridge(outer, [calls('mcp__helper__task', { task: 'Write a.' }), says('Done.')])
+  const env = { ...inner.env, DEEPSEEK_BASE_URL: model.url }
+  const args = [BIN, 'mcp', 'serve', '--trust', '--cwd', inner.cwd]
+  const config = {
+    model: 'deepseek-flash',
+    model_provider: 'bridge',
+    analytics: { enabled: false },
+    features: { plugins: false, apps: false },
+    model_providers: { bridge: { name: 'bridge', base_url: bridge.url, env_key: 'TOKEN' } },
+    mcp_servers: {
+      helper: { command: process.execPath, args, env, required: true, default_tools_approval_mode: 'approve' },
+    },
+  }
+  outer.write('../user/.codex/config.toml', stringify(config))
+  const options = { cwd: outer.cwd, env: { ...outer.env, TOKEN: bridge.token } }
+  const running = promisify(execFile)(codex, ['exec', '--skip-git-repo-check', 'Go.'], options)
+  onTestFinished(() => void running.child.kill())
+  running.child.stdin.end()
+  await running
+  expect(JSON.stringify(bridge.model.requests.at(-1).messages.at(-1))).toContain('Inner answer.')
   expect(inner.read('a.txt')).toBe('x')
 })
