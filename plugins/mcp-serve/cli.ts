@@ -20,8 +20,7 @@ export function mcpServeCommands(runTask: RunTask): Command[] {
     },
     async perform(running) {
       const { 'approve-all': approveAll, timeout: seconds } = running.args
-      await (await import('./server.ts')).serve(running, { runTask, approveAll, seconds })
-      return 0
+      return (await import('./server.ts')).serve(running, { runTask, approveAll, seconds })
     },
   })
   return [commandGroup({ usage: 'mcp', describe: 'Manage MCP servers', commands: [serve] })]

@@ -18,8 +18,8 @@ const inputSchema = z.strictObject({
   sessionId: z.string().optional().describe('From an earlier result, to go on with that session'),
 })
 
-/** Speaks MCP on stdin and stdout until the client leaves. */
-export async function serve(running: Running, options: Options): Promise<void> {
+/** Speaks MCP on stdin and stdout until the client leaves. Gives the exit code. */
+export async function serve(running: Running, options: Options): Promise<number> {
   const { host } = running
   const tasks = new Tasks(running, options)
   const server = new McpServer({ name: 'dscode', version: manifest.version })
@@ -52,4 +52,6 @@ export async function serve(running: Running, options: Options): Promise<void> {
   process.stdin.once('end', () => void server.close())
   await server.connect(new StdioServerTransport(process.stdin, stdout))
   await closed
+  // The transport also closes by itself, at a message that is too large.
+  return process.stdin.readableEnded ? 0 : 1
 }

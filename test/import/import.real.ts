@@ -117,7 +117,7 @@ test("a project's own servers still work beside a file that had no wrapper", asy
 test('on a terminal it asks for each item and again for keys, and spells out control characters', async () => {
   const p = withClaude({ hooks: { Stop: [{ hooks: [command('evil\r\x1b[2K\u202enice')] }] } })
   const terminal = openTerminal([process.execPath, BIN, 'import', 'claude'], { cwd: p.cwd, env: p.env, columns: 200 })
-  onTestFinished(() => terminal.close())
+  onTestFinished(terminal.hangUp)
   for (const [asked, answer] of ['y', 'n', 'n', 'y'].entries()) {
     await terminal.until(screen => screen.split('[y/N]').length === asked + 2)
     terminal.type(`${answer}\r`)
@@ -129,12 +129,13 @@ test('on a terminal it asks for each item and again for keys, and spells out con
 })
 
 test('takes the servers that Codex saved, and its providers, profiles, hooks and rules', async context => {
-  const codex = findPeer('codex') ?? requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
+  const [codex, ...words] = findPeer('codex') ?? []
+  if (!codex) requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
   const p = project()
   const model = await startModel([says('From the profile.')])
   const env = { ...p.env, CODEX_HOME: `${p.root}/codex` }
   mkdirSync(`${env.CODEX_HOME}/rules`, { recursive: true })
-  execFileSync(codex, ['mcp', 'add', 'all', '--', process.execPath, EVERYTHING], { env, stdio: 'pipe' })
+  execFileSync(codex, [...words, 'mcp', 'add', 'all', '--', process.execPath, EVERYTHING], { env, stdio: 'pipe' })
   const toml = `model = "big"\nmodel_provider = "gpu"\nsandbox_mode = "read-only"\n${p.read('../codex/config.toml')}
 [model_providers.gpu]\nbase_url = "${model.url}"\nwire_api = "chat"\nenv_key = "GPU_KEY"\nquery_params = { a = "1" }
 [mcp_servers.docs]\nurl = "http://127.0.0.1:9/mcp"\nenabled = false\nenv_http_headers = { X-Api-Key = "DOCS" }
@@ -170,7 +171,8 @@ test('a prompt that begins with "import" gets a hint, and a plugin of that name 
     '../mine/package.json': JSON.stringify({
       name: 'mine',
       type: 'module',
-      dscode: { main: 'index.mjs', commands: { import: 'Mine' } },
+      main: 'index.mjs',
+      dscode: { commands: { import: 'Mine' } },
     }),
     '../mine/index.mjs': `export default { needs: ['subcommands'], setup({ subcommands }) {
       subcommands.add({ name: 'import', run: ({ args }) => ({ text: 'mine ' + args }) }) } }`,

@@ -134,7 +134,8 @@ test('dscode can be the caller', async () => {
 })
 
 test('Codex can be the caller', async context => {
-  const codex = findPeer('codex') ?? requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
+  const [codex, ...words] = findPeer('codex') ?? []
+  if (!codex) requireProgram(context, 'codex (npx tsx scripts/peers.ts codex)')
   const [outer, inner] = [project(), project()]
   const model = await startModel([writes('a.txt'), says('Inner answer.')])
   const bridge = await startBridge(outer, [calls('mcp__helper__task', { task: 'Write a.' }), says('Done.')])
@@ -144,7 +145,7 @@ test('Codex can be the caller', async context => {
     model: 'deepseek-flash',
     model_provider: 'bridge',
     analytics: { enabled: false },
-    features: { plugins: false, apps: false },
+    features: { plugins: false, apps: false, unbounded_connection_retries: false },
     model_providers: { bridge: { name: 'bridge', base_url: bridge.url, env_key: 'TOKEN' } },
     mcp_servers: {
       helper: { command: process.execPath, args, env, required: true, default_tools_approval_mode: 'approve' },
@@ -152,7 +153,7 @@ test('Codex can be the caller', async context => {
   }
   outer.write('../user/.codex/config.toml', stringify(config))
   const options = { cwd: outer.cwd, env: { ...outer.env, TOKEN: bridge.token } }
-  const running = promisify(execFile)(codex, ['exec', '--skip-git-repo-check', 'Go.'], options)
+  const running = promisify(execFile)(codex, [...words, 'exec', '--skip-git-repo-check', 'Go.'], options)
   onTestFinished(() => void running.child.kill())
   running.child.stdin.end()
   await running
