@@ -19,6 +19,7 @@ const EVENTS: Record<HookEvent, true> = {
   SessionEnd: true,
   PreCompact: true,
   PostCompact: true,
+  Notification: true,
 }
 const FIELDS = ['type', 'command', 'args', 'timeout', 'async', 'onFailure', 'if']
 
