@@ -8,7 +8,7 @@ export function mcpServeCommands(runTask: RunTask): Command[] {
   const serve = frontEnd({
     usage: 'serve',
     describe: 'Offer dscode itself as a tool to another agent, over stdio',
-    examples: ['dscode mcp serve --permission read-only', 'claude mcp add dscode -- dscode mcp serve'],
+    examples: ['dscode mcp serve --permission read-only', 'dscode mcp serve --trust --timeout 900'],
     overlay: 'run.yml',
     opensSession: true,
     // The caller chooses the session.
