@@ -15,7 +15,7 @@ export async function catalogue(
   deps: Dependencies,
   { session, permissions }: { session: Session; permissions: Permissions | undefined },
 ): Promise<string | undefined> {
-  const isHidden = await permissions?.hiddenFrom(session)
+  const isHidden = await permissions?.hiddenFrom(session, { isInstruction: true })
   const agents = (await discover(deps, deps.host.workspace)).filter(({ name, description, state, scope, persona }) => {
     if (state !== 'enabled' || scope === 'built-in' || !description || name.length > MAX_NAME) return false
     return !persona?.projectFile || !isHidden?.(persona.projectFile)

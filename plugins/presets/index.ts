@@ -52,7 +52,8 @@ function applyPersonas(deps: Dependencies, agent: Agent, permissions: Permission
   agent.hooks.turnStart.tapPromise('presets', async turn => {
     const { session } = turn
     const path = session.settings.persona?.projectFile
-    if (!path || session.last({ type: 'epoch' }) || !(await permissions?.hides({ session, path }))) return
+    if (!path || session.last({ type: 'epoch' }) || !(await permissions?.hides({ session, path, isInstruction: true })))
+      return
     const message = `The preset "${session.settings.agent}" is in ${path}, which the model may not read. Choose another.`
     turn.end({ reason: 'blocked', message })
   })
