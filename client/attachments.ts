@@ -6,6 +6,7 @@ import { readImage } from '../kit/image.ts'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { expandHome } from '../lib/paths.ts'
 import { isFolder, statIfReachable } from '../lib/peek.ts'
+import { RESOURCE_NAME } from '../lib/resource-mention.ts'
 import { counted } from '../lib/words.ts'
 import type { InputPart } from '../plugins/models/api.ts'
 import { attachedFile } from './transcript.ts'
@@ -37,7 +38,8 @@ export function attachmentsOf(text: string, workspace: string): { parts: InputPa
     const label = lines ? `${name}:${lines.join('-')}` : name
     try {
       if (found) parts.set(label, read({ label, path: locate(name), lines }))
-      else if (quoted || LOOKS_LIKE_PATH.test(name))
+      // The Host attaches the resources of MCP servers.
+      else if (!RESOURCE_NAME.test(quoted ?? bare) && (quoted || LOOKS_LIKE_PATH.test(name)))
         problems.add(`@${name} matches no file or folder, so nothing was attached for it.`)
     } catch (error) {
       problems.add(`${label} was not attached: ${messageOf(error)} The model was given only its name.`)

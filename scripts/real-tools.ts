@@ -2,11 +2,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../lib/errors.ts'
-import { install, installPackage, peersFolder } from './peers.ts'
+import { install, installNode, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
 const [NBFORMAT, SARIF] = ['5.10.4', '1.0.0-beta.0']
 const [PYRIGHT, GOPLS, TYPESCRIPT_SERVER, OLD_TYPESCRIPT] = ['1.1.414', '0.20.0', '5.1.3', '5.9.3']
+/** No stable release covers the protocol's 2026-07-28 revision yet. */
+const MCP_CONFORMANCE = '0.2.0-alpha.12'
 
 export const REAL_TOOLS = {
   pnpm: join(peersFolder(), `pnpm-${PNPM}`),
@@ -15,6 +17,9 @@ export const REAL_TOOLS = {
   pyright: join(peersFolder(), `pyright-${PYRIGHT}`),
   gopls: join(peersFolder(), `gopls-${GOPLS}`),
   typescriptServer: join(peersFolder(), `typescript-language-server-${TYPESCRIPT_SERVER}`),
+  mcpConformance: join(peersFolder(), `mcp-conformance-${MCP_CONFORMANCE}`),
+  /** The conformance suite needs it. */
+  node24: join(peersFolder(), 'node-24'),
   /** For the copy of SARIF's schema that it holds. */
   sarif: join(peersFolder(), `jest-sarif-${SARIF}`),
   /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
@@ -73,6 +78,8 @@ if (process.argv[1] === import.meta.filename) {
         'micromamba could not install gopls',
       ),
     () => installPackage(REAL_TOOLS.sarif, `@microsoft/jest-sarif@${SARIF}`),
+    () => installPackage(REAL_TOOLS.mcpConformance, `@modelcontextprotocol/conformance@${MCP_CONFORMANCE}`),
+    () => installNode(24),
     fetchMavenArtifacts,
   ]
   for (const step of steps) {

@@ -5,6 +5,7 @@ import { connections } from './checks/connections.ts'
 import { database } from './checks/database.ts'
 import { home } from './checks/home.ts'
 import { lsp } from './checks/lsp.ts'
+import { unusedMcpKeys } from './checks/mcp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
 import { plugins } from './checks/plugins.ts'
@@ -36,7 +37,7 @@ export async function diagnose(context: CheckContext): Promise<Named[]> {
     if (!cause) return [finding]
     return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
   }
-  for (const [check, run] of [...CHECKS, ['plugins', ofPlugins] as const]) {
+  for (const [check, run] of [...CHECKS, ['unused', unusedMcpKeys] as const, ['plugins', ofPlugins] as const]) {
     for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
   }
   return findings

@@ -19,6 +19,8 @@ export interface McpServerInfo {
   state: 'new' | 'ready' | 'changed' | 'disabled' | 'invalid' | 'starting' | 'running' | 'failed'
   problem?: string
   warnings: string[]
+  /** @experimental The keys of its entry that mean nothing here, if it has any and comes from a file. */
+  unused?: { file: string; parts: string[] }
   /** By the server's own names. */
   tools: string[]
   withheld: string[]

@@ -27,6 +27,8 @@ export interface Listing {
   tools: ListedTool[]
   prompts: ListedPrompt[]
   hasResources: boolean
+  /** The first of them, to complete a mention with. */
+  resources?: { uri: string; description: string }[]
   /** The server's advice on using its tools. */
   instructions?: string
   warnings: string[]

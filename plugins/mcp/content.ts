@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { imageType, requireImageSize } from '../../kit/image.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { isRecord, recordAt } from '../../lib/records.ts'
@@ -15,8 +16,28 @@ export function toResult({ content, structuredContent, isError }: Block): ToolRe
   const blocks = blocksOf(content)
   const pieces = blocks.map(toPiece)
   const texts = pieces.filter(piece => typeof piece === 'string')
-  if (structuredContent && !blocks.some(({ type }) => type === 'text')) texts.push(JSON.stringify(structuredContent))
+  if (structuredContent != null && !isRepeated(structuredContent, texts)) texts.push(JSON.stringify(structuredContent))
   return { output: texts.join('\n'), ok: isError !== true, images: pieces.filter(piece => typeof piece !== 'string') }
+}
+
+/** Whether the texts are the data: as one text, or one for each item. A lone key, such as `result`, only wraps it. */
+function isRepeated(data: unknown, texts: string[]): boolean {
+  const says = (text: string | undefined, value: unknown): boolean =>
+    text === value || isDeepStrictEqual(parsed(text), value)
+  const wrapped = isRecord(data) && Object.keys(data).length === 1 ? Object.values(data) : []
+  return [data, ...wrapped].some(
+    value =>
+      texts.some(text => says(text, value)) ||
+      (Array.isArray(value) && value.length > 0 && value.every((item, index) => says(texts[index], item))),
+  )
+}
+
+function parsed(text = ''): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
 }
 
 function toPiece(block: Block): string | ImagePart {

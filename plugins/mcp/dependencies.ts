@@ -7,7 +7,12 @@ export interface McpConfig {
 
 /** The services that this plugin stands on. A process that runs no agent has only the first few. */
 export type Dependencies = Pick<Services, 'store' | 'trust' | 'secrets' | 'processes'> &
-  Partial<Pick<Services, 'packages' | 'providers' | 'sandbox' | 'permissions' | 'agent' | 'tools' | 'commands'>> & {
+  Partial<
+    Pick<
+      Services,
+      'packages' | 'providers' | 'sandbox' | 'permissions' | 'agent' | 'tools' | 'commands' | 'questions' | 'unused'
+    >
+  > & {
     host: HostService
     config: McpConfig
   }

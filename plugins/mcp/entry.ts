@@ -55,7 +55,7 @@ const KEYS = new Map<string, string>([
 ])
 
 /** What other programs keep in an entry, and which changes nothing here. */
-const IGNORED = /^(\$.*|\/\/.*|name|description|comment|note|version|gallery|dev|autoapprove|alwaysallow)$/
+const IGNORED = /^(\$.*|\/\/.*|name|description|comment|note|version|gallery)$/
 
 /** Other programs' spellings, as ours. */
 export function respell(given: Record<string, unknown>): { fields: Record<string, unknown>; unknown: string[] } {
@@ -74,7 +74,13 @@ export function respell(given: Record<string, unknown>): { fields: Record<string
     } else if (folded === 'timeout' && typeof value === 'number') {
       // Some programs count it in seconds, and some in milliseconds.
       fields.toolTimeoutSeconds = value >= 1000 ? value / 1000 : value
-    } else if (!IGNORED.test(folded)) unknown.push(key)
+    } else if (!IGNORED.test(folded) && !(Array.isArray(value) && value.length === 0)) unknown.push(key)
+  }
+  if (isRecord(fields.oauth)) {
+    const { scopes, ...oauth } = fields.oauth
+    fields.oauth = scopes ? { scope: [scopes].flat().join(' '), ...oauth } : oauth
+    const known = schema.shape.oauth.unwrap().shape
+    unknown.push(...Object.keys(oauth).flatMap(key => (Object.hasOwn(known, key) ? [] : `oauth.${key}`)))
   }
   if (Object.keys(headers).length > 0) fields.headers = { ...headers, ...(fields.headers as object) }
   if (typeof fields.type === 'string') fields.type = fold(fields.type).replace('streamablehttp', 'http')

@@ -13,7 +13,7 @@ import { TEMPLATES } from './templates.ts'
 
 export default definePlugin({
   needs: ['store', 'trust', 'secrets', 'processes'],
-  uses: ['packages', 'providers', 'sandbox', 'permissions', 'agent', 'tools', 'commands'],
+  uses: ['packages', 'providers', 'sandbox', 'permissions', 'agent', 'tools', 'commands', 'questions', 'unused'],
   provides: ['mcp'],
   config: z.strictObject({
     maxSchemaBytes: z.int().min(0).default(8192),
@@ -51,6 +51,14 @@ export default definePlugin({
     agent?.hooks.turnStart.tapPromise('mcp', turn => mcp.prepare(turn))
     agent?.hooks.turnDone.tapPromise('mcp', async (_ending, { session }) => (await loading)?.rest(session))
     agent?.hooks.close.tapPromise('mcp', async session => (await loading)?.close(session))
+    agent?.hooks.message.tapPromise('mcp', async (content, turn, actor) => {
+      // Later parts are attachments. Those, a sub-agent's words and a piped prompt may be anyone's.
+      const [first] = content
+      const isTyped = !turn.session.parent && /^(user|automation)\b(?!:stdin$)/.test(actor)
+      if (turn.ending || !isTyped || first?.type !== 'text' || !/@[^:@\n]+:[\w+.-]+:/.test(first.text)) return content
+      return [...content, ...(await (await live()).attachments(first.text, turn))]
+    })
+    commands?.addMentions(async session => (await loading)?.mentions(session) ?? [])
     commands?.add({
       name: 'mcp',
       description: 'Show the MCP servers, restart them, or approve changed tools',

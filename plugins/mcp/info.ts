@@ -11,11 +11,28 @@ export interface Slot {
   problem?: string
 }
 
+/** `areKeysNamed`: the user hears elsewhere of the unused keys of a file. */
+export function warningsOf({ server, link }: Slot, { areKeysNamed = false } = {}): string[] {
+  if (!server.entry) return []
+  const keys = areKeysNamed && server.file ? [] : server.unusedKeys
+  return [
+    ...keys.map(key => `The key "${key}" is unknown, and ignored.`),
+    ...server.warnings,
+    ...(link?.launch.warnings ?? []),
+    ...(link?.offer?.warnings ?? []),
+    ...(link?.isUnconfined ? ['It runs outside the sandbox, since the permission is full access.'] : []),
+  ]
+}
+
+export function unusedOf(server: Slot['server']): McpServerInfo['unused'] {
+  if (!server.entry || !server.file || server.unusedKeys.length === 0) return undefined
+  return { file: server.file, parts: server.unusedKeys.map(key => oneLine(`${server.name}.${key}`, 200)) }
+}
+
 export function infoOf({ server, link, problem }: Slot): McpServerInfo {
   const { name, scope, entry } = server
   const names = (items: { name: string }[] = []): string[] => items.map(item => item.name)
-  const { tools, withheld, prompts, warnings = [] } = link?.offer ?? {}
-  const unconfined = link?.isUnconfined ? ['It runs outside the sandbox, since the permission is full access.'] : []
+  const { tools, withheld, prompts } = link?.offer ?? {}
   return {
     name,
     scope,
@@ -26,7 +43,8 @@ export function infoOf({ server, link, problem }: Slot): McpServerInfo {
     sandbox: Boolean(server.entry && server.isSandboxed),
     state: problem ? 'invalid' : stateOf(link),
     problem: problem ?? link?.problem,
-    warnings: server.entry ? [...server.warnings, ...(link?.launch.warnings ?? []), ...warnings, ...unconfined] : [],
+    warnings: warningsOf({ server, link }),
+    unused: unusedOf(server),
     tools: names(tools),
     withheld: names(withheld),
     prompts: names(prompts),

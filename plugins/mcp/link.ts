@@ -136,7 +136,13 @@ export class Link {
     await this.#requireSandbox()
     const { ServerInstance } = await import('./instance.ts')
     if (this.#isClosed) throw new Error('It was stopped.')
-    this.#instance = new ServerInstance(deps, { server, launch, session, onListChange: () => this.#relist() })
+    this.#instance = new ServerInstance(deps, {
+      server,
+      launch,
+      session,
+      mask: text => this.mask(text),
+      onListChange: () => this.#relist(),
+    })
     this.#adopt(await this.#instance.open())
   }
 

@@ -1,11 +1,14 @@
 import { messageOf } from '../../lib/errors.ts'
 import { byName, isRecord, recordAt, withSortedKeys } from '../../lib/records.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
+import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { ListedPrompt, ListedTool, Listing } from './catalog.ts'
 import { usableSchema } from './schemas.ts'
 
 const MAX_ITEMS = 5000
 const MAX_DESCRIPTION = 4000
+const KEPT_RESOURCES = 500
+const RESOURCES_MS = 1000
 
 export type Ask = (method: string, params: Record<string, unknown>) => Promise<Record<string, unknown>>
 
@@ -33,9 +36,10 @@ export async function fetchListing(
     warnings.push(`Its prompts cannot be listed: ${messageOf(error)}`)
     return []
   }
-  const [given, prompts] = await Promise.all([
+  const [given, prompts, resources] = await Promise.all([
     offers.tools ? allPages(ask, 'tools/list', 'tools') : [],
     offers.prompts ? allPages(ask, 'prompts/list', 'prompts').catch(withoutPrompts) : [],
+    offers.resources && firstResources(ask),
   ])
   const tools = new Map<string, ListedTool>()
   for (const tool of given) {
@@ -46,7 +50,24 @@ export async function fetchListing(
     }
   }
   const sorted = [...tools.values()].sort(byName)
-  return { tools: sorted, prompts: prompts.map(toPrompt), hasResources: Boolean(offers.resources), warnings }
+  return { tools: sorted, prompts: prompts.map(toPrompt), hasResources: Boolean(offers.resources), resources, warnings }
+}
+
+/** They only help with typing, so a list that is slow, long or broken holds up no start. */
+async function firstResources(ask: Ask): Promise<Listing['resources']> {
+  const page = await within(
+    RESOURCES_MS,
+    ask('resources/list', {}).catch(() => undefined),
+  )
+  if (!page || page === TIMED_OUT) return []
+  return [page.resources]
+    .flat()
+    .filter(isRecord)
+    .slice(0, KEPT_RESOURCES)
+    .map(({ uri, title, name, description }) => ({
+      uri: String(uri),
+      description: oneLine(String(title ?? description ?? name ?? ''), 100),
+    }))
 }
 
 function toTool(tool: Record<string, unknown>): ListedTool {

@@ -2,18 +2,20 @@ import type { Undo } from '../../host/api.ts'
 import { DscodeError, usageError } from '../../lib/errors.ts'
 import { rootOf } from '../../lib/root-session.ts'
 import { unlessAborted, within } from '../../lib/time.ts'
-import type { CommandContext, CommandResult } from '../commands/api.ts'
-import type { ToolSchema } from '../models/api.ts'
+import type { Turn } from '../agent/api.ts'
+import type { CommandContext, CommandResult, Mention } from '../commands/api.ts'
+import type { InputPart, ToolSchema } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tool, ToolContext } from '../tools/api.ts'
 import { Catalog, changesIn, fingerprint, hashOf } from './catalog.ts'
 import type { Dependencies } from './dependencies.ts'
-import { infoOf, listText } from './info.ts'
+import { infoOf, listText, unusedOf } from './info.ts'
 import type { Launch } from './launch.ts'
 import { Link } from './link.ts'
+import { attachmentsFor, completions } from './mentions.ts'
 import { promptsOf, runPrompt, usageOf } from './prompts.ts'
 import { gatewayTools } from './search.ts'
-import { readServers, type Server } from './servers.ts'
+import { readServers, type Server, type Servers } from './servers.ts'
 import { slotFor } from './slots.ts'
 import { View } from './view.ts'
 
@@ -24,6 +26,8 @@ export class Live {
   readonly #gateway: Tool[]
   readonly #views = new Map<Session, View>()
   readonly #links = new Map<string, Link>()
+  /** Hashes of servers' prompts. They are sent as the user's messages, but the user did not type them. */
+  readonly #sentPrompts = new Set<string>()
   #promptCommands: Undo[] = []
 
   constructor(deps: Dependencies) {
@@ -77,6 +81,15 @@ export class Live {
     await this.#sweep()
   }
 
+  async attachments(message: string, turn: Turn): Promise<InputPart[]> {
+    if (this.#sentPrompts.has(hashOf(message))) return []
+    return attachmentsFor(message, turn, { deps: this.#deps, links: this.#views.get(turn.session)?.links ?? [] })
+  }
+
+  mentions(session: Session): Promise<Mention[]> {
+    return completions(session, { deps: this.#deps, links: this.#views.get(session)?.links ?? [] })
+  }
+
   async command({ session, args, signal }: CommandContext): Promise<CommandResult> {
     const [, name, shown] = /^approve\s+(.+?)(?:\s+([\da-f]{12}))?$/.exec(args) ?? []
     if (name) return this.#approve(session, { name, shown })
@@ -99,11 +112,19 @@ export class Live {
     if (session.closed) return view
     this.#views.set(session, view)
     view.problems = problems
+    this.#noteUnused(all)
     view.slots = all.map(each => slotFor(deps, each, (server, launch) => this.#linkTo(server, launch, root)))
     for (const link of view.links) if (!link.offer && !link.problem) void link.start()
     view.update()
     await this.#sweep()
     return view
+  }
+
+  #noteUnused(servers: Servers['all']): void {
+    const unused = servers.flatMap(server => unusedOf(server) ?? [])
+    for (const file of new Set(unused.map(({ file }) => file))) {
+      this.#deps.unused?.note({ file, parts: unused.flatMap(each => (each.file === file ? each.parts : [])) })
+    }
   }
 
   /** The user's own servers are shared. The others belong to one session and its children, as its sandbox does. */
@@ -186,9 +207,12 @@ export class Live {
         name,
         description: prompt.description || `A prompt of ${prompt.link.server.name}`,
         usage: usageOf(prompt) || undefined,
-        run: context => {
+        run: async context => {
           const own = promptsOf(this.#views.get(context.session)?.links ?? []).get(name)
-          return own ? runPrompt(own, context) : `/${name} belongs to a server of another session.`
+          if (!own) return `/${name} belongs to a server of another session.`
+          const result = await runPrompt(own, context)
+          if (result.send) this.#sentPrompts.add(hashOf(result.send))
+          return result
         },
       }),
     )

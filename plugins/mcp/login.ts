@@ -2,30 +2,39 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js'
-import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js'
+import {
+  auth,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+} from '@modelcontextprotocol/client'
 import { unlessAborted } from '../../lib/time.ts'
 import { fetchFor } from './http.ts'
 import { type Launch, parseUrl } from './launch.ts'
-import { clientMetadata, type Login } from './logins.ts'
+import { clientMetadata, type Login, SILENT } from './logins.ts'
 import type { Server } from './servers.ts'
 
 interface SignIn {
   server: Server
   launch: Launch & { url: URL }
+  earlier: Login | undefined
   visit(url: string): void
   signal: AbortSignal
 }
 
 /** The authorization code flow, with PKCE. Nothing is stored here, so a failed attempt costs no earlier login. */
-export async function signIn({ server: { entry }, launch, visit, signal }: SignIn): Promise<Login> {
+export async function signIn({ server: { entry }, launch, earlier, visit, signal }: SignIn): Promise<Login> {
   const { clientId, clientMetadataUrl, callbackPort, scope } = entry.oauth
   const callback = await listen(callbackPort)
   const { redirectUrl } = callback
   const client = clientId ? { client_id: clientId, client_secret: launch.clientSecret } : undefined
   const login: Login = { url: launch.url.href, redirectUrl, client }
   let verifier = ''
+  let discovered: OAuthDiscoveryState | undefined
   const provider: OAuthClientProvider = {
+    sdkLogger: SILENT,
     redirectUrl,
     clientMetadataUrl,
     clientMetadata: clientMetadata(redirectUrl),
@@ -35,6 +44,10 @@ export async function signIn({ server: { entry }, launch, visit, signal }: SignI
     tokens: () => undefined,
     saveTokens: tokens => void Object.assign(login, { tokens }),
     redirectToAuthorization: url => visit(parseUrl(url.href).href),
+    discoveryState: () => discovered,
+    saveDiscoveryState(given) {
+      discovered = given
+    },
     codeVerifier: () => verifier,
     saveCodeVerifier(given) {
       verifier = given
@@ -45,14 +58,16 @@ export async function signIn({ server: { entry }, launch, visit, signal }: SignI
   try {
     const challenge = await challengeOf(launch.url, { fetchFn, sse: entry.type === 'sse' })
     const { resourceMetadataUrl } = challenge
-    const options = { serverUrl: launch.url, resourceMetadataUrl, scope: scope ?? challenge.scope, fetchFn }
+    const wantedScope = earlier?.url === login.url ? earlier.wantedScope : undefined
+    const scopes = scope ?? computeScopeUnion(challenge.scope, wantedScope)
+    const options = { serverUrl: launch.url, resourceMetadataUrl, scope: scopes, fetchFn }
     await auth(provider, options)
     const answer = await unlessAborted(signal, callback.answer)
     const authorizationCode = answer.get('code')
     if (!authorizationCode) {
       throw new Error(`It was refused: ${answer.get('error_description') ?? answer.get('error')}.`)
     }
-    await auth(provider, { ...options, authorizationCode })
+    await auth(provider, { ...options, authorizationCode, iss: answer.get('iss') ?? undefined })
     return login
   } finally {
     callback.close()

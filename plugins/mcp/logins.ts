@@ -1,10 +1,10 @@
 import { join } from 'node:path'
-import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js'
 import type {
   OAuthClientInformationMixed,
   OAuthClientMetadata,
+  OAuthClientProvider,
   OAuthTokens,
-} from '@modelcontextprotocol/sdk/shared/auth.js'
+} from '@modelcontextprotocol/client'
 import { parseJsonObject } from '../../lib/json-object.ts'
 import { recordAt } from '../../lib/records.ts'
 import { readTextIfPresent } from '../../lib/text-file.ts'
@@ -17,12 +17,17 @@ export interface Login {
   redirectUrl: string
   client?: OAuthClientInformationMixed
   tokens?: OAuthTokens
+  /** What the server has asked for since, and the next login therefore asks for too. */
+  wantedScope?: string
 }
+
+/** The library would print advice for programmers on the user's terminal. */
+export const SILENT = { debug() {}, warn() {} }
 
 /** Backups leave out a file whose name begins like this. */
 const FILE = 'credentials-mcp.json'
 
-function readLogin({ host, secrets }: Dependencies, id: string): Login | undefined {
+export function readLogin({ host, secrets }: Dependencies, id: string): Login | undefined {
   const file = join(host.home, FILE)
   const login = recordAt(parseJsonObject(readTextIfPresent(file) ?? '', file), 'logins', id) as Partial<Login>
   for (const value of [login.tokens?.access_token, login.tokens?.refresh_token]) {
@@ -63,12 +68,16 @@ export function storedProvider(
   const first = current()
   if (!first) return undefined
   return {
+    sdkLogger: SILENT,
     redirectUrl: first.redirectUrl,
     clientMetadata: clientMetadata(first.redirectUrl),
     clientInformation: () => (current() ?? first).client,
     tokens: () => current()?.tokens,
     saveTokens: tokens => saveLogin(deps, id, { ...(current() ?? first), tokens }),
-    redirectToAuthorization() {},
+    async redirectToAuthorization({ searchParams }) {
+      const [login, wantedScope] = [current(), searchParams.get('scope')]
+      if (login && wantedScope) await saveLogin(deps, id, { ...login, wantedScope })
+    },
     saveCodeVerifier() {},
     codeVerifier: () => '',
   }

@@ -15,7 +15,7 @@ import { type Document, edited, serversPath } from './config-file.ts'
 import { type Dependencies, PROJECT_FILES, USER_FILE } from './dependencies.ts'
 import { infoOf, type Slot } from './info.ts'
 import { Link } from './link.ts'
-import { saveLogin } from './logins.ts'
+import { readLogin, saveLogin } from './logins.ts'
 import { newEntry } from './new-entry.ts'
 import { idOf, type Origin, readServers, settingsPath } from './servers.ts'
 import { slotFor } from './slots.ts'
@@ -144,7 +144,8 @@ export class Manager {
     const { server, launch } = link
     const signal = AbortSignal.any([AbortSignal.timeout(LOGIN_MS), ...(options.signal ? [options.signal] : [])])
     const { signIn } = await import('./login.ts')
-    const login = await signIn({ server, launch: { ...launch, url }, visit: options.visit, signal }).catch(cause => {
+    const attempt = { server, launch: { ...launch, url }, earlier: readLogin(this.#deps, server.id), signal }
+    const login = await signIn({ ...attempt, visit: options.visit }).catch(cause => {
       const why = signal.aborted ? 'It was not finished in time.' : link.mask(messageOf(cause))
       throw new DscodeError('MCP_LOGIN', { message: `The login to "${server.name}" failed. ${why}`, cause })
     })

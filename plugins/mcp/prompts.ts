@@ -18,10 +18,13 @@ export function usageOf({ parameters }: ListedPrompt): string {
   return parameters.map(({ name, required }) => (required ? name : `[${name}]`)).join(' ')
 }
 
-export async function runPrompt(prompt: ServerPrompt, { args, signal }: CommandContext): Promise<CommandResult> {
+export async function runPrompt(
+  prompt: ServerPrompt,
+  { args, signal, session }: CommandContext,
+): Promise<CommandResult> {
   const { link, name } = prompt
   const params = { name, arguments: promptArguments(prompt, args) }
-  const { messages } = await link.use(signal, instance => instance.ask('prompts/get', params, { signal }))
+  const { messages } = await link.use(signal, instance => instance.ask('prompts/get', params, { signal, session }))
   const { output, images = [] } = toResult({ content: blocksOf(messages).flatMap(({ content }) => content) })
   if (!output.trim()) return { text: 'The prompt has no text, so nothing was sent.' }
   return { send: link.mask(output), text: images.length > 0 ? 'The images in the prompt were left out.' : undefined }

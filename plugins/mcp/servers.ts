@@ -28,6 +28,8 @@ export interface Server extends Origin {
   entry: Entry
   isSandboxed: boolean
   warnings: string[]
+  /** The keys of its entry that mean nothing here. */
+  unusedKeys: string[]
 }
 
 export type InvalidServer = Origin & { entry?: undefined; problem: string }
@@ -126,14 +128,13 @@ function understand({ given, ...origin }: Written, user: Document): Server | Inv
   try {
     if (!isRecord(given)) throw new Error('it must be an object')
     const { fields, unknown } = respell(given)
-    const warnings = unknown.map(key => `The key "${key}" is unknown, and ignored.`)
     const isAdjustable = origin.scope === 'project' || origin.scope === 'plugin'
     const settings = isAdjustable ? respell(recordAt(user, ...settingsPath(origin))).fields : {}
-    if (origin.scope !== 'user') warnings.push(...dropLoosening(fields, { origin, settings }))
+    const warnings = origin.scope === 'user' ? [] : dropLoosening(fields, { origin, settings })
     const entry = parseEntry(adjusted(fields, settings))
     const isSandboxed = Boolean(entry.command) && (entry.sandbox ?? origin.scope === 'project')
     const folder = origin.file ? dirname(origin.file) : origin.workspace
-    return { ...origin, id: idOf(origin), folder, entry, isSandboxed, warnings }
+    return { ...origin, id: idOf(origin), folder, entry, isSandboxed, warnings, unusedKeys: unknown }
   } catch (error) {
     return { ...origin, problem: `Its entry${origin.file ? ` in ${origin.file}` : ''} is wrong: ${messageOf(error)}.` }
   }

@@ -1,6 +1,4 @@
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { within } from '../../lib/time.ts'
 import type { RunningProcess } from '../processes/api.ts'
@@ -21,6 +19,7 @@ export class ProcessTransport implements Transport {
 
   constructor(running: RunningProcess) {
     this.#process = running
+    this.#listen()
   }
 
   /** Why the server is gone, if it went by itself. */
@@ -29,7 +28,9 @@ export class ProcessTransport implements Transport {
     return this.#ending && `${this.#ending}${lastWords ? `: ${lastWords}` : '.'}`
   }
 
-  async start(): Promise<void> {
+  async start(): Promise<void> {}
+
+  #listen(): void {
     const { stdout, stderr, exited } = this.#process
     stdout.on('data', chunk => this.#receive(chunk))
     stderr.setEncoding('utf8').on('data', text => {
@@ -39,7 +40,7 @@ export class ProcessTransport implements Transport {
     void exited.then(async ({ code, signal }) => {
       if (!this.#closing) this.#ending = signal ? `It was ended by ${signal}` : `It exited with code ${code}`
       await within(DRAIN_MS, drained)
-      await this.close()
+      await this.stop()
     })
   }
 
@@ -47,12 +48,20 @@ export class ProcessTransport implements Transport {
     this.#process.stdin?.write(serializeMessage(message))
   }
 
-  close(): Promise<void> {
+  /** A client hangs up when its opening is refused. The process lives on, for another to try. */
+  async close(): Promise<void> {
+    const { onclose } = this
+    this.onclose = undefined
+    this.onmessage = undefined
+    onclose?.()
+  }
+
+  stop(): Promise<void> {
     if (this.#closing) return this.#closing
     this.#process.stdin?.end()
     // A moment to read a last cancellation and leave by itself.
     this.#closing = within(DRAIN_MS, this.#process.exited).then(() => this.#process.kill())
-    this.onclose?.()
+    void this.close()
     return this.#closing
   }
 
@@ -61,7 +70,7 @@ export class ProcessTransport implements Transport {
       this.#buffer.append(chunk)
     } catch {
       this.#ending = `It sent a message of over ${MAX_MESSAGE_MEGABYTES} MB`
-      return void this.close()
+      return void this.stop()
     }
     for (let message = this.#next(); message !== null; message = this.#next()) if (message) this.onmessage?.(message)
   }

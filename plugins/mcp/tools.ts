@@ -1,8 +1,9 @@
 import type { Action } from '../approvals/api.ts'
 import type { Tool, ToolContext, ToolResult } from '../tools/api.ts'
-import { isWanted, type ListedTool } from './catalog.ts'
+import type { Asking } from './calls.ts'
+import { isWanted, type ListedTool, type Offer } from './catalog.ts'
 import { blocksOf, toResult } from './content.ts'
-import type { Asking, ServerInstance } from './instance.ts'
+import type { ServerInstance } from './instance.ts'
 import type { Link } from './link.ts'
 import { withPublicNames } from './names.ts'
 
@@ -22,16 +23,23 @@ const READ_RESOURCE: ListedTool = {
   definition: '',
 }
 
-export function toolsOf(links: Link[]): ServerTool[] {
+function named(links: Link[]): [string, { link: Link; tool: ListedTool | Offer['withheld'][number] }][] {
   const items = links.flatMap(link => {
     const { tools = [], withheld = [], hasResources } = link.offer ?? {}
     const reader = hasResources && isWanted(link.server.entry, READ_RESOURCE.name) ? [READ_RESOURCE] : []
     // Those withheld keep their names, which could otherwise pass to another tool along with its grants.
     return [...tools, ...withheld, ...reader].map(tool => ({ server: link.server.name, name: tool.name, link, tool }))
   })
-  return [...withPublicNames(items)].flatMap(([name, { link, tool }]) =>
-    'pinned' in tool ? [] : toTool(name, link, tool),
-  )
+  return [...withPublicNames(items)]
+}
+
+export function toolsOf(links: Link[]): ServerTool[] {
+  return named(links).flatMap(([name, { link, tool }]) => ('pinned' in tool ? [] : toTool(name, link, tool)))
+}
+
+/** The name of the tool that reads a server's resources, for each that has one. */
+export function readersOf(links: Link[]): Map<Link, string> {
+  return new Map(named(links).flatMap(([name, { link, tool }]) => (tool === READ_RESOURCE ? [[link, name]] : [])))
 }
 
 function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
@@ -46,10 +54,10 @@ function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
     const onProgress = (text: string): void =>
       session.publish({ type: 'tool.output', data: { id: callId, text: `${link.mask(text)}\n` } })
     const result = await link.use(signal, async instance => {
-      if (tool === READ_RESOURCE) return readResource(instance, args, { signal })
+      if (tool === READ_RESOURCE) return readResource(instance, args, { signal, session })
       // The server may only now have started, and be other than it was when the call was allowed.
       const isAsAllowed = link.offer?.tools.some(now => now.name === tool.name && now.definition === tool.definition)
-      if (isAsAllowed) return toResult(await instance.callTool(tool, args, { signal, onProgress }))
+      if (isAsAllowed) return toResult(await instance.callTool(tool, args, { signal, session, onProgress }))
       const isWithheld = link.offer?.withheld.some(now => now.name === tool.name)
       const why = isWithheld
         ? `its definition has changed. It is withheld until the user runs "dscode mcp approve ${link.server.name}"`
@@ -63,7 +71,7 @@ function toTool(name: string, link: Link, tool: ListedTool): ServerTool {
   return { name, description: tool.description, parameters: tool.parameters, refusesUnknown, link, describe, run }
 }
 
-async function readResource(instance: ServerInstance, { uri }: Args, asking: Asking): Promise<ToolResult> {
+export async function readResource(instance: ServerInstance, { uri }: Args, asking: Asking): Promise<ToolResult> {
   if (uri) {
     const { contents } = await instance.ask('resources/read', { uri }, asking)
     return toResult({ content: blocksOf(contents).map(resource => ({ type: 'resource', resource })) })

@@ -2,7 +2,7 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Tool } from '../tools/api.ts'
-import { infoOf, remarksOn, type Slot } from './info.ts'
+import { infoOf, remarksOn, type Slot, warningsOf } from './info.ts'
 import type { Link } from './link.ts'
 import { SEARCH } from './search.ts'
 import { type ServerTool, toolsOf } from './tools.ts'
@@ -101,9 +101,11 @@ export class View {
     if (session.parent || session.closed) return
     const about = (name: string, text: string): string => `MCP server "${name}": ${text}`
     const slow = isDue ? this.starting : []
+    const remarks = (slot: Slot): string[] =>
+      remarksOn({ ...infoOf(slot), warnings: warningsOf(slot, { areKeysNamed: true }) })
     const texts = [
       ...this.problems,
-      ...this.slots.flatMap(slot => remarksOn(infoOf(slot)).map(text => about(slot.server.name, text))),
+      ...this.slots.flatMap(slot => remarks(slot).map(text => about(slot.server.name, text))),
       ...slow.map(({ server }) => about(server.name, 'It is still starting, so the turn goes on without it.')),
     ]
     for (const text of texts.filter(text => !this.#told.has(text))) {

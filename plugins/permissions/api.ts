@@ -62,6 +62,8 @@ export interface Permissions {
   privateHosts?(session?: Session): string[]
   /** The protected paths that a call plainly writes. Once it is allowed, the user's yes or a rule covers them. */
   protectedWrites(call: Call): readonly string[]
+  /** @experimental Whether a rule denies every call of this tool. */
+  deniesTool?(options: { session: Session; tool: string }): Promise<boolean>
   /** The names of the variables that this session's children do not get. */
   withheld(session?: Session): string[]
 }

@@ -54,6 +54,7 @@ export default definePlugin({
       paths: (session, { alsoIn } = {}) => permissions.hooks.paths.call(paths.policy(session, alsoIn), session),
       hides: async ({ session, path }) => (await permissions.hiddenFrom(session))(path),
       hiddenFrom: async session => (await import('./hides.ts')).hiddenFrom(deps, session),
+      deniesTool: async options => Boolean((await import('./rulebook.ts')).rulebooks(deps, options).deny.forTool()),
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(deps))
         return (await hosts).allow(request)

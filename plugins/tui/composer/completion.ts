@@ -57,13 +57,19 @@ export class Completion implements AutocompleteProvider {
 
   async #itemsFor(prefix: string): Promise<AutocompleteItem[]> {
     const query = prefix.replace(/^."?/, '')
-    if (prefix.startsWith('@')) {
-      const paths = await this.#vocabulary.files(query)
-      return paths.map(path => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }))
-    }
+    if (!prefix.startsWith('@')) return this.#wordsFor(prefix, query)
+    const [paths, resources] = await Promise.all([
+      this.#vocabulary.files(query),
+      this.#wordsFor(prefix, query).catch(() => []),
+    ])
+    const files = paths.map(path => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }))
+    return query.includes(':') ? [...resources, ...files] : [...files, ...resources]
+  }
+
+  async #wordsFor(prefix: string, query: string): Promise<AutocompleteItem[]> {
     const words = prefix.startsWith('/')
       ? (await this.#vocabulary.commands()).map(({ name, ...rest }) => ({ word: `/${name}`, ...rest }))
-      : await this.#vocabulary.mentions()
+      : (await this.#vocabulary.mentions()).filter(({ word }) => word[0] === prefix[0])
     return fuzzyFilter<Mention & { usage?: string }>(words, query, ({ word }) => word.slice(1)).map(entry => ({
       value: flat(entry.word),
       label: flat(entry.word),

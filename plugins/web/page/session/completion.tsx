@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks'
 import { call } from '../client.ts'
 import type { PageLink } from './page-link.ts'
 
-const LAST_WORD = /^\/[^\s/]*$|(?<=^|\s)\$[\w:-]*$/
+const LAST_WORD = /^\/[^\s/]*$|(?<=^|\s)(?:\$[\w:-]*|@\S*)$/
 
 interface Word {
   word: string
@@ -20,7 +20,7 @@ interface Completion {
   takesKey(event: KeyboardEvent): boolean
 }
 
-/** Suggests slash commands and `$` mentions for the word at the end of the draft. */
+/** Suggests slash commands and `$` and `@` mentions for the word at the end of the draft. */
 export function useCompletion(link: PageLink): Completion {
   const words = useSignal<Word[]>([])
   const picked = useSignal({ draft: '', index: 0 })

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest'
+import { attachmentsOf } from '../../client/attachments.ts'
+import { toResult } from '../../plugins/mcp/content.ts'
+
+test.for([
+  [['Found 2 projects.'], { projects: ['a', 'b'] }, ['{"projects":["a","b"]}']],
+  [['{\n  "b": 2,\n  "a": 1\n}'], { a: 1, b: 2 }, []],
+  [['{"a":1}'], { a: 1, b: 2 }, ['{"a":1,"b":2}']],
+  [['two\nlines'], { content: 'two\nlines' }, []],
+  [['a', '{"b":1}'], { result: ['a', { b: 1 }] }, []],
+  [['Searched.'], { hits: [] }, ['{"hits":[]}']],
+  [[], 0, ['0']],
+])('beside the texts %j, the data %j adds %j', ([texts, structuredContent, added]) => {
+  const content = texts.map(text => ({ type: 'text', text }))
+  expect(toResult({ content, structuredContent }).output).toBe([...texts, ...added].join('\n'))
+})
+
+test('a front end leaves a mention of a resource to the Host', () => {
+  const typed = 'See @docs:file:///a/b.md, @kit/db:pg://users and @"my docs:note://a b", not @missing.ts:12'
+  expect(attachmentsOf(typed, import.meta.dirname).problems).toEqual([
+    expect.stringContaining('@missing.ts matches no'),
+  ])
+})
