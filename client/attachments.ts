@@ -6,7 +6,7 @@ import { readImage } from '../kit/image.ts'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { expandHome } from '../lib/paths.ts'
 import { isFolder, statIfReachable } from '../lib/peek.ts'
-import { RESOURCE_NAME } from '../lib/resource-mention.ts'
+import { RESOURCE_NAME, resourceMentionsIn } from '../lib/resource-mention.ts'
 import { counted } from '../lib/words.ts'
 import type { InputPart } from '../plugins/models/api.ts'
 import { attachedFile } from './transcript.ts'
@@ -46,6 +46,22 @@ export function attachmentsOf(text: string, workspace: string): { parts: InputPa
     }
   }
   return { parts: [...parts.values()], problems: [...problems] }
+}
+
+/**
+ * The parts of a message whose `text` is what was `typed`, with its pastes unfolded. The Host looks for resources in the
+ * first part alone, so that one ends where a paste names any.
+ */
+export function wordsOf({ text, typed }: { text: string; typed: string }): { parts: InputPart[]; problems: string[] } {
+  const own = new Set(resourceMentionsIn(typed).map(({ name }) => name))
+  const cut = resourceMentionsIn(text).find(({ name }) => !own.has(name))?.index
+  if (cut === undefined) return { parts: [{ type: 'text', text }], problems: [] }
+  const pieces = [text.slice(0, cut) || 'Pasted:\n', text.slice(cut)]
+  for (const { name } of resourceMentionsIn(text.slice(0, cut))) own.delete(name)
+  const problems = [...own].map(
+    name => `@${name} was not attached, since it follows a paste that names resources. Put it first.`,
+  )
+  return { parts: pieces.map(text => ({ type: 'text', text })), problems }
 }
 
 /** A word may end in a range of lines, in a place such as `:12`, or in the punctuation of its sentence. */

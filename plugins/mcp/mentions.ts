@@ -1,7 +1,7 @@
 // `@server:uri` in a message attaches that resource.
 import { attachedFile } from '../../client/transcript.ts'
 import { messageOf } from '../../lib/errors.ts'
-import { RESOURCE_NAME } from '../../lib/resource-mention.ts'
+import { RESOURCE_NAME, resourceMentionsIn } from '../../lib/resource-mention.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Turn } from '../agent/api.ts'
@@ -16,21 +16,13 @@ const MOST_RESOURCES = 10
 const MOST_TEXT_BYTES = 100_000
 const MOST_IMAGES = 5
 
-/** From here on the message is attached text, which may be anyone's. */
-const ATTACHMENT = /^<(?:stdin|untrusted)[\w-]*[ >]/m
-const CODE = /```[\s\S]*?(?:```|$)|`[^`\n]*`/g
-const MENTION = /(?<![!-'*-~])@(?:"([^"\n]+)"|([^\s"，。；：！？、）]+))/g
-
 interface Servers {
   deps: Dependencies
   links: Link[]
 }
 
 function namesIn(message: string): string[] {
-  const [typed = ''] = message.split(ATTACHMENT, 1)
-  const words = [...typed.replace(CODE, ' ').matchAll(MENTION)]
-  const names = words.map(([, quoted, bare = '']) => quoted ?? bare.slice(0, 4000).replace(/[.,;:!?)']+$/, ''))
-  return [...new Set(names.filter(name => RESOURCE_NAME.test(name)))]
+  return [...new Set(resourceMentionsIn(message).map(({ name }) => name))]
 }
 
 /** Why the session may not read this server's resources, if it may not. */

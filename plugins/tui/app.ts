@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { attachmentsOf, mentionOfImage } from '../../client/attachments.ts'
+import { attachmentsOf, mentionOfImage, wordsOf } from '../../client/attachments.ts'
 import type { Prompts } from '../../client/prompts.ts'
 import { describeMessage } from '../../client/transcript.ts'
 import type { Exit } from '../../host/api.ts'
@@ -88,8 +88,9 @@ export class RunningApp implements App {
 
   send({ text, typed }: Submission, mode: InboxMessage['mode']): Promise<void> {
     const { parts, problems } = attachmentsOf(typed, this.link.workspace)
-    for (const problem of problems) this.link.note({ kind: 'notice', text: problem })
-    return this.link.send({ key: randomUUID(), content: [{ type: 'text', text }, ...parts], mode })
+    const words = wordsOf({ text, typed })
+    for (const problem of [...words.problems, ...problems]) this.link.note({ kind: 'notice', text: problem })
+    return this.link.send({ key: randomUUID(), content: [...words.parts, ...parts], mode })
   }
 
   run(line: string): Promise<void> {

@@ -23,7 +23,7 @@ function withServer(era: string, more = {}) {
 async function attended(p, script) {
   await p.run(['mcp', 'test', 's'])
   const { hosts, model } = await remoteClient(p, script)
-  const session = await hosts.open({ cwd: p.cwd, approver: true, answersQuestions: true })
+  const session = await hosts.open({ flags: ['--trust'], approver: true, answersQuestions: true })
   await session.send({ content: 'Go.' })
   const waiting = async () => (await session.snapshot()).facts.questions ?? []
   async function answer(values?: string[], thinkMs = 0) {
@@ -125,6 +125,7 @@ test('only what the user typed attaches a resource, within limits and rules', as
 test('the TUI completes a resource, attaches it, and shows a question', async context => {
   const d = await desk(context, [calls('mcp__s__page'), says('All done.')])
   d.write(join(d.home, 'mcp.json'), JSON.stringify({ s: entry(d, 'only') }))
+  await d.run(['trust', 'add', '--yes'])
   await d.run(['mcp', 'test', 's'])
   const terminal = d.open()
   await terminal.ready()

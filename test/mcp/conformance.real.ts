@@ -49,3 +49,12 @@ test.for(['2025-11-25', '2026-07-28'])('the client passes what the %s revision r
   const row = `| ${revision} | ${scenarios.length} of ${scenarios.length} |`
   expect(readFileSync(join(ROOT, 'docs/mcp.md'), 'utf8')).toContain(row)
 })
+
+test('of the scenarios that no revision requires, only the one for unchanged schemas fails', async context => {
+  requireProgram(context, NODE, [RUNNER, '--version'])
+  const older = ['metadata-backcompat', 'endpoint-fallback'].map(name => `auth/2025-03-26-oauth-${name}`)
+  expect(await failuresAmong('2025-03-26', older)).toEqual({})
+  expect(await failuresAmong('2026-07-28', ['json-schema-2020-12-preservation'])).toEqual({
+    'json-schema-2020-12-preservation': expect.stringMatching(/Passed: [1-9].*\$schema/s),
+  })
+})

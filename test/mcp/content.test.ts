@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { attachmentsOf } from '../../client/attachments.ts'
+import { attachmentsOf, wordsOf } from '../../client/attachments.ts'
 import { toResult } from '../../plugins/mcp/content.ts'
 
 test.for([
@@ -13,6 +13,14 @@ test.for([
 ])('beside the texts %j, the data %j adds %j', ([texts, structuredContent, added]) => {
   const content = texts.map(text => ({ type: 'text', text }))
   expect(toResult({ content, structuredContent }).output).toBe([...texts, ...added].join('\n'))
+})
+
+test('a resource that a paste names is kept out of the part that the Host reads', () => {
+  const [text, typed] = ['@s:a:1 then log @s:a:2 end @s:a:3', '@s:a:1 then [paste] @s:a:3']
+  expect(wordsOf({ text, typed })).toEqual({
+    parts: ['@s:a:1 then log ', '@s:a:2 end @s:a:3'].map(text => ({ type: 'text', text })),
+    problems: [expect.stringContaining('@s:a:3 was not attached')],
+  })
 })
 
 test('a front end leaves a mention of a resource to the Host', () => {

@@ -50,9 +50,11 @@ function remote() {
 test('HTTP and SSE servers work, and a forgotten session is opened again', async () => {
   const p = mcpProject()
   const { handle, forget } = remote()
-  const url = await listen((request, response) =>
-    request.headers['x-team'] === 'blue' ? handle(request, response) : response.writeHead(403).end(),
-  )
+  const url = await listen((request, response) => {
+    // Like a gateway that breaks on a method of the newer revision.
+    if (request.url === '/mcp' && request.headers['mcp-method']) return response.writeHead(500).end()
+    return request.headers['x-team'] === 'blue' ? handle(request, response) : response.writeHead(403).end()
+  })
   const common = { headers: { 'X-Team': 'blue' }, approval: 'auto' }
   p.configure({
     http: { ...common, url: `${url}/mcp` },
