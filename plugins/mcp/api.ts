@@ -1,4 +1,5 @@
 import type { Session } from '../sessions/api.ts'
+import type { UnusedParts } from '../unused/api.ts'
 
 /** `prompt`: every call asks. `writes`: the server's read-only hints are believed. `auto`: no call asks. */
 export type McpApproval = 'prompt' | 'writes' | 'auto'
@@ -19,8 +20,6 @@ export interface McpServerInfo {
   state: 'new' | 'ready' | 'changed' | 'disabled' | 'invalid' | 'starting' | 'running' | 'failed'
   problem?: string
   warnings: string[]
-  /** @experimental The keys of its entry that mean nothing here, if it has any and comes from a file. */
-  unused?: { file: string; parts: string[] }
   /** By the server's own names. */
   tools: string[]
   withheld: string[]
@@ -73,6 +72,8 @@ export interface Mcp {
   templates(): Promise<{ id: string; description: string; command: string[] }[]>
   /** Starts nothing. `problems` are those of whole files. */
   list(options: { workspace: string }): Promise<{ servers: McpServerInfo[]; problems: string[] }>
+  /** @experimental For each file, the keys of its entries that mean nothing here. Starts and stores nothing. */
+  unusedKeys?(options: { workspace: string }): Promise<UnusedParts[]>
   add(server: NewMcpServer): Promise<{ server: McpServerInfo; file: string; warnings: string[] }>
   remove(options: McpServerName & { scope?: 'user' | 'project' }): Promise<{ file: string }>
   /** `approval` and `sandbox`, if given, are saved with it as the user's own word on that server. */

@@ -37,6 +37,7 @@ export default definePlugin({
     const mcp: Mcp = {
       templates: async () => TEMPLATES,
       list: async options => (await manager()).list(options),
+      unusedKeys: async options => (await import('./unused.ts')).readUnused(deps, options),
       add: async server => (await manager()).add(server),
       remove: async options => (await manager()).remove(options),
       setEnabled: async options => (await manager()).setEnabled(options),

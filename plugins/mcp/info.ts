@@ -24,11 +24,6 @@ export function warningsOf({ server, link }: Slot, { areKeysNamed = false } = {}
   ]
 }
 
-export function unusedOf(server: Slot['server']): McpServerInfo['unused'] {
-  if (!server.entry || !server.file || server.unusedKeys.length === 0) return undefined
-  return { file: server.file, parts: server.unusedKeys.map(key => oneLine(`${server.name}.${key}`, 200)) }
-}
-
 export function infoOf({ server, link, problem }: Slot): McpServerInfo {
   const { name, scope, entry } = server
   const names = (items: { name: string }[] = []): string[] => items.map(item => item.name)
@@ -44,7 +39,6 @@ export function infoOf({ server, link, problem }: Slot): McpServerInfo {
     state: problem ? 'invalid' : stateOf(link),
     problem: problem ?? link?.problem,
     warnings: warningsOf({ server, link }),
-    unused: unusedOf(server),
     tools: names(tools),
     withheld: names(withheld),
     prompts: names(prompts),

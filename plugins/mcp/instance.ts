@@ -239,15 +239,23 @@ export class ServerInstance {
   async #shakeHands(transport: Transport, opening: Opening): Promise<void> {
     this.#transport = transport
     if (this.isClosed) throw new Error('It was stopped.')
+    this.#limitNesting(transport)
     this.#client = this.#newClient(opening)
     await this.#client.connect(transport, {
       timeout: this.#options.server.entry.startupTimeoutSeconds * 1000 + GOODBYE_MS,
     })
-    const deliver = transport.onmessage
-    transport.onmessage = (message, extra) => {
-      if (isTooDeep(message)) this.#refuse(`It sent a message nested over ${MAX_NESTING} levels deep.`)
-      else deliver?.(message, extra)
+  }
+
+  /** The library puts one listener after another on a transport as it connects, and none may see too deep a message. */
+  #limitNesting(transport: Transport): void {
+    let guarded: Transport['onmessage']
+    const set = (deliver: Transport['onmessage']): void => {
+      guarded = (message, extra) => {
+        if (isTooDeep(message)) this.#refuse(`It sent a message nested over ${MAX_NESTING} levels deep.`)
+        else deliver?.(message, extra)
+      }
     }
+    Object.defineProperty(transport, 'onmessage', { configurable: true, get: () => guarded, set })
   }
 
   /** Closing ends the calls that wait. */

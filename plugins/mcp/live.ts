@@ -9,14 +9,15 @@ import type { Session } from '../sessions/api.ts'
 import type { Tool, ToolContext } from '../tools/api.ts'
 import { Catalog, changesIn, fingerprint, hashOf } from './catalog.ts'
 import type { Dependencies } from './dependencies.ts'
-import { infoOf, listText, unusedOf } from './info.ts'
+import { infoOf, listText } from './info.ts'
 import type { Launch } from './launch.ts'
 import { Link } from './link.ts'
 import { attachmentsFor, completions } from './mentions.ts'
 import { promptsOf, runPrompt, usageOf } from './prompts.ts'
 import { gatewayTools } from './search.ts'
-import { readServers, type Server, type Servers } from './servers.ts'
+import { readServers, type Server } from './servers.ts'
 import { slotFor } from './slots.ts'
+import { unusedIn } from './unused.ts'
 import { View } from './view.ts'
 
 /** The servers of this Host's open sessions. One that no session has any more is stopped. */
@@ -112,19 +113,12 @@ export class Live {
     if (session.closed) return view
     this.#views.set(session, view)
     view.problems = problems
-    this.#noteUnused(all)
+    for (const parts of unusedIn(all)) deps.unused?.note(parts)
     view.slots = all.map(each => slotFor(deps, each, (server, launch) => this.#linkTo(server, launch, root)))
     for (const link of view.links) if (!link.offer && !link.problem) void link.start()
     view.update()
     await this.#sweep()
     return view
-  }
-
-  #noteUnused(servers: Servers['all']): void {
-    const unused = servers.flatMap(server => unusedOf(server) ?? [])
-    for (const file of new Set(unused.map(({ file }) => file))) {
-      this.#deps.unused?.note({ file, parts: unused.flatMap(each => (each.file === file ? each.parts : [])) })
-    }
   }
 
   /** The user's own servers are shared. The others belong to one session and its children, as its sandbox does. */

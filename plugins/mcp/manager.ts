@@ -20,7 +20,7 @@ import { newEntry } from './new-entry.ts'
 import { idOf, type Origin, readServers, settingsPath } from './servers.ts'
 import { slotFor } from './slots.ts'
 
-type Options<Method extends keyof Mcp> = Parameters<Mcp[Method]>[0]
+type Options<Method extends keyof Mcp> = Parameters<Required<Mcp>[Method]>[0]
 
 const LOGIN_MS = 5 * 60_000
 /** Where other programs keep a project's servers. */
