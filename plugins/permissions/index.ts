@@ -58,6 +58,7 @@ export default definePlugin({
       paths: (session, { alsoIn } = {}) => permissions.hooks.paths.call(paths.policy(session, alsoIn), session),
       hides: async ({ session, path, ...options }) => (await permissions.hiddenFrom(session, options))(path),
       hiddenFrom: async (session, options) => (await import('./hides.ts')).hiddenFrom(deps, session, options),
+      deniesTool: async options => Boolean((await import('./rulebook.ts')).rulebooks(deps, options).deny.forTool()),
       async allowHost(request) {
         hosts ??= import('./hosts.ts').then(({ Hosts }) => new Hosts(deps))
         return (await hosts).allow(request)
