@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream'
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
+import { McpServer } from '@modelcontextprotocol/server'
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
 import * as z from 'zod'
 import { messageOf } from '../../lib/errors.ts'
 import { oneLine, plainText } from '../../lib/terminal-text.ts'
@@ -18,25 +18,10 @@ const inputSchema = z.strictObject({
   sessionId: z.string().optional().describe('From an earlier result, to go on with that session'),
 })
 
-/** Speaks MCP on stdin and stdout until the client leaves. Gives the exit code. */
+/** Speaks MCP on stdin and stdout until the client leaves, which cancels the calls under way. Gives the exit code. */
 export async function serve(running: Running, options: Options): Promise<number> {
   const { host } = running
   const tasks = new Tasks(running, options)
-  const server = new McpServer({ name: 'dscode', version: manifest.version })
-  const description = `Hand a task to dscode, a coding agent that works in ${host.workspace}. Returns its answer, the files that it changed and the calls that it was denied.`
-
-  server.registerTool('task', { description, inputSchema, outputSchema }, async (input, request) => {
-    const progressToken = request._meta?.progressToken
-    let progress = 0
-    const onProgress = (message: string): void => {
-      if (progressToken === undefined) return
-      const params = { progressToken, progress: ++progress, message }
-      request.sendNotification({ method: 'notifications/progress', params }).catch(() => {})
-    }
-    const heartbeat = setInterval(onProgress, HEARTBEAT_MS, 'working')
-    return tasks.run({ ...input, signal: request.signal, onProgress }).finally(() => clearInterval(heartbeat))
-  })
-
   const stdout = new Writable({
     decodeStrings: false,
     write(line: string, _encoding, done) {
@@ -44,14 +29,33 @@ export async function serve(running: Running, options: Options): Promise<number>
       done()
     },
   })
-  server.server.onerror = error => console.error(`dscode: ${plainText(oneLine(messageOf(error), 300))}`)
-  const closed = new Promise<void>(resolve => {
-    server.server.onclose = resolve
+  const transport = new StdioServerTransport(process.stdin, stdout)
+  const onerror = (error: Error): void => console.error(`dscode: ${plainText(oneLine(messageOf(error), 300))}`)
+  serveStdio(() => serverOf(tasks, host.workspace), { transport, onerror })
+  await new Promise<void>(resolve => {
+    const cancelCalls = transport.onclose
+    transport.onclose = () => {
+      cancelCalls?.()
+      resolve()
+    }
   })
-  // Closing cancels the calls that are under way.
-  process.stdin.once('end', () => void server.close())
-  await server.connect(new StdioServerTransport(process.stdin, stdout))
-  await closed
   // The transport also closes by itself, at a message that is too large.
   return process.stdin.readableEnded ? 0 : 1
+}
+
+function serverOf(tasks: Tasks, workspace: string): McpServer {
+  const server = new McpServer({ name: 'dscode', version: manifest.version })
+  const description = `Hand a task to dscode, a coding agent that works in ${workspace}. Returns its answer, the files that it changed and the calls that it was denied.`
+  server.registerTool('task', { description, inputSchema, outputSchema }, async (input, { mcpReq: request }) => {
+    const progressToken = request._meta?.progressToken
+    let progress = 0
+    const onProgress = (message: string): void => {
+      if (progressToken === undefined) return
+      const params = { progressToken, progress: ++progress, message }
+      request.notify({ method: 'notifications/progress', params }).catch(() => {})
+    }
+    const heartbeat = setInterval(onProgress, HEARTBEAT_MS, 'working')
+    return tasks.run({ ...input, signal: request.signal, onProgress }).finally(() => clearInterval(heartbeat))
+  })
+  return server
 }

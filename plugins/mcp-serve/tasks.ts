@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import type { CallToolResult } from '@modelcontextprotocol/server'
 import { usageError } from '../../lib/errors.ts'
 import type { OpenOptions } from '../agent/api.ts'
 import type { ExecRecord } from '../exec/api.ts'
