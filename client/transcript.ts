@@ -9,6 +9,7 @@ import type { QuestionResult } from '../plugins/questions/api.ts'
 import type {} from '../plugins/rewind/api.ts'
 import type { Actor, LiveEvent, SessionEvent } from '../plugins/sessions/api.ts'
 import type { CallResult } from '../plugins/tools/api.ts'
+import { OUTPUT_TAIL } from './updates.ts'
 
 // Folds a session's events into what a screen shows. It runs in a terminal and in a browser, so it imports neither.
 // All text is as it came: the screen must make it safe.
@@ -50,7 +51,6 @@ export type Entry =
 /** An item never changes: another takes its place. So a screen can cache what it draws by identity. */
 export type Item = Readonly<Entry & { seq: number }>
 
-export const OUTPUT_TAIL = 4000
 /** An answer may be a whole edited document. */
 const MOST_OF_ANSWER = 300
 const ATTACHMENT = /^<file path="(.*)">/
@@ -94,8 +94,19 @@ export class Transcript {
     for (const { id, output } of calls) this.#changeCall(id, () => ({ output }))
   }
 
+  /** Which calls wait for an approval. A child's own log does not say. */
+  adoptApprovals({ sessionId, calls, approvals }: Snapshot): void {
+    for (const { id } of calls) {
+      const approval = approvals.find(asked => asked.callId === id && asked.sessionId === sessionId)?.id
+      const call = this.items[this.#indexOfCall(id)]
+      if (call?.kind !== 'tool' || call.approval === approval) continue
+      this.version++
+      this.#changeCall(id, () => ({ approval }))
+    }
+  }
+
   /** Shows what the next Host will log: that nothing which was running has finished. Returns what it ends. */
-  cutOff(notice: string): Item[] {
+  cutOff(notice?: string): Item[] {
     this.apply({ type: 'discard', data: {} })
     for (const [index, item] of this.items.entries()) {
       if (item.kind === 'question' && !item.answer) this.#replace(index, { ...item, answer: 'Stopped' })
@@ -104,7 +115,7 @@ export class Transcript {
       this.#changeCall(item.id, () => ({ result, approval: undefined }))
     }
     const ended = [...this.#touched]
-    this.#cutOffNotice ??= this.add({ kind: 'notice', text: notice })
+    if (notice) this.#cutOffNotice ??= this.add({ kind: 'notice', text: notice })
     return ended
   }
 

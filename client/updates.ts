@@ -16,11 +16,13 @@ export type SessionUpdate =
   | { type: 'snapshot'; snapshot: Snapshot; isLive: boolean }
 
 export const PAGE_EVENTS = 150
+/** How much is kept of what something prints while it runs. */
+export const OUTPUT_TAIL = 4000
 /** The stored events that no transcript shows, and so no page holds. */
 export const BOOKKEEPING = ['epoch', 'inbox', 'inbox.withdrawn', 'context', 'usage'] as const
 
 /** The live events that change nothing in a snapshot which a client does not fold for itself. */
-const STREAMED: string[] = ['text', 'reasoning', 'discard', 'tool.output', 'run.output']
+const STREAMED: string[] = ['text', 'reasoning', 'discard', 'tool.output', 'run.output', 'commands']
 
 export function pageOf(events: SessionEvent[]): EventPage {
   return { events, hasEarlier: events.length === PAGE_EVENTS }

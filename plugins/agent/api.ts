@@ -167,6 +167,14 @@ export interface Agent {
 // biome-ignore lint/suspicious/noEmptyInterface: filled by declaration merging
 export interface SessionFacts {}
 
+/** @experimental A slash command that a person typed, and that has not ended. */
+export interface RunningCommand {
+  line: string
+  since: number
+  /** The end of what it has printed. */
+  output: string
+}
+
 export interface Snapshot {
   sessionId: string
   cwd: string
@@ -178,6 +186,9 @@ export interface Snapshot {
   draft: { text: string; reasoning: string }
   /** The calls that have no result yet, each with the end of its output so far. */
   calls: (SessionEvent<'tool.call'>['data'] & { output: string })[]
+  /** @experimental */
+  commands?: RunningCommand[]
+  /** Those of a session and its children. A child's snapshot has its own. */
   approvals: Approval[]
   inbox: InboxMessage[]
   facts: SessionFacts
@@ -236,6 +247,10 @@ declare module '../sessions/api.ts' {
     /** Forget the text and reasoning streamed since the last `assistant` event. */
     discard: Record<string, never>
     status: { working: boolean }
+    /** @experimental A typed slash command has begun or ended. These are the ones that run now. */
+    commands: { running: RunningCommand[] }
+    /** What the user's own command, started with `/run`, has just printed. */
+    'run.output': { text: string }
   }
 }
 

@@ -1,7 +1,8 @@
-import { BOOKKEEPING } from '../../client/updates.ts'
+import { BOOKKEEPING, OUTPUT_TAIL } from '../../client/updates.ts'
 import type { Undo } from '../../host/api.ts'
 import { endOf } from '../../lib/cut.ts'
 import { masked } from '../../lib/masked.ts'
+import { rootOf } from '../../lib/root-session.ts'
 import type { Approvals } from '../approvals/api.ts'
 import type { CommandResult, Commands } from '../commands/api.ts'
 import type { Secrets } from '../secrets/api.ts'
@@ -10,8 +11,8 @@ import type { AgentCore } from './agent.ts'
 import type { Client, OpenOptions, SessionClient, Snapshot } from './api.ts'
 import type { Inbox } from './inbox.ts'
 import { Overrides } from './overrides.ts'
+import { RunningCommands } from './running-commands.ts'
 
-const OUTPUT_TAIL = 4000
 const actor = 'user'
 
 interface ClientDependencies extends AgentCore {
@@ -27,8 +28,7 @@ type OpenCalls = Map<string, Snapshot['calls'][number]>
 /** What all the clients of one session have in common. */
 interface Shared {
   calls: OpenCalls
-  /** The slash commands that are running. Any client's `stop` ends them. */
-  commands: Set<AbortController>
+  commands: RunningCommands
   overrides: Overrides
 }
 
@@ -40,16 +40,14 @@ export function createClient(deps: ClientDependencies): Client {
   function sharedOf(session: Session): Shared {
     const shared = states.get(session) ?? {
       calls: trackCalls(session),
-      commands: new Set(),
+      commands: new RunningCommands(session),
       overrides: new Overrides(session, deps),
     }
     states.set(session, shared)
     return shared
   }
   agent.hooks.open.tap('client', session => void sharedOf(session))
-  agent.hooks.close.tap('client', session => {
-    for (const controller of sharedOf(session).commands) controller.abort()
-  })
+  agent.hooks.close.tap('client', session => sharedOf(session).commands.stop())
 
   async function join(session: Session, { settings = {}, overrides = {} }: OpenOptions): Promise<void> {
     if (hasChanges(settings)) await agent.configure({ session, changes: settings, actor })
@@ -123,7 +121,10 @@ function sessionClient(
         working,
         draft: { text: '', reasoning: '', ...turn?.draft },
         calls: [...calls.values()].map(call => ({ ...call })),
-        approvals: approvals.pending(session),
+        commands: runningCommands.shown,
+        approvals: approvals
+          .pending(rootOf(session))
+          .filter(({ sessionId }) => !session.parent || sessionId === session.id),
         inbox: inbox.waiting(session).map(({ data }) => data),
         facts: agent.facts(session),
       }
@@ -150,24 +151,22 @@ function sessionClient(
       if (!session.closed && !queueOf(session).working) overrides.dropAbandoned()
     },
 
-    async command({ line, logged }) {
-      const controller = new AbortController()
-      runningCommands.add(controller)
-      overrides.dropAbandoned()
-      const before = session.settings
-      try {
-        const result = await commands.run({ session, line, signal: controller.signal })
-        if (result && logged) logCommand(session, { line, result, secrets })
-        if (result?.send) agent.send({ session, actor, content: result.send })
-        return result
-      } finally {
-        runningCommands.delete(controller)
-        overrides.attribute(client, before)
-      }
-    },
+    command: ({ line, logged }) =>
+      runningCommands.run(logged ? secrets.mask(line) : undefined, async signal => {
+        overrides.dropAbandoned()
+        const before = session.settings
+        try {
+          const result = await commands.run({ session, line, signal })
+          if (result && logged) logCommand(session, { line, result, secrets })
+          if (result?.send) agent.send({ session, actor, content: result.send })
+          return result
+        } finally {
+          overrides.attribute(client, before)
+        }
+      }),
 
     stop() {
-      for (const controller of runningCommands) controller.abort()
+      runningCommands.stop()
       return agent.stop({ session, actor })
     },
 

@@ -81,6 +81,10 @@ declare module '../sessions/api.ts' {
     'approval.asked': Approval
     'approval.answered': Answer & { id: string }
   }
+  interface LiveData {
+    /** @experimental A child has begun or ceased to wait for an approval. Only its parent's log has that. */
+    approvals: Record<string, never>
+  }
 }
 
 declare module '../../host/api.ts' {

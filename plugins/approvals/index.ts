@@ -54,15 +54,20 @@ export default definePlugin({
         const approval = { ...question, id: randomUUID(), sessionId: session.id }
         const answered = new Promise<Answer>(settle => waiting.set(approval.id, { approval, root, settle }))
         const withdraw = (): void => deny(root, approval.id, 'The turn was stopped.')
+        const tellChildsClients = (): void => {
+          if (session !== root && !session.closed) session.publish({ type: 'approvals', data: {} })
+        }
         signal.addEventListener('abort', withdraw)
         try {
           root.append({ type: 'approval.asked', actor, data: approval })
           if (signal.aborted) withdraw()
           denyIfUnattended(root)
+          tellChildsClients()
           return await answered
         } finally {
           waiting.delete(approval.id)
           signal.removeEventListener('abort', withdraw)
+          tellChildsClients()
         }
       },
 

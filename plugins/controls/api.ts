@@ -1,8 +1,8 @@
 import type {} from '../sessions/api.ts'
 
 declare module '../sessions/api.ts' {
-  interface LiveData {
-    /** What the user's own command, started with `/run`, has just printed. */
-    'run.output': { text: string }
+  interface EventData {
+    /** @experimental A command of the user's own has begun or ended. These run now, unless their Host has died. */
+    'run.commands': { running: string[] }
   }
 }

@@ -5,7 +5,11 @@ export default definePlugin({
   needs: ['commands', 'agent', 'processes', 'secrets'],
   config: noConfig,
   setup(deps) {
-    const { commands } = deps
+    const { commands, agent } = deps
+    agent.hooks.open.tapPromise('controls', async session => {
+      if (session.last({ type: 'run.commands' })?.data.running.length)
+        (await import('./running.ts')).reportCutOff(session)
+    })
     commands.add({
       name: 'retry',
       description: 'Go on with a turn that ended early, or send the last message again',

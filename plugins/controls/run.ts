@@ -7,7 +7,7 @@ import type { Agent } from '../agent/api.ts'
 import type { CommandContext } from '../commands/api.ts'
 import type { Environment, ProcessExit, Processes } from '../processes/api.ts'
 import type { Secrets } from '../secrets/api.ts'
-import type {} from './api.ts'
+import { recorded } from './running.ts'
 
 /** Characters kept from each end of the output. */
 const KEPT = 8000
@@ -23,11 +23,12 @@ interface Dependencies {
 }
 
 /** The user typed it, so it needs no approval and no sandbox. The model cannot call it. */
-export async function runOwnCommand(
-  deps: Dependencies,
-  { session, args: command, signal }: CommandContext,
-): Promise<string> {
-  if (!command) return 'Give a command, as in /run git status.'
+export async function runOwnCommand(deps: Dependencies, context: CommandContext): Promise<string> {
+  if (!context.args) return 'Give a command, as in /run git status.'
+  return recorded(context.session, deps.secrets.mask(context.args), () => run(deps, context))
+}
+
+async function run(deps: Dependencies, { session, args: command, signal }: CommandContext): Promise<string> {
   const { agent, processes, secrets } = deps
   const argv = [process.env.SHELL || '/bin/sh', '-c', command]
   const env = ownEnvironment(secrets)

@@ -19,6 +19,7 @@ const COPIED = [
   'shell.state',
   'images.refused',
   'plan',
+  'command',
   'rewound',
 ] as const satisfies EventType[]
 
@@ -61,5 +62,9 @@ function* copyEvents({ id, position, settings }: SessionInfo, log: SessionLog, c
     if (event.type === 'rewound') event.data.to = offset + origins.findIndex(seq => seq >= event.data.to)
     copy.append(event)
     yield
+  }
+  if ((log.last({ type: 'turn.start', before })?.seq ?? 0) > lastEnd) {
+    const text = 'This fork was made during a turn. What was running then belongs to the original, and is stopped here.'
+    copy.notify({ text, actor: 'plugin:history' })
   }
 }

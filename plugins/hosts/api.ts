@@ -5,6 +5,11 @@ export interface RemoteSession extends SessionClient {
   readonly disconnected: Promise<Error | undefined>
   /** What the user should hear of how it was opened, such as flags that a running Host could not take. */
   readonly notices: string[]
+  /**
+   * @experimental Once this connection has ended, however it does, a Host with no other client stays this long for its
+   * background commands. It replaces what an earlier client asked for.
+   */
+  linger(options: { ms: number }): Promise<void>
 }
 
 export interface RemoteOpenOptions extends ClientOptions {

@@ -73,6 +73,7 @@ export async function connect({ host, sessions, hostId, options }: Target): Prom
       socket.destroySoon()
       return peer.closed
     },
+    linger: options => peer.request('linger', options),
     snapshot: () => peer.request('snapshot'),
     transcript: query => peer.request('transcript', query),
     send: message => peer.request('send', message),

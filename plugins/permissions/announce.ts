@@ -1,3 +1,4 @@
+import { ACCESS_TOPIC, accessSentence } from '../../kit/told-access.ts'
 import type { Agent } from '../agent/api.ts'
 import type { Secrets } from '../secrets/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -15,10 +16,10 @@ const NOTICES: Record<Restraint, string> = {
 export function announce({ agent, secrets, rights }: { agent: Agent; secrets: Secrets; rights: Rights }): void {
   function forModel(session: Session): string {
     const preset = rights.preset(session)
-    const cause = rights.restraint(session) === 'untrusted' ? ' (the folder is not trusted)' : ''
+    const access = accessSentence(preset, { isUntrusted: rights.restraint(session) === 'untrusted' })
     const added = rights.list('addDirs', session)
     const folders = added.length > 0 ? ` Also in the workspace: ${added.join(', ')}.` : ''
-    return `Permission: ${preset}${cause}. ${MEANINGS[preset]}${folders} Never work around a denial.`
+    return `${access} ${MEANINGS[preset]}${folders} Never work around a denial.`
   }
 
   function noticesFor(session: Session): string[] {
@@ -33,7 +34,7 @@ export function announce({ agent, secrets, rights }: { agent: Agent; secrets: Se
   }
 
   agent.addFacts(session => ({ permission: rights.preset(session) }))
-  agent.addContext({ topic: 'permission', render: forModel })
+  agent.addContext({ topic: ACCESS_TOPIC, render: forModel })
   agent.hooks.open.tap('permissions', session => {
     if (!session.parent) for (const text of noticesFor(session)) session.notify({ text, actor: ACTOR })
   })

@@ -36,6 +36,7 @@ const SCOPES = {
   files: { conversation: false, files: true },
 }
 const NO_FILES: FilePlan = { changes: [], spared: [], warnings: [] }
+const BEFORE_FORK = 'Files that were changed before this fork was made stay as they are. Rewind the original for those.'
 const REASONS: Record<Reason, string> = {
   edited: 'you have changed them',
   changedSince: 'you or another session have changed them since',
@@ -61,9 +62,15 @@ export async function rewindCommand(deps: Dependencies, { session, args }: Comma
     const transaction = await deps.transactions.begin()
     const { scope, to } = destination
     const plan = scope.files ? await planFiles(snapshots, { session, to, transaction }) : NO_FILES
+    if (scope.files && destination.word !== 'undo' && isBeforeFork(session, to)) plan.warnings.push(BEFORE_FORK)
     const rewind = { ...destination, session, snapshots, transaction, plan }
     return words.includes('--yes') ? apply(deps, rewind) : preview(rewind)
   })
+}
+
+/** A turn of the session's own comes after a message in its inbox, and a fork copies none of those. */
+function isBeforeFork(session: Session, turnStart: number): boolean {
+  return session.last({ type: 'fork' }) !== undefined && !session.last({ type: 'inbox', before: turnStart })
 }
 
 function picker(session: Session): CommandResult {

@@ -26,7 +26,8 @@ export async function rewindSession(hosts: Hosts, { sessionId, turn, only, undo,
       after: session.openedAt,
       onEvent: event => event.type === 'notice' && warn(event.data.text),
     })
-    const result = await session.command({ line: ['/rewind', where, only, yes && '--yes'].filter(Boolean).join(' ') })
+    const line = ['/rewind', where, only, yes && '--yes'].filter(Boolean).join(' ')
+    const result = await session.command({ line, logged: yes })
     if (!result) {
       throw new DscodeError('REWIND_OFF', { message: 'Rewind is turned off.', hint: 'Enable the "rewind" row.' })
     }

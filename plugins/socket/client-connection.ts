@@ -25,6 +25,8 @@ export class ClientConnection {
   /** Settles once the client has gone and all that it asked for is done. */
   readonly finished: Promise<void>
   readonly peer: Peer
+  /** How long background commands may keep the Host once this client has gone, if it has said. */
+  lingerMs: number | undefined
   readonly #deps: Dependencies
   readonly #feeds = new Map<number, Feed>()
   #session: SessionClient | undefined
@@ -67,6 +69,9 @@ export class ClientConnection {
       reply: params => session().reply(paramsOf('reply', params)),
       configure: params => session().configure(paramsOf('configure', params)),
       command: params => session().command(paramsOf('command', params)),
+      linger: params => {
+        this.lingerMs = paramsOf('linger', params).ms
+      },
       follow: params => this.#follow(session(), paramsOf('follow', params)),
       unfollow: params => this.#feeds.get(paramsOf('unfollow', params).feed)?.stop(),
     }

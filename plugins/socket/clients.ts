@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net'
 import type { Exit, HostService } from '../../host/api.ts'
+import { hasJobs } from '../../kit/jobs.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import { keepsProjectCodeOff } from '../../lib/project-code.ts'
 import { STAGE } from '../../lib/stages.ts'
@@ -14,6 +15,7 @@ import type { OpenParams } from './params.ts'
 const FIRST_CLIENT_MS = 30_000
 /** How long a stopping Host lets its last words drain. */
 const FAREWELL_MS = 300
+const LINGER_POLL_MS = 500
 
 interface Dependencies {
   host: HostService
@@ -30,6 +32,8 @@ export class Clients {
   readonly #connections = new Set<ClientConnection>()
   readonly #created: string[] = []
   #isLeaving = false
+  #lingerUntil = 0
+  #lingering: NodeJS.Timeout | undefined
 
   constructor(deps: Dependencies) {
     this.#deps = deps
@@ -50,6 +54,7 @@ export class Clients {
     this.#connections.add(connection)
     void connection.finished.then(() => {
       this.#connections.delete(connection)
+      if (connection.lingerMs !== undefined) this.#lingerUntil = Date.now() + connection.lingerMs
       if (detached) return this.#exitOnceIdle()
     })
   }
@@ -98,6 +103,11 @@ export class Clients {
       await Promise.all(agent.sessions().map(session => agent.idle(session)))
     }
     if (this.#connections.size > 0) return
+    clearTimeout(this.#lingering)
+    if (Date.now() < this.#lingerUntil && agent.sessions().some(hasJobs)) {
+      this.#lingering = setTimeout(() => this.#exitOnceIdle(), LINGER_POLL_MS)
+      return
+    }
     this.#isLeaving = true
     host.exit({ code: 0 })
   }

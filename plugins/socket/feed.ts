@@ -102,8 +102,11 @@ export class Feed {
 }
 
 /** Live events that bring a client up to date, whichever ones it has missed. */
-function liveState({ working, draft }: Snapshot): LiveEvent[] {
-  const events: LiveEvent[] = [{ type: 'status', data: { working } }]
+function liveState({ working, draft, commands = [] }: Snapshot): LiveEvent[] {
+  const events: LiveEvent[] = [
+    { type: 'commands', data: { running: commands } },
+    { type: 'status', data: { working } },
+  ]
   if (working) events.push({ type: 'discard', data: {} })
   if (draft.reasoning) events.push({ type: 'reasoning', data: { text: draft.reasoning } })
   if (draft.text) events.push({ type: 'text', data: { text: draft.text } })

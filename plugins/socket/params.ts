@@ -43,6 +43,7 @@ const SCHEMAS = {
   }),
   reply: z.object({ id: z.string(), values: z.array(z.string()).optional(), isUnattended: z.boolean().optional() }),
   configure: changes,
+  linger: z.object({ ms: z.number().min(0) }),
   command: z.object({ line: z.string(), logged: z.boolean().optional() }),
 }
 

@@ -9,10 +9,10 @@ export default definePlugin({
   config: z.strictObject({
     port: z.int().min(0).max(65535).default(7433),
     linkSeconds: z.number().positive().max(3600).default(120),
+    holdSeconds: z.number().min(1).max(3600).default(90),
   }),
   setup(deps, config) {
     let server: Promise<WebServer> | undefined
-    const close = async (): Promise<boolean> => (await server)?.close() ?? false
     deps.service.addMethod({
       name: 'web.open',
       async run(request) {
@@ -25,7 +25,7 @@ export default definePlugin({
         return (await server).open(request)
       },
     })
-    deps.service.addMethod({ name: 'web.close', run: close })
-    deps.host.hooks.stopping.tapPromise('web', async () => void (await close()))
+    deps.service.addMethod({ name: 'web.close', run: async () => (await server)?.close() ?? false })
+    deps.host.hooks.stopping.tapPromise('web', async () => (await server)?.leave())
   },
 })

@@ -76,7 +76,8 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   await textOf(approval).toMatch(/--- two[\s\S]*\+\+\+ 2\\u\{202e\}/)
   expect(model.requests[0].model).toMatch(/pro/)
   expect(sent(model)).toContain('<file path=\\"notes.md\\">\\nnaïve notes')
-  await textOf(transcript).toMatch(/notes\.md\s+image/)
+  await textOf(transcript).toContain('notes.md')
+  await expect.poll(() => transcript.locator('.user img').evaluate(image => image.naturalWidth)).toBe(1)
   await click('Allow once')
   await textOf(approval).toContain('touch refused')
   await page.getByLabel('Why you deny it').fill('Not now')
@@ -85,7 +86,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   await textOf(transcript.locator('.hljs-string')).toBe('"x"')
   await textOf(transcript.locator('.code pre')).toBe('<b class="x">a && b</b>')
   await textOf(transcript).toContain('Bold & <img src=x onerror="document.title=1"> [image: chart] run')
-  expect(await transcript.locator('img, script, [href^=javascript]').count()).toBe(0)
+  expect(await transcript.locator('.answer img, script, [href^=javascript]').count()).toBe(0)
   expect([place.read('a.txt'), place.exists('refused')]).toEqual(['one\n++ 2\u202e\n', false])
   expect(sent(model)).toContain('Not now')
 
@@ -194,7 +195,7 @@ test("a terminal's session is watched, steered and approved, across a lost conne
   // Going offline leaves open streams alone, and stopping ends them.
   await page.context().setOffline(true)
   await page.evaluate('stop()')
-  await textOf(page.getByRole('alert')).toContain('Reconnecting')
+  await textOf(page.getByRole('alert')).toContain('cannot be reached')
   await terminal.shows(/touch second[\s\S]*enter confirm/)
   terminal.type('y')
   await terminal.shows('Said while away.')

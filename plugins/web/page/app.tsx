@@ -1,6 +1,6 @@
 import type { ComponentChild } from 'preact'
 import { useEffect } from 'preact/hooks'
-import { connection } from './client.ts'
+import { Banner } from './banner.tsx'
 import { Home } from './home.tsx'
 import { SessionPage } from './session/page.tsx'
 import { AutomationPage, Automations } from './settings/automations.tsx'
@@ -54,16 +54,6 @@ function Page(): ComponentChild {
   if (name === 'skills') return <Skills />
   if (name === 'plugins') return <Plugins />
   return name === 'mcp' ? <McpServers /> : <Home />
-}
-
-function Banner(): ComponentChild {
-  if (connection.value === 'online') return null
-  return (
-    <p class="banner" role="alert">
-      {connection.value === 'offline' ? 'Reconnecting… If this lasts, run ' : 'You are signed out. To sign in, run '}
-      <code>dscode web</code>. Your sessions go on meanwhile.
-    </p>
-  )
 }
 
 function Toast(): ComponentChild {

@@ -8,11 +8,17 @@ export type Output<Name extends keyof Methods> = Methods[Name] extends Method<un
 
 /** The server sends a line every ten seconds, so a stream that is silent for this long is dead. */
 const SILENCE_MS = 30_000
+const PING_MS = 3000
+/** A service that takes longer than this to say that it is there is hung. */
+const PATIENCE_MS = 5000
 
 /** Tells this page from others that show the same session. */
 export const tab = crypto.randomUUID()
 
-export const connection = signal<'online' | 'offline' | 'signed-out'>('online')
+export const connection = signal<'online' | 'offline' | 'hung' | 'signed-out'>('online')
+
+/** The request got no answer, or was not let in. That is no longer so once the connection is back. */
+export class Outage extends Error {}
 
 /** The server has understood the request, and said no. */
 export class Refusal extends Error {}
@@ -31,16 +37,28 @@ async function post(name: string, input: unknown, options: RequestInit = {}): Pr
   const request = { method: 'POST', headers, body: JSON.stringify(input), ...options }
   const response = await fetch(`/api/${name}`, request).catch(cause => {
     if (!options.signal?.aborted) connection.value = 'offline'
-    throw new Error('dscode cannot be reached. Run "dscode web" to start it.', { cause })
+    throw new Outage('dscode cannot be reached.', { cause })
   })
   connection.value = response.status === 401 ? 'signed-out' : 'online'
   if (response.ok) return response
   const { error } = await response.json()
-  throw response.status === 401 ? new Error(error.message) : new Refusal(error.message)
+  throw response.status === 401 ? new Outage(error.message) : new Refusal(error.message)
 }
 
 export async function call<Name extends keyof Methods>(name: Name, input: Input<Name>): Promise<Output<Name>> {
   return (await (await post(name, input)).json()).result
+}
+
+/** Other calls may rightly take minutes, so only this one can tell that the service hangs. */
+export async function watchService(): Promise<void> {
+  for (;;) {
+    await new Promise(resolve => setTimeout(resolve, PING_MS))
+    if (document.hidden) continue
+    const signal = AbortSignal.timeout(PATIENCE_MS)
+    await post('tab.ping', {}, { signal }).catch(() => {
+      if (signal.aborted) connection.value = 'hung'
+    })
+  }
 }
 
 export function reportTabClosed(): void {

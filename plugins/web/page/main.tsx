@@ -1,7 +1,7 @@
 import { effect } from '@preact/signals'
 import { render } from 'preact'
 import { App } from './app.tsx'
-import { finishSignIn, reportTabClosed } from './client.ts'
+import { finishSignIn, reportTabClosed, watchService } from './client.ts'
 import { watchSessions } from './notifications.ts'
 import { lastWorkspace, refreshProjects, startFolder, theme } from './state.ts'
 
@@ -16,6 +16,7 @@ effect(() => {
 // It reads the filter, so it runs again whenever that changes.
 effect(() => void refreshProjects())
 watchSessions()
+void watchService()
 setInterval(refreshProjects, LIST_POLL_MS)
 addEventListener('pagehide', reportTabClosed)
 

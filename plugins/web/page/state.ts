@@ -1,6 +1,6 @@
 import { effect, type Signal, signal } from '@preact/signals'
 import { messageOf } from '../../../lib/errors.ts'
-import { call, type Output } from './client.ts'
+import { call, connection, Outage, type Output } from './client.ts'
 
 export type Project = Output<'project.list'>['projects'][number]
 
@@ -54,8 +54,14 @@ export async function attempt(work: () => unknown): Promise<void> {
     await work()
   } catch (error) {
     notify(messageOf(error), true)
+    if (error instanceof Outage) outageToast = toast.value
   }
 }
+
+let outageToast: typeof toast.value
+effect(() => {
+  if (connection.value === 'online' && toast.peek() === outageToast) toast.value = undefined
+})
 
 export const filter = signal({ search: '', archived: false, limit: SESSIONS_A_PAGE })
 export const projects = signal<Project[]>()

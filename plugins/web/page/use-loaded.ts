@@ -1,6 +1,7 @@
 import { useSignal } from '@preact/signals'
 import { useEffect, useRef } from 'preact/hooks'
 import { messageOf } from '../../../lib/errors.ts'
+import { connection } from './client.ts'
 
 export interface Loaded<Data> {
   data: Data | undefined
@@ -29,6 +30,8 @@ export function useLoaded<Data>(
     const timer = everyMs ? setInterval(reload, everyMs) : undefined
     return () => clearInterval(timer)
   }, [key])
+  const isOnline = connection.value === 'online'
+  useEffect(() => void (isOnline && state.peek().problem && reload()), [isOnline])
   return {
     data: state.value.data,
     problem: state.value.problem,

@@ -15,6 +15,7 @@ const openRequest = z.object({ port: z.int().min(0).max(65535).optional(), folde
 interface Config {
   port: number
   linkSeconds: number
+  holdSeconds: number
 }
 
 interface Listener {
@@ -34,7 +35,7 @@ export class WebServer {
   constructor(deps: Dependencies, config: Config) {
     this.#deps = deps
     this.#config = config
-    this.#hostClients = new HostClients(deps)
+    this.#hostClients = new HostClients(deps, config.holdSeconds * 1000)
   }
 
   /** Listens unless it does already, and makes a link. Asking for another port moves the page there. */
@@ -50,6 +51,12 @@ export class WebServer {
     this.#replace(undefined)
     await this.#hostClients.releaseAll()
     return wasListening
+  }
+
+  /** The service is stopping, and may be back. */
+  async leave(): Promise<void> {
+    this.#replace(undefined)
+    await this.#hostClients.releaseAll({ mayReturn: true })
   }
 
   async #open({ port, folder }: z.output<typeof openRequest>): Promise<SignInLink> {

@@ -24,6 +24,7 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
   /** The page's own connections must not be what keeps a session from being deleted. */
   async function letGo(id: string): Promise<void> {
     if ((await history.get(id)).state !== 'open') return
+    await hostClients.adopt(id)
     hostClients.events.emit('leave', id)
     await hostClients.release(id)
     for (const deadline = Date.now() + HOST_EXIT_MS; sessions.owner(id) && Date.now() < deadline; ) {
@@ -34,7 +35,12 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
 
   return {
     'session.create': method({ workspace: z.string() }, ({ workspace }) => hostClients.create(workspaceOf(workspace))),
-    'session.keep': method({ id, tab: id }, shown => hostClients.keep(shown)),
+    'session.keep': method({ id, tab: id }, async shown => {
+      hostClients.keep(shown)
+      await hostClients.adopt(shown.id)
+      return { leaseMs: hostClients.leaseMs }
+    }),
+    'tab.ping': method({}, () => true),
     'tab.close': method({ tab: id }, ({ tab }) => hostClients.closeTab(tab)),
     'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(deps, id, before)),
     'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
@@ -58,6 +64,12 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
       },
     ),
     'session.stop': method({ id }, async ({ id }) => (await hostClients.open(id)).stop()),
+    // Sending a waiting message again adds nothing, and starts its turn.
+    'session.sendWaiting': method({ id }, async ({ id }) => {
+      const session = await hostClients.open(id)
+      const [first] = (await session.snapshot()).inbox
+      if (first) await session.send(first)
+    }),
     'session.answer': method(
       {
         id,

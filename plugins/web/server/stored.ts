@@ -1,7 +1,10 @@
 import { BOOKKEEPING, type EventPage, PAGE_EVENTS, pageOf } from '../../../client/updates.ts'
 import { remaining } from '../../../kit/remaining.ts'
-import type { Snapshot } from '../../agent/api.ts'
+import { lastingAccess } from '../../../kit/told-access.ts'
+import type { InboxMessage, Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
+import type { Preset } from '../../permissions/api.ts'
+import type { SessionInfo, SessionLog } from '../../sessions/api.ts'
 import type {} from '../../status/api.ts'
 import type { Dependencies } from './dependencies.ts'
 
@@ -14,13 +17,16 @@ export function pageBefore({ sessions }: Dependencies, id: string, before: numbe
   return pageOf(events)
 }
 
-export async function storedSnapshot({ sessions, history }: Dependencies, id: string): Promise<Snapshot> {
-  const { workspace, settings, position } = sessions.find(id)
+export async function storedSnapshot(deps: Dependencies, id: string): Promise<Snapshot> {
+  const { sessions, history } = deps
+  const session = sessions.find(id)
+  const { workspace, settings, position } = session
   const [{ title }, usage] = await Promise.all([history.get(id), history.usage(id)])
   const log = sessions.log(id)
   const stored = remaining(log).last({ type: 'goal' })?.data.goal
   const tokensUsed = usage.inputTokens + usage.outputTokens
   const goal = stored ? { ...stored, tokensUsed, tokenBudget: settings.tokenBudget } : undefined
+  const plan = remaining(log).last({ type: 'plan' })?.data.steps
   const status = log.last({ type: 'status.fields' })?.data.fields
   return {
     sessionId: id,
@@ -31,7 +37,23 @@ export async function storedSnapshot({ sessions, history }: Dependencies, id: st
     draft: { text: '', reasoning: '' },
     calls: [],
     approvals: [],
-    inbox: [],
-    facts: { title, usage, goal, permission: settings.permission, status },
+    inbox: waitingIn(log),
+    facts: { title, usage, goal, plan, permission: accessOf(deps, session), status },
   }
+}
+
+/** What it goes on with. Full access ended with the run that had it. */
+function accessOf({ sessions, trust }: Dependencies, { id, workspace, settings }: SessionInfo): Preset | undefined {
+  if (!trust.isTrusted(workspace)) return 'read-only'
+  const chosen = settings.permission === 'danger-full-access' ? undefined : settings.permission
+  return chosen ?? lastingAccess(sessions.log(id))
+}
+
+function waitingIn(log: SessionLog): InboxMessage[] {
+  const waiting = new Map<string, InboxMessage>()
+  for (const { type, data } of log.events({ types: ['inbox', 'user', 'inbox.withdrawn'] })) {
+    if (type === 'inbox') waiting.set(data.key, data)
+    else waiting.delete(data.key)
+  }
+  return [...waiting.values()]
 }

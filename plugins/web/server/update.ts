@@ -5,4 +5,6 @@ import type { SessionSummary } from '../../history/api.ts'
 export type Update =
   | (Extract<SessionUpdate, { type: 'start' }> & { session: SessionSummary })
   | Exclude<SessionUpdate, { type: 'start' }>
+  /** What no log holds has changed: its title, or whether it is archived. */
+  | { type: 'summary'; session: SessionSummary }
   | { type: 'alive' }

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import type { ServerResponse } from 'node:http'
 import * as z from 'zod'
 import { type SessionUpdate, streamUpdates } from '../../../client/updates.ts'
+import type { SessionSummary } from '../../history/api.ts'
 import type { RemoteSession } from '../../hosts/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import type { HostClients } from './host-clients.ts'
@@ -10,6 +11,7 @@ import { pageBefore, storedSnapshot, UNSHOWN } from './stored.ts'
 import type { Update } from './update.ts'
 
 const OWNER_POLL_MS = 500
+const SUMMARY_POLL_MS = 1000
 const HEARTBEAT_MS = 10_000
 /** A page that falls this far behind is dropped. It comes back, and catches up from the log. */
 const MAX_BACKLOG_BYTES = 32_000_000
@@ -30,7 +32,7 @@ export async function watch(around: Around, input: unknown): Promise<void> {
   const position = after ?? deps.sessions.find(session.id).position
   const page = after === undefined ? pageBefore(deps, session.id, position + 1) : undefined
   response.writeHead(200, { 'content-type': 'application/x-ndjson' })
-  await new Watch(around, session.id, position).run({ type: 'start', session, position, page })
+  await new Watch(around, session, position).run({ type: 'start', session, position, page })
 }
 
 class Watch {
@@ -38,11 +40,13 @@ class Watch {
   readonly #id: string
   #position: number
   #host: RemoteSession | undefined
+  #summary: SessionSummary
   #wake = (): void => {}
 
-  constructor(around: Around, id: string, position: number) {
+  constructor(around: Around, session: SessionSummary, position: number) {
     this.#around = around
-    this.#id = id
+    this.#id = session.id
+    this.#summary = session
     this.#position = position
   }
 
@@ -55,6 +59,7 @@ class Watch {
     const onOpened = (id: string): void => (id === this.#id ? this.#wake() : undefined)
     const onLeave = (id: string): void => void (id === this.#id && response.destroy())
     const heartbeat = setInterval(() => this.#write({ type: 'alive' }), HEARTBEAT_MS)
+    const summaries = setInterval(() => this.#followSummary().catch(() => response.destroy()), SUMMARY_POLL_MS)
     hostClients.events.on('opened', onOpened).on('leave', onLeave)
     response.on('close', () => void this.#host?.close())
     try {
@@ -65,8 +70,17 @@ class Watch {
       }
     } finally {
       clearInterval(heartbeat)
+      clearInterval(summaries)
       hostClients.events.off('opened', onOpened).off('leave', onLeave)
     }
+  }
+
+  /** Throws once the session is deleted. */
+  async #followSummary(): Promise<void> {
+    const session = await this.#around.deps.history.get(this.#id)
+    const { title, archived } = this.#summary
+    this.#summary = session
+    if (session.title !== title || session.archived !== archived) this.#write({ type: 'summary', session })
   }
 
   /** Until some Host owns the session. */

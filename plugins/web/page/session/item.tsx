@@ -1,4 +1,5 @@
 import type { ComponentChild } from 'preact'
+import { labelOf } from '../../../../client/conversation.ts'
 import type { Item } from '../../../../client/transcript.ts'
 import type { Ending } from '../../../agent/api.ts'
 import type { PlanStep } from '../../../plan/api.ts'
@@ -30,12 +31,19 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
         <div class="item user">
           {item.actor !== 'user' && <small>{item.actor}</small>}
           <p class="plain">{item.text}</p>
-          {item.attachments.map(name => (
-            <span class="badge">
-              <Icon name="attach" />
-              {name}
-            </span>
-          ))}
+          {item.attachments
+            .filter(name => name !== 'image')
+            .map(name => (
+              <span class="badge">
+                <Icon name="attach" />
+                {name}
+              </span>
+            ))}
+          {item.content
+            .filter(part => part.type === 'image')
+            .map(({ mediaType, data }, index) => (
+              <img class="sent-image" src={`data:${mediaType};base64,${data}`} alt={`Attachment ${index + 1}`} />
+            ))}
         </div>
       )
     case 'answer':
@@ -61,14 +69,16 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
       return level !== 'summary' && <ToolCall key={level} call={item} isVerbose={level === 'verbose'} />
     case 'plan':
       return (
-        <div class="item plan-card">
-          <Plan steps={item.steps} />
-        </div>
+        item.steps.length > 0 && (
+          <div class="item plan-card">
+            <Plan steps={item.steps} />
+          </div>
+        )
       )
     case 'command':
       return (
         <div class="item command">
-          <code>{item.line}</code>
+          <code>{labelOf(item.line)}</code>
           {item.text && <pre class="output">{outputLines(item.text).join('\n')}</pre>}
           {item.diff && <Diff text={item.diff} limit={400} />}
           {item.view && <PluginView view={item.view} />}

@@ -1,14 +1,17 @@
 import { signal } from '@preact/signals'
+import { labelOf } from '../../../../client/conversation.ts'
 import { Link, type Transport } from '../../../../client/link.ts'
 import { describeMessage } from '../../../../client/transcript.ts'
 import type { Snapshot } from '../../../agent/api.ts'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { Update } from '../../server/update.ts'
-import { call, Refusal, tab, watch } from '../client.ts'
+import { call, Outage, Refusal, tab, watch } from '../client.ts'
 import { lastWorkspace, refreshProjects } from '../state.ts'
 
 const RETRY_MS = 700
-const KEEP_MS = 25_000
+/** Until the server has said how long a lease lasts. */
+const FIRST_KEEP_MS = 25_000
+const KEEPS_A_LEASE = 4
 
 /** A session's link over the page's HTTP, with signals that tell components when to draw. */
 export class PageLink extends Link {
@@ -25,6 +28,9 @@ export class PageLink extends Link {
   readonly draft = signal('')
   #following = new AbortController()
   #frame: number | undefined
+  #keepMs = FIRST_KEEP_MS
+  #nextKeep: number | undefined
+  #isShown = false
 
   constructor(id: string) {
     super({ connect: async () => this.#newTransport(), onChange: () => this.#redraw() })
@@ -42,12 +48,12 @@ export class PageLink extends Link {
       this.#following = new AbortController()
       if (!document.hidden) void this.#stayConnected(this.#following.signal)
     }
-    const keep = setInterval(() => this.#keepHost(), KEEP_MS)
+    this.#isShown = true
     document.addEventListener('visibilitychange', restart)
     restart()
     return () => {
       document.removeEventListener('visibilitychange', restart)
-      clearInterval(keep)
+      this.#isShown = false
       this.#following.abort()
     }
   }
@@ -72,8 +78,12 @@ export class PageLink extends Link {
     this.restoreDraft(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
   }
 
-  #keepHost(): void {
-    call('session.keep', { id: this.session.value?.id ?? this.id, tab }).catch(() => {})
+  async #keepHost(id: string): Promise<void> {
+    if (!this.#isShown) return
+    const kept = await call('session.keep', { id, tab }).catch(() => undefined)
+    if (kept) this.#keepMs = kept.leaseMs / KEEPS_A_LEASE
+    clearTimeout(this.#nextKeep)
+    this.#nextKeep = window.setTimeout(() => this.#keepHost(id), this.#keepMs)
   }
 
   async #stayConnected(signal: AbortSignal): Promise<void> {
@@ -96,15 +106,23 @@ export class PageLink extends Link {
       close: async () => this.#following.abort(),
       earlier: before => call('session.earlier', { id, before }),
       command: async options => {
-        const { result, snapshot } = await call('session.command', { id, ...options })
-        if (snapshot) this.take({ type: 'snapshot', snapshot, isLive: true })
-        return result
+        try {
+          const { result, snapshot } = await call('session.command', { id, ...options })
+          if (snapshot) this.take({ type: 'snapshot', snapshot, isLive: true })
+          return result
+        } catch (error) {
+          // It goes on without the service, and the log will have its result.
+          const isRunning = this.conversation.running.some(({ label }) => label === labelOf(options.line))
+          if (error instanceof Outage && isRunning) return {}
+          throw error
+        }
       },
       watch: (after, take) =>
         new Promise((started, failed) => {
           const onUpdate = (update: Update): void => {
             if (update.type === 'start') this.#introduce(update.session)
-            if (update.type !== 'alive') take(update)
+            if (update.type === 'summary') this.session.value = update.session
+            else if (update.type !== 'alive') take(update)
             started()
           }
           const stream = watch({ id, after }, { signal, onUpdate })
@@ -116,7 +134,7 @@ export class PageLink extends Link {
 
   #introduce(session: SessionSummary): void {
     this.session.value = session
-    this.#keepHost()
+    void this.#keepHost(session.id)
     if (!session.parentId) lastWorkspace.value = session.workspace
   }
 

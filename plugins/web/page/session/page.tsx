@@ -16,6 +16,7 @@ import { Composer } from './composer.tsx'
 import { PageLink } from './page-link.ts'
 import { Panel } from './panel.tsx'
 import { QuestionCard } from './question.tsx'
+import { Standing } from './standing.tsx'
 import { TranscriptView } from './transcript.tsx'
 
 const DETAILS = [
@@ -70,6 +71,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
         <div class="thread">
           <TranscriptView link={link} />
           <div class="dock">
+            <Standing link={link} />
             {approval && snapshot && (
               <ApprovalCard key={approval.id} approval={approval} snapshot={snapshot} later={laterApprovals.length} />
             )}

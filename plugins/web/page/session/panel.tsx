@@ -11,7 +11,7 @@ import { Plan } from './item.tsx'
 import type { PageLink } from './page-link.ts'
 
 export function Panel({ link }: { link: PageLink }): ComponentChild {
-  const facts = link.snapshot.value?.facts ?? {}
+  const { facts = {}, approvals = [] } = link.snapshot.value ?? {}
   const { goal, plan = [], agents = [] } = facts
   // Only a running Host can list them.
   const hasChildren =
@@ -38,7 +38,7 @@ export function Panel({ link }: { link: PageLink }): ComponentChild {
         <section aria-label="Sub-agents">
           <h2>Sub-agents</h2>
           {agents.map(agent => (
-            <Agent agent={agent} />
+            <Agent agent={agent} isWaiting={approvals.some(({ sessionId }) => sessionId === agent.sessionId)} />
           ))}
           <footer>
             <Button run={() => runCommand(link, '/agents')}>{agents.length > 0 ? 'Manage' : 'Show them'}</Button>
@@ -103,12 +103,13 @@ function GoalControls({ link, goal }: { link: PageLink; goal: Goal | undefined }
   )
 }
 
-function Agent({ agent: { name, task, sessionId, status, activity } }: { agent: ChildAgent }): ComponentChild {
+function Agent({ agent, isWaiting }: { agent: ChildAgent; isWaiting: boolean }): ComponentChild {
+  const { name, task, sessionId, status, activity } = agent
   return (
     <div class="agent">
       <h3>
         {sessionId ? <a href={`#/sessions/${sessionId}`}>{name}</a> : name}
-        <Badge state={status} />
+        <Badge state={isWaiting ? 'waiting' : status} />
       </h3>
       <small title={task}>{(status === 'working' && activity) || task}</small>
     </div>

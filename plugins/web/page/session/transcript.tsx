@@ -91,7 +91,7 @@ function Welcome({ workspace }: { workspace: string }): ComponentChild {
 }
 
 function Activity({ link }: { link: PageLink }): ComponentChild {
-  const [command] = link.conversation.commands
+  const { command } = link.conversation
   const { approvals, facts } = link.snapshot.value ?? {}
   const isShown = link.isBusy.value && !approvals?.length && !facts?.questions
   return (

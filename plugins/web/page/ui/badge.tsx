@@ -3,7 +3,7 @@ import type { ComponentChild } from 'preact'
 const TONES = {
   good: ['complete', 'completed', 'done', 'enabled', 'ready'],
   live: ['active', 'working', 'running', 'queued', 'starting'],
-  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted'],
+  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted', 'waiting'],
   bad: ['failed', 'broken', 'invalid'],
 }
 
