@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { withNote } from '../../kit/content.ts'
+import { JOBS_FIELD } from '../../kit/jobs.ts'
 import { remaining } from '../../kit/remaining.ts'
 import { isRecord } from '../../lib/records.ts'
 import { STAGE } from '../../lib/stages.ts'
@@ -12,8 +13,6 @@ import { bashTool, LASTING_BASH, MAX_TIMEOUT_SECONDS } from './bash-tool.ts'
 import { jobTool } from './job-tool.ts'
 import { ACTOR } from './jobs.ts'
 import { isLasting, Shells } from './shells.ts'
-
-const FIELD = 'jobs'
 
 export default definePlugin({
   name: 'shell',
@@ -45,10 +44,10 @@ export default definePlugin({
       isFallback: true,
       run: async ({ session }) => (await import('./commands.ts')).sendToBackground(shells.jobsOf(session)),
     })
-    status?.add({ label: FIELD })
+    status?.add({ label: JOBS_FIELD })
 
     function showCount(session: Session, count: number): void {
-      status?.set({ session, label: FIELD, text: count > 0 ? `${count} running` : undefined })
+      status?.set({ session, label: JOBS_FIELD, text: count > 0 ? `${count} running` : undefined })
     }
 
     /** The model would otherwise go on as if it were still in the folder that it had moved to. */

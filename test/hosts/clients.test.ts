@@ -41,6 +41,7 @@ test('a joiner gets the turn as it stands, and can steer, queue and stop it', as
   expect(listeningHosts(place)).toHaveLength(1)
   expect(second.notices).toEqual([expect.stringContaining('were not applied')])
   expect(await follow(second)).toEqual([
+    { type: 'commands', data: { running: [] } },
     { type: 'status', data: { working: true } },
     { type: 'discard', data: {} },
     { type: 'reasoning', data: { text: 'Hmm.' } },

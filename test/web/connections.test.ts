@@ -4,8 +4,11 @@ import { HostClients } from '../../plugins/web/server/host-clients.ts'
 test('a Host is let go soon after its last tab closes, but not on a reload', async () => {
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())
-  const session = { close: vi.fn(), disconnected: new Promise(() => {}) }
-  const hostClients = new HostClients({ sessions: { find: id => ({ id }) }, hosts: { open: async () => session } })
+  const session = { linger: async () => {}, close: vi.fn(), disconnected: new Promise(() => {}) }
+  const hostClients = new HostClients(
+    { sessions: { find: id => ({ id }) }, hosts: { open: async () => session } },
+    90_000,
+  )
   const releasesAfter = seconds =>
     vi.advanceTimersByTimeAsync(seconds * 1000).then(() => session.close.mock.calls.length)
 

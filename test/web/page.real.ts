@@ -51,7 +51,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
     await click(picker)
     await pick(choice)
   }
-  await textOf(page.locator('.pickers')).toMatch(/pro\s+low\s+128K context\s+ask\s+Preset\s+security-review/)
+  await textOf(page.locator('.pickers')).toMatch(/pro\s+low\s+128K context\s+ask\s+Plan\s+Preset\s+security-review/)
 
   // A file that cannot be attached loses nothing.
   const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: 'application/octet-stream' })

@@ -120,7 +120,11 @@ test('commands, rewinds, forks and a dead Host show as they happened, also after
 
 test('a service that hangs or restarts is named, and commands outlive it', SLOW, async context => {
   const job = calls('bash', { command: `${until('finish')}; touch finished`, background: true })
-  const app = await begin(context, [job, says('Started.')])
+  const app = await begin(context, [
+    job,
+    calls('bash', { command: until('never'), background: true }),
+    says('Started.'),
+  ])
   const { page, transcript, composer, place, banner, say } = app
   await say('Serve')
   await textOf(transcript).toContain('Started.')
@@ -154,6 +158,12 @@ test('a service that hangs or restarts is named, and commands outlive it', SLOW,
   app.touch('finish')
   await textOf(transcript).toMatch(/Job 1 .* has ended/)
   expect(place.exists('finished')).toBe(true)
+
+  const status = page.locator('.status-fields')
+  await textOf(status).toBe('jobs: 1 running')
+  process.kill(Number.parseInt(host, 10), 'SIGTERM')
+  await textOf(transcript).toMatch(/Job 2 .* ends with the session/)
+  await status.waitFor({ state: 'detached' })
 })
 
 test("a connection lost for longer than a Host is held, and a sub-agent's approval", SLOW, async context => {

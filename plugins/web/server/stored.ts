@@ -1,4 +1,5 @@
 import { BOOKKEEPING, type EventPage, PAGE_EVENTS, pageOf } from '../../../client/updates.ts'
+import { JOBS_FIELD } from '../../../kit/jobs.ts'
 import { remaining } from '../../../kit/remaining.ts'
 import { lastingAccess } from '../../../kit/told-access.ts'
 import type { InboxMessage, Snapshot } from '../../agent/api.ts'
@@ -27,7 +28,8 @@ export async function storedSnapshot(deps: Dependencies, id: string): Promise<Sn
   const tokensUsed = usage.inputTokens + usage.outputTokens
   const goal = stored ? { ...stored, tokensUsed, tokenBudget: settings.tokenBudget } : undefined
   const plan = remaining(log).last({ type: 'plan' })?.data.steps
-  const status = log.last({ type: 'status.fields' })?.data.fields
+  // Background commands ended with the Host.
+  const status = log.last({ type: 'status.fields' })?.data.fields.filter(({ label }) => label !== JOBS_FIELD)
   return {
     sessionId: id,
     cwd: workspace,
