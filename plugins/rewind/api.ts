@@ -19,6 +19,8 @@ export interface Transition {
   lost?: string[]
   /** Files that changed, and whose old bytes no snapshot has. */
   unsaved?: string[]
+  /** @experimental Files that changed, and whose new bytes could not be stored. */
+  tooLarge?: string[]
   /** The Host died in the turn, so `after` was taken later and may hold the user's changes too. */
   late?: boolean
 }
@@ -28,7 +30,37 @@ export interface RewindScope {
   files: boolean
 }
 
+/** @experimental A file as the session found it, and as it left it. */
+export interface ChangedFile {
+  /** Relative to the workspace. */
+  path: string
+  /** Its path before it was renamed. */
+  from?: string | undefined
+  /** Its git mode and hash, where a snapshot has it. */
+  before?: string | undefined
+  after?: string | undefined
+  /** Absent if it is binary, or too large. */
+  lines?: { added: number; removed: number } | undefined
+  /** It is still there, but no snapshot can hold it. */
+  isTooLarge?: boolean | undefined
+  /** The user or another session has changed it too, or may have. */
+  isShared?: boolean | undefined
+}
+
+/** @experimental */
+export interface SessionChanges {
+  files: ChangedFile[]
+  /** The files that were put back one by one, where that can be undone. */
+  putBack: string[]
+  /** What is left out, or uncertain. */
+  warnings: string[]
+}
+
 export interface Rewind {
+  /** @experimental What any session has changed, with its unfinished turn so far. It needs no Host of that session. */
+  changes(session: { id: string }): Promise<SessionChanges>
+  /** @experimental The hunks of a unified diff between the two versions of one of those files. */
+  diff(file: { id: string } & Pick<ChangedFile, 'before' | 'after'>): Promise<string>
   /** Removes the snapshots that a deleted session had in a workspace. */
   forget(session: { id: string; workspace: string }): Promise<void>
 }
@@ -48,7 +80,13 @@ declare module '../sessions/api.ts' {
     /** A turn may have changed files, but its snapshot failed. */
     'files.unrecorded': { reason: string }
     /** A rewind, to just before the event at `to`. Undoing it is a rewind to this event. */
-    rewind: RewindScope & { to: number; restored: string[]; spared: string[] }
+    rewind: RewindScope & {
+      to: number
+      restored: string[]
+      spared: string[]
+      /** @experimental Only this file went back: to before the session, or with `isUndo` to before that, at `to`. */
+      file?: { path: string; isUndo: boolean }
+    }
     /**
      * The conversation went back to just before the event at `to`, so a transcript drops what lies between. That may
      * be an earlier `rewound`, whose turns then return: read backwards, and skip from this event to `to`.

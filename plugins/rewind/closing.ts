@@ -5,6 +5,7 @@ import type { Session } from '../sessions/api.ts'
 import { Activity, startsJob } from './activity.ts'
 import type { Transition } from './api.ts'
 import { type Authorship, authorOf } from './authorship.ts'
+import type { Coverage } from './coverage.ts'
 import { ACTOR, type Dependencies } from './dependencies.ts'
 import { lineage } from './disk.ts'
 import { beyondSnapshot, movedIn } from './only-copies.ts'
@@ -22,6 +23,8 @@ export interface Opening {
   leftOut: string[]
   openedAt?: number
   stashes?: string[]
+  /** For another process that looks at the turn's changes before it is over. */
+  limits?: { coverage: Coverage | undefined; maxFileBytes: number }
   /** Version 0.1.0 kept a tree in place of the index, and no time. */
   tree?: string
 }
@@ -57,7 +60,7 @@ export async function closeTurn({ sessions }: Dependencies, ended: EndedTurn): P
   const beyond = beyondSnapshot(leftOut, { root, openedAt, own, isInReach })
   const lost = [...closing.lost, ...beyond.gone.filter(isWorthNaming)]
   const unsaved = beyond.changed.filter(isWorthNaming)
-  if (closing.changes.length + lost.length + unsaved.length === 0) return
+  if (closing.changes.length + closing.tooLarge.length + lost.length + unsaved.length === 0) return
 
   const others = othersWork(sessions, session, openedAt)
   const judged = closing.changes.map(change => ({ ...authorOf(change, { root, own, others }), path: change.path }))
@@ -80,6 +83,7 @@ export async function closeTurn({ sessions }: Dependencies, ended: EndedTurn): P
     movedIn: onlyCopies.map(({ path }) => shownName(path)),
     lost: lost.map(shownName),
     unsaved: unsaved.map(shownName),
+    tooLarge: closing.tooLarge.map(shownName),
     late: ended.work ? undefined : true,
   }
   session.append({ type: 'files.snapshot', actor: ACTOR, data })

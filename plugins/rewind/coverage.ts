@@ -1,13 +1,29 @@
 import { realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { matchGlobs } from '../../lib/glob.ts'
+import type { PathPolicy } from '../permissions/api.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Dependencies } from './dependencies.ts'
 
+export type Coverage = Pick<PathPolicy, 'hidden' | 'hiddenGlobs' | 'readable' | 'writable'>
+
+/** A session that this Host does not run, and so has no policy for. */
+export interface StoredSession extends Pick<Session, 'id' | 'cwd' | 'position'> {
+  /** As its own Host saw it when its unfinished turn began. */
+  coverage: Coverage | undefined
+}
+
+export function coverageOf({ permissions }: Dependencies, session?: Session | StoredSession): Coverage | undefined {
+  if (session && 'coverage' in session) return session.coverage
+  if (!permissions) return undefined
+  const { hidden, hiddenGlobs, readable, writable } = permissions.paths(session)
+  return { hidden, hiddenGlobs, readable, writable }
+}
+
 /** Tells whether a path of the workspace is hidden from the session. Such a file is never copied, shown or restored. */
-export function hiddenFrom({ host, permissions }: Dependencies, session: Session): (path: string) => boolean {
-  const policy = permissions?.paths(session)
-  const home = realpathSync(host.home)
+export function hiddenFrom(deps: Dependencies, session: Session | StoredSession): (path: string) => boolean {
+  const policy = coverageOf(deps, session)
+  const home = realpathSync(deps.host.home)
   const hidden = new Set([home, ...(policy?.hidden ?? [])])
   const readable = new Set([session.cwd, ...(policy?.readable ?? [])])
   const matches = matchGlobs(policy?.hiddenGlobs ?? [], { dot: true })
@@ -28,6 +44,6 @@ export function hiddenFrom({ host, permissions }: Dependencies, session: Session
   }
 }
 
-export function writableFolders({ host, permissions }: Dependencies, session?: Session): string[] {
-  return [host.workspace, ...(permissions?.paths(session).writable ?? [])]
+export function writableFolders(deps: Dependencies, session?: Session | StoredSession): string[] {
+  return [deps.host.workspace, ...(coverageOf(deps, session)?.writable ?? [])]
 }

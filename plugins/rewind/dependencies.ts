@@ -3,7 +3,8 @@ import type { Permissions } from '../permissions/api.ts'
 
 export const ACTOR = 'plugin:rewind'
 
-export interface Dependencies extends Pick<Services, 'agent' | 'processes' | 'sessions' | 'secrets' | 'transactions'> {
+/** All that it takes to read and remove snapshots. */
+export interface Dependencies extends Pick<Services, 'processes' | 'sessions' | 'secrets'> {
   host: HostService
   permissions?: Permissions
   config: {
@@ -14,3 +15,6 @@ export interface Dependencies extends Pick<Services, 'agent' | 'processes' | 'se
     maxStoredBytes: number
   }
 }
+
+/** In a Host that runs sessions. */
+export type AgentDependencies = Dependencies & Pick<Services, 'agent' | 'tools' | 'commands' | 'transactions'>

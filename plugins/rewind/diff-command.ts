@@ -1,12 +1,12 @@
 import { counted } from '../../lib/words.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
-import type { Dependencies } from './dependencies.ts'
+import type { AgentDependencies } from './dependencies.ts'
 import { netChanges } from './plan.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn } from './turns.ts'
 
 export async function diffCommand(
-  deps: Dependencies,
+  deps: AgentDependencies,
   { session, args, signal }: CommandContext,
 ): Promise<CommandResult> {
   const turn = args ? findTurn(session, args) : undefined

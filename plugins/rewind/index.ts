@@ -8,6 +8,7 @@ import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Rewind } from './api.ts'
+import type { AgentDependencies } from './dependencies.ts'
 import { pendingFile, repositoryOf, sharedIndex } from './places.ts'
 import type { Recorder } from './recorder.ts'
 import { isSweepDue } from './upkeep.ts'
@@ -26,8 +27,8 @@ function needsPreparing(home: string, root: string): boolean {
 
 export default definePlugin({
   name: 'rewind',
-  needs: ['agent', 'tools', 'commands', 'processes', 'sessions', 'secrets', 'transactions'],
-  uses: ['permissions', 'history'],
+  needs: ['processes', 'sessions', 'secrets'],
+  uses: ['agent', 'tools', 'commands', 'transactions', 'permissions', 'history'],
   provides: ['rewind'],
   config: z.strictObject({
     maxFileBytes: z.int().positive().default(10_000_000),
@@ -37,70 +38,78 @@ export default definePlugin({
     maxStoredBytes: z.int().positive().default(5_000_000_000),
   }),
   setup(context, config) {
-    const { host, agent, tools, commands, history } = context
+    const { agent, tools, commands, transactions, history } = context
     const deps = { ...context, config }
-    let loading: Promise<Recorder> | undefined
-    const recorder = (): Promise<Recorder> =>
-      (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(deps)))
-    const timers = new WeakMap<Turn, NodeJS.Timeout>()
-    async function prepare(turn: Turn): Promise<void> {
-      if (!needsPreparing(host.home, turn.session.cwd)) return
-      const loaded = await recorder()
-      if (timers.has(turn)) loaded.prepare(turn)
+    if (agent && tools && commands && transactions) workInSessions({ ...deps, agent, tools, commands, transactions })
+    const rewind: Rewind = {
+      changes: async ({ id }) => (await import('./stored.ts')).storedChanges(deps, id),
+      diff: async file => (await import('./stored.ts')).storedDiff(deps, file),
+      forget: async session => (await import('./sweep.ts')).forget(deps, session),
     }
-
-    tools.hooks.before.tapPromise('rewind', async call => {
-      if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
-    })
-    // The user can make a job of any command.
-    tools.hooks.result.tapPromise('rewind', async (result, { session }) => {
-      if (result.details?.job !== undefined) (await loading)?.activityOf(session)?.noteJob()
-      return result
-    })
-    agent.hooks.request.tapPromise('rewind', async (request, turn) => {
-      if (turn.steps === 0 && !timers.has(turn))
-        timers.set(turn, setTimeout(() => void prepare(turn), THINKING_MS).unref())
-      ;(await loading)?.activityOf(turn.session)?.rest(turn.session)
-      return request
-    })
-    // Other taps may run commands of their own when the model has finished.
-    agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async ({ session }) => {
-      ;(await loading)?.activityOf(session)?.start(session)
-      return undefined
-    })
-    // Ahead of other taps, which may report the turn or change files themselves.
-    agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async (_ending, turn) => {
-      clearTimeout(timers.get(turn))
-      timers.delete(turn)
-      await (await loading)?.after(turn.session)
-      if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(deps)
-    })
-    // After the taps that may mend it without a rewind.
-    agent.hooks.failure.tapPromise({ name: 'rewind', stage: STAGE.offerRewind }, async (error, turn) => {
-      if (codeOf(error) !== 'MODEL_FILTERED' || turn.session.parent) return undefined
-      const advice = (await import('./way-out.ts')).wayOut(turn.session)
-      if (advice) turn.end({ reason: 'error', message: `${messageOf(error)} ${advice}` })
-      return advice ? true : undefined
-    })
-    agent.hooks.open.tapPromise('rewind', async session => {
-      if (existsSync(pendingFile(host.home, session.id))) await (await recorder()).recover(session)
-    })
-
-    commands.add({
-      name: 'rewind',
-      description: 'Go back to before an earlier turn: the conversation, the files, or both',
-      usage: '[TURN|undo] [both|conversation|files]',
-      run: async command => (await import('./rewind-command.ts')).rewindCommand(deps, command),
-    })
-    commands.add({
-      name: 'diff',
-      description: 'Show what this session has changed in the files',
-      usage: '[TURN]',
-      run: async command => (await import('./diff-command.ts')).diffCommand(deps, command),
-    })
-
-    const rewind: Rewind = { forget: async session => (await import('./sweep.ts')).forget(deps, session) }
     history?.hooks.deleted.tapPromise('rewind', rewind.forget)
     return { rewind }
   },
 })
+
+function workInSessions(deps: AgentDependencies): void {
+  const { host, agent, tools, commands, config } = deps
+  let loading: Promise<Recorder> | undefined
+  const recorder = (): Promise<Recorder> =>
+    (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(deps)))
+  const timers = new WeakMap<Turn, NodeJS.Timeout>()
+  async function prepare(turn: Turn): Promise<void> {
+    if (!needsPreparing(host.home, turn.session.cwd)) return
+    const loaded = await recorder()
+    if (timers.has(turn)) loaded.prepare(turn)
+  }
+
+  tools.hooks.before.tapPromise('rewind', async call => {
+    if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
+  })
+  // The user can make a job of any command.
+  tools.hooks.result.tapPromise('rewind', async (result, { session }) => {
+    if (result.details?.job !== undefined) (await loading)?.activityOf(session)?.noteJob()
+    return result
+  })
+  agent.hooks.request.tapPromise('rewind', async (request, turn) => {
+    if (turn.steps === 0 && !timers.has(turn))
+      timers.set(turn, setTimeout(() => void prepare(turn), THINKING_MS).unref())
+    ;(await loading)?.activityOf(turn.session)?.rest(turn.session)
+    return request
+  })
+  // Other taps may run commands of their own when the model has finished.
+  agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async ({ session }) => {
+    ;(await loading)?.activityOf(session)?.start(session)
+    return undefined
+  })
+  // Ahead of other taps, which may report the turn or change files themselves.
+  agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async (_ending, turn) => {
+    clearTimeout(timers.get(turn))
+    timers.delete(turn)
+    await (await loading)?.after(turn.session)
+    if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(deps)
+  })
+  // After the taps that may mend it without a rewind.
+  agent.hooks.failure.tapPromise({ name: 'rewind', stage: STAGE.offerRewind }, async (error, turn) => {
+    if (codeOf(error) !== 'MODEL_FILTERED' || turn.session.parent) return undefined
+    const advice = (await import('./way-out.ts')).wayOut(turn.session)
+    if (advice) turn.end({ reason: 'error', message: `${messageOf(error)} ${advice}` })
+    return advice ? true : undefined
+  })
+  agent.hooks.open.tapPromise('rewind', async session => {
+    if (existsSync(pendingFile(host.home, session.id))) await (await recorder()).recover(session)
+  })
+
+  commands.add({
+    name: 'rewind',
+    description: 'Go back to before an earlier turn: the conversation, the files, or both',
+    usage: '[TURN|undo] [both|conversation|files] | file PATH [--undo]',
+    run: async command => (await import('./rewind-command.ts')).rewindCommand(deps, command),
+  })
+  commands.add({
+    name: 'diff',
+    description: 'Show what this session has changed in the files',
+    usage: '[TURN]',
+    run: async command => (await import('./diff-command.ts')).diffCommand(deps, command),
+  })
+}

@@ -1,7 +1,7 @@
 import { type Change, changesBetween } from '../../kit/git-trees.ts'
 import { codeOf, DscodeError } from '../../lib/errors.ts'
 import { shownName } from '../../lib/file-names.ts'
-import type { Session } from '../sessions/api.ts'
+import type { Session, SessionLog } from '../sessions/api.ts'
 import type { Transaction } from '../transactions/api.ts'
 import type { Transition } from './api.ts'
 import { namedWithLost } from './only-copies.ts'
@@ -22,6 +22,8 @@ export interface NetChanges {
   changes: NetChange[]
   /** Gone, and in no snapshot. */
   lost: string[]
+  /** Changed, and too large for a snapshot at the time. */
+  tooLarge: string[]
   warnings: string[]
 }
 
@@ -32,17 +34,35 @@ export interface FilePlan {
   warnings: string[]
 }
 
+interface Stretch {
+  after: number
+  before?: number
+  /** What follows the log's last snapshot. */
+  unfinished?: Transition | undefined
+  /** Snapshots that are gone are a warning, and no error. */
+  mayBePartial?: boolean
+}
+
+const GONE = 'gone: deleted, or past rewind.maxAgeDays or rewind.maxStoredBytes.'
+
 /** What the session did to each file in a stretch of its log, by turns and by rewinds. */
 export async function netChanges(
   snapshots: Snapshots,
-  session: Session,
-  range: { after: number; before?: number },
+  session: SessionLog,
+  { unfinished, mayBePartial, ...range }: Stretch,
 ): Promise<NetChanges> {
   const all = [...session.events({ ...range, types: ['files.snapshot'] })].map(({ data }) => data)
+  if (unfinished) all.push(unfinished)
   const transitions = all.filter(({ root }) => root === snapshots.root)
   const files = new Map<string, NetChange>()
+  let isPartial = false
   for (const transition of transitions) {
-    for (const change of await changesIn(snapshots, transition)) {
+    const changes = await changesIn(snapshots, transition).catch(error => {
+      if (!mayBePartial || codeOf(error) !== 'SNAPSHOT_MISSING') throw error
+      isPartial = true
+      return []
+    })
+    for (const change of changes) {
       const earlier = files.get(change.path)
       files.set(change.path, earlier ? joined(earlier, change) : change)
     }
@@ -51,7 +71,9 @@ export async function netChanges(
   const lost = [...new Set(transitions.flatMap(({ lost = [] }) => lost))]
   const failures = [...session.events({ ...range, types: ['files.unrecorded'] })].map(({ data }) => data.reason)
   const gaps = [...new Set(failures)].map(reason => `A turn has no snapshot, so its changes are left out. ${reason}`)
-  return { changes, lost, warnings: [...gaps, ...warningsOf(all, snapshots.root, lost)] }
+  if (isPartial) gaps.push(`Some turns are left out, since their snapshots are ${GONE}`)
+  const tooLarge = [...new Set(transitions.flatMap(({ tooLarge = [] }) => tooLarge))]
+  return { changes, lost, tooLarge, warnings: [...gaps, ...warningsOf(all, snapshots.root, lost)] }
 }
 
 async function changesIn(snapshots: Snapshots, transition: Transition): Promise<NetChange[]> {
@@ -92,7 +114,7 @@ function warningsOf(transitions: Transition[], root: string, lost: string[]): st
 function explainMissing(cause: unknown): never {
   if (codeOf(cause) !== 'GIT_FAILED') throw cause
   throw new DscodeError('SNAPSHOT_MISSING', {
-    message: 'The snapshots of these turns are gone: deleted, or past rewind.maxAgeDays or rewind.maxStoredBytes.',
+    message: `The snapshots of these turns are ${GONE}`,
     hint: 'The conversation can still go back: /rewind TURN conversation.',
     cause,
   })

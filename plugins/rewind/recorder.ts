@@ -5,7 +5,8 @@ import type { Session } from '../sessions/api.ts'
 import type { Call } from '../tools/api.ts'
 import type { Activity } from './activity.ts'
 import { closeTurn, type Opening } from './closing.ts'
-import { ACTOR, type Dependencies } from './dependencies.ts'
+import { coverageOf } from './coverage.ts'
+import { ACTOR, type AgentDependencies } from './dependencies.ts'
 import { isUnbounded } from './other-sessions.ts'
 import { pendingFile, repositoryOf, turnFolder } from './places.ts'
 import { changedPaths, openingScan } from './scan.ts'
@@ -21,13 +22,13 @@ interface Recording {
 
 /** Takes one snapshot before a turn's first change, and one when the turn is over. */
 export class Recorder {
-  readonly #deps: Dependencies
+  readonly #deps: AgentDependencies
   readonly #recordings = new WeakMap<Session, Recording>()
   readonly #preparations = new WeakMap<Session, { done: Promise<unknown>; stop: AbortController }>()
   /** Why a session's workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
   readonly #givenUp = new WeakMap<Session, string>()
 
-  constructor(deps: Dependencies) {
+  constructor(deps: AgentDependencies) {
     this.#deps = deps
   }
 
@@ -106,7 +107,8 @@ export class Recorder {
       this.#release(session)
       mkdirSync(turn, { recursive: true })
       const leftOut = await openingScan(snapshots, turn)
-      const opening = { root: session.cwd, openedAt, leftOut, stashes: stashesOf(session.cwd) }
+      const limits = { coverage: coverageOf(this.#deps, session), maxFileBytes: snapshots.maxFileBytes }
+      const opening = { root: session.cwd, openedAt, leftOut, stashes: stashesOf(session.cwd), limits }
       writeFileSync(pendingFile(this.#deps.host.home, session.id), JSON.stringify(opening))
       return opening
     }

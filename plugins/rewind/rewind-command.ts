@@ -1,14 +1,15 @@
-import { unpack } from '../../kit/git-trees.ts'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError } from '../../lib/errors.ts'
 import { shownName } from '../../lib/file-names.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { counted } from '../../lib/words.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
-import type { NewEvent, Transaction } from '../transactions/api.ts'
+import type { Transaction } from '../transactions/api.ts'
 import type { RewindScope } from './api.ts'
-import { ACTOR, type Dependencies } from './dependencies.ts'
+import type { AgentDependencies } from './dependencies.ts'
 import { type FilePlan, planFiles, type Reason } from './plan.ts'
+import { putBack } from './put-back.ts'
+import { restoreFiles, tellOfRestored } from './restore.ts'
 import { Snapshots } from './snapshots.ts'
 import { findTurn, turnsOf } from './turns.ts'
 import { list } from './wording.ts'
@@ -45,7 +46,10 @@ const REASONS: Record<Reason, string> = {
 }
 
 /** `/rewind` picks a turn, `/rewind 3` shows what would change, and `/rewind 3 both --yes` does it. */
-export async function rewindCommand(deps: Dependencies, { session, args }: CommandContext): Promise<CommandResult> {
+export async function rewindCommand(
+  deps: AgentDependencies,
+  { session, args }: CommandContext,
+): Promise<CommandResult> {
   const words = args.toLowerCase().split(/\s+/).filter(Boolean)
   if (words.length === 0) return picker(session)
   if (words[0] === 'cancel') return { text: 'Nothing was changed.' }
@@ -53,12 +57,13 @@ export async function rewindCommand(deps: Dependencies, { session, args }: Comma
     throw new DscodeError('TURN_RUNNING', { message: 'A turn is running.', hint: 'Stop it, and then rewind.' })
   }
   return deps.agent.exclusive(session, async signal => {
+    const snapshots = new Snapshots(deps, session, signal)
+    const transaction = await deps.transactions.begin()
+    if (words[0] === 'file') return putBack(deps, { session, snapshots, transaction }, args.slice('file'.length))
     const destination = destinationOf(
       session,
       words.filter(word => word !== '--yes'),
     )
-    const snapshots = new Snapshots(deps, session, signal)
-    const transaction = await deps.transactions.begin()
     const { scope, to } = destination
     const plan = scope.files ? await planFiles(snapshots, { session, to, transaction }) : NO_FILES
     const rewind = { ...destination, session, snapshots, transaction, plan }
@@ -118,22 +123,19 @@ async function preview({ session, snapshots, plan, scope, to, word, name }: Rewi
   return { text: lines.filter(Boolean).join('\n'), diff, choices }
 }
 
-async function apply({ agent }: Dependencies, rewind: Rewind): Promise<CommandResult> {
+async function apply({ agent }: AgentDependencies, rewind: Rewind): Promise<CommandResult> {
   const { session, plan, scope, to, name, draft } = rewind
   const restored = plan.changes.map(({ path }) => shownName(path))
   const data = { ...scope, to, restored, spared: plan.spared.map(({ path }) => shownName(path)) }
   const event = { type: 'rewind', actor: 'user', data } as const
   const messages = scope.conversation && (agent.request(session, { before: to })?.messages ?? [])
-  if (restored.length > 0) await restoreFiles(rewind, event)
+  if (restored.length > 0) await restoreFiles({ ...rewind, changes: plan.changes }, event)
   else if (scope.conversation) session.append(event)
 
   if (messages) {
     session.append({ type: 'rewound', actor: 'user', data: { to } })
     agent.startEpoch({ session, reason: 'rewind', messages, actor: 'user' })
-  } else if (restored.length > 0) {
-    const text = `The user put these files back to an earlier state. Read them again before relying on them:${list(restored)}`
-    agent.tell({ session, topic: 'rewind', text, actor: ACTOR })
-  }
+  } else if (restored.length > 0) tellOfRestored(agent, session, restored)
   const lines = [
     scope.conversation && `The conversation is back to before ${name}. The next request may miss the cache.`,
     scope.files && `Restored ${counted(restored.length, 'file')}.`,
@@ -141,25 +143,6 @@ async function apply({ agent }: Dependencies, rewind: Rewind): Promise<CommandRe
     (scope.conversation || restored.length > 0) && '/rewind undo takes this back.',
   ]
   return { text: lines.filter(Boolean).join('\n'), draft: scope.conversation ? draft : undefined }
-}
-
-/** Changes the files and logs the way back, or does neither. */
-async function restoreFiles({ session, snapshots, transaction, plan }: Rewind, event: NewEvent): Promise<void> {
-  const { root, git } = snapshots
-  await snapshots.inScratch(async scratch => {
-    const trees = await snapshots.treesOf(plan.changes)
-    await snapshots.keep(trees)
-    const changes = await unpack(git, { changes: plan.changes, root, scratch })
-    const events: NewEvent[] = [event, { type: 'files.snapshot', actor: ACTOR, data: { ...trees, root, except: [] } }]
-    try {
-      transaction.commit({ what: 'a rewind', changes, tidyBelow: root, record: { session, events } })
-    } catch (cause) {
-      throw new DscodeError('REWIND_INCOMPLETE', {
-        message: `The files could not be restored. ${messageOf(cause)}`,
-        cause,
-      })
-    }
-  })
 }
 
 function caveats({ spared, warnings }: FilePlan): string[] {

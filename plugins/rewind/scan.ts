@@ -17,6 +17,8 @@ export interface Closing {
   inodes: Set<number>
   /** Changed files whose old bytes were borrowed, and are gone. */
   lost: string[]
+  /** Changed files whose new bytes cannot be stored. */
+  tooLarge: string[]
 }
 
 const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
@@ -72,7 +74,7 @@ export function closingScan(snapshots: Snapshots, turn: string, matters: (path: 
   return snapshots.inScratch(async scratch => {
     const changed = await changedSince(turn, new Scan(snapshots, scratch))
     const paths = new Set(changed.filter(path => matters(path) && !snapshots.isHidden(path)))
-    if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [] }
+    if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [], tooLarge: [] }
     const old = readIndex(join(turn, 'index')).filter(({ path }) => paths.has(path))
     const [now, missing] = await Promise.all([
       snapshots.takeOnly([...paths]),
@@ -84,6 +86,7 @@ export function closingScan(snapshots: Snapshots, turn: string, matters: (path: 
       changes: changes.filter(change => !isLost(change)),
       inodes: new Set(old.map(({ inode }) => inode)),
       lost: changes.filter(isLost).map(({ path }) => path),
+      tooLarge: now.leftOut,
     }
   })
 }

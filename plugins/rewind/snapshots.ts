@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs'
+import { existsSync, mkdtempSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -8,7 +8,7 @@ import { DscodeError } from '../../lib/errors.ts'
 import { Presence } from '../../lib/presence.ts'
 import { counted } from '../../lib/words.ts'
 import type { Session } from '../sessions/api.ts'
-import { hiddenFrom, writableFolders } from './coverage.ts'
+import { hiddenFrom, type StoredSession, writableFolders } from './coverage.ts'
 import { ACTOR, type Dependencies } from './dependencies.ts'
 import { folderCheck, sizeOf } from './disk.ts'
 import { type IndexEntry, readIndex } from './index-file.ts'
@@ -42,10 +42,10 @@ export class Snapshots {
   /** How much has been stored through this object. */
   copiedBytes = 0
   readonly #deps: Dependencies
-  readonly #session: Session
+  readonly #session: Session | StoredSession
   readonly #signal: AbortSignal | undefined
 
-  constructor(deps: Dependencies, session: Session, signal?: AbortSignal) {
+  constructor(deps: Dependencies, session: Session | StoredSession, signal?: AbortSignal) {
     this.root = session.cwd
     this.folder = repositoryOf(deps.host.home, this.root)
     this.maxFileBytes = deps.config.maxFileBytes
@@ -53,7 +53,8 @@ export class Snapshots {
     this.#deps = deps
     this.#session = session
     this.#signal = signal
-    this.git = this.gitOn({})
+    // Git needs a folder to run in, and a stored session's may be gone.
+    this.git = this.gitOn('coverage' in session && !existsSync(this.root) ? { workTree: this.folder } : {})
   }
 
   gitOn(options: { gitDir?: string; workTree?: string; signal?: undefined }): Git {
@@ -95,7 +96,7 @@ export class Snapshots {
 
   /** Copies files, and puts them in an index. */
   async store(files: SizedFile[], { index, afterBatch }: { index: string; afterBatch?: () => void }): Promise<void> {
-    if (files.length >= SLOW_FROM.files || sizeOfAll(files) >= SLOW_FROM.bytes) {
+    if ('notify' in this.#session && (files.length >= SLOW_FROM.files || sizeOfAll(files) >= SLOW_FROM.bytes)) {
       const text = `Saving ${counted(files.length, 'file')} for /rewind. Later snapshots copy only what has changed.`
       this.#session.notify({ text, actor: ACTOR })
     }

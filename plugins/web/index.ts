@@ -5,7 +5,7 @@ import type { WebServer } from './server/server.ts'
 
 export default definePlugin({
   needs: ['service', 'sessions', 'hosts', 'trust'],
-  uses: ['history', 'providers', 'skills', 'packages', 'mcp', 'automations'],
+  uses: ['history', 'providers', 'skills', 'packages', 'mcp', 'automations', 'rewind'],
   config: z.strictObject({
     port: z.int().min(0).max(65535).default(7433),
     linkSeconds: z.number().positive().max(3600).default(120),

@@ -3,6 +3,7 @@ import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useMemo } from 'preact/hooks'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { StatusField } from '../../../status/api.ts'
+import { ChangesButton, ChangesView, showsChanges } from '../changes/view.tsx'
 import { exact, shortPath } from '../format.ts'
 import { sessionOptions } from '../projects.tsx'
 import { detail, projects } from '../state.ts'
@@ -57,6 +58,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
           {DETAILS.find(({ value }) => value === detail.value)?.label}
           <Icon name="down" />
         </Button>
+        <ChangesButton link={link} />
         <Button
           kind="quiet"
           icon="panel"
@@ -68,7 +70,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
       </TopBar>
       <div class="session">
         <div class="thread">
-          <TranscriptView link={link} />
+          {showsChanges() ? <ChangesView link={link} /> : <TranscriptView link={link} />}
           <div class="dock">
             {approval && snapshot && (
               <ApprovalCard key={approval.id} approval={approval} snapshot={snapshot} later={laterApprovals.length} />

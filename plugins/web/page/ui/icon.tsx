@@ -9,6 +9,7 @@ const PATHS = {
   bell: 'M6 17v-6a6 6 0 0 1 12 0v6l1.5 1.5h-15zM10 21h4',
   bolt: 'M13 3 5 14h6l-1 7 9-11h-6z',
   book: 'M12 6 3 4v14l9 2 9-2V4zM12 6v14',
+  changes: 'M6 3h9l4 4v14H6zM12.5 8v6M9.5 11h6M9.5 17h6',
   check: 'm5 13 4 4L19 7',
   circle: CIRCLE,
   clock: `${CIRCLE}M12 7v5l3 2`,

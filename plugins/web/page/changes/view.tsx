@@ -1,0 +1,152 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChild } from 'preact'
+import type { ChangedFile } from '../../../rewind/api.ts'
+import { plural } from '../format.ts'
+import type { PageLink } from '../session/page-link.ts'
+import { go, route } from '../state.ts'
+import { Button } from '../ui/button.tsx'
+import { Spinner } from '../ui/icon.tsx'
+import { shownPath } from './comment-box.tsx'
+import { type Comment, commentsOn, hasText, send } from './comments.ts'
+import { Apart, FileChanges, LineCounts, putBack } from './file.tsx'
+import { type Listing, useChanges } from './use-changes.ts'
+
+const FILES_AT_ONCE = 100
+const FILTER_FROM = 8
+/** The first files start open, as far as they are short. */
+const OPEN = { files: 12, lines: 300 }
+
+export const showsChanges = (): boolean => route.value[2] === 'changes'
+
+export function ChangesButton({ link }: { link: PageLink }): ComponentChild {
+  const toggle = (): void => go(`sessions/${link.id}${showsChanges() ? '' : '/changes'}`)
+  return <Button kind="quiet" icon="changes" label="Changes" pressed={showsChanges()} run={toggle} />
+}
+
+/** All that the session has changed, by file. It stands in the place of the transcript and the composer. */
+export function ChangesView({ link }: { link: PageLink }): ComponentChild {
+  const { listing, problem } = useChanges(link)
+  const search = useSignal('')
+  const limit = useSignal(FILES_AT_ONCE)
+  // The address may hold only the start of the id.
+  const sessionId = link.session.value?.id ?? link.id
+  const comments = commentsOn(sessionId)
+  const files = listing?.changes?.files ?? []
+  const wanted = search.value.trim().toLowerCase()
+  const found = files.filter(({ path, from = '' }) => `${path}\n${from}`.toLowerCase().includes(wanted))
+  const shown = found.slice(0, limit.value)
+  return (
+    <section class="changes" aria-label="Changes">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <section class="changes-list" aria-label="Changed files" tabIndex={0}>
+        <div class="changes-head">
+          <h2>{listing ? summaryOf(listing) : 'Changes'}</h2>
+          {listing ? files.length > 0 && <LineCounts {...totalOf(files)} /> : !problem && <Spinner />}
+          {(files.length >= FILTER_FROM || wanted) && (
+            <input
+              type="search"
+              aria-label="Filter the files"
+              placeholder="Filter the files"
+              value={search.value}
+              onInput={event => (search.value = event.currentTarget.value)}
+            />
+          )}
+        </div>
+        {problem && (
+          <p class="bad plain" role="alert">
+            {problem}
+          </p>
+        )}
+        {listing && <Notes listing={listing} parentId={link.session.value?.parentId} />}
+        <PutBackFiles link={link} paths={listing?.changes?.putBack ?? []} />
+        <Apart comments={comments.filter(({ path }) => !shown.some(file => file.path === path))} />
+        {wanted && found.length === 0 && <p class="muted">No changed file has that in its path.</p>}
+        <ul>
+          {shown.map((file, index) => (
+            <FileChanges
+              key={file.path}
+              link={link}
+              sessionId={sessionId}
+              file={file}
+              startsOpen={index < OPEN.files && isShort(file)}
+              comments={comments.filter(({ path }) => path === file.path)}
+            />
+          ))}
+        </ul>
+        {shown.length < found.length && (
+          <Button run={() => (limit.value += FILES_AT_ONCE)}>Show more of the {found.length} files</Button>
+        )}
+      </section>
+      <Foot link={link} sessionId={sessionId} comments={comments.filter(hasText)} />
+    </section>
+  )
+}
+
+function summaryOf({ changes }: Listing): string {
+  if (!changes) return 'Snapshots are off'
+  return changes.files.length > 0 ? `${plural(changes.files.length, 'file')} changed` : 'No changes to show'
+}
+
+function isShort({ lines }: ChangedFile): boolean {
+  return lines !== undefined && lines.added + lines.removed <= OPEN.lines
+}
+
+function totalOf(files: ChangedFile[]): { added: number; removed: number } {
+  const sum = (side: 'added' | 'removed'): number => files.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0)
+  return { added: sum('added'), removed: sum('removed') }
+}
+
+function Notes({ listing, parentId }: { listing: Listing; parentId: string | undefined }): ComponentChild {
+  const { changes, original } = listing
+  const notes = [
+    !changes && 'Changes are read from snapshots. Turn on the "rewind" row in your config, and restart the service.',
+    changes?.files.length === 0 &&
+      'Changes are read from snapshots. Those leave out what git ignores, and are not taken where a project has turned off the "rewind" row.',
+    original && (
+      <>
+        A fork has no snapshots of the turns that it copied. Their changes are in{' '}
+        <a href={`#/sessions/${original}/changes`}>the original session</a>.
+      </>
+    ),
+    parentId && (
+      <>
+        What a sub-agent changes in its parent's folder is among{' '}
+        <a href={`#/sessions/${parentId}/changes`}>its parent's changes</a>.
+      </>
+    ),
+    ...(changes?.warnings ?? []),
+  ]
+  return notes.map(note => note && <p class="notice">{note}</p>)
+}
+
+function PutBackFiles({ link, paths }: { link: PageLink; paths: string[] }): ComponentChild {
+  return paths.map(path => (
+    <p class="put-back" key={path}>
+      <span>
+        You put back <code>{shownPath(path)}</code>
+      </span>
+      <Button label={`Undo putting back ${shownPath(path)}`} run={() => putBack(link, path, { isUndo: true })}>
+        Undo
+      </Button>
+    </p>
+  ))
+}
+
+function Foot(props: { link: PageLink; sessionId: string; comments: Comment[] }): ComponentChild {
+  const { link, sessionId, comments } = props
+  const isWorking = link.snapshot.value?.working
+  return (
+    <div class="changes-foot">
+      <a href={`#/sessions/${link.id}`}>Back to the conversation</a>
+      <span role="status" class="muted">
+        {isWorking && [<Spinner />, ' Working…']}
+      </span>
+      {isWorking && <Button icon="stop" label="Stop the work" run={() => link.stop()} />}
+      {comments.length > 0 && (
+        <Button kind="primary" run={() => send(sessionId, comments)}>
+          Send {plural(comments.length, 'comment')}
+        </Button>
+      )}
+    </div>
+  )
+}
