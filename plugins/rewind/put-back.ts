@@ -39,10 +39,11 @@ export async function putBack({ agent }: AgentDependencies, place: Restoring, ar
   const command = `/rewind file ${JSON.stringify(reversal.path)}`
   if (!request.isConfirmed) {
     const isDeleted = changes.every(({ after }) => !after)
-    const effect = isDeleted ? `${name} would be deleted.` : `${name} would be ${state}.`
+    const renaming = changes.length > 1 ? ', under the name that it had then' : ''
+    const effect = isDeleted ? `${name} would be deleted.` : `${name} would be ${state}${renaming}.`
     return {
       text: [effect, ...cautions, 'A copy of what is there now is kept, so this can be undone.'].join('\n'),
-      diff: await snapshots.diff(changes),
+      diff: await snapshots.diff(changes, { findsRenames: true }),
       choices: [
         { label: isUndo ? 'Bring it back' : 'Put it back', line: `${command}${isUndo ? ' --undo' : ''} --yes` },
         { label: 'Cancel', line: '/rewind cancel' },
@@ -100,7 +101,7 @@ async function reversalOf({ session, snapshots }: Restoring, { path, isUndo }: R
   const changes = net.changes
     .filter(change => change.path === file.path || change.path === file.from)
     .map(change => (change.after && mayHoldLost(change) ? { ...change, reason: 'movedIn' as const } : change))
-  return { path: file.path, to: session.last({ type: 'session' })?.seq ?? 1, changes }
+  return { path: file.path, to: 1, changes }
 }
 
 /** Stores the files as they are now, since the way back leads there. */

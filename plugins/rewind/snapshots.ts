@@ -129,9 +129,10 @@ export class Snapshots {
     })
   }
 
-  async diff(changes: Change[]): Promise<string> {
+  async diff(changes: Change[], { findsRenames = false } = {}): Promise<string> {
     const { before, after } = await this.treesOf(changes)
-    const diff = await this.git(['diff-tree', '-r', '-p', before, after], { maxCharacters: MAX_DIFF_CHARACTERS })
+    const args = ['diff-tree', '-r', '-p', findsRenames ? '--find-renames' : '--no-renames', before, after]
+    const diff = await this.git(args, { maxCharacters: MAX_DIFF_CHARACTERS })
     const note = diff.length < MAX_DIFF_CHARACTERS ? '' : '\n[The rest of the diff is too long to show.]\n'
     return this.#deps.secrets.mask(diff) + note
   }

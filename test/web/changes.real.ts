@@ -200,7 +200,7 @@ test('hundreds of files load a few at a time, and missing snapshots are explaine
 
   await click('Session actions')
   await pick('Fork')
-  await view.waitFor({ state: 'detached' })
+  await textOf(page.locator('h1')).toContain('(fork)')
   await click('Changes')
   await textOf(view).toMatch(/No changes to show.*A fork has no snapshots/s)
   await show(unrecorded.state.id)

@@ -18,6 +18,11 @@ const OPEN = { files: 12, lines: 300 }
 
 export const showsChanges = (): boolean => route.value[2] === 'changes'
 
+/** For what answers in the transcript. */
+export function leaveChanges(link: PageLink): void {
+  if (showsChanges()) go(`sessions/${link.id}`)
+}
+
 export function ChangesButton({ link }: { link: PageLink }): ComponentChild {
   const toggle = (): void => go(`sessions/${link.id}${showsChanges() ? '' : '/changes'}`)
   return <Button kind="quiet" icon="changes" label="Changes" pressed={showsChanges()} run={toggle} />
@@ -52,6 +57,7 @@ export function ChangesView({ link }: { link: PageLink }): ComponentChild {
             />
           )}
         </div>
+        {files.length > 0 && <p class="muted">Press a line's number to comment on it for the model.</p>}
         {problem && (
           <p class="bad plain" role="alert">
             {problem}
@@ -135,11 +141,12 @@ function PutBackFiles({ link, paths }: { link: PageLink; paths: string[] }): Com
 function Foot(props: { link: PageLink; sessionId: string; comments: Comment[] }): ComponentChild {
   const { link, sessionId, comments } = props
   const isWorking = link.snapshot.value?.working
+  const hasFailed = link.conversation.transcript.items.at(-1)?.kind === 'ending'
   return (
     <div class="changes-foot">
       <a href={`#/sessions/${link.id}`}>Back to the conversation</a>
       <span role="status" class="muted">
-        {isWorking && [<Spinner />, ' Working…']}
+        {isWorking ? [<Spinner />, ' Working…'] : hasFailed && 'The last turn ended early.'}
       </span>
       {isWorking && <Button icon="stop" label="Stop the work" run={() => link.stop()} />}
       {comments.length > 0 && (

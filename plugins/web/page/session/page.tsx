@@ -3,7 +3,7 @@ import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useMemo } from 'preact/hooks'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { StatusField } from '../../../status/api.ts'
-import { ChangesButton, ChangesView, showsChanges } from '../changes/view.tsx'
+import { ChangesButton, ChangesView, leaveChanges, showsChanges } from '../changes/view.tsx'
 import { exact, shortPath } from '../format.ts'
 import { sessionOptions } from '../projects.tsx'
 import { detail, projects } from '../state.ts'
@@ -123,7 +123,13 @@ function chooseDetail(anchor: HTMLElement): void {
 
 function showActions(link: PageLink, anchor: HTMLElement): void {
   const session = latestSummary(link)
-  const commands = ACTIONS.map(({ label, line }) => ({ label, run: () => runCommand(link, line) }))
+  const commands = ACTIONS.map(({ label, line }) => ({
+    label,
+    run() {
+      leaveChanges(link)
+      return runCommand(link, line)
+    },
+  }))
   showMenu({ title: 'Session actions', anchor, options: [...commands, ...(session ? sessionOptions(session) : [])] })
 }
 
