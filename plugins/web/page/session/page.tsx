@@ -3,6 +3,7 @@ import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useMemo } from 'preact/hooks'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { StatusField } from '../../../status/api.ts'
+import { ChangesButton, ChangesView, leaveChanges, showsChanges } from '../changes/view.tsx'
 import { exact, shortPath } from '../format.ts'
 import { sessionOptions } from '../projects.tsx'
 import { detail, projects } from '../state.ts'
@@ -58,6 +59,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
           {DETAILS.find(({ value }) => value === detail.value)?.label}
           <Icon name="down" />
         </Button>
+        <ChangesButton link={link} />
         <Button
           kind="quiet"
           icon="panel"
@@ -69,7 +71,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
       </TopBar>
       <div class="session">
         <div class="thread">
-          <TranscriptView link={link} />
+          {showsChanges() ? <ChangesView link={link} /> : <TranscriptView link={link} />}
           <div class="dock">
             <Standing link={link} />
             {approval && snapshot && (
@@ -123,7 +125,13 @@ function chooseDetail(anchor: HTMLElement): void {
 
 function showActions(link: PageLink, anchor: HTMLElement): void {
   const session = latestSummary(link)
-  const commands = ACTIONS.map(({ label, line }) => ({ label, run: () => runCommand(link, line) }))
+  const commands = ACTIONS.map(({ label, line }) => ({
+    label,
+    run() {
+      leaveChanges(link)
+      return runCommand(link, line)
+    },
+  }))
   showMenu({ title: 'Session actions', anchor, options: [...commands, ...(session ? sessionOptions(session) : [])] })
 }
 
