@@ -5,26 +5,24 @@ import { connections } from './checks/connections.ts'
 import { database } from './checks/database.ts'
 import { home } from './checks/home.ts'
 import { lsp } from './checks/lsp.ts'
+import { unusedMcpKeys } from './checks/mcp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
+import { otherAgents } from './checks/other-agents.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
+import { unusedExtensions } from './checks/unused-extensions.ts'
 import { errorFinding } from './finding.ts'
 
 /** Those that others stand on come first. */
-const CHECKS = Object.entries<Check>({
-  node,
-  home,
-  config,
-  database,
-  plugins,
-  project,
-  connections,
-  sandbox,
-  caps,
-  lsp,
-})
+const CHECKS: [name: string, run: Check][] = [
+  ...Object.entries({ node, home, config, database, plugins, project, connections, sandbox, caps, lsp }),
+  ['unused', otherAgents],
+  ['unused', unusedExtensions],
+  ['unused', unusedMcpKeys],
+  ['plugins', ofPlugins],
+]
 
 type Named = Finding & { check: string }
 
@@ -36,7 +34,7 @@ export async function diagnose(context: CheckContext): Promise<Named[]> {
     if (!cause) return [finding]
     return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
   }
-  for (const [check, run] of [...CHECKS, ['plugins', ofPlugins] as const]) {
+  for (const [check, run] of CHECKS) {
     for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
   }
   return findings

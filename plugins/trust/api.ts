@@ -20,6 +20,8 @@ export interface Trust {
   record(workspace: string): Promise<void>
   /** `--no-project-code`: until this Host stops, its workspace is trusted for work, and all of its code stays off. */
   trustForWorkOnly(): void
+  /** @experimental Whether that was called. */
+  isForWorkOnly?(): boolean
   /** Forgets the workspace and its pins. False if it was not trusted. */
   remove(workspace: string): boolean
   list(): { workspace: string; trustedAt: number }[]
@@ -39,6 +41,10 @@ export interface Trust {
    * pin, or no code may load. `areScriptsPinned` is about the folder of scripts beside it.
    */
   pinOf?(options: { path: string }): { text: string; areScriptsPinned: boolean } | undefined
+  /** @experimental Whether a file of the Host's workspace was pinned by 0.1.0, and has not been accepted since. */
+  isEarlyPin?(options: { path: string }): boolean
+  /** @experimental Those of Claude Code's files that have hooks and such a pin. They are in force, and `renew` takes them. */
+  earlyPins?(workspace: string): Promise<PinChange[]>
   /** The files that the overlay of a workspace would load as code, as absolute paths. */
   suppliedFiles?(workspace: string): Promise<string[]>
   /** Whether the modules that the project's overlay names, and all that they import, are as pinned. If not, it says so. */

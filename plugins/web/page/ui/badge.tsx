@@ -3,8 +3,8 @@ import type { ComponentChild } from 'preact'
 const TONES = {
   good: ['complete', 'completed', 'done', 'enabled', 'ready'],
   live: ['active', 'working', 'running', 'queued', 'starting'],
-  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted', 'paused'],
-  bad: ['failed', 'broken', 'invalid', 'removed'],
+  warn: ['blocked', 'budget_limited', 'changed', 'untrusted', 'interrupted', 'waiting', 'paused'],
+  bad: ['failed', 'broken', 'invalid'],
 }
 
 /** A state by its name, in the colour of what it means. */
