@@ -48,7 +48,7 @@ export const PHRASES: [terminal: RegExp, page: string][] = [
   [/exempt it with "dscode mcp enable \S+ --no-sandbox"/, 'edit it under MCP servers to run outside the sandbox'],
   [/Add (one|its servers) with "dscode mcp add"/, 'Add $1 under MCP servers'],
   [/Put the flags of dscode before --command/, 'Begin with the program'],
-  [/run "dscode plugin enable [^"]+"/, 'switch it on under Plugins'],
+  [/then run "dscode plugin enable [^"]+"/, 'then switch it on under Plugins'],
   [/run "dscode plugin disable [^"]+"/, 'switch it off under Plugins'],
   [/Run "dscode plugin update [^"]+"/, 'Update it'],
   [/run "dscode plugin remove [^"]+"/, 'remove it under Plugins'],

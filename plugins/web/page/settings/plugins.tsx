@@ -14,7 +14,9 @@ export function Plugins(): ComponentChild {
   // Only starting a plugin shows whether it loads, and that takes too long for the list to wait.
   const check = useLoaded(() => (hasCode ? call('plugin.check', {}) : undefined), { key: data })
   const rows = data?.map(plugin => {
-    const { id, kind, version, state, description, source, problem, warnings = [] } = plugin
+    const { id, kind, version, state, description, source, problem, hooks, warnings = [] } = plugin
+    const hooksOff =
+      hooks?.areOn === false ? `Its hooks are off until you accept them with "dscode plugin enable ${id}".` : undefined
     const failure = state === 'enabled' ? check.data?.find(failed => failed.id === id)?.error : undefined
     return (
       <Row
@@ -28,7 +30,7 @@ export function Plugins(): ComponentChild {
         ]}
         description={description}
         detail={source}
-        problems={[problem, failure, ...warnings]}
+        problems={[problem, failure, hooksOff, ...warnings]}
         menu={[
           { label: 'Update', run: () => after(call('plugin.update', { id })) },
           removal(id, 'New sessions will no longer load it.', () => after(call('plugin.remove', { id }))),
