@@ -1,5 +1,6 @@
 import type { Undo } from '../../host/api.ts'
 import type { View } from '../../lib/view.ts'
+import type { InputPart } from '../models/api.ts'
 import type { Session } from '../sessions/api.ts'
 
 export interface CommandInfo {
@@ -25,6 +26,8 @@ export interface CommandResult {
   open?: string
   /** Text for the composer, which the user may change and send. */
   draft?: string
+  /** @experimental The uploaded files that go with `draft`. */
+  uploads?: InputPart[]
 }
 
 export interface Choice {

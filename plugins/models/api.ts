@@ -6,6 +6,8 @@ import type { Actor, Session } from '../sessions/api.ts'
 export interface TextPart {
   type: 'text'
   text: string
+  /** @experimental The name of the file that the user uploaded as this part. The model is not given this field. */
+  upload?: string
 }
 
 export interface ImagePart {
@@ -13,6 +15,8 @@ export interface ImagePart {
   mediaType: string
   /** Base64. */
   data: string
+  /** @experimental As in `TextPart`. */
+  upload?: string
 }
 
 export interface ReasoningPart {

@@ -140,7 +140,15 @@ async function apply({ agent }: Dependencies, rewind: Rewind): Promise<CommandRe
     ...caveats(plan),
     (scope.conversation || restored.length > 0) && '/rewind undo takes this back.',
   ]
-  return { text: lines.filter(Boolean).join('\n'), draft: scope.conversation ? draft : undefined }
+  const text = lines.filter(Boolean).join('\n')
+  return scope.conversation && draft !== undefined ? { text, draft, uploads: uploadsAfter(session, to) } : { text }
+}
+
+/** Those of the first message after a position. */
+function uploadsAfter(session: Session, after: number): CommandResult['uploads'] {
+  const [message] = session.events({ after, types: ['user'] })
+  const uploads = message?.data.content.filter(({ upload }) => upload !== undefined)
+  return uploads?.length ? uploads : undefined
 }
 
 /** Changes the files and logs the way back, or does neither. */

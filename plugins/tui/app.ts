@@ -53,7 +53,7 @@ export class RunningApp implements App {
     this.screen.composer.completeFrom({
       commands: () => allCommands(this),
       mentions: async () => (await this.link.current?.mentions()) ?? [],
-      files: async query => (await import('./composer/file-search.ts')).searchFiles(this.link.workspace, query),
+      files: async query => (await import('../../client/file-search.ts')).searchFiles(this.link.workspace, query),
     })
     this.#prompts = dockPrompts(this)
   }

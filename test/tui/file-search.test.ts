@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { searchFiles } from '../../plugins/tui/composer/file-search.ts'
+import { searchFiles } from '../../client/file-search.ts'
 import { project } from '../support/project.ts'
 
 test('a search of many files lets other work run, and still puts the best match first', async () => {

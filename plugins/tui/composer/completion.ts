@@ -1,3 +1,4 @@
+import { COMMAND, FILE, MENTION, wordForFile } from '../../../client/completable.ts'
 import type { CommandInfo, Mention } from '../../commands/api.ts'
 import { type AutocompleteItem, type AutocompleteProvider, fuzzyFilter } from '../terminal/kit.ts'
 import { flat, SEPARATOR } from '../terminal/text.ts'
@@ -7,11 +8,6 @@ export interface Vocabulary {
   mentions(): Promise<Mention[]>
   files(query: string): Promise<string[]>
 }
-
-const COMMAND = /^\/[^\s/]*$/
-// Chinese and Japanese are written without spaces, so a sign may follow any character outside ASCII.
-const FILE = /(?<![!-'*-~])@(?:"[^"]*|[^\s"@]*)$/
-const MENTION = /(?<![!-'*-~])\$[\w:-]*$/
 
 export class Completion implements AutocompleteProvider {
   readonly triggerCharacters = ['$']
@@ -59,7 +55,7 @@ export class Completion implements AutocompleteProvider {
     const query = prefix.replace(/^."?/, '')
     if (prefix.startsWith('@')) {
       const paths = await this.#vocabulary.files(query)
-      return paths.map(path => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }))
+      return paths.map(path => ({ value: wordForFile(path), label: path }))
     }
     const words = prefix.startsWith('/')
       ? (await this.#vocabulary.commands()).map(({ name, ...rest }) => ({ word: `/${name}`, ...rest }))

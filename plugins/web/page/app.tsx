@@ -1,5 +1,5 @@
 import type { ComponentChild } from 'preact'
-import { useEffect } from 'preact/hooks'
+import { useEffect, useLayoutEffect } from 'preact/hooks'
 import { connection } from './client.ts'
 import { Home } from './home.tsx'
 import { SessionPage } from './session/page.tsx'
@@ -9,37 +9,53 @@ import { McpServers } from './settings/mcp.tsx'
 import { Plugins } from './settings/plugins.tsx'
 import { Skills } from './settings/skills.tsx'
 import { focusSearch, Sidebar } from './sidebar.tsx'
-import { isSidebarOpen, route, toast } from './state.ts'
+import { isDrawerOpen, route, toast } from './state.ts'
 import { Button } from './ui/button.tsx'
 import { Dialogs } from './ui/dialog.tsx'
+import { scrollsByKey } from './ui/overflow.tsx'
 
 export function App(): ComponentChild {
+  const isOpen = isDrawerOpen.value
   useEffect(() => {
-    addEventListener('keydown', onShortcut)
-    return () => removeEventListener('keydown', onShortcut)
+    // Ahead of the others, so that an Esc which closes the drawer does nothing else.
+    addEventListener('keydown', onShortcut, true)
+    return () => removeEventListener('keydown', onShortcut, true)
   }, [])
+  useLayoutEffect(() => {
+    if (!isOpen) return
+    focusSearch()
+    return () => queueMicrotask(() => document.querySelector<HTMLElement>('.narrow-only button')?.focus())
+  }, [isOpen])
   return (
-    <div class={`app ${isSidebarOpen.value ? 'with-sidebar' : ''}`}>
+    <div class={`app ${isOpen ? 'with-drawer' : ''}`}>
       <button type="button" class="button skip" onClick={focusMain}>
         Skip the sidebar
       </button>
-      <Sidebar />
-      <button type="button" class="scrim" aria-label="Hide the sidebar" onClick={() => (isSidebarOpen.value = false)} />
-      <main>
-        <Banner />
-        <Page />
+      <Banner />
+      <div class="frame">
+        <Sidebar />
+        <button
+          type="button"
+          class="scrim"
+          aria-label="Hide the sidebar"
+          onClick={() => (isDrawerOpen.value = false)}
+        />
+        <main inert={isOpen}>
+          <Page />
+        </main>
         <Toast />
-      </main>
+      </div>
       <Dialogs />
     </div>
   )
 }
 
 function onShortcut(event: KeyboardEvent): void {
-  if (event.key === 'Escape') isSidebarOpen.value = false
-  if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return
+  if (document.querySelector('dialog[open]')) return
+  if (event.key === 'Escape' && isDrawerOpen.value) isDrawerOpen.value = false
+  else if (event.key === 'k' && (event.ctrlKey || event.metaKey)) focusSearch()
+  else return
   event.preventDefault()
-  focusSearch()
 }
 
 function focusMain(): void {
@@ -72,7 +88,7 @@ function Toast(): ComponentChild {
     <div role="status">
       {shown && (
         <div class={`toast ${shown.isProblem ? 'problem' : ''}`}>
-          <span>{shown.text}</span>
+          <span ref={scrollsByKey}>{shown.text}</span>
           <Button kind="quiet" icon="close" label="Dismiss" run={() => (toast.value = undefined)} />
         </div>
       )}

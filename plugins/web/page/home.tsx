@@ -3,7 +3,7 @@ import { call } from './client.ts'
 import { folderName, shortPath } from './format.ts'
 import { addProject, newSession, settleTrust } from './projects.tsx'
 import { SessionState } from './sidebar.tsx'
-import { type Project, projects, startFolder } from './state.ts'
+import { folderForNewSession, type Project, projects, startFolder } from './state.ts'
 import { Button } from './ui/button.tsx'
 import { Icon } from './ui/icon.tsx'
 import { TopBar } from './ui/top-bar.tsx'
@@ -14,6 +14,8 @@ const RECENT = 3
 export function Home(): ComponentChild {
   const { data } = useLoaded(() => call('connection.list', {}))
   const folder = startFolder.value
+  const isListed = projects.value?.some(({ workspace }) => workspace === folder)
+  const isNew = folder === folderForNewSession() && Boolean(projects.value?.length) && !isListed
   const lacksKey = data?.connections.some(({ isDefault, key }) => isDefault && key === 'missing')
   return (
     <>
@@ -37,6 +39,9 @@ export function Home(): ComponentChild {
           </div>
         )}
         <div class="cards">
+          {isNew && (
+            <Card project={{ workspace: folder, exists: true, isTrusted: false, sessions: [], hasMore: false }} />
+          )}
           {projects.value?.map(project => (
             <Card key={project.workspace} project={project} />
           ))}
@@ -54,7 +59,7 @@ function Card({ project: { workspace, exists, isTrusted, sessions } }: { project
         <span>{folderName(workspace)}</span>
         {!(exists && isTrusted) && <span class="badge warn">{exists ? 'Not trusted' : 'Missing'}</span>}
       </h2>
-      <small title={workspace}>{shortPath(workspace)}</small>
+      <small>{shortPath(workspace)}</small>
       <div class="recent">
         {sessions.slice(0, RECENT).map(session => (
           <a href={`#/sessions/${session.id}`}>

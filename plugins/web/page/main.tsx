@@ -7,8 +7,8 @@ import { lastWorkspace, refreshProjects, startFolder, theme } from './state.ts'
 
 const LIST_POLL_MS = 2500
 
-startFolder.value = finishSignIn()
-if (startFolder.value) lastWorkspace.value = startFolder.value
+const folder = finishSignIn()
+if (folder) startFolder.value = lastWorkspace.value = folder
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value

@@ -3,6 +3,7 @@ import type { SessionSummary } from '../../history/api.ts'
 import { call, type Output } from './client.ts'
 import { exact } from './format.ts'
 import { filter, go, lastWorkspace, refreshProjects, route, SESSIONS_A_PAGE, startFolder } from './state.ts'
+import { dropDrafts } from './stored-drafts.ts'
 import { confirm } from './ui/dialog.tsx'
 import { Diff } from './ui/diff.tsx'
 import { showForm } from './ui/form.tsx'
@@ -71,7 +72,7 @@ export function sessionOptions({ id, title, archived }: Pick<SessionSummary, 'id
     // While this page shows the session, it would keep joining its Host.
     if (route.value[1] === id) go('')
     await call('session.delete', { id })
-    localStorage.removeItem(`draft:${id}`)
+    dropDrafts(id)
     await refreshProjects()
   }
   return [

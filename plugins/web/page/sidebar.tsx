@@ -1,19 +1,21 @@
 import type { ComponentChild } from 'preact'
-import { useEffect } from 'preact/hooks'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { SessionSummary } from '../../history/api.ts'
 import { age, folderName } from './format.ts'
 import { areNotificationsOn, toggleNotifications } from './notifications.ts'
 import { addProject, newSession, sessionOptions } from './projects.tsx'
 import {
-  currentProject,
   filter,
-  isSidebarOpen,
+  folderForNewSession,
+  isDrawerOpen,
+  narrowWindow,
   type Project,
   projects,
   route,
   SESSIONS_A_PAGE,
   theme,
 } from './state.ts'
+import { sessionsWithDrafts } from './stored-drafts.ts'
 import { Button } from './ui/button.tsx'
 import { Icon, type IconName, Spinner } from './ui/icon.tsx'
 import { showMenu } from './ui/menu.tsx'
@@ -26,8 +28,10 @@ const PAGES: [path: string, label: string, icon: IconName][] = [
   ['mcp', 'MCP servers', 'server'],
 ]
 
+const collapsed = new Set<string>()
+
 export function focusSearch(): void {
-  isSidebarOpen.value = true
+  isDrawerOpen.value = narrowWindow.matches
   document.querySelector<HTMLElement>('.search input')?.focus()
 }
 
@@ -45,15 +49,20 @@ function chooseTheme(anchor: HTMLElement): void {
   showMenu({ title: 'Theme', anchor, options })
 }
 
+/** A link to the page that is shown changes no route. */
+function closeDrawerOnLink({ target }: Event): void {
+  if ((target as Element).closest('a[aria-current]')) isDrawerOpen.value = false
+}
+
 export function Sidebar(): ComponentChild {
   const { search, archived } = filter.value
-  const isFiltered = archived || search.trim() !== ''
+  const query = search.trim()
+  const isFiltered = archived || query !== ''
   const shown = projects.value?.filter(({ sessions }) => !isFiltered || sessions.length > 0)
-  const current = currentProject()
-  const isOpen = isSidebarOpen.value
-  useEffect(() => (isOpen ? focusSearch() : undefined), [isOpen])
+  const folder = folderForNewSession()
   return (
-    <aside class="sidebar" aria-label="Sidebar">
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Enter on a link is a click
+    <aside class="sidebar" aria-label="Sidebar" onClick={closeDrawerOnLink}>
       <div class="brand">
         <a href="#/">
           <img src="/icon.svg" alt="" />
@@ -68,7 +77,7 @@ export function Sidebar(): ComponentChild {
         />
         <Button kind="quiet" icon="theme" label="Theme" run={chooseTheme} />
       </div>
-      <Button icon="add" run={() => (current ? newSession(current.workspace) : addProject())}>
+      <Button icon="add" run={() => (folder ? newSession(folder) : addProject())}>
         New session
       </Button>
       <label class="search">
@@ -77,12 +86,13 @@ export function Sidebar(): ComponentChild {
           type="search"
           aria-label="Search sessions"
           placeholder="Search"
+          maxLength={1000}
           value={search}
           onInput={event => changeFilter({ search: event.currentTarget.value })}
         />
       </label>
       <div class="section-title">
-        <span>{archived ? 'Archived' : 'Projects'}</span>
+        <span>{query ? 'Matches' : archived ? 'Archived' : 'Projects'}</span>
         <Button
           kind="quiet"
           icon="archive"
@@ -92,17 +102,21 @@ export function Sidebar(): ComponentChild {
         />
         <Button kind="quiet" icon="add" label="Add a project" run={addProject} />
       </div>
-      <nav class="projects" aria-label="Sessions">
+      <nav class="projects" aria-label="Sessions" tabIndex={-1}>
         {shown?.map(project => (
-          <ProjectGroup key={project.workspace} project={project} />
+          <ProjectGroup
+            key={project.workspace}
+            project={project}
+            filterKey={isFiltered ? `${archived} ${query}` : ''}
+          />
         ))}
         {shown?.length === 0 && <p class="none">{isFiltered ? 'No session matches.' : 'No projects yet.'}</p>}
       </nav>
       <nav class="pages" aria-label="Settings">
         {PAGES.map(([path, label, icon]) => (
-          <a href={`#/${path}`} aria-current={route.value[0] === path ? 'page' : undefined}>
+          <a href={`#/${path}`} title={label} aria-current={route.value[0] === path ? 'page' : undefined}>
             <Icon name={icon} />
-            {label}
+            <span>{label}</span>
           </a>
         ))}
       </nav>
@@ -110,11 +124,19 @@ export function Sidebar(): ComponentChild {
   )
 }
 
-function ProjectGroup({ project: { workspace, exists, sessions, hasMore } }: { project: Project }): ComponentChild {
+function ProjectGroup({ project, filterKey }: { project: Project; filterKey: string }): ComponentChild {
+  const { workspace, exists, sessions, hasMore } = project
   const name = folderName(workspace)
+  // Each search opens it, to show what was found. Afterwards it is as the user left it.
+  const isOpen = filterKey !== '' || !collapsed.has(workspace)
+  function onToggle({ currentTarget }: { currentTarget: HTMLDetailsElement }): void {
+    if (filterKey) return
+    if (currentTarget.open) collapsed.delete(workspace)
+    else collapsed.add(workspace)
+  }
   return (
     <section class="project">
-      <details open>
+      <details key={filterKey} open={isOpen} onToggle={onToggle}>
         <summary title={workspace}>
           <Icon name="folder" />
           <span>{name}</span>
@@ -135,8 +157,14 @@ function ProjectGroup({ project: { workspace, exists, sessions, hasMore } }: { p
 
 function SessionRow({ session }: { session: SessionSummary }): ComponentChild {
   const title = session.title || 'New session'
+  const row = useRef<HTMLDivElement>(null)
+  // The focus must not go with a row that is archived or deleted.
+  useLayoutEffect(() => {
+    const element = row.current
+    return () => void (element?.contains(document.activeElement) && element.closest('nav')?.focus())
+  }, [])
   return (
-    <div class="session-row">
+    <div class="session-row" ref={row}>
       <a href={`#/sessions/${session.id}`} aria-current={route.value[1] === session.id ? 'page' : undefined}>
         <span title={title}>{title}</span>
         <SessionState session={session} />
@@ -151,9 +179,11 @@ function SessionRow({ session }: { session: SessionSummary }): ComponentChild {
   )
 }
 
-export function SessionState({ session: { state, updatedAt } }: { session: SessionSummary }): ComponentChild {
+export function SessionState({ session }: { session: SessionSummary }): ComponentChild {
+  const { id, state, updatedAt, archived } = session
   if (state === 'waiting') return <small class="badge warn">Waiting</small>
-  if (state !== 'working') return <small>{age(updatedAt)}</small>
+  const note = archived ? 'Archived' : route.value[1] !== id && sessionsWithDrafts().includes(id) && 'Draft'
+  if (state !== 'working') return <small>{note || age(updatedAt)}</small>
   return (
     <small role="img" aria-label="Working">
       <Spinner />

@@ -1,6 +1,7 @@
 import { effect, type Signal, signal } from '@preact/signals'
 import { messageOf } from '../../../lib/errors.ts'
 import { call, type Output } from './client.ts'
+import { sessionsWithDrafts } from './stored-drafts.ts'
 
 export type Project = Output<'project.list'>['projects'][number]
 
@@ -18,16 +19,21 @@ export const theme = remembered<'system' | 'light' | 'dark'>('theme', 'system')
 export const detail = remembered<'summary' | 'normal' | 'verbose'>('detail', 'normal')
 /** The project that was last in view. */
 export const lastWorkspace = remembered<string>('workspace', '')
-/** Where `dscode web` was run. */
-export const startFolder = signal<string>()
-/** On a narrow screen. */
-export const isSidebarOpen = signal(false)
+/** Where `dscode web` was last run. */
+export const startFolder = remembered<string>('folder', '')
+/** The transcript keeps its end in view. Setting it scrolls there. */
+export const followsEnd = signal(true)
+
+/** In a window this narrow, as in frame.css, the sidebar is a drawer over the page. */
+export const narrowWindow = matchMedia('(max-width: 820px)')
+export const isDrawerOpen = signal(false)
+narrowWindow.addEventListener('change', () => (isDrawerOpen.value = false))
 
 const readRoute = (): string[] => (location.hash.startsWith('#/') ? location.hash.slice(2).split('/') : [])
 export const route = signal(readRoute())
 addEventListener('hashchange', () => {
   route.value = readRoute()
-  isSidebarOpen.value = false
+  isDrawerOpen.value = false
   toast.value = undefined
 })
 
@@ -64,13 +70,20 @@ export const userHome = signal('')
 export async function refreshProjects(): Promise<void> {
   const asked = filter.value
   // A lost connection shows in the banner.
-  const list = await call('project.list', asked).catch(() => undefined)
+  const list = await call('project.list', { ...asked, drafts: sessionsWithDrafts() }).catch(() => undefined)
   if (!list || asked !== filter.peek()) return
   userHome.value = list.userHome
   projects.value = list.projects
 }
 
-/** The project that a new session or a settings page is for. */
+/** The folder where `dscode web` was run need not be a project yet. It holds until the user turns to another. */
+export function folderForNewSession(): string | undefined {
+  return startFolder.value && startFolder.value === lastWorkspace.value
+    ? startFolder.value
+    : currentProject()?.workspace
+}
+
+/** The project that a settings page is for. */
 export function currentProject(): Project | undefined {
   const usable = projects.value?.filter(({ exists }) => exists)
   return usable?.find(({ workspace }) => workspace === lastWorkspace.value) ?? usable?.[0]

@@ -30,7 +30,8 @@ export class HostClients {
   }
 
   async create(cwd: string): Promise<string> {
-    const opening = this.#deps.hosts.open({ cwd, ...ATTENDED })
+    // A browser may hold a draft for it long after its Host has gone.
+    const opening = this.#deps.hosts.open({ cwd, keepUnused: true, ...ATTENDED })
     const { sessionId } = await opening
     this.#hold(sessionId, opening)
     return sessionId

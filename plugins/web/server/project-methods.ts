@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute } from 'node:path'
 import * as z from 'zod'
+import { searchFiles } from '../../../client/file-search.ts'
 import { DscodeError } from '../../../lib/errors.ts'
 import { realFolder } from '../../../lib/folder.ts'
+import type { SessionSummary } from '../../history/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import { method } from './method.ts'
 
@@ -20,18 +22,38 @@ export function workspaceOf(typed: string): string {
   return realFolder(fullPath(typed), 'Check the path.')
 }
 
-export function projectMethods({ history, trust }: Dependencies) {
+export function projectMethods({ history, sessions, trust }: Dependencies) {
+  async function searchEverywhere(search: string): Promise<SessionSummary[]> {
+    return [...(await history.list({ search })), ...(await history.list({ search, archived: true }))]
+  }
+
+  /** The history leaves out closed sessions that have nothing in them, though a browser may have a draft for one. */
+  async function unlisted(ids: string[]): Promise<SessionSummary[]> {
+    const unused = sessions
+      .list({ ids, topLevel: true })
+      .filter(({ hasMessage, claimedBy }) => !hasMessage && !claimedBy)
+    return (await Promise.all(unused.map(({ id }) => history.get(id)))).filter(({ title }) => !title)
+  }
+
   return {
     'project.list': method(
-      { search: z.string().optional(), archived: z.boolean().optional(), limit: z.int().min(1) },
-      async ({ search, archived, limit }) => {
+      {
+        search: z.string().optional(),
+        archived: z.boolean().default(false),
+        limit: z.int().min(1),
+        drafts: z.array(z.string()).default([]),
+      },
+      async ({ search, archived, limit, drafts }) => {
         const trusted = trust.list().map(({ workspace }) => workspace)
-        const found = search?.trim() ? await history.list({ search, archived }) : undefined
+        const found = search?.trim() ? await searchEverywhere(search) : undefined
+        const drafted = (await unlisted(drafts)).filter(session => session.archived === archived)
         const projects = []
         for (const workspace of new Set([...(await history.workspaces()), ...trusted])) {
-          const sessions =
-            found?.filter(session => session.workspace === workspace) ??
-            (await history.list({ workspace, archived, limit: limit + 1 }))
+          const isHere = (session: SessionSummary): boolean => session.workspace === workspace
+          const sessions = found?.filter(isHere) ?? [
+            ...drafted.filter(isHere),
+            ...(await history.list({ workspace, archived, limit: limit + 1 })),
+          ]
           const exists = existsSync(workspace)
           if (!exists && sessions.length === 0) continue
           const isTrusted = trust.isTrusted(workspace)
@@ -45,6 +67,10 @@ export function projectMethods({ history, trust }: Dependencies) {
         }
         return { projects, userHome: homedir() }
       },
+    ),
+
+    'project.files': method({ workspace: z.string(), query: z.string() }, ({ workspace, query }) =>
+      searchFiles(workspaceOf(workspace), query),
     ),
 
     'project.inspect': method({ path: z.string() }, async ({ path }) => {

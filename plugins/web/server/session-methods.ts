@@ -52,7 +52,8 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
       { id, key: z.string(), mode: z.enum(['steer', 'queue']), text: z.string(), files: z.array(upload) },
       async ({ id, key, mode, text, files }) => {
         const { parts, problems } = attachmentsOf(text, sessions.find(id).workspace)
-        const content: InputPart[] = [{ type: 'text', text }, ...parts, ...files.map(toPart)]
+        const uploads = files.map(file => ({ ...toPart(file), upload: file.name }))
+        const content: InputPart[] = [{ type: 'text', text }, ...parts, ...uploads]
         await (await hostClients.open(id)).send({ key, mode, content })
         return problems.length > 0 ? { problems } : undefined
       },

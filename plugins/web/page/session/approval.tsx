@@ -5,10 +5,11 @@ import type { Snapshot } from '../../../agent/api.ts'
 import type { Action, Answer, Approval } from '../../../approvals/api.ts'
 import { call } from '../client.ts'
 import { exact } from '../format.ts'
-import { notify } from '../state.ts'
+import { attempt, notify } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { Icon } from '../ui/icon.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
 
 /** A double click on one question must not answer the next. */
 const ARMING_MS = 500
@@ -32,6 +33,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
   async function answer(given: Answer): Promise<void> {
     afterAnswer(await call('session.answer', { id: snapshot.sessionId, approval: approval.id, ...given }))
   }
+  const deny = (): Promise<void> => answer({ decision: 'deny', message: message.value.trim() || undefined })
   const allow = (scope: Answer['scope'], label: string): ComponentChild => (
     <Button
       kind={scope === 'once' ? 'primary' : undefined}
@@ -49,7 +51,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
         {exact(approval.title ?? `Allow ${tool}${asker}?`)}
         {later > 0 && <span class="badge">{later} more</span>}
       </h2>
-      <div class="question">
+      <div class="question" ref={scrollsByKey}>
         <p class="muted">{exact(why)}</p>
         <ActionView action={action} cwd={snapshot.cwd} />
       </div>
@@ -59,11 +61,9 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
           aria-label="Why you deny it"
           placeholder="If you deny it, tell the model why"
           onInput={event => (message.value = event.currentTarget.value)}
+          onKeyDown={event => event.key === 'Enter' && !event.isComposing && isArmed.value && attempt(deny)}
         />
-        <Button
-          disabled={!isArmed.value}
-          run={() => answer({ decision: 'deny', message: message.value.trim() || undefined })}
-        >
+        <Button disabled={!isArmed.value} run={deny}>
           Deny
         </Button>
         {grants.length > 0 && [allow('project', 'Allow for project'), allow('session', 'Allow for session')]}
@@ -103,7 +103,7 @@ function ActionView({ action, cwd }: { action: Action; cwd: string }): Component
 
 function Facts({ facts }: { facts: [label: string, values: string[]][] }): ComponentChild {
   return (
-    <dl class="facts">
+    <dl class="facts" ref={scrollsByKey}>
       {facts.map(([label, values]) => values.length > 0 && [<dt>{label}</dt>, <dd>{exact(values.join('\n'))}</dd>])}
     </dl>
   )

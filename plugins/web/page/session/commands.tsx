@@ -1,8 +1,9 @@
 import type { CommandResult } from '../../../commands/api.ts'
-import { go, notify, refreshProjects } from '../state.ts'
+import { followsEnd, go, notify, refreshProjects } from '../state.ts'
 import { Diff } from '../ui/diff.tsx'
 import { showMenu } from '../ui/menu.tsx'
 import { PluginView } from '../ui/view.tsx'
+import { filesIn } from './draft.ts'
 import type { PageLink } from './page-link.ts'
 
 interface Manner {
@@ -22,8 +23,8 @@ export async function askCommand(link: PageLink, line: string, logged = false): 
 
 /** Runs a slash command, and shows whatever it gives: text, a diff, choices, a draft or another session. */
 export async function runCommand(link: PageLink, line: string, manner: Manner = {}): Promise<void> {
-  const { text, diff, view, choices, draft, open } = await askCommand(link, line, !manner.isQuiet)
-  if (draft) link.restoreDraft(draft)
+  const { text, diff, view, choices, draft, uploads = [], open } = await askCommand(link, line, !manner.isQuiet)
+  if (draft) link.draft.restore({ text: draft, files: filesIn(uploads) })
   if (open) go(`sessions/${open}`)
   void refreshProjects()
   if (choices?.length) {
@@ -42,4 +43,5 @@ export async function runCommand(link: PageLink, line: string, manner: Manner = 
       options: choices.map(choice => ({ ...choice, run: () => runCommand(link, choice.line, manner) })),
     })
   } else if ((manner.isQuiet || open) && text) notify(text)
+  if (!manner.isQuiet && !choices?.length) followsEnd.value = true
 }

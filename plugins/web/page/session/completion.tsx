@@ -1,62 +1,65 @@
 import { useSignal } from '@preact/signals'
-import type { ComponentChild } from 'preact'
-import { useEffect } from 'preact/hooks'
+import type { ComponentChild, RefObject } from 'preact'
+import { useEffect, useLayoutEffect } from 'preact/hooks'
+import { COMMAND, FILE, MENTION, wordForFile } from '../../../../client/completable.ts'
 import { call } from '../client.ts'
+import { scrollsByKey } from '../ui/overflow.tsx'
 import type { PageLink } from './page-link.ts'
 
-const LAST_WORD = /^\/[^\s/]*$|(?<=^|\s)\$[\w:-]*$/
+type Input = RefObject<HTMLTextAreaElement | null>
 
 interface Word {
   word: string
-  usage?: string
-  description: string
+  description?: string
 }
 
 interface Completion {
   list: ComponentChild
-  /** The id of the suggestion that is picked, while there is one. */
-  activeId: string | undefined
+  /** For the field. */
+  attributes: { 'aria-autocomplete': 'list'; 'aria-controls'?: string; 'aria-activedescendant'?: string }
   /** True if the key was for the list. */
   takesKey(event: KeyboardEvent): boolean
 }
 
-/** Suggests slash commands and `$` mentions for the word at the end of the draft. */
-export function useCompletion(link: PageLink): Completion {
-  const words = useSignal<Word[]>([])
-  const picked = useSignal({ draft: '', index: 0 })
+/** Suggests slash commands, `$` mentions and `@` paths for the word before the caret. */
+export function useCompletion(link: PageLink, input: Input): Completion {
+  const picked = useSignal({ before: '', index: 0 })
   const dismissed = useSignal<string>()
-  const draft = link.draft.value
-  const typed = dismissed.value === draft ? undefined : LAST_WORD.exec(draft)?.[0]
+  const draft = link.draft.text.value
+  const before = draft.slice(0, useCaret(input))
+  const typed = dismissed.value === before ? '' : wordAtEnd(before)
+  const { found, isCurrent } = useWords(link, typed)
 
-  useEffect(() => {
-    if (!typed) return
-    call('session.words', { id: link.id }).then(
-      ({ commands, mentions }) =>
-        (words.value = [...commands.map(each => ({ ...each, word: `/${each.name}` })), ...mentions]),
-      // Sending the line will say what is wrong.
-      () => {},
-    )
-  }, [typed?.[0]])
-
-  const found = typed ? words.value.filter(({ word }) => word.startsWith(typed)) : []
-  const index = picked.value.draft === draft ? picked.value.index : 0
+  // A sign by itself may be only a sign, as in "5 $", so Enter takes nothing that the user has not picked.
+  const isMeant = isCurrent && typed !== '$' && typed !== '@'
+  const whole = found.findIndex(({ word }) => word === typed)
+  const index = picked.value.before === before ? picked.value.index : isMeant ? Math.max(whole, 0) : -1
   const activeId = found[index] && `suggestion-${index}`
   useEffect(() => void document.getElementById(activeId ?? 'none')?.scrollIntoView({ block: 'nearest' }), [activeId])
-  const accept = ({ word }: Word): void => link.setDraft(draft.replace(LAST_WORD, () => `${word} `))
+
+  function accept({ word }: Word): void {
+    const field = input.current
+    if (!field) return
+    const end = before.length + (draft[before.length] === ' ' ? 1 : 0)
+    field.setRangeText(`${word} `, before.length - typed.length, end, 'end')
+    field.dispatchEvent(new Event('input'))
+  }
 
   function takesKey({ key, shiftKey }: KeyboardEvent): boolean {
+    const [first] = found
     const active = found[index]
-    const step = { ArrowDown: 1, ArrowUp: found.length - 1 }[key]
-    if (!active || shiftKey) return false
-    if (step !== undefined) picked.value = { draft, index: (index + step) % found.length }
-    else if (key === 'Escape') dismissed.value = draft
-    else if (key === 'Tab' || (key === 'Enter' && active.word !== typed)) accept(active)
+    const next = { ArrowDown: index + 1, ArrowUp: Math.max(index, 0) + found.length - 1 }[key]
+    if (!first || shiftKey) return false
+    if (next !== undefined) picked.value = { before, index: next % found.length }
+    else if (key === 'Escape') dismissed.value = before
+    else if (key === 'Tab') accept(active ?? first)
+    else if (key === 'Enter' && active && active.word !== typed) accept(active)
     else return false
     return true
   }
 
   const list = found.length > 0 && (
-    <div class="suggestions" role="listbox" aria-label="Suggestions">
+    <div class="suggestions" id="suggestions" role="listbox" aria-label="Suggestions" ref={scrollsByKey}>
       {found.map((each, at) => (
         <button
           type="button"
@@ -73,5 +76,61 @@ export function useCompletion(link: PageLink): Completion {
       ))}
     </div>
   )
-  return { list, activeId, takesKey }
+  const controls = list ? 'suggestions' : undefined
+  return {
+    list,
+    takesKey,
+    attributes: { 'aria-autocomplete': 'list', 'aria-controls': controls, 'aria-activedescendant': activeId },
+  }
+}
+
+function wordAtEnd(text: string): string {
+  if (text.startsWith('!')) return ''
+  const line = text.slice(text.lastIndexOf('\n') + 1)
+  return (COMMAND.exec(text) ?? FILE.exec(line) ?? MENTION.exec(line))?.[0] ?? ''
+}
+
+function useCaret(input: Input): number {
+  const caret = useSignal(0)
+  useLayoutEffect(() => {
+    const field = input.current
+    const listening = new AbortController()
+    for (const type of ['input', 'keyup', 'click']) {
+      field?.addEventListener(type, () => (caret.value = field.selectionEnd), { signal: listening.signal })
+    }
+    return () => listening.abort()
+  }, [])
+  return caret.value
+}
+
+/** Paths are searched anew for each letter. Until they come, the last ones stay in view, and are not current. */
+function useWords(link: PageLink, typed: string): { found: Word[]; isCurrent: boolean } {
+  const loaded = useSignal({ asked: '', words: [] as Word[] })
+  const isPath = typed.startsWith('@')
+  const asked = isPath ? typed : typed.charAt(0)
+  const workspace = link.session.value?.workspace
+  useEffect(() => {
+    if (!asked || !workspace) return
+    const asking = new AbortController()
+    const loading = isPath ? pathsFor(workspace, asked) : wordsOf(link)
+    // Sending the line will say what is wrong.
+    void loading
+      .catch(() => [])
+      .then(words => {
+        if (!asking.signal.aborted) loaded.value = { asked, words }
+      })
+    return () => asking.abort()
+  }, [asked, workspace])
+  const found = typed ? loaded.value.words.filter(({ word }) => word.startsWith(isPath ? '@' : typed)) : []
+  return { found, isCurrent: !isPath || loaded.value.asked === asked }
+}
+
+async function pathsFor(workspace: string, typed: string): Promise<Word[]> {
+  const paths = await call('project.files', { workspace, query: typed.replace(/^@"?/, '') })
+  return paths.map(path => ({ word: wordForFile(path) }))
+}
+
+async function wordsOf({ id }: PageLink): Promise<Word[]> {
+  const { commands, mentions } = await call('session.words', { id })
+  return [...commands.map(({ name, description }) => ({ word: `/${name}`, description })), ...mentions]
 }

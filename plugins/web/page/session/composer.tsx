@@ -1,81 +1,67 @@
-import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 import { describeMessage } from '../../../../client/transcript.ts'
 import { isCommandLine } from '../../../../lib/slash-line.ts'
 import type { InboxMessage } from '../../../agent/api.ts'
 import { call } from '../client.ts'
-import { attempt } from '../state.ts'
+import { attempt, followsEnd } from '../state.ts'
 import { Button } from '../ui/button.tsx'
+import { Folded, scrollsByKey } from '../ui/overflow.tsx'
 import { runCommand } from './commands.tsx'
 import { useCompletion } from './completion.tsx'
+import type { Message } from './draft.ts'
 import type { PageLink } from './page-link.ts'
 import { Pickers } from './pickers.tsx'
-
-/** The limit for an image. Text has a lower one, which the server checks. */
-const MAX_FILE_BYTES = 3_750_000
-
-interface Upload {
-  name: string
-  base64: string
-}
 
 export function Composer({ link }: { link: PageLink }): ComponentChild {
   const input = useRef<HTMLTextAreaElement>(null)
   const chooser = useRef<HTMLInputElement>(null)
-  const files = useSignal<Upload[]>([])
   /** A message whose reply was lost may have arrived. Sent again under its key, it is applied once. */
   const unconfirmed = useRef<{ text: string; key: string } | undefined>(undefined)
-  const completion = useCompletion(link)
-  const draft = link.draft.value
+  const completion = useCompletion(link, input)
+  const draft = link.draft.text.value
+  const files = link.draft.files.value
   const isWorking = link.snapshot.value?.working ?? false
   const isEmpty = draft.trim() === ''
 
-  useEffect(() => input.current?.focus(), [])
+  useEffect(() => input.current?.focus({ preventScroll: true }), [])
   useLayoutEffect(() => fitToText(input.current), [draft])
+  useEffect(() => {
+    function stopOnEscape(event: KeyboardEvent): void {
+      if (link.isBusy.value && isFreeEscape(event, input.current)) void attempt(() => link.stop())
+    }
+    addEventListener('keydown', stopOnEscape)
+    return () => removeEventListener('keydown', stopOnEscape)
+  }, [link])
 
-  async function send(text: string, mode: InboxMessage['mode']): Promise<void> {
-    const attached = files.value
+  async function send({ text, files }: Message, mode: InboxMessage['mode']): Promise<void> {
     const key = unconfirmed.current?.text === text ? unconfirmed.current.key : crypto.randomUUID()
     unconfirmed.current = { text, key }
-    files.value = []
-    try {
-      const sent = await call('session.send', { id: link.id, key, mode, text, files: attached })
-      for (const problem of sent?.problems ?? []) link.note({ kind: 'notice', text: problem })
-      unconfirmed.current = undefined
-    } catch (error) {
-      files.value = [...attached, ...files.value]
-      throw error
-    }
+    const sent = await call('session.send', { id: link.id, key, mode, text: text.trim(), files })
+    for (const problem of sent?.problems ?? []) link.note({ kind: 'notice', text: problem })
+    unconfirmed.current = undefined
   }
 
   function submit(mode: InboxMessage['mode']): void {
-    const typed = link.draft.value
-    if (typed.trim() === '') return
-    link.setDraft('')
+    const line = link.draft.text.value.replace(/^!/, '/run ')
+    if (line.trim() === '') return
     input.current?.focus()
-    const line = typed.replace(/^!/, '/run ')
-    const work = isCommandLine(line) ? runCommand(link, line.trim()) : send(typed.trim(), mode)
-    work.catch(() => link.restoreDraft(typed))
-    void attempt(() => work)
+    followsEnd.value = true
+    const isCommand = isCommandLine(line)
+    const deliver = (message: Message): Promise<void> =>
+      isCommand ? runCommand(link, line.trim()) : send(message, mode)
+    void attempt(() => link.draft.send(deliver, { withFiles: !isCommand }))
   }
 
   function attach(chosen: FileList | null | undefined, event?: Event): void {
     if (!chosen?.length) return
     event?.preventDefault()
-    const all = [...chosen]
-    void attempt(async () => {
-      for (const file of all) {
-        const upload = await read(file)
-        files.value = [...files.value, upload]
-      }
-    })
+    void attempt(() => link.draft.attach([...chosen]))
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return
     if (completion.takesKey(event)) event.preventDefault()
-    else if (event.key === 'Escape' && link.isBusy.value) void attempt(() => link.stop())
     else if (event.key === 'Enter' && !event.shiftKey) {
       event.preventDefault()
       submit(event.altKey ? 'queue' : 'steer')
@@ -92,14 +78,10 @@ export function Composer({ link }: { link: PageLink }): ComponentChild {
         onDrop={event => attach(event.dataTransfer?.files, event)}
       >
         {completion.list}
-        {files.value.length > 0 && (
+        {files.length > 0 && (
           <div class="attachments">
-            {files.value.map(file => (
-              <Button
-                icon="close"
-                label={`Remove ${file.name}`}
-                run={() => (files.value = files.value.filter(other => other !== file))}
-              >
+            {files.map(file => (
+              <Button icon="close" label={`Remove ${file.name}`} run={() => link.draft.detach(file)}>
                 {file.name}
               </Button>
             ))}
@@ -109,10 +91,10 @@ export function Composer({ link }: { link: PageLink }): ComponentChild {
           ref={input}
           rows={1}
           aria-label="Message"
-          aria-activedescendant={completion.activeId}
+          {...completion.attributes}
           placeholder={isWorking ? 'Steer the work, or queue a message' : 'Ask for a change, or an answer'}
           value={draft}
-          onInput={event => link.setDraft(event.currentTarget.value)}
+          onInput={event => link.draft.setText(event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onPaste={event => attach(event.clipboardData?.files, event)}
         />
@@ -149,27 +131,31 @@ export function Composer({ link }: { link: PageLink }): ComponentChild {
 }
 
 function Waiting({ messages }: { messages: InboxMessage[] }): ComponentChild {
-  return messages.map(({ key, mode, content }) => (
-    <p class="waiting" key={key}>
-      <span class="badge">{mode === 'queue' ? 'Queued' : 'Steering'}</span>
-      <span>{describeMessage(content).text.slice(0, 300)}</span>
-    </p>
-  ))
+  if (messages.length === 0) return null
+  return (
+    <div class="inbox" ref={scrollsByKey}>
+      {messages.map(({ key, mode, content }) => (
+        <div class="waiting" key={key}>
+          <span class="badge">{mode === 'queue' ? 'Queued' : 'Steering'}</span>
+          <Folded lines={1}>{describeMessage(content).text}</Folded>
+        </div>
+      ))}
+    </div>
+  )
+}
+
+/** An Esc that closes nothing, and does not come from another field where the user is writing. */
+function isFreeEscape(
+  { key, defaultPrevented, isComposing, repeat, target }: KeyboardEvent,
+  composer: unknown,
+): boolean {
+  if (key !== 'Escape' || defaultPrevented || isComposing || repeat) return false
+  const field = (target as Element).closest<HTMLInputElement>('textarea, input:not([type=radio], [type=checkbox])')
+  return !document.querySelector('dialog[open]') && (field === composer || !field?.value)
 }
 
 function fitToText(input: HTMLElement | null): void {
   if (!input) return
   input.style.height = 'auto'
   input.style.height = `${input.scrollHeight}px`
-}
-
-function read(file: File): Promise<Upload> {
-  const { name, size } = file
-  if (size > MAX_FILE_BYTES) throw new Error(`${name} is over ${MAX_FILE_BYTES / 1e6} MB, the limit for an attachment.`)
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader()
-    reader.onload = () => resolve({ name, base64: String(reader.result).split('base64,')[1] ?? '' })
-    reader.onerror = () => reject(new Error(`${name} cannot be read. Only files can be attached, not folders.`))
-    reader.readAsDataURL(file)
-  })
 }

@@ -8,6 +8,7 @@ import { CopyButton } from '../ui/button.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
 import { PluginView } from '../ui/view.tsx'
 import { ToolCall } from './tool-call.tsx'
 
@@ -29,7 +30,9 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
       return (
         <div class="item user">
           {item.actor !== 'user' && <small>{item.actor}</small>}
-          <p class="plain">{item.text}</p>
+          <p class="plain" ref={scrollsByKey}>
+            {item.text}
+          </p>
           {item.attachments.map(name => (
             <span class="badge">
               <Icon name="attach" />

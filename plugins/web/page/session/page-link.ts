@@ -1,11 +1,11 @@
 import { signal } from '@preact/signals'
 import { Link, type Transport } from '../../../../client/link.ts'
-import { describeMessage } from '../../../../client/transcript.ts'
 import type { Snapshot } from '../../../agent/api.ts'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { Update } from '../../server/update.ts'
 import { call, Refusal, tab, watch } from '../client.ts'
 import { lastWorkspace, refreshProjects } from '../state.ts'
+import { asTyped, type Draft, draftOf } from './draft.ts'
 
 const RETRY_MS = 700
 const KEEP_MS = 25_000
@@ -21,15 +21,14 @@ export class PageLink extends Link {
   readonly isBusy = signal(false)
   /** Why it cannot be shown. */
   readonly failure = signal<string>()
-  /** What the composer holds. It survives a reload. */
-  readonly draft = signal('')
+  readonly draft: Draft
   #following = new AbortController()
   #frame: number | undefined
 
   constructor(id: string) {
     super({ connect: async () => this.#newTransport(), onChange: () => this.#redraw() })
     this.id = id
-    this.draft.value = localStorage.getItem(`draft:${id}`) ?? ''
+    this.draft = draftOf(id)
   }
 
   /**
@@ -52,24 +51,9 @@ export class PageLink extends Link {
     }
   }
 
-  setDraft(text: string): void {
-    this.draft.value = text
-    try {
-      if (text) localStorage.setItem(`draft:${this.id}`, text)
-      else localStorage.removeItem(`draft:${this.id}`)
-    } catch {
-      // A draft too large to store is still in the composer.
-    }
-  }
-
-  /** Puts text back in the composer, ahead of what was typed since. */
-  restoreDraft(text: string): void {
-    this.setDraft([text, this.draft.value].filter(Boolean).join('\n'))
-  }
-
   async stop(): Promise<void> {
     const unsent = await call('session.stop', { id: this.id })
-    this.restoreDraft(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
+    for (const { content } of unsent.toReversed()) this.draft.restore(asTyped(content))
   }
 
   #keepHost(): void {

@@ -41,7 +41,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   useLayoutEffect(() => link.start(), [link])
   const panelChoice = useSignal<boolean>()
   if (link.failure.value) {
-    return <Missing reason={link.failure.value} draft={link.draft.value} />
+    return <Missing reason={link.failure.value} draft={link.draft.text.value} />
   }
 
   const snapshot = link.snapshot.value

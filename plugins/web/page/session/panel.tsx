@@ -6,6 +6,7 @@ import { count, dollars } from '../format.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
+import { Folded } from '../ui/overflow.tsx'
 import { askCommand, runCommand } from './commands.tsx'
 import { Plan } from './item.tsx'
 import type { PageLink } from './page-link.ts'
@@ -110,7 +111,7 @@ function Agent({ agent: { name, task, sessionId, status, activity } }: { agent: 
         {sessionId ? <a href={`#/sessions/${sessionId}`}>{name}</a> : name}
         <Badge state={status} />
       </h3>
-      <small title={task}>{(status === 'working' && activity) || task}</small>
+      <Folded lines={1}>{(status === 'working' && activity) || task}</Folded>
     </div>
   )
 }

@@ -6,6 +6,7 @@ import { exact } from '../format.ts'
 import { attempt } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
 import { afterAnswer } from './approval.tsx'
 
 /** A plugin's question. It never takes the focus, so typing cannot answer it. */
@@ -26,7 +27,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
         <Icon name="alert" />
         {exact(title)}
       </h2>
-      <div class="question">
+      <div class="question" ref={scrollsByKey}>
         {detail && <p class="muted plain">{detail}</p>}
         {draft !== undefined && (
           <div class="field">

@@ -5,6 +5,7 @@ import { textOf } from '../../../../kit/content.ts'
 import { duration, exact, outputLines } from '../format.ts'
 import { Diff } from '../ui/diff.tsx'
 import { Icon, Spinner } from '../ui/icon.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
 import { PluginView } from '../ui/view.tsx'
 
 const TAIL_LINES = 6
@@ -54,5 +55,11 @@ function WholeBody({ call: { result, output, subject } }: { call: ToolEntry }): 
 }
 
 function Output({ lines }: { lines: string[] }): ComponentChild {
-  return lines.length > 0 && <pre class="output">{lines.join('\n')}</pre>
+  return (
+    lines.length > 0 && (
+      <pre class="output" ref={scrollsByKey}>
+        {lines.join('\n')}
+      </pre>
+    )
+  )
 }

@@ -1,8 +1,9 @@
-import { useSignal } from '@preact/signals'
+import { useSignalEffect } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Item } from '../../../../client/transcript.ts'
 import { folderName, outputLines } from '../format.ts'
+import { followsEnd } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Spinner } from '../ui/icon.tsx'
 import { runCommand } from './commands.tsx'
@@ -16,30 +17,31 @@ export function TranscriptView({ link }: { link: PageLink }): ComponentChild {
   const { version, session, snapshot } = link
   const { transcript, hasEarlier } = link.conversation
   const scroller = useRef<HTMLDivElement>(null)
-  const isAtEnd = useSignal(true)
   const lastTop = useRef(0)
 
   function toEnd(): void {
-    isAtEnd.value = true
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
   }
 
   function onScroll(event: { currentTarget: HTMLElement }): void {
     const { scrollTop, scrollHeight, clientHeight } = event.currentTarget
     // Growing content also moves the end away, so only a move upwards lets go of it.
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) isAtEnd.value = true
-    else if (scrollTop < lastTop.current) isAtEnd.value = false
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) followsEnd.value = true
+    else if (scrollTop < lastTop.current) followsEnd.value = false
     lastTop.current = scrollTop
     if (scrollTop < NEAR_START_PX) void link.loadEarlier()
   }
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => isAtEnd.peek() && toEnd())
+    followsEnd.value = true
+    const observer = new ResizeObserver(() => followsEnd.peek() && toEnd())
     for (const element of [scroller.current, scroller.current?.firstElementChild]) {
       if (element) observer.observe(element)
     }
     return () => observer.disconnect()
   }, [])
+
+  useSignalEffect(() => void (followsEnd.value && toEnd()))
 
   // Messages that arrive above must not move those in view.
   const view = scroller.current
@@ -64,7 +66,7 @@ export function TranscriptView({ link }: { link: PageLink }): ComponentChild {
           <Activity link={link} />
         </div>
       </section>
-      {!isAtEnd.value && <Button icon="down" label="Go to the end" run={toEnd} />}
+      {!followsEnd.value && <Button icon="down" label="Go to the end" run={() => (followsEnd.value = true)} />}
     </div>
   )
 }
@@ -84,7 +86,8 @@ function Welcome({ workspace }: { workspace: string }): ComponentChild {
       <img src="/icon.svg" alt="" />
       <h2>What shall we do in {folderName(workspace)}?</h2>
       <p>
-        Type <kbd>/</kbd> for commands, <kbd>$</kbd> for skills, or <kbd>!</kbd> to run a command of your own.
+        Type <kbd>/</kbd> for commands, <kbd>$</kbd> for skills, <kbd>@</kbd> for files, or <kbd>!</kbd> to run a
+        command of your own.
       </p>
     </div>
   )

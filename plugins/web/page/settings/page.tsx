@@ -5,6 +5,7 @@ import { Button } from '../ui/button.tsx'
 import { confirm } from '../ui/dialog.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { type Option, showMenu } from '../ui/menu.tsx'
+import { Folded } from '../ui/overflow.tsx'
 import { TopBar } from '../ui/top-bar.tsx'
 
 interface PageProps {
@@ -45,7 +46,7 @@ interface RowProps {
   href?: string
   badges?: ComponentChildren
   description?: string
-  /** Shown in one line, in a fixed font. */
+  /** Shown in a fixed font. */
   detail?: string
   problems?: (string | undefined)[]
   menu?: (Option | false)[]
@@ -70,8 +71,8 @@ export function Row({
           {href ? <a href={href}>{name}</a> : name}
           {badges}
         </h2>
-        {description && <p title={description}>{description}</p>}
-        {detail && <code title={detail}>{detail}</code>}
+        {description && <Folded>{description}</Folded>}
+        {detail && <code>{detail}</code>}
         {problems.map(problem => problem && <p class="bad">{problem}</p>)}
       </div>
       <div class="actions">

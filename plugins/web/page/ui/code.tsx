@@ -1,37 +1,13 @@
 import { signal } from '@preact/signals'
+import { decodeHTMLStrict } from 'entities/decode'
 import type { HLJSApi } from 'highlight.js'
 import type { ComponentChild } from 'preact'
 import { CopyButton } from './button.tsx'
+import { scrollsByKey } from './overflow.tsx'
 
 const MOST_HIGHLIGHTED = 20_000
-const ENTITY = /&(?:#(\d{1,7})|#x([\da-f]{1,6})|(\w+));/gi
-const NAMED = new Map(
-  Object.entries({
-    amp: '&',
-    lt: '<',
-    gt: '>',
-    quot: '"',
-    apos: "'",
-    nbsp: '\u00a0',
-    mdash: '—',
-    ndash: '–',
-    hellip: '…',
-    copy: '©',
-    times: '×',
-    rarr: '→',
-    larr: '←',
-  }),
-)
 
 const highlighter = signal<HLJSApi>()
-
-export function decodeEntities(text: string): string {
-  return text.replace(ENTITY, (whole, decimal?: string, hex?: string, name?: string) => {
-    if (name) return NAMED.get(name) ?? whole
-    const point = Number(decimal ?? `0x${hex}`)
-    return point > 0 && point <= 0x10ffff ? String.fromCodePoint(point) : whole
-  })
-}
 
 export function CodeBlock({ text, language = '' }: { text: string; language?: string }): ComponentChild {
   // Code is readable without colours, so a failure to load them is no error.
@@ -46,7 +22,7 @@ export function CodeBlock({ text, language = '' }: { text: string; language?: st
         <span>{language || 'text'}</span>
         <CopyButton text={text} label="Copy the code" />
       </figcaption>
-      <pre>{markup ? spans(markup) : text}</pre>
+      <pre ref={scrollsByKey}>{markup ? spans(markup) : text}</pre>
     </figure>
   )
 }
@@ -57,7 +33,7 @@ function spans(markup: string): ComponentChild[] {
   return markup.split(/(<[^>]*>)/).map(piece => {
     if (piece === '</span>') open.pop()
     else if (piece.startsWith('<')) open.push(piece.split('"')[1] ?? '')
-    else if (piece) return <span class={open.at(-1)}>{decodeEntities(piece)}</span>
+    else if (piece) return <span class={open.at(-1)}>{decodeHTMLStrict(piece)}</span>
     return null
   })
 }

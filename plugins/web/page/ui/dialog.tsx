@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals'
 import { type ComponentChild, type ComponentChildren, Fragment } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { scrollsByKey } from './overflow.tsx'
 
 type Finish<Value> = (value?: Value) => void
 
@@ -86,7 +87,9 @@ interface Confirmation {
 export function confirm({ title, body, yes, no, isDanger, isWide }: Confirmation): Promise<boolean | undefined> {
   return showDialog<boolean>(finish => (
     <Dialog title={title} isWide={isWide} dismiss={finish}>
-      <div class="dialog-body">{body}</div>
+      <div class="dialog-body" ref={scrollsByKey}>
+        {body}
+      </div>
       <footer>
         <button type="button" class="button" data-first onClick={() => finish()}>
           {yes ? 'Cancel' : 'Close'}

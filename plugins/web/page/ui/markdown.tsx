@@ -1,10 +1,15 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked'
+import { decodeHTMLStrict } from 'entities/decode'
+import { Marked, type MarkedToken, type Token, type Tokens } from 'marked'
+import cjkFriendly from 'marked-cjk-friendly'
 import { type ComponentChild, h } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { CodeBlock, decodeEntities } from './code.tsx'
+import { CodeBlock } from './code.tsx'
+import { scrollsByKey } from './overflow.tsx'
 
 const MOST_PARSED = 200_000
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i
+
+const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly())
 
 /** HTML shows as the text that it is, and an image as a link. */
 export function Markdown({ text }: { text: string }): ComponentChild {
@@ -14,11 +19,17 @@ export function Markdown({ text }: { text: string }): ComponentChild {
 
 function parse(text: string): ComponentChild[] | undefined {
   try {
-    return text.length <= MOST_PARSED ? drawAll(Lexer.lex(text, { gfm: true, breaks: true })) : undefined
+    return text.length <= MOST_PARSED ? drawAll(withRankedHeadings(marked.lexer(text))) : undefined
   } catch {
     // Nesting deep enough overflows the stack.
     return undefined
   }
+}
+
+/** An answer may begin at any depth, but the page's outline must skip none. */
+function withRankedHeadings(tokens: Token[]): Token[] {
+  const depths = [...new Set(tokens.flatMap(token => (token.type === 'heading' ? token.depth : [])))].sort()
+  return tokens.map(token => (token.type === 'heading' ? { ...token, depth: depths.indexOf(token.depth) + 1 } : token))
 }
 
 function drawAll(tokens: Token[]): ComponentChild[] {
@@ -51,15 +62,15 @@ function draw(token: MarkedToken): ComponentChild {
     case 'list_item':
       return <li>{drawAll(token.tokens)}</li>
     case 'checkbox':
-      return <input type="checkbox" checked={token.checked} disabled />
+      return <input type="checkbox" aria-label="Done" checked={token.checked} disabled />
     case 'table':
       return table(token)
     case 'link':
-      return link(token.href, drawAll(token.tokens))
+      return link(decodeHTMLStrict(token.href), drawAll(token.tokens))
     case 'image':
-      return link(token.href, `[image: ${token.text || token.href}]`)
+      return link(decodeHTMLStrict(token.href), `[image: ${decodeHTMLStrict(token.text || token.href)}]`)
     case 'text':
-      return token.tokens ? drawAll(token.tokens) : decodeEntities(token.text)
+      return token.tokens ? drawAll(token.tokens) : decodeHTMLStrict(token.raw)
     case 'escape':
       return token.text
     case 'html':
@@ -81,7 +92,7 @@ function table({ header, rows }: Tokens.Table): ComponentChild {
     <tr>{cells.map(cell => h(cell.header ? 'th' : 'td', { class: cell.align }, drawAll(cell.tokens)))}</tr>
   )
   return (
-    <div class="table">
+    <div class="table" ref={scrollsByKey}>
       <table>
         <thead>{row(header)}</thead>
         <tbody>{rows.map(row)}</tbody>

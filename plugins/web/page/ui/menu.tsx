@@ -3,6 +3,7 @@ import type { ComponentChild, ComponentChildren } from 'preact'
 import { attempt } from '../state.ts'
 import { Dialog, showDialog } from './dialog.tsx'
 import { Icon } from './icon.tsx'
+import { scrollsByKey } from './overflow.tsx'
 
 /** A longer list gets a filter. */
 const SHORT_LIST = 9
@@ -35,8 +36,13 @@ function Options({ body, options, finish, ...dialog }: Menu & { finish(option?: 
   const first = hasFilter ? undefined : (options.find(({ current }) => current) ?? options[0])
   return (
     <Dialog {...dialog} dismiss={finish}>
-      {body && <div class="dialog-body">{body}</div>}
-      <div class="options" role="menu" onKeyDown={moveFocus}>
+      {body && (
+        <div class="dialog-body" ref={scrollsByKey}>
+          {body}
+        </div>
+      )}
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the controls in it */}
+      <div class="options" onKeyDown={moveFocus}>
         {hasFilter && (
           <input
             aria-label="Filter"
@@ -50,22 +56,25 @@ function Options({ body, options, finish, ...dialog }: Menu & { finish(option?: 
             }}
           />
         )}
-        {found.map(option => (
-          <button
-            type="button"
-            role="menuitem"
-            class={`option ${option.isDanger ? 'bad' : ''}`}
-            aria-current={option.current}
-            data-first={option === first || undefined}
-            onClick={() => finish(option)}
-          >
-            <span>
-              {option.label}
-              {option.description && <small>{option.description}</small>}
-            </span>
-            {option.current && <Icon name="check" />}
-          </button>
-        ))}
+        {found.length === 0 && <p class="muted">Nothing matches.</p>}
+        <div role="menu" aria-label={dialog.title} hidden={found.length === 0}>
+          {found.map(option => (
+            <button
+              type="button"
+              role="menuitem"
+              class={`option ${option.isDanger ? 'bad' : ''}`}
+              aria-current={option.current}
+              data-first={option === first || undefined}
+              onClick={() => finish(option)}
+            >
+              <span>
+                {option.label}
+                {option.description && <small>{option.description}</small>}
+              </span>
+              {option.current && <Icon name="check" />}
+            </button>
+          ))}
+        </div>
       </div>
       {!dialog.anchor && (
         <button type="button" class="button quiet square corner" aria-label="Close" onClick={() => finish()}>

@@ -1,6 +1,6 @@
 import type { ComponentChild, ComponentChildren } from 'preact'
 import { useEffect } from 'preact/hooks'
-import { isSidebarOpen, projects } from '../state.ts'
+import { isDrawerOpen, projects } from '../state.ts'
 import { Button } from './button.tsx'
 
 interface Props {
@@ -17,10 +17,10 @@ export function TopBar({ title, subtitle, children }: Props): ComponentChild {
   return (
     <header class="top-bar">
       <span class="narrow-only">
-        <Button kind="quiet" icon="menu" label="Show the sidebar" run={() => (isSidebarOpen.value = true)} />
+        <Button kind="quiet" icon="menu" label="Show the sidebar" run={() => (isDrawerOpen.value = true)} />
       </span>
       <div class="heading">
-        <h1>{title}</h1>
+        <h1 title={title}>{title}</h1>
         {subtitle && <small>{subtitle}</small>}
       </div>
       {children}

@@ -1,10 +1,15 @@
 import type { ComponentChild } from 'preact'
 import type { View, ViewBlock } from '../../../../lib/view.ts'
 import { Diff } from './diff.tsx'
+import { scrollsByKey } from './overflow.tsx'
 
 /** A plugin's view. */
 export function PluginView({ view }: { view: View }): ComponentChild {
-  return <div class="view markdown">{view.map(draw)}</div>
+  return (
+    <div class="view markdown" ref={scrollsByKey}>
+      {view.map(draw)}
+    </div>
+  )
 }
 
 function draw(block: ViewBlock): ComponentChild {
@@ -17,7 +22,7 @@ function draw(block: ViewBlock): ComponentChild {
       return <ul>{block.links.map(drawLink)}</ul>
     case 'table':
       return (
-        <div class="table">
+        <div class="table" ref={scrollsByKey}>
           <table>
             <thead>
               <tr>

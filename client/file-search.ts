@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import fuzzysort from 'fuzzysort'
-import { plainText } from '../../../lib/terminal-text.ts'
+import { plainText } from '../lib/terminal-text.ts'
 
 const FRESH_MS = 5000
 const MOST_SHOWN = 50
