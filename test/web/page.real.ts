@@ -51,7 +51,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
     await click(picker)
     await pick(choice)
   }
-  await textOf(page.locator('.pickers')).toMatch(/pro\s+low\s+128K context\s+ask\s+Preset\s+security-review/)
+  await textOf(page.locator('.pickers')).toMatch(/pro\s+low\s+128K context\s+ask\s+Plan\s+Preset\s+security-review/)
 
   // A file that cannot be attached loses nothing.
   const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: 'application/octet-stream' })
@@ -94,7 +94,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
     ['Summary', [false, false]],
     ['Normal', [false, true]],
   ] as const) {
-    await click('Level of detail')
+    await click(/^Level of detail/)
     await pick(level)
     await textOf(transcript).toSatisfy(text =>
       ['Pondering', 'a.txt'].every((word, at) => text.includes(word) === shown[at]),
@@ -157,6 +157,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   await page.getByLabel('Search sessions').fill('zebra')
   await textOf(list).toContain('Zebra work')
   await act('Archive')
+  await page.getByLabel('Search sessions').fill('')
   await textOf(list).not.toContain('Zebra')
   await click('Show archived sessions')
   await textOf(list).toContain('Zebra work')

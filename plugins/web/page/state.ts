@@ -70,8 +70,11 @@ export const userHome = signal('')
 export async function refreshProjects(): Promise<void> {
   const asked = filter.value
   // A lost connection shows in the banner.
-  const list = await call('project.list', { ...asked, drafts: sessionsWithDrafts() }).catch(() => undefined)
+  const list = await call('project.list', { ...asked, drafts: sessionsWithDrafts(), folder: startFolder.peek() }).catch(
+    () => undefined,
+  )
   if (!list || asked !== filter.peek()) return
+  if (!list.hasFolder) startFolder.value = ''
   userHome.value = list.userHome
   projects.value = list.projects
 }

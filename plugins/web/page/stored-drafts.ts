@@ -39,19 +39,18 @@ export function storeDraft(session: string, text: string, fileIds: string[]): vo
   sessionStorage.setItem(`draft:${session}`, key)
 }
 
-/** What this tab had before a reload, or else the latest tab's draft. One that is still open keeps its own. */
-export function adoptDraft(session: string): { text: string; fileIds: string[] } {
+/**
+ * What this tab had before a reload, or else the latest tab's draft. If its owner has gone, `keep` must store it as this
+ * tab's own. A tab that is still open keeps its draft, whatever this one goes on to do with it.
+ */
+export function adoptDraft(session: string, keep: () => boolean): { text: string; fileIds: string[] } {
   const stored = draftKeys(session)
   const key = stored.find(key => key === sessionStorage.getItem(`draft:${session}`)) ?? stored.at(-1)
   if (!key) return { text: '', fileIds: [] }
-  const draft = { text: localStorage.getItem(key) ?? '', fileIds: fileIdsOf(key) }
-  try {
-    storeDraft(session, draft.text, draft.fileIds)
-    void navigator.locks.request(key.split(':')[2] ?? key, { ifAvailable: true }, isFree => isFree && remove(key))
-  } catch {
-    // With no room for a copy, it stays where it is.
-  }
-  return draft
+  void navigator.locks.request(key.split(':')[2] ?? key, { ifAvailable: true }, isFree => {
+    if (isFree && keep()) remove(key)
+  })
+  return { text: localStorage.getItem(key) ?? '', fileIds: fileIdsOf(key) }
 }
 
 /** Removes every tab's draft of a session, or only those that say just what was sent. */

@@ -42,8 +42,10 @@ export function projectMethods({ history, sessions, trust }: Dependencies) {
         archived: z.boolean().default(false),
         limit: z.int().min(1),
         drafts: z.array(z.string()).default([]),
+        /** One that the page remembers, and that may be gone. */
+        folder: z.string().default(''),
       },
-      async ({ search, archived, limit, drafts }) => {
+      async ({ search, archived, limit, drafts, folder }) => {
         const trusted = trust.list().map(({ workspace }) => workspace)
         const found = search?.trim() ? await searchEverywhere(search) : undefined
         const drafted = (await unlisted(drafts)).filter(session => session.archived === archived)
@@ -65,7 +67,7 @@ export function projectMethods({ history, sessions, trust }: Dependencies) {
             hasMore: sessions.length > limit,
           })
         }
-        return { projects, userHome: homedir() }
+        return { projects, userHome: homedir(), hasFolder: existsSync(folder) }
       },
     ),
 

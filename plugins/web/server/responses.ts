@@ -16,8 +16,8 @@ const MEDIA_TYPES: Record<string, string> = {
 const SIGNED_OUT_STYLE =
   ':root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:28em;margin:28vh auto;padding:0 1.5em}'
 const SIGNED_OUT_PAGE = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
-<title>Sign in to dscode</title><style>${SIGNED_OUT_STYLE}</style><h1>Sign in to dscode</h1>
-<p>Run <code>dscode web</code> in a terminal for a new link. Each link works once, and only for a short time.</p></html>`
+<title>Sign in to dscode</title><style>${SIGNED_OUT_STYLE}</style><main><h1>Sign in to dscode</h1>
+<p>Run <code>dscode web</code> in a terminal for a new link. Each link works once, and only for a short time.</p></main></html>`
 
 const POLICY = [
   "default-src 'none'",

@@ -29,6 +29,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
   const isArmed = useSignal(false)
   const message = useSignal('')
   useEffect(() => void setTimeout(() => (isArmed.value = true), ARMING_MS), [])
+  useEffect(showFromStart, [])
 
   async function answer(given: Answer): Promise<void> {
     afterAnswer(await call('session.answer', { id: snapshot.sessionId, approval: approval.id, ...given }))
@@ -71,6 +72,11 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
       </footer>
     </section>
   )
+}
+
+/** In a short window the whole dock scrolls, and the last answer has left it at its buttons. */
+export function showFromStart(): void {
+  document.querySelector('.dock')?.scrollTo({ top: 0 })
 }
 
 export function afterAnswer(wasFirst: boolean): void {

@@ -32,7 +32,7 @@ export class Draft {
   #reading: Promise<unknown>
 
   constructor(session: string) {
-    const { text, fileIds } = adoptDraft(session)
+    const { text, fileIds } = adoptDraft(session, () => this.#store())
     this.#session = session
     this.text.value = text
     this.#awaited = fileIds
@@ -95,11 +95,14 @@ export class Draft {
     if (found.includes(undefined)) notify('The browser did not keep all files of this draft. Attach them again.', true)
   }
 
-  #store(): void {
+  /** False if there is no room. */
+  #store(): boolean {
     try {
       storeDraft(this.#session, this.text.value, [...this.#awaited, ...this.files.value.map(({ id }) => id)])
+      return true
     } catch {
       warnOfNoRoom()
+      return false
     }
   }
 }

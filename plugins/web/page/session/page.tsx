@@ -53,7 +53,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   return (
     <>
       <TopBar title={session ? session.title || 'New session' : ''} subtitle={session && <Place session={session} />}>
-        <Button kind="chip" label="Level of detail" run={chooseDetail}>
+        <Button kind="chip" label={`Level of detail: ${detail.value}`} run={chooseDetail}>
           {DETAILS.find(({ value }) => value === detail.value)?.label}
           <Icon name="down" />
         </Button>

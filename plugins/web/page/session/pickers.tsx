@@ -28,7 +28,11 @@ export function Pickers({ link }: { link: PageLink }): ComponentChild {
     <>
       {picker('Model', '/model', settings.model)}
       {picker('Effort', '/effort', settings.effort, 'bolt')}
-      <Button kind="chip" label={`Context cap: ${cap || 'auto'}`} run={anchor => chooseCap(link, anchor)}>
+      <Button
+        kind="chip"
+        label={`Context cap: ${cap ? `${cap} context` : 'auto'}`}
+        run={anchor => chooseCap(link, anchor)}
+      >
         {cap ? `${cap} context` : 'Context'}
       </Button>
       {picker('Access', '/permissions', facts.permission, 'shield')}

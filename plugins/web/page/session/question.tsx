@@ -1,5 +1,6 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { AskedQuestion } from '../../../questions/api.ts'
 import { call } from '../client.ts'
 import { exact } from '../format.ts'
@@ -7,7 +8,7 @@ import { attempt } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { scrollsByKey } from '../ui/overflow.tsx'
-import { afterAnswer } from './approval.tsx'
+import { afterAnswer, showFromStart } from './approval.tsx'
 
 /** A plugin's question. It never takes the focus, so typing cannot answer it. */
 export function QuestionCard({ question, sessionId }: { question: AskedQuestion; sessionId: string }): ComponentChild {
@@ -15,6 +16,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
   const values = useSignal<string[]>(kind === 'text' ? [draft ?? ''] : [])
   const reply = async (values?: string[]): Promise<void> =>
     afterAnswer(await call('session.reply', { id: sessionId, question: id, values }))
+  useEffect(showFromStart, [])
 
   function toggle(label: string, isOn: boolean): void {
     const others = kind === 'several' ? values.value.filter(value => value !== label) : []
