@@ -10,8 +10,10 @@ import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
+import { importCommand } from '../plugins/import/cli.ts'
 import { limitsFlags } from '../plugins/limits/cli.ts'
 import { mcpCommands } from '../plugins/mcp/cli.ts'
+import { mcpServeCommands } from '../plugins/mcp-serve/cli.ts'
 import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
@@ -54,6 +56,7 @@ export const commands: Command[] = [
   ...socketCommands,
   ...providersCommands,
   ...configCommands,
+  importCommand,
   ...trustCommands,
   ...permissionsCommands,
   ...historyCommands,
@@ -65,6 +68,7 @@ export const commands: Command[] = [
   ...packagesCommands,
   ...toolsCommands,
   ...mcpCommands,
+  ...mcpServeCommands(async (running, task) => (await import('../launch/task.ts')).runTask(running, task)),
   ...skillsCommands,
   ...memoryCommands,
   ...automationsCommands({

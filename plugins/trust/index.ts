@@ -71,6 +71,8 @@ export default definePlugin({
       remove: workspace => pins.forget(workspace),
       list: () => pins.workspaces(),
 
+      isForWorkOnly: () => isForWorkOnly,
+
       trustForWorkOnly() {
         isForWorkOnly = true
       },
@@ -121,6 +123,12 @@ export default definePlugin({
         scripts.addScriptsOf(path)
         return { text, areScriptsPinned: pins.unpinned(host.workspace, scripts.all).length === 0 }
       },
+
+      isEarlyPin({ path }) {
+        return pins.isEarly(host.workspace, path)
+      },
+
+      earlyPins: async workspace => (await import('./early-pins.ts')).earlyPins(pins, workspace),
 
       suppliedFiles: async workspace =>
         existsSync(join(workspace, OVERLAY))

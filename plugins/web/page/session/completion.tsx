@@ -105,24 +105,31 @@ function useCaret(input: Input): number {
 
 /** Paths are searched anew for each letter. Until they come, the last ones stay in view, and are not current. */
 function useWords(link: PageLink, typed: string): { found: Word[]; isCurrent: boolean } {
-  const loaded = useSignal({ asked: '', words: [] as Word[] })
-  const isPath = typed.startsWith('@')
-  const asked = isPath ? typed : typed.charAt(0)
   const workspace = link.session.value?.workspace
+  const isPath = workspace !== undefined && typed.startsWith('@')
+  const known = useAnswer(typed.charAt(0), () => wordsOf(link))
+  const paths = useAnswer(isPath ? typed : '', () => pathsFor(workspace ?? '', typed))
+  const named = typed ? known.words.filter(({ word }) => word.startsWith(typed)) : []
+  if (!isPath) return { found: named, isCurrent: true }
+  // An MCP server's resources begin with @ too, and have a colon.
+  const found = typed.includes(':') ? [...named, ...paths.words] : [...paths.words, ...named]
+  return { found, isCurrent: paths.asked === typed }
+}
+
+/** Loads whenever `asked` changes, unless it is empty. */
+function useAnswer(asked: string, load: () => Promise<Word[]>): { asked: string; words: Word[] } {
+  const answer = useSignal({ asked: '', words: [] as Word[] })
   useEffect(() => {
-    if (!asked || !workspace) return
+    if (!asked) return
     const asking = new AbortController()
-    const loading = isPath ? pathsFor(workspace, asked) : wordsOf(link)
     // Sending the line will say what is wrong.
-    void loading
-      .catch(() => [])
-      .then(words => {
-        if (!asking.signal.aborted) loaded.value = { asked, words }
-      })
+    const loading = load().catch(() => [])
+    void loading.then(words => {
+      if (!asking.signal.aborted) answer.value = { asked, words }
+    })
     return () => asking.abort()
-  }, [asked, workspace])
-  const found = typed ? loaded.value.words.filter(({ word }) => word.startsWith(isPath ? '@' : typed)) : []
-  return { found, isCurrent: !isPath || loaded.value.asked === asked }
+  }, [asked])
+  return answer.value
 }
 
 async function pathsFor(workspace: string, typed: string): Promise<Word[]> {
