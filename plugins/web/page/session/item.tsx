@@ -9,6 +9,7 @@ import { CopyButton } from '../ui/button.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
 import { PluginView } from '../ui/view.tsx'
 import { ToolCall } from './tool-call.tsx'
 
@@ -30,7 +31,9 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
       return (
         <div class="item user">
           {item.actor !== 'user' && <small>{item.actor}</small>}
-          <p class="plain">{item.text}</p>
+          <p class="plain" ref={scrollsByKey}>
+            {item.text}
+          </p>
           {item.attachments
             .filter(name => name !== 'image')
             .map(name => (
@@ -41,8 +44,12 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
             ))}
           {item.content
             .filter(part => part.type === 'image')
-            .map(({ mediaType, data }, index) => (
-              <img class="sent-image" src={`data:${mediaType};base64,${data}`} alt={`Attachment ${index + 1}`} />
+            .map(({ mediaType, data, upload }, index) => (
+              <img
+                class="sent-image"
+                src={`data:${mediaType};base64,${data}`}
+                alt={upload ?? `Attachment ${index + 1}`}
+              />
             ))}
         </div>
       )

@@ -1,12 +1,12 @@
 import { signal } from '@preact/signals'
 import { labelOf } from '../../../../client/conversation.ts'
 import { Link, type Transport } from '../../../../client/link.ts'
-import { describeMessage } from '../../../../client/transcript.ts'
 import type { Snapshot } from '../../../agent/api.ts'
 import type { SessionSummary } from '../../../history/api.ts'
 import type { Update } from '../../server/update.ts'
 import { call, Outage, Refusal, tab, watch } from '../client.ts'
 import { lastWorkspace, refreshProjects } from '../state.ts'
+import { asTyped, type Draft, draftOf } from './draft.ts'
 
 const RETRY_MS = 700
 /** Until the server has said how long a lease lasts. */
@@ -24,8 +24,7 @@ export class PageLink extends Link {
   readonly isBusy = signal(false)
   /** Why it cannot be shown. */
   readonly failure = signal<string>()
-  /** What the composer holds. It survives a reload. */
-  readonly draft = signal('')
+  readonly draft: Draft
   #following = new AbortController()
   #frame: number | undefined
   #keepMs = FIRST_KEEP_MS
@@ -35,7 +34,7 @@ export class PageLink extends Link {
   constructor(id: string) {
     super({ connect: async () => this.#newTransport(), onChange: () => this.#redraw() })
     this.id = id
-    this.draft.value = localStorage.getItem(`draft:${id}`) ?? ''
+    this.draft = draftOf(id)
   }
 
   /**
@@ -58,24 +57,9 @@ export class PageLink extends Link {
     }
   }
 
-  setDraft(text: string): void {
-    this.draft.value = text
-    try {
-      if (text) localStorage.setItem(`draft:${this.id}`, text)
-      else localStorage.removeItem(`draft:${this.id}`)
-    } catch {
-      // A draft too large to store is still in the composer.
-    }
-  }
-
-  /** Puts text back in the composer, ahead of what was typed since. */
-  restoreDraft(text: string): void {
-    this.setDraft([text, this.draft.value].filter(Boolean).join('\n'))
-  }
-
   async stop(): Promise<void> {
     const unsent = await call('session.stop', { id: this.id })
-    this.restoreDraft(unsent.map(({ content }) => describeMessage(content).text).join('\n'))
+    for (const { content } of unsent.toReversed()) this.draft.restore(asTyped(content))
   }
 
   async #keepHost(id: string): Promise<void> {

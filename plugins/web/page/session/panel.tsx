@@ -6,6 +6,7 @@ import { count, dollars } from '../format.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { showForm } from '../ui/form.tsx'
+import { Folded } from '../ui/overflow.tsx'
 import { askCommand, runCommand } from './commands.tsx'
 import { Plan } from './item.tsx'
 import type { PageLink } from './page-link.ts'
@@ -111,7 +112,7 @@ function Agent({ agent, isWaiting }: { agent: ChildAgent; isWaiting: boolean }):
         {sessionId ? <a href={`#/sessions/${sessionId}`}>{name}</a> : name}
         <Badge state={isWaiting ? 'waiting' : status} />
       </h3>
-      <small title={task}>{(status === 'working' && activity) || task}</small>
+      <Folded lines={1}>{(status === 'working' && activity) || task}</Folded>
     </div>
   )
 }

@@ -1,12 +1,14 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { AskedQuestion } from '../../../questions/api.ts'
 import { call } from '../client.ts'
 import { exact } from '../format.ts'
 import { attempt } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
-import { afterAnswer } from './approval.tsx'
+import { scrollsByKey } from '../ui/overflow.tsx'
+import { afterAnswer, showFromStart } from './approval.tsx'
 
 /** A plugin's question. It never takes the focus, so typing cannot answer it. */
 export function QuestionCard({ question, sessionId }: { question: AskedQuestion; sessionId: string }): ComponentChild {
@@ -14,6 +16,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
   const values = useSignal<string[]>(kind === 'text' ? [draft ?? ''] : [])
   const reply = async (values?: string[]): Promise<void> =>
     afterAnswer(await call('session.reply', { id: sessionId, question: id, values }))
+  useEffect(showFromStart, [])
 
   function toggle(label: string, isOn: boolean): void {
     const others = kind === 'several' ? values.value.filter(value => value !== label) : []
@@ -26,7 +29,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
         <Icon name="alert" />
         {exact(title)}
       </h2>
-      <div class="question">
+      <div class="question" ref={scrollsByKey}>
         {detail && <p class="muted plain">{detail}</p>}
         {draft !== undefined && (
           <div class="field">
