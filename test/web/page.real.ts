@@ -95,7 +95,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
     ['Summary', [false, false]],
     ['Normal', [false, true]],
   ] as const) {
-    await click('Level of detail')
+    await click(/^Level of detail/)
     await pick(level)
     await textOf(transcript).toSatisfy(text =>
       ['Pondering', 'a.txt'].every((word, at) => text.includes(word) === shown[at]),
@@ -158,6 +158,7 @@ test('a session, from adding its project to deleting it', SLOW, async context =>
   await page.getByLabel('Search sessions').fill('zebra')
   await textOf(list).toContain('Zebra work')
   await act('Archive')
+  await page.getByLabel('Search sessions').fill('')
   await textOf(list).not.toContain('Zebra')
   await click('Show archived sessions')
   await textOf(list).toContain('Zebra work')

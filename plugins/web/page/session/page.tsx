@@ -43,7 +43,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   useLayoutEffect(() => link.start(), [link])
   const panelChoice = useSignal<boolean>()
   if (link.failure.value) {
-    return <Missing reason={link.failure.value} draft={link.draft.value} />
+    return <Missing reason={link.failure.value} draft={link.draft.text.value} />
   }
 
   const snapshot = link.snapshot.value
@@ -55,7 +55,7 @@ export function SessionPage({ id }: { id: string }): ComponentChild {
   return (
     <>
       <TopBar title={session ? session.title || 'New session' : ''} subtitle={session && <Place session={session} />}>
-        <Button kind="chip" label="Level of detail" run={chooseDetail}>
+        <Button kind="chip" label={`Level of detail: ${detail.value}`} run={chooseDetail}>
           {DETAILS.find(({ value }) => value === detail.value)?.label}
           <Icon name="down" />
         </Button>
