@@ -132,7 +132,7 @@ test('comments by keyboard at 380 px outlast reloads, failures and a running tur
   // The message arrives, but its reply does not.
   await page.route('**/changes.comment', route => route.fetch().then(() => route.abort()), { times: 1 })
   await click('Send 2 comments')
-  await page.locator('.toast.problem').waitFor()
+  await page.locator('.toast').waitFor()
   expect(await typed()).toHaveLength(2)
   await button('Send 2 comments').press('Enter')
   await expect.poll(typed).toEqual([])

@@ -66,7 +66,9 @@ export async function attempt(work: () => unknown): Promise<void> {
 
 let outageToast: typeof toast.value
 effect(() => {
-  if (connection.value === 'online' && toast.peek() === outageToast) toast.value = undefined
+  if (connection.value !== 'online' || !outageToast || toast.peek() !== outageToast) return
+  // An outage may be too short to be read, and the user must still learn that it cost them an action.
+  notify('The service is back. Check whether what you last did has happened.')
 })
 
 export const filter = signal({ search: '', archived: false, limit: SESSIONS_A_PAGE })
