@@ -9,7 +9,7 @@ import type { Environment, ProcessRequest, RunningProcess } from '../processes/a
 import { accessTo, isVisible } from './access.ts'
 import type { Confinement, SandboxBackend } from './api.ts'
 import { cacheFolder, entryCommand, findProgram, type Place } from './folders.ts'
-import { hasReadOnlyFiles, otherWorktrees, writeGitWrapper, writeGlobalConfig } from './git/setup.ts'
+import { otherWorktrees, ungatedIn, writeGitWrapper, writeGlobalConfig } from './git/setup.ts'
 import { readUsersConfig, type UsersConfig } from './git/users-config.ts'
 import { type Network, type ProxyRules, relayedNetwork, sharedNetwork } from './network.ts'
 import type { Status } from './supervisor/channel.ts'
@@ -166,8 +166,8 @@ async function setUp(
     links,
     ports,
   }
-  const isGated = hasReadOnlyFiles(survey)
-  const bin = program && (isGated || git.hooks) ? writeGitWrapper(program, { folder: config, isGated }) : undefined
+  const ungated = ungatedIn(survey)
+  const bin = program && (ungated || git.hooks) ? writeGitWrapper(program, { folder: config, ungated }) : undefined
   return { confinement, env, git, bin }
 }
 

@@ -117,7 +117,7 @@ function explainGitFiles(outcome: Outcome): string[] {
     ...(cause ? [`git may have done only part of its work, so check \`git status\`. ${cause}`] : []),
     ...(isHidden
       ? [
-          `denyRead hides ${unadded}, or a deny rule does, so git cannot read it. Name the other files to git, or take this one off denyRead.`,
+          `denyRead hides ${unadded}, or a deny rule does, so git cannot read it. It is not changed. Name the other files to git, or ask the user to narrow that rule.`,
         ]
       : []),
   ]

@@ -251,6 +251,17 @@ test('what git cannot rewrite or read is named, also where dscode could not see 
   expect(outputs[0]).toMatch(/only part of its work.*b\/two is read-only.*--add-dir/)
 })
 
+test('the files of a hidden folder are never recorded as deleted, and other deletions are', async context => {
+  const here = repository(context, { 'secrets/deep/k é': 'key', 'sub/a': '1', gone: '1' })
+  here.git('config', 'alias.ci', 'commit -a')
+  here.write('.claude/settings.json', '{"permissions": {"deny": ["Read(./secrets/**)"]}}')
+  const refused = ['git commit -am x', 'git add -A', '(cd sub && git add -u)', 'git -C sub ci -m x', 'git add .']
+  const named = `cd ${here.cwd} && git add sub gone && git commit -qm Second`
+  const { outputs } = await unattended(here, ['echo 2 > sub/a; rm gone', ...refused, named])
+  expect(outputs.slice(1, -1)).toEqual(refused.map(() => expect.stringMatching(/record '[^']*k é' as deleted/)))
+  expect(here.git('show', '--name-status', '--format=%s').split(/\n+/)).toEqual(['Second', 'D\tgone', 'M\tsub/a', ''])
+})
+
 const BEFORE =
   '[core]\n\thooksPath = .husky\n[remote "origin"]\n\turl = https://example.com/a\n[submodule "s"]\n\turl = ../s\n'
 

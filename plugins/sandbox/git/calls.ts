@@ -14,7 +14,7 @@ import { entryCommand } from '../folders.ts'
 import type { GitPart } from '../integrity/git-parts.ts'
 import { realFoldersInTmp } from '../private-tmp.ts'
 import type { Survey } from '../survey.ts'
-import { hasReadOnlyFiles } from './setup.ts'
+import { ungatedIn } from './setup.ts'
 import { LEAVE_THE_CONFIG, LEAVE_THE_TREE, MAKE_COMMITS } from './subcommands.ts'
 
 /** What a command line plainly does with git, and what it needs of the sandbox for that. */
@@ -100,7 +100,7 @@ export class GitUse {
           folder && !LEAVE_THE_TREE.has(subcommand) && args.every(({ isFixed }) => isFixed),
       )
       .map(({ subcommand, args, folder }) => ({ folder, args: [subcommand, ...args.map(({ value }) => value)] }))
-    if (calls.length === 0 || !hasReadOnlyFiles(survey)) return []
+    if (calls.length === 0 || !ungatedIn(survey)) return []
     const { session, signal } = this.#call
     const argv = [...entryCommand('git-gate'), 'list', 'git', JSON.stringify(calls)]
     const gate = await processes.start({ argv, cwd: session.cwd, policy: 'sandbox', session, signal, label: 'git' })

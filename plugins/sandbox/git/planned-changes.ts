@@ -147,7 +147,7 @@ function ofPull(command: Command): string[] {
   return rebases ? ofRebase(fetched, []) : (BY_SUBCOMMAND.merge?.(fetched) ?? [])
 }
 
-function expanded(args: string[], git: Ask): string[] {
+export function expanded(args: string[], git: Ask): string[] {
   const [name = '', ...rest] = args
   const isOwn = Object.hasOwn(BY_SUBCOMMAND, name) || name === 'restore' || name === 'rebase'
   const alias = isOwn ? undefined : git(['config', `alias.${name}`])?.trim()
@@ -218,7 +218,7 @@ function patchedHere(git: Ask, patches: string[]): string[] {
   return patched(git, patches).filter(path => path.startsWith(prefix))
 }
 
-function fields(output: string | undefined): string[] {
+export function fields(output: string | undefined): string[] {
   return (
     output
       ?.split('\0')

@@ -8,6 +8,7 @@ import type { Environment } from '../../processes/api.ts'
 import { accessTo } from '../access.ts'
 import { entryCommand } from '../folders.ts'
 import type { Survey } from '../survey.ts'
+import { STAGING } from './staged-deletions.ts'
 import { LEAVE_THE_TREE } from './subcommands.ts'
 import { SIGNING_SWITCHES, type UsersConfig } from './users-config.ts'
 
@@ -31,27 +32,30 @@ export function otherWorktrees({ tops }: Survey): string[] {
   })
 }
 
-/** Whether git could meet a file of the working tree that commands cannot rewrite. */
-export function hasReadOnlyFiles({ tops, policy, protected: fixed, hidden }: Survey): boolean {
+/** The subcommands that need no check ahead. Undefined if none needs one, since commands can rewrite the whole tree. */
+export function ungatedIn({ tops, policy, protected: fixed, hidden }: Survey): string[] | undefined {
   const isInTree = (path: string): boolean =>
     tops.some(top => isInside(top, path)) && !/\/(\.git|node_modules)\//.test(path) && entryAt(path) !== undefined
-  return tops.some(top => accessTo(top, policy) !== 'writable') || [...fixed, ...hidden].some(isInTree)
+  if (tops.every(top => accessTo(top, policy) === 'writable') && ![...fixed, ...hidden].some(isInTree)) return undefined
+  const hidesFolder = hidden.some(path => isInTree(path) && entryAt(path)?.isDirectory())
+  return [...LEAVE_THE_TREE, '--version'].filter(name => !(hidesFolder && STAGING.includes(name)))
 }
 
 /**
  * Writes a `git` for commands, and returns the folder to put first on PATH. It lets a setting be given the value that
- * it has, as husky does on every install. With `isGated`, it refuses what git could only half do.
+ * it has, as husky does on every install. Outside `ungated`, it refuses what git would do by half, or wrongly.
  */
-export function writeGitWrapper(program: string, { folder, isGated }: { folder: string; isGated: boolean }): string {
+export function writeGitWrapper(
+  program: string,
+  { folder, ungated }: { folder: string; ungated: string[] | undefined },
+): string {
   const bin = join(folder, 'bin')
   const git = shellWord(program)
   const gate = [...entryCommand('git-gate'), 'refuse', program].map(shellWord).join(' ')
   const script = [
     '#!/bin/sh',
     `[ "$# $1" = '3 config' ] && [ -n "$3" ] && [ "$(${git} config --local --get-all -- "$2" 2>/dev/null)" = "$3" ] && exit`,
-    ...(isGated
-      ? [`case $1 in ${[...LEAVE_THE_TREE, '--version'].join('|')}) ;; *) ${gate} "$@" </dev/null || exit ;; esac`]
-      : []),
+    ...(ungated ? [`case $1 in ${ungated.join('|')}) ;; *) ${gate} "$@" </dev/null || exit ;; esac`] : []),
     `exec ${git} "$@"`,
   ]
   mkdirSync(bin)
