@@ -135,6 +135,7 @@ class Embedded {
     const failed = (name: string, error: unknown): void => report.notice(`${name} threw: ${messageOf(error)}`)
     return {
       signal,
+      isScript: !onApproval && !onQuestion,
       readInput: async () => ({ text: prompt }),
       async approve(approval) {
         if (!onApproval) return { decision: 'deny', message: 'Nobody is there to approve it.' }

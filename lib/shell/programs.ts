@@ -8,6 +8,10 @@ export interface Argument {
   isFixed: boolean
   /** The value with the home folder filled in, if it starts there. */
   path?: string
+  /** It is a glob and nothing else in it is unknown. Here its plain text is escaped, and the home filled in. */
+  glob?: string
+  /** It stands for names of files, each of which begins with one of `starts` and finishes with `end`. */
+  shape?: { starts: string[]; end: string }
 }
 
 export const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/))

@@ -1,7 +1,8 @@
 import { isAbsolute, resolve } from 'node:path'
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash'
-import { expandHome } from '../paths.ts'
+import { escapeGlob, expandHome } from '../paths.ts'
 import { realOrGiven } from '../real-path.ts'
+import { expandGlob } from './expand-glob.ts'
 import { type Argument, FIND_ACTIONS, programOf, SHELLS, WRAPPERS, writtenBy } from './programs.ts'
 
 const MAX_NESTING = 8
@@ -27,6 +28,8 @@ export interface SimpleCommand {
 export interface Write {
   /** Where it may land, the likeliest first. Empty if that is known only when the command runs. */
   paths: string[]
+  /** If it is a glob, what that matches now. */
+  matches(): string[]
   isRedirect: boolean
 }
 
@@ -34,7 +37,7 @@ export interface Write {
 export interface Reading {
   commands: SimpleCommand[]
   writes: Write[]
-  /** Every fixed argument, as a real path. */
+  /** Every fixed argument, and all that a glob matches now, as real paths. */
   named(): string[]
   isBroken: boolean
   /** Something in it, such as arithmetic, may set variables or run text that cannot be seen here. */
@@ -63,7 +66,10 @@ class Reader implements Reading {
   }
 
   named(): string[] {
-    return this.#mentions.flatMap(({ argument, folders }) => pathsOf(argument, folders))
+    return this.#mentions.flatMap(({ argument, folders }) => [
+      ...pathsOf(argument, folders),
+      ...matchesOf(argument, folders),
+    ])
   }
 
   script(source: string, depth: number): void {
@@ -76,6 +82,9 @@ class Reader implements Reading {
     if ('script' in node && !node.script) this.isBroken = true
     if (isOpaque(node)) this.isOpaque = true
     if (node.type === 'Redirect') this.#redirect(node)
+    if (node.type === 'For')
+      for (const word of node.wordlist ?? [])
+        this.#mentions.push({ argument: argumentOf(word), folders: this.#folders })
     if (node.type === 'Script') this.#openScripts++
     if (this.#openScripts > MAX_SUBSTITUTION_DEPTH) this.isBroken = true
     else forEachChild(node, child => this.#visit(child, depth))
@@ -95,7 +104,8 @@ class Reader implements Reading {
 
   #write(argument: Argument, isRedirect: boolean): void {
     if (argument.isFixed && HARMLESS_TARGET.test(argument.value)) return
-    this.writes.push({ paths: pathsOf(argument, this.#folders), isRedirect })
+    const folders = this.#folders
+    this.writes.push({ paths: pathsOf(argument, folders), matches: () => matchesOf(argument, folders), isRedirect })
   }
 
   #command({ name, prefix, args }: Command, depth: number): void {
@@ -173,16 +183,29 @@ class Reader implements Reading {
 
   #findActions(words: Argument[], depth: number): void {
     let inner: Argument[] | undefined
+    const shape = shapeOfFound(words)
     for (const word of words) {
-      if (!inner) inner = FIND_ACTIONS.has(word.value) ? [] : undefined
-      else if (word.value !== ';' && word.value !== '+') {
-        inner.push({ ...word, isFixed: word.isFixed && !word.value.includes('{}') })
+      const { value } = word
+      if (!inner) inner = FIND_ACTIONS.has(value) ? [] : undefined
+      else if (value !== ';' && value !== '+') {
+        inner.push(value.includes('{}') ? { value, isFixed: false, ...(value === '{}' && { shape }) } : word)
       } else {
         this.#run({ assignments: [], words: inner }, depth + 1)
         inner = undefined
       }
     }
   }
+}
+
+/** What `find` puts for `{}` begins with one of its starting points, except where it gives a bare name. */
+function shapeOfFound([, ...args]: Argument[]): Argument['shape'] {
+  const starts = args.slice(
+    0,
+    args.findIndex(({ value }) => /^[-(!]/.test(value)),
+  )
+  const isKnown = starts.length > 0 && starts.every(({ isFixed, path }) => isFixed && !path)
+  if (!isKnown || args.some(({ value }) => /^-(exec|ok)dir$/.test(value))) return undefined
+  return { starts: starts.map(({ value }) => value), end: '' }
 }
 
 /** bash evaluates the text of variables in arithmetic and subscripts, and a loop or a default can set `PATH`. */
@@ -199,8 +222,28 @@ function isOpaque(node: SyntaxNode): boolean {
 function argumentOf({ text, value, parts = [] }: Word): Argument {
   const isHome = /^(~|"?\$HOME"?|"?\$\{HOME\}"?)(\/|$)/.test(text)
   const isFixed = countUnknown(parts) === (isHome && !text.startsWith('~') ? 1 : 0) && (isHome || !text.startsWith('~'))
-  if (!isFixed) return { value: text, isFixed }
+  if (!isFixed) return { value: text, isFixed, ...globOf(parts, isHome) }
   return { value, isFixed, ...(isHome && { path: expandHome(value.replace(/^\$\{?HOME\}?/, '~')) }) }
+}
+
+function globOf(given: readonly WordPart[], isHome: boolean): Pick<Argument, 'glob' | 'shape'> {
+  const parts = given.flatMap((part): readonly WordPart[] => (part.type === 'DoubleQuoted' ? part.parts : [part]))
+  const isTilde = parts[0]?.text.startsWith('~')
+  const own = isHome && !isTilde ? parts.slice(1) : parts
+  const isWild = ({ type }: WordPart): boolean => type === 'Glob'
+  if (!own.some(isWild) || countUnknown(own.filter(part => !isWild(part))) > 0) return {}
+  const plain = (some: WordPart[]): string => some.map(part => ('value' in part ? part.value : '')).join('')
+  const glob = own.map(part => (isWild(part) ? part.text : escapeGlob(plain([part])))).join('')
+  if (isHome) return { glob: escapeGlob(expandHome('~')) + glob.slice(glob.indexOf('/')) }
+  if (isTilde) return {}
+  const [start, end] = [own.slice(0, own.findIndex(isWild)), own.slice(own.findLastIndex(isWild) + 1)]
+  return { glob, shape: { starts: [plain(start)], end: plain(end) } }
+}
+
+function matchesOf({ glob }: Argument, folders: string[]): string[] {
+  if (glob === undefined || glob.length > MAX_PATH_LENGTH) return []
+  const globs = isAbsolute(glob) ? [glob] : folders.map(folder => `${escapeGlob(folder)}/${glob}`)
+  return globs.flatMap(expandGlob).map(path => realOrGiven(path))
 }
 
 function countUnknown(parts: readonly WordPart[]): number {

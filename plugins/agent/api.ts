@@ -70,6 +70,8 @@ export interface ClientOptions extends OpenOptions {
   approver?: boolean
   /** @experimental This client shows plugins' questions to a person. Until one does, they end as `unattended`. */
   answersQuestions?: boolean
+  /** @experimental The user's own script, such as `exec`. Not a person, and not another agent. */
+  isScript?: boolean
 }
 
 /** @experimental Without `values`, the question is declined. */

@@ -44,8 +44,8 @@ export default definePlugin({
         inForce?.noteUnused(session, files)
       })
       // Whoever opened the session decides, so that joining a script's run does not change its rules.
-      agent.hooks.join.tap('claude-settings', (session, { answersQuestions }) => {
-        if (!isUnattended.has(session)) isUnattended.set(session, answersQuestions === false)
+      agent.hooks.join.tap('claude-settings', (session, { isScript = false }) => {
+        if (!isUnattended.has(session)) isUnattended.set(session, isScript)
       })
     }
     const claudeSettings: ClaudeSettings = { inspect: () => read(host.workspace) }

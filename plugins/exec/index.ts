@@ -23,6 +23,7 @@ export default definePlugin({
     const resumesPlan = (): boolean =>
       Boolean(sessionId && !overrides?.plan && planMode?.hasWaitingPlan(sessions.log(sessionId)))
     const caller: Caller = {
+      isScript: true,
       readInput: () => readInput(config, { otherwise: resumesPlan() ? 'Carry out the plan.' : undefined }),
       approve: async () => (config.approveAll ? { decision: 'allow' } : { decision: 'deny', message: NOBODY }),
     }

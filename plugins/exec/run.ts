@@ -30,6 +30,8 @@ export interface Caller {
   approve(approval: Approval): Promise<Answer>
   /** Undefined dismisses the question. Without this, nobody is there to ask. */
   answer?(question: AskedQuestion): Promise<string[] | undefined>
+  /** The user's own script, with nobody to ask for approval. */
+  isScript?: boolean
   /** Stops the run. */
   signal?: AbortSignal
 }
@@ -94,7 +96,8 @@ export class Run {
     this.#report.begin(session)
     if (goal && wanted.sessionId !== undefined) restoreModelAfterTurn(this.#deps, session)
     const answersQuestions = this.#caller.answer !== undefined
-    const client = await this.#deps.client.open({ sessionId: session.id, approver: true, answersQuestions })
+    const { isScript } = this.#caller
+    const client = await this.#deps.client.open({ sessionId: session.id, approver: true, answersQuestions, isScript })
     this.#client = client
     const onEvent = (event: SessionEvent | LiveEvent): void => {
       this.#report.event(event)

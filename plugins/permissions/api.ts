@@ -17,12 +17,16 @@ export interface PathPolicy {
   hiddenGlobs: string[]
   /** @experimental What a project's own rules keep from commands. dscode itself still obeys, reviews and rewinds it. */
   maskedGlobs?: string[]
+  /** @experimental Commands run in a container that dscode did not build, so nothing is hidden from them. */
+  hidesNothing?: boolean
   /** Inside a writable root, yet writing or creating one asks, and to commands it is read-only. They need not exist. */
   protected: string[]
   /** Names that are protected at any depth. Those of agent files, such as `AGENTS.md`, are as `reviewed` paths. */
   protectedNames: string[]
   /** The user's `write` deny rules, as absolute globs. To commands, what they match is read-only. */
   protectedGlobs?: string[]
+  /** @experimental For messages, the rule that each of `protectedGlobs` comes from. */
+  protectedBy?: Record<string, string>
   /** Plainly writing one asks. To commands they are ordinary files, whose changes wait for the user's review. */
   reviewed?: string[]
   /** The same, for the folders among the tracked files that git takes hooks from. */

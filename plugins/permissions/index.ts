@@ -20,6 +20,7 @@ import { Rights } from './rights.ts'
 import { parseRule, plainHost } from './rule.ts'
 import { vetSettings } from './settings.ts'
 import { watchTurns } from './turns.ts'
+import { warnOfWeakerRules } from './unconfined.ts'
 import { warnOfUnknownTools } from './unknown-tools.ts'
 
 export default definePlugin({
@@ -87,6 +88,7 @@ export default definePlugin({
     expireOnResume(context)
     announce({ agent, secrets, rights })
     warnOfUnknownTools({ agent, tools, rights })
+    warnOfWeakerRules(agent, deps)
     tools.addPolicy(createPolicy(deps, watchTurns({ ...context, rights }), judgements))
     context.commands.add({
       name: 'permissions',

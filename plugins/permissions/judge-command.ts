@@ -7,6 +7,7 @@ import { oneLine } from '../../lib/terminal-text.ts'
 import type { Assessment } from './assessment.ts'
 import { guardedSetting } from './git.ts'
 import { grantPattern } from './grant-pattern.ts'
+import { ANY_COMMAND } from './may-match.ts'
 import { FULL_ACCESS } from './presets.ts'
 
 /** With one of these exported, an allowed command's name no longer says what it runs. */
@@ -48,8 +49,8 @@ export function judgeKeys(assessment: Assessment, keys: string): void {
 }
 
 function treatAsUnknown(assessment: Assessment, why: string, families: string[]): void {
-  assessment.askBy(assessment.askRules.forCommandStart('', families), 'may cover it')
-  if (assessment.deny.forCommandStart('', families)) askOrRefuse(assessment, why)
+  assessment.askBy(assessment.askRules.forPartlyKnown(ANY_COMMAND, families), 'may cover it')
+  if (assessment.deny.forPartlyKnown(ANY_COMMAND, families)) askOrRefuse(assessment, why)
   else assessment.ask(why)
 }
 
@@ -62,7 +63,7 @@ function judgeScript(
   const families = action.sandboxed ? ['bash'] : UNCONFINED
   assessment.applyRules(rules => rules.forCommand(command.trim(), families))
   if (hasSandbox && !action.sandboxed) assessment.applyRules(rules => rules.named('escalate'))
-  for (const simple of reading.commands) applyToCommand(assessment, simple, families)
+  for (const { words } of reading.commands) applyToCommand(assessment, words, { families, line: reading.commands })
   if (reading.isBroken)
     treatAsUnknown(assessment, 'The command cannot be parsed, so what it would run is unknown.', families)
   applyToNamedPaths(assessment, reading)
@@ -74,7 +75,10 @@ function judgeScript(
 
 /** In a sandbox, mounts keep a command from what is denied. Nothing but its words can show that it should ask. */
 function applyToNamedPaths(assessment: Assessment, reading: Reading): void {
-  const { askRules, call } = assessment
+  const { askRules, deny, call } = assessment
+  if (askRules.isEmpty && deny.isEmpty) return
+  for (const path of reading.writes.flatMap(write => write.matches()))
+    assessment.applyRules(rules => rules.forPath('write', path)[0])
   if (call.action.sandboxed && askRules.isEmpty) return
   for (const path of reading.named()) {
     assessment.askBy(askRules.forPath('read', path)[0])
@@ -95,18 +99,22 @@ function applyToForm(assessment: Assessment, form: Argument[], families: string[
   assessment.applyRules(rules => rules.forCommand(form.map(({ value }) => value).join(' '), families))
 }
 
-function applyToCommand(assessment: Assessment, { words }: SimpleCommand, families: string[]): void {
+function applyToCommand(
+  assessment: Assessment,
+  words: Argument[],
+  { families, line }: { families: string[]; line: SimpleCommand[] },
+): void {
   for (const form of formsOf(words)) {
     applyToForm(assessment, form, families)
     const unknown = form.findIndex(({ isFixed }) => !isFixed)
     if (unknown === -1) continue
-    const start = spell(form.slice(0, unknown))
-    assessment.askBy(assessment.askRules.forCommandStart(start, families), 'may cover it')
-    const rule = assessment.deny.forCommandStart(start, families)
+    const command = { known: form.slice(0, unknown), rest: form.slice(unknown), line }
+    assessment.askBy(assessment.askRules.forPartlyKnown(command, families), 'may cover it')
+    const rule = assessment.deny.forPartlyKnown(command, families)
     if (rule) {
       askOrRefuse(
         assessment,
-        `Part of the command is known only when it runs, and may match the deny rule ${rule.text}.`,
+        `Part of the command is known only when it runs, and may match the deny rule ${rule.text}. Spell out ${oneLine(form[unknown]?.value || 'what it runs', 80)} in plain words, so that it can be checked.`,
       )
     }
   }

@@ -65,10 +65,15 @@ export class Paths {
       unique(paths).filter(path => changeable.some(root => root !== path && isInside(root, path)))
     const outputs = session ? [realOrGiven(tools.outputFolder(session.id))] : []
     const denials = rights.addedRules('deny', session)
-    const globsOf = (use: 'read' | 'write', rules: AddedRule[], own: string[] = []): string[] =>
-      pathPatterns(use, [...own, ...rules.map(({ rule }) => rule)]).flatMap(glob =>
-        absoluteGlobs(glob, session?.cwd ?? workspace),
-      )
+    const globsOf = (use: 'read' | 'write', rules: Pick<AddedRule, 'rule'>[]): string[] =>
+      pathPatterns(
+        use,
+        rules.map(({ rule }) => rule),
+      ).flatMap(glob => absoluteGlobs(glob, session?.cwd ?? workspace))
+    const ownDenials = rights.ownRules('deny', session).map(rule => ({ rule, label: rule }))
+    const protectedBy = Object.fromEntries(
+      [...ownDenials, ...denials].flatMap(denial => globsOf('write', [denial]).map(glob => [glob, denial.label])),
+    )
     return {
       writable: rights.preset(session) === 'read-only' ? [] : unique(changeable),
       readable: unique([...inSight, ...shared, ...history, ...installed, ...outputs]),
@@ -88,7 +93,8 @@ export class Paths {
       ),
       protected: within([...repositories.flatMap(repository => repository.protected), ...this.#loadedCode()]),
       protectedNames: [...AGENT_FILE_NAMES],
-      protectedGlobs: globsOf('write', denials, rights.ownRules('deny', session)),
+      protectedGlobs: Object.keys(protectedBy),
+      protectedBy,
       reviewed: within(roots.flatMap(root => AGENT_FILE_NAMES.flatMap(name => targetOf(below(root, name))))),
       gitHooks: within(repositories.flatMap(({ hooks }) => hooks)),
     }

@@ -5,7 +5,8 @@ import type { Session } from '../sessions/api.ts'
 import type { AddedRule } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
 import { absoluteGlobs, splitGlob } from './globs.ts'
-import { FAMILIES, namesTool, parseRule, piecesOf, plainHost, type Rule, wildcard } from './rule.ts'
+import { mayMatch, type PartlyKnown } from './may-match.ts'
+import { FAMILIES, namesTool, parseRule, plainHost, type Rule, wildcard } from './rule.ts'
 
 type PatternRule = Rule & { pattern: string }
 
@@ -75,13 +76,12 @@ export class Rulebook {
     )
   }
 
-  /** A rule that a command could match, if only its start is known. */
-  forCommandStart(start: string, families: string[]): Rule | undefined {
+  /** A rule that a command could match, if only part of it is known. */
+  forPartlyKnown(command: PartlyKnown, families: string[]): Rule | undefined {
     return this.#commandRules(families).find(({ pattern, isAdded }) => {
-      const [head = '', ...rest] = piecesOf(pattern)
       // Another agent's `*DROP TABLE*` was written for a command's text, and would stop every command with a variable.
-      if (isAdded && head === '') return false
-      return head.startsWith(start) || (rest.length > 0 && start.startsWith(head))
+      if (isAdded && pattern.startsWith('*')) return false
+      return mayMatch(pattern, command)
     })
   }
 

@@ -111,6 +111,7 @@ export class Calls {
         confinement: box.confinement,
         isReadOnly: () => permissions.preset(session) === 'read-only',
         listening: box.listening,
+        protectedBy: () => permissions.paths(session).protectedBy,
         withheld: () => permissions.withheld(session),
       }),
       ...(this.#leftovers.get(sessionBox)?.take() ?? []),

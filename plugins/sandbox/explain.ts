@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { ancestorsOf, entryAt, tryRealPath } from '../../lib/entries.ts'
+import { matchGlobs } from '../../lib/glob.ts'
 import { isFolder } from '../../lib/peek.ts'
 import { isInside, userHome } from '../../lib/real-path.ts'
 import { topOf } from '../../lib/repository.ts'
@@ -22,6 +23,8 @@ export interface Outcome {
   isReadOnly(): boolean
   /** The names of the variables that the command did not get. */
   withheld(): string[]
+  /** The deny rules against writing, by their globs. */
+  protectedBy?(): Record<string, string> | undefined
   platform?: NodeJS.Platform
 }
 
@@ -141,13 +144,19 @@ function explainHidden(path: string, { confinement, platform = process.platform 
 
 function explainReadOnly(
   path: string,
-  { confinement, isReadOnly, platform = process.platform }: Outcome,
+  { confinement, isReadOnly, protectedBy, platform = process.platform }: Outcome,
 ): string | undefined {
   if (path.endsWith('/config/gitconfig')) return `The user's global git config is read-only in the sandbox. ${ESCALATE}`
   if (/\/git-core\/git$/.test(path)) return undefined
   if (isReadOnly()) return 'This session is read-only. --permission workspace-write lets commands write.'
   const access = accessTo(path, confinement)
   if (access === 'hidden' || /^\/(proc|dev)(\/|$)/.test(path)) return undefined
+  const held = !confinement.writable.includes(path) && confinement.protected.find(each => isInside(path, each))
+  const rules = Object.entries(protectedBy?.() ?? {})
+  for (const denied of access === 'writable' && held ? [path, held] : [path]) {
+    const [, rule] = rules.find(([glob]) => matchGlobs([glob, `${glob}/**`], { dot: true })(denied)) ?? []
+    if (rule) return `The deny rule ${rule} forbids changing ${denied}.`
+  }
   if (platform === 'darwin' && /^(\/private)?\/(tmp|var\/folders)\//.test(path) && !access) {
     return `${path} is outside the sandbox. Commands have a temporary folder in $TMPDIR.`
   }
@@ -160,7 +169,6 @@ function explainReadOnly(
   if (/\/\.git\/(.+\/)?config(\.worktree)?$/.test(path)) return entryAt(path) && explainRefusedConfig(path)
   if (confinement.protected.some(each => isInside(each, path)))
     return `${path} is protected, so changing it needs approval. Use a file tool, or \`escalate\`.`
-  const held = !confinement.writable.includes(path) && confinement.protected.find(each => isInside(path, each))
   return held
     ? `${path} cannot be moved or removed, since it holds ${held}, which is protected. ${ESCALATE}`
     : undefined

@@ -151,6 +151,7 @@ export default definePlugin({
     processes.addLauncher({ confines, confinesToReading, start })
     permissions.hooks.paths.tap('sandbox', (paths, session) => ({
       ...paths,
+      ...(isExternal && { hidesNothing: true }),
       // So that the model can read the sources of what it has installed.
       readable: [...paths.readable, cacheFolder(host)],
       scratch: session && `${scratchFolder(host, session.id)}/tmp`,

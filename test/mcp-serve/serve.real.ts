@@ -160,3 +160,12 @@ test('Codex can be the caller', async context => {
   expect(JSON.stringify(bridge.model.requests.at(-1).messages.at(-1))).toContain('Inner answer.')
   expect(inner.read('a.txt')).toBe('x')
 })
+
+test("the user's ask rules for Claude Code bind it, so delegating does not get round them", async () => {
+  const p = project()
+  p.write(`${p.userHome}/.claude/settings.json`, JSON.stringify({ permissions: { ask: ['Bash(touch:*)'] } }))
+  const { task } = await serve(p, [], [calls('bash', { command: 'touch a' }), says('No.')])
+  const { content } = await task({ task: 'Go.' })
+  expect(content[0].text).toContain('The ask rule Bash(touch:*)')
+  expect(p.exists('a')).toBe(false)
+})

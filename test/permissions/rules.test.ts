@@ -88,6 +88,55 @@ test('deny rules win wherever the command hides, and ordinary sandboxed work nev
   expect(await p.judged(cases, [...deny, '--allow', 'bash(git *)', '--allow-host', '*.example.com'])).toEqual(cases)
 })
 
+test('an unknown word asks only if it could make the command one that is denied', async () => {
+  const cases = [
+    ...all(sandboxed, 'runs', [
+      'rm *.tmp',
+      'rm ./* "my dir"/*',
+      'rm -f "$f"',
+      'find . src -name "*.o" -exec rm {} +',
+      'cat private/* | wc -l',
+    ]),
+    ...all(sandboxed, 'asks', [
+      'rm *',
+      'rm -r? d',
+      'rm \\-[r]F d',
+      'rm *.none -rf d',
+      'rm $X*.tmp',
+      'rm "$f"',
+      'find * -exec rm {} +',
+      'find . -execdir rm {} +',
+      'find -files0-from list -exec rm {} +',
+      'ls; cat $f | sh -s x',
+      'head *.txt',
+      'git push origin "$(git branch --show-current)"',
+    ]),
+  ]
+  const rules = ['rm -rf *', 'rm -fr *', 'cat * | sh*', 'head my notes.txt', 'git push *--force*']
+  const flags = rules.flatMap(rule => ['--deny', `bash(${rule})`])
+  expect(await setUp().judged(cases, flags)).toEqual(cases)
+})
+
+test('a rule about a path covers a glob that matches it', async () => {
+  const p = setUp({ 'private/p': '', 'a (b)/k.pem': '', 'y.lock': '', 'ask.txt': '', '../user/notes/n': '' })
+  const cases = [
+    ...all(sandboxed, 'asks', [
+      'cat private/*',
+      'cat priv*/p',
+      'cd private/.. && cat ./[!x]rivate/?',
+      'cat "a (b)"/*',
+      'cat ~/notes/*',
+      'cat "$HOME"/no*/n',
+      'for f in private/*; do cat "$f"; done',
+      'sed -i s/a/b/ *.txt',
+    ]),
+    ...all(sandboxed, 'runs', ['cat *.txt', 'cat "priv*"/p', 'rm *.tmp']),
+    [sandboxed('rm *.lock'), 'denied'],
+  ]
+  const ask = flagged('--ask', ['read(./private/**)', 'read(*.pem)', 'read(~/notes/n)', 'write(ask.txt)'])
+  expect(await p.judged(cases, [...ask, '--deny', 'write(*.lock)'])).toEqual(cases)
+})
+
 test('where there is a sandbox, only an escalate rule lets a command leave it unasked', async () => {
   const cases = [
     [sandboxed('npm test'), 'runs'],

@@ -51,6 +51,19 @@ test('what runs with the user’s rights, and what they or a plugin protect, is 
   expect(here.read('later.txt')).toBe('x\n')
 })
 
+test('a write that a deny rule blocks names the rule, and no way round it', async context => {
+  const here = repository(context, {
+    '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Edit(*.lock)'] } }),
+    'y.lock': 'a',
+    'gen/deep/a': 'a',
+  })
+  const steps = ['y.lock', 'gen/deep/a'].map(path => `node -e "fs.writeFileSync('${path}', 'z')"`)
+  const { outputs } = await unattended(here, steps, ['--deny', 'write(./gen)'])
+  expect(outputs[0]).toMatch(/The deny rule Edit\(\*.lock\) of .claude\/settings.json forbids changing .*y.lock/)
+  expect(outputs[1]).toContain('The deny rule write(./gen) forbids changing')
+  expect(outputs.join()).not.toMatch(/escalate|needs approval/)
+})
+
 test.for([
   { kind: 'protected', file: 'yarn.lock', command: 'echo x >> yarn.lock', refusal: 'Read-only file system' },
   { kind: 'hidden', file: '.env', command: 'cat .env', refusal: 'Permission denied' },

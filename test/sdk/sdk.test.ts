@@ -194,3 +194,14 @@ test('a signal, a throw in onEvent and close each end a run, and misuse is named
     expect.stringMatching(/^plugins\[0\]: plugin "broken".*No\. Mend it, or take it out of "plugins"/),
   ])
 })
+
+test("the user's ask rules for Claude Code bind an agent that can be asked", async () => {
+  const p = project()
+  p.write(join(p.userHome, '.claude/settings.json'), JSON.stringify({ permissions: { ask: ['Edit(a)'] } }))
+  const body = `const agent = await createAgent({ trust: true, onApproval: () => false })
+    await agent.run({ prompt: 'Go.' })
+    await agent.close()
+    return null`
+  await evaluate(p, body, ['a', 'b'].map(path => calls('write', { path, content: '' })).concat(says('Done.')))
+  expect(['a', 'b'].filter(p.exists)).toEqual(['b'])
+})

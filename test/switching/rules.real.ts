@@ -1,5 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { editor } from '../acp/support.ts'
+import { report, repository } from '../review/support.ts'
 import { cast, manage, spawn } from '../subagents/support.ts'
 import { calls, project, says } from '../support/project.ts'
 
@@ -141,4 +143,37 @@ test('the rules follow a sub-agent into its worktree', async () => {
   expect(sent(run)).toContain('Edit(/api/**) of .claude/settings.json forbids it')
   expect(sent(run)).toContain('plain')
   expect(sent(run)).not.toContain('hunter2')
+})
+
+test('a refusal for an unknown word tells the model to spell it out', async () => {
+  const p = project({ [SETTINGS]: rules({ deny: ['Bash(git push *--force*)'] }) })
+  const run = await exec(p, [bash('git push origin "$(git branch --show-current)"')])
+  expect(run.toolResults[0].output).toContain('Spell out "$(git branch --show-current)" in plain words')
+})
+
+test('a session says once that rules against reading are weaker without the sandbox', async () => {
+  const count = async (p, flags) => {
+    const { notices } = await exec(p, [bash('true'), bash('echo')], ['--trust', ...flags])
+    return notices.filter(text => text.includes('are weaker')).length
+  }
+  const p = guarded()
+  const full = ['--permission', 'danger-full-access']
+  const without = [full, ['--sandbox', 'external'], p.patch([{ id: 'sandbox', disabled: true }])]
+  for (const flags of without) expect(await count(p, flags)).toBe(1)
+  expect([await count(p, []), await count(project(), full)]).toEqual([0, 0])
+})
+
+test("the user's ask rules bind review, and an editor is asked", async () => {
+  const p = repository({ 'a.js': 'one\n', 'notes.txt': 'private words' })
+  p.write(join(p.userHome, SETTINGS), rules({ ask: ['Read(notes.txt)'] }))
+  p.write('a.js', 'two\n')
+  const review = await p.review([], [read('notes.txt'), ...report()])
+  expect(sent(review)).toContain('The ask rule Read(notes.txt)')
+  expect(sent(review)).not.toContain('private words')
+  const zed = await editor(p, { script: [read('notes.txt'), says('Done.')], args: ['--trust'] })
+  const { sessionId } = await zed.open()
+  zed.answers.push('Deny')
+  await zed.prompt(sessionId, [{ type: 'text', text: 'Go.' }])
+  expect(zed.answers).toEqual([])
+  expect(p.events(sessionId).find(({ type }) => type === 'tool.result').data.denied).toBeTruthy()
 })
