@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { below } from './paths.ts'
 import { userHome } from './real-path.ts'
 import { foldersFromTop, ownGitFoldersOf } from './repository.ts'
@@ -14,6 +14,10 @@ const NAMES = ['settings.json', 'settings.local.json']
 
 export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR || below(userHome(), '.claude')
+}
+
+export function codexHome(): string {
+  return resolve(process.env.CODEX_HOME || below(userHome(), '.codex'))
 }
 
 /** Where Claude Code's settings for a workspace may be: the user's, then the project's from the top down. */

@@ -53,6 +53,7 @@
     - { id: bearings, name: "dscode:bearings", fallback: true }
     - { id: skills, name: "dscode:skills" }
     - { id: markdown-commands, name: "dscode:markdown-commands", fallback: true }
+    - { id: import, name: "dscode:import", fallback: true }
     - { id: presets, name: "dscode:presets" }
     - { id: memory, name: "dscode:memory" }
     - { id: mcp, name: "dscode:mcp" }

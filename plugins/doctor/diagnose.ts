@@ -9,6 +9,7 @@ import { unusedMcpKeys } from './checks/mcp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
 import { otherAgents } from './checks/other-agents.ts'
+import { passedOver } from './checks/passed-over.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
@@ -19,6 +20,7 @@ import { errorFinding } from './finding.ts'
 const CHECKS: [name: string, run: Check][] = [
   ...Object.entries({ node, home, config, database, plugins, project, connections, sandbox, caps, lsp }),
   ['unused', otherAgents],
+  ['unused', passedOver],
   ['unused', unusedExtensions],
   ['unused', unusedMcpKeys],
   ['plugins', ofPlugins],

@@ -11,3 +11,6 @@ export const flags = {
 } as const
 
 export type Context = AdminContext<typeof flags, (typeof needs)[number]>
+
+/** Enough to tell whether a hook or a rule has been copied. */
+export type Destination = Pick<Context, 'host'> & { services: Pick<Context['services'], 'config'> }

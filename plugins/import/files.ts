@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { applyEdits, modify, parseTree } from 'jsonc-parser'
+import { codexHome } from '../../lib/claude-places.ts'
 import { usageError } from '../../lib/errors.ts'
 import { parseJsonObject } from '../../lib/json-object.ts'
 import { isInside, realOrGiven } from '../../lib/real-path.ts'
@@ -15,10 +16,6 @@ export function claudeFiles(): { state: string; settings: string } {
     state: resolve(chosen || homedir(), '.claude.json'),
     settings: resolve(chosen || join(homedir(), '.claude'), 'settings.json'),
   }
-}
-
-export function codexHome(): string {
-  return resolve(process.env.CODEX_HOME || join(homedir(), '.codex'))
 }
 
 /** A missing file is an empty one. */

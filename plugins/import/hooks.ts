@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { asList, isRecord, recordAt } from '../../lib/records.ts'
 import type { HookEvent } from '../hooks/api.ts'
-import type { Context } from './dependencies.ts'
+import type { Destination } from './dependencies.ts'
 import { readJson, saveJson, type Table } from './files.ts'
 import type { Findings, Item } from './item.ts'
 import { withoutKeys } from './keys.ts'
@@ -21,7 +21,8 @@ const EVENTS: Record<HookEvent, true> = {
   PostCompact: true,
   Notification: true,
 }
-const FIELDS = ['type', 'command', 'args', 'timeout', 'async', 'onFailure', 'if']
+const FIELDS_OF_RUNNING = ['timeout', 'async', 'onFailure']
+const FIELDS = ['type', 'command', 'args', 'if', ...FIELDS_OF_RUNNING]
 
 interface Hook {
   event: string
@@ -30,7 +31,7 @@ interface Hook {
 }
 
 export function findHooks(
-  context: Context,
+  context: Destination,
   findings: Findings,
   { source, table }: { source: string; table: Table },
 ): void {
@@ -60,7 +61,7 @@ function hooksOf(event: string, groups: unknown): Hook[] {
   })
 }
 
-function itemOf({ host }: Context, source: string, hook: Hook): Item {
+function itemOf({ host }: Destination, source: string, hook: Hook): Item {
   const { event, matcher, handler } = hook
   const target = { home: host.home, file: join(host.home, 'hooks.json') }
   return {
@@ -72,7 +73,11 @@ function itemOf({ host }: Context, source: string, hook: Hook): Item {
     async state() {
       const saved = readJson(target.file)
       const present = hooksOf(event, recordAt(saved, ...hooksPath(saved))[event])
-      return present.some(other => identityOf(other) === identityOf(hook)) ? 'present' : 'new'
+      const alike = present.filter(other => identityOf(other) === identityOf(hook))
+      if (alike.length === 0) return 'new'
+      return alike.some(other => FIELDS_OF_RUNNING.every(key => other.handler[key] === handler[key]))
+        ? 'present'
+        : 'conflict'
     },
     copy: () => saveJson(target, [...hooksPath(readJson(target.file)), event, -1], { matcher, hooks: [handler] }),
   }

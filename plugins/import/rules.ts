@@ -1,5 +1,5 @@
 import { asList } from '../../lib/records.ts'
-import type { Context } from './dependencies.ts'
+import type { Destination } from './dependencies.ts'
 import type { Item } from './item.ts'
 import { withoutKeys } from './keys.ts'
 
@@ -7,7 +7,7 @@ export type RuleList = 'allow' | 'ask' | 'deny'
 
 /** One rule of the other agent's, which may take several of dscode's. */
 export function ruleItem(
-  { services: { config } }: Context,
+  { services: { config } }: Destination,
   { source, list, rules }: { source: string; list: RuleList; rules: string[] },
 ): Item {
   const key = { row: 'permissions', path: [list] }

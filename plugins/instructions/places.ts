@@ -2,20 +2,10 @@ import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { below } from '../../lib/paths.ts'
 import { markdownUnder, ON_DISK, type PromptFiles } from '../../lib/prompt-file.ts'
-import { userHome } from '../../lib/real-path.ts'
+import { NAMES } from '../../lib/user-instructions.ts'
 
-/** A folder's first counts: the others are usually the same text for another agent. */
-export const NAMES = ['AGENTS.override.md', 'AGENTS.md', 'DEEPCODE.md', 'CLAUDE.md']
 const PERSONAL = 'CLAUDE.local.md'
 const UNREAD = ['.cursorrules', '.cursor/rules']
-const USER_FOLDERS = ['.agents', '.deepcode', '.codex', '.claude']
-
-/** The user's own files, best first. */
-export function userCandidates(dscodeHome: string): string[] {
-  const home = userHome()
-  const folders = [dscodeHome, ...USER_FOLDERS.map(name => below(home, name)), home].filter(existsSync)
-  return folders.flatMap(folder => NAMES.map(name => below(folder, name))).filter(ON_DISK.isPresent)
-}
 
 /** Groups of a folder's files, each best first. One of each group is used. */
 export function candidatesIn(folder: string, disk: PromptFiles): string[][] {

@@ -5,7 +5,7 @@ import { isFolder } from '../../lib/peek.ts'
 import { type Hides, hiddenError, type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { isInside } from '../../lib/real-path.ts'
 import { readableTop } from '../../lib/repository.ts'
-import { NAMES } from './places.ts'
+import { NAMES } from '../../lib/user-instructions.ts'
 
 const MAX_HOPS = 4
 const MAX_IMPORTS = 50

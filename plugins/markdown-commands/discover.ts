@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative } from 'node:path'
-import { claudeHome } from '../../lib/claude-places.ts'
+import { claudeHome, codexHome } from '../../lib/claude-places.ts'
 import { FrontMatter } from '../../lib/front-matter.ts'
 import { type Hides, markdownUnder, ON_DISK, type PromptFiles, problemOf, projectPath } from '../../lib/prompt-file.ts'
 import { isInside, userHome } from '../../lib/real-path.ts'
@@ -81,7 +81,7 @@ async function placesFor({ sources }: Dependencies, workspace: string): Promise<
   return [
     ...places('user', [join(home, '.agents'), claudeHome()]),
     ...projects.reverse().flatMap(folder => places('project', [join(folder, '.agents'), join(folder, '.claude')])),
-    { folder: join(process.env.CODEX_HOME || join(home, '.codex'), 'prompts'), scope: 'codex', prefix: 'prompts' },
+    { folder: join(codexHome(), 'prompts'), scope: 'codex', prefix: 'prompts' },
     ...added.map((place): Place => ({ ...place, scope: 'plugin' })),
   ]
 }
