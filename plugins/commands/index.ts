@@ -4,6 +4,9 @@ import { noConfig } from '../../lib/schema.ts'
 import type { Session } from '../sessions/api.ts'
 import type { CommandInfo, Commands, SlashCommand } from './api.ts'
 
+/** A front end answers these itself, so they would never get here. */
+const CLIENTS_OWN = ['new', 'resume', 'queue', 'stop', 'transcript', 'copy', 'help', 'exit', 'quit']
+
 const infoOf = (commands: CommandInfo[]): CommandInfo[] =>
   commands
     .map(({ name, description, usage }) => ({ name, description, usage }))
@@ -19,9 +22,10 @@ export default definePlugin({
     const mentionSources = new Set<Parameters<Commands['addMentions']>[0]>()
     const sources = new Set<Parameters<NonNullable<Commands['addSource']>>[0]>()
     async function fromSources(session: Session): Promise<SlashCommand[]> {
-      const taken = commands.list().map(({ name }) => name)
-      const found = await Promise.all([...sources].map(source => source(session, taken)))
-      return found.flat().filter(({ name }) => !find(name))
+      const taken = [...commands.list().map(({ name }) => name), ...CLIENTS_OWN]
+      const found = (await Promise.all([...sources].map(source => source(session, taken)))).flat()
+      const firm = new Set([...taken, ...found.filter(({ isFallback }) => !isFallback).map(({ name }) => name)])
+      return found.filter(({ name, isFallback }) => !find(name) && !(isFallback && firm.has(name)))
     }
     const commands: Commands = {
       addSource(source) {

@@ -15,4 +15,6 @@ export interface Dependencies {
   textReview: TextReview | undefined
   unused: Unused | undefined
   sources: Set<Parameters<MarkdownCommands['addSource']>[0]>
+  /** The real folders of commands, whose scripts and other files may be read. */
+  opened: Set<string>
 }

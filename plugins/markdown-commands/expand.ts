@@ -4,6 +4,7 @@ import { DscodeError } from '../../lib/errors.ts'
 import { importsIn } from '../../lib/instruction-imports.ts'
 import { shortPath } from '../../lib/paths.ts'
 import { statIfReachable } from '../../lib/peek.ts'
+import { realOrGiven } from '../../lib/real-path.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import type { CommandContext, CommandResult } from '../commands/api.ts'
 import type { CallResult } from '../tools/api.ts'
@@ -31,9 +32,11 @@ export async function expand(
 ): Promise<CommandResult> {
   const run: Run = { ...context, deps, command }
   const { session, args } = context
+  const ownFolder = realOrGiven(dirname(command.file))
+  if (command.scope === 'user') deps.opened.add(ownFolder)
   const variables = {
     CLAUDE_PROJECT_DIR: command.scope === 'project' ? resolve(command.folder, '../..') : session.cwd,
-    CLAUDE_SKILL_DIR: dirname(command.file),
+    CLAUDE_SKILL_DIR: ownFolder,
     CLAUDE_SESSION_ID: session.id,
     ...command.variables,
   }

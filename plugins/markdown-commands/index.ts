@@ -1,4 +1,5 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { withInstalled } from '../../kit/installed-files.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { MarkdownCommands } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
@@ -10,7 +11,9 @@ export default definePlugin({
   provides: ['markdownCommands'],
   config: noConfig,
   setup({ host, trust, commands, tools, permissions, textReview, unused, packages }) {
-    const deps: Dependencies = { host, trust, tools, permissions, textReview, unused, sources: new Set() }
+    const opened = new Set<string>()
+    permissions?.hooks.paths.tap('markdown-commands', policy => withInstalled(policy, [...opened]))
+    const deps: Dependencies = { host, trust, tools, permissions, textReview, unused, opened, sources: new Set() }
     if (packages) addPackages(deps, packages)
     commands?.addSource?.(async (session, taken) => (await import('./offer.ts')).offer(deps, { session, taken }))
     const markdownCommands: MarkdownCommands = {

@@ -1,15 +1,12 @@
-import { withInstalled } from '../../kit/installed-files.ts'
 import type { Contribution, Packages } from '../packages/api.ts'
 import type { CommandPlace } from './api.ts'
 import type { Dependencies } from './dependencies.ts'
 
 /** The commands that added plugins bring. */
-export function addPackages({ host, permissions, sources }: Dependencies, packages: Packages): void {
-  let roots: string[] = []
-  permissions?.hooks.paths.tap('markdown-commands', policy => withInstalled(policy, { home: host.home, roots }))
+export function addPackages({ sources, opened }: Dependencies, packages: Packages): void {
   sources.add(async () => {
     const withCommands = (await packages.contributions()).filter(({ commands }) => commands?.length)
-    roots = withCommands.map(({ root }) => root)
+    for (const { root } of withCommands) opened.add(root)
     return withCommands.flatMap(placesOf)
   })
 }

@@ -1,5 +1,4 @@
 import { instructionsHiddenFrom } from '../../kit/hidden.ts'
-import { shortPath } from '../../lib/paths.ts'
 import { unusedByFolder } from '../../lib/unused-parts.ts'
 import type { SlashCommand } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -7,8 +6,6 @@ import type { MarkdownCommands } from './api.ts'
 import { ACTOR, type Dependencies } from './dependencies.ts'
 import { type CommandFile, discover } from './discover.ts'
 
-/** A front end answers these itself, so they would never get here. */
-const CLIENTS_OWN = ['new', 'resume', 'queue', 'stop', 'transcript', 'copy', 'help', 'exit', 'quit']
 const UNTRUSTED = "This folder's commands stay off, since it is not trusted (--trust)."
 
 const told = new WeakMap<Session, Set<string>>()
@@ -22,14 +19,17 @@ export async function offer(
   for (const text of isUntrusted ? [UNTRUSTED, ...problems] : problems) tellOnce(session, text)
   for (const unused of unusedByFolder(files)) deps.unused?.note(unused)
 
-  const names = new Set([...taken, ...CLIENTS_OWN])
+  const names = new Set(taken)
   return files.flatMap(command => {
     const free = namesOf(command).filter(name => !names.has(name))
     const offered = command.scope === 'codex' ? free : free.slice(0, 1)
     for (const name of offered) names.add(name)
     if (free[0] !== namesOf(command)[0]) {
       const instead = free[0] ? `is /${free[0]}` : 'is left out'
-      tellOnce(session, `/${namesOf(command)[0]} is taken, so ${shortPath(command.file, session.cwd)} ${instead}.`)
+      deps.unused?.note({
+        file: command.file,
+        parts: [`the name /${namesOf(command)[0]}, which is taken, so it ${instead}`],
+      })
     }
     return offered.map(
       (name): SlashCommand => ({
@@ -44,7 +44,9 @@ export async function offer(
 
 export async function inspect(deps: Dependencies): ReturnType<MarkdownCommands['inspect']> {
   const { files, problems } = await discover(deps, { workspace: deps.host.workspace })
-  return { unused: unusedByFolder(files), problems }
+  // Only a session has all the commands, and so knows which names are taken.
+  const renamed = files.map(({ file }) => ({ file, parts: deps.unused?.recall?.(file) ?? [] }))
+  return { unused: [...unusedByFolder(files), ...renamed.filter(({ parts }) => parts.length > 0)], problems }
 }
 
 /** Best first. A Codex prompt goes by both. */

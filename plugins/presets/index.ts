@@ -46,7 +46,7 @@ function applyPersonas(deps: Dependencies, agent: Agent, permissions: Permission
   })
   permissions?.hooks.paths.tap('presets', (policy, session) => {
     const root = session?.settings.persona?.pluginRoot
-    return root ? withInstalled(policy, { home: deps.host.home, roots: [root] }) : policy
+    return root ? withInstalled(policy, [root]) : policy
   })
   // A preset is chosen before there is a session whose policy could be asked.
   agent.hooks.turnStart.tapPromise('presets', async turn => {

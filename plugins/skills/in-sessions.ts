@@ -53,6 +53,7 @@ export function offerToSessions(deps: Dependencies, { agent, tools, commands, pe
     usage: '[NAME [MESSAGE]]',
     run: async context => (await import('./slash.ts')).runSkill({ agent, sessionSkills }, context),
   })
+  commands?.addSource?.(async session => (await import('./slash.ts')).asCommands(sessionSkills, session))
   commands?.addMentions(async session => {
     await sessionSkills.reload(session)
     const skills = sessionSkills.enabled(session).filter(({ forUser }) => forUser)

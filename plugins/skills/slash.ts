@@ -1,5 +1,7 @@
+import { oneLine } from '../../lib/terminal-text.ts'
 import type { Agent } from '../agent/api.ts'
-import type { CommandContext, CommandResult } from '../commands/api.ts'
+import type { CommandContext, CommandResult, SlashCommand } from '../commands/api.ts'
+import type { Session } from '../sessions/api.ts'
 import { namesOf } from './discover.ts'
 import { type SessionSkills, usableSkill } from './session-skills.ts'
 
@@ -28,4 +30,21 @@ export async function runSkill(
   if (message) return { send: `$${name} ${message}` }
   await agent.configure({ session, changes: { skills: [...new Set([...waiting, name])] }, actor: 'user' })
   return { text: `The skill ${name} will be loaded with your next message.` }
+}
+
+/** `/NAME ARGUMENTS`, as Claude Code's users call a skill. A plugin's skill also answers to its full name. */
+export async function asCommands(sessionSkills: SessionSkills, session: Session): Promise<SlashCommand[]> {
+  await sessionSkills.reload(session)
+  return sessionSkills.all(session).flatMap(skill => {
+    if (!skill.forUser || !['enabled', 'shadowed'].includes(skill.state)) return []
+    const names = namesOf(skill).filter(name => skill.state === 'enabled' || name !== skill.name)
+    return names.map(
+      (name): SlashCommand => ({
+        name,
+        description: oneLine(skill.description, 200),
+        isFallback: true,
+        run: ({ args }) => ({ send: `$${name} ${args}`.trim() }),
+      }),
+    )
+  })
 }

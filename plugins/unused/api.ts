@@ -14,6 +14,8 @@ export interface Unused {
   note(unused: UnusedParts): void
   /** All that this process has noted. */
   list(): UnusedParts[]
+  /** All that any run has noted of a file. */
+  recall?(file: string): string[]
 }
 
 declare module '../../host/api.ts' {

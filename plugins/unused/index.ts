@@ -32,6 +32,11 @@ export default definePlugin({
           `Not used from ${shortPath(file, host.workspace)}: ${firstFew(news, 10)}. "dscode doctor" lists these.`,
         )
       },
+      recall(file) {
+        store.migrate({ owner: 'unused', migrations })
+        const rows = store.sql('SELECT part FROM unused_parts WHERE file = ?').all(file) as { part: string }[]
+        return rows.map(({ part }) => part)
+      },
       list: () => [...noted].map(([file, parts]) => ({ file, parts: [...parts] })),
     }
     return { unused }

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
@@ -104,4 +105,47 @@ test('the TUI lists a command in /help, and asks before its shell command runs',
   tui.type('y')
   await tui.shows('Mended.')
   expect(JSON.stringify(model.requests)).toContain('Fix 12 on main.')
+})
+
+test('a command runs its own scripts, which see nothing else around them', async () => {
+  const p = project({
+    '../user/.claude/commands/u.md': `!\`\${CLAUDE_SKILL_DIR}/y.sh\``,
+    '../user/.claude/.credentials.json': 'hunter2',
+    '../user/pack/.claude-plugin/plugin.json': '{ "name": "pack" }',
+    '../user/pack/commands/x.md': `!\`\${CLAUDE_PLUGIN_ROOT}/scripts/x.sh\``,
+    '../user/pack/.git/config': 'hunter2',
+    '../user/notes': 'hunter2',
+  })
+  const looks = ['.claude/.credentials.json', 'pack/.git/config', 'notes'].map(path => join(p.userHome, path))
+  for (const path of ['.claude/commands/y.sh', 'pack/scripts/x.sh']) {
+    chmodSync(p.write(join(p.userHome, path), `#!/bin/sh\necho ran-$((1 + 1))\ncat ${looks.join(' ')}\n`), 0o755)
+  }
+  expect((await p.run(['plugin', 'add', join(p.userHome, 'pack'), '--yes'])).code).toBe(0)
+  for (const line of ['/u', '/pack:x']) {
+    const { sent } = await type(p, line)
+    expect(sent).toContain('ran-2')
+    expect(sent).not.toContain('hunter2')
+  }
+})
+
+test('a skill answers to /NAME, unless a command does', async () => {
+  const skill = (name, more = '') => `---\nname: ${name}\ndescription: x\n${more}---\nSkill ${name} for $ARGUMENTS.`
+  const p = project({
+    '.claude/skills/dep/SKILL.md': skill('dep'),
+    '.claude/skills/both/SKILL.md': skill('both'),
+    '.claude/skills/quiet/SKILL.md': skill('quiet', 'user-invocable: false\n'),
+    '.claude/commands/both.md': 'The command.',
+  })
+  expect((await type(p, '/dep prod')).sent).toContain('Skill dep for prod.')
+  expect((await type(p, '/dep')).sent).toContain('Skill dep for .')
+  expect((await type(p, '/both')).sent).toContain('The command.')
+  expect((await type(p, '/quiet')).stderr).toContain('There is no command /quiet')
+})
+
+test('a name that is taken is named once, and in doctor', async () => {
+  const p = project({ '.claude/commands/review.md': 'Mine.', '.claude/commands/go.md': 'Go.' })
+  const words = '/review, which is taken, so it is /project:review'
+  expect((await type(p, '/go')).stderr).toContain(words)
+  expect((await type(p, '/go')).stderr).not.toContain('taken')
+  expect((await p.run(['doctor'])).stdout).toContain(words)
 })

@@ -12,6 +12,7 @@ const RESTRAINS = /^(disallowed-?tools|hooks|sandbox)$/i
 
 /** What is not used of Claude Code's settings, of Markdown commands and of skills. */
 export const otherAgents: Check = async ({ host, start }) => {
+  await start('unused')
   // First, so that added plugins' skills are among the rest.
   await start('packages')
   const settings = await (await start('claudeSettings')).inspect()
