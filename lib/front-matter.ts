@@ -74,7 +74,8 @@ export class FrontMatter {
   #split(lines: string[]): void {
     const margin = Math.max(0, lines.find(line => line.trim())?.search(/\S/) ?? 0)
     let field: string[] = []
-    for (const line of lines.map(line => line.slice(Math.min(margin, Math.max(0, line.search(/\S/)))).trimEnd())) {
+    const flush = lines.map(line => line.slice(Math.min(margin, Math.max(0, line.search(/\S/)))).trimEnd())
+    for (const line of withExamplesIndented(flush.join('\n')).split('\n')) {
       const [start, key] = FIELD.exec(line) ?? []
       if (start && key) {
         field = [line.slice(start.length).trimStart()]
@@ -100,6 +101,18 @@ export class FrontMatter {
   #fault(cause: string, hint: string): DscodeError {
     return new DscodeError('FRONT_MATTER_INVALID', { message: `${this.#file}: ${cause}.`, hint })
   }
+}
+
+/** An agent's description often has dialogues at the margin, whose `user:` is no field. */
+function withExamplesIndented(text: string): string {
+  const indented = (piece: string): string => {
+    const end = piece.startsWith('<example>') ? Math.max(0, piece.indexOf('</example>')) : 0
+    return piece.slice(0, end).replace(/\n(?=\S)/g, '\n ') + piece.slice(end)
+  }
+  return text
+    .split(/(?=<example>)/)
+    .map(indented)
+    .join('')
 }
 
 /** `allow-spawn`, `allow_spawn` and `allowSpawn` are one key. */

@@ -13,6 +13,8 @@ export function tapNotifications(deps: Dependencies, { idleSeconds }: Config, ex
 
   function watch(session: Session): void {
     const timers = new Map<string, NodeJS.Timeout>()
+    /** When the user last answered a question. One that follows at once, as in a form, finds them there. */
+    let answeredAt = 0
 
     function cancel(key: string): void {
       clearTimeout(timers.get(key))
@@ -34,8 +36,9 @@ export function tapNotifications(deps: Dependencies, { idleSeconds }: Config, ex
       if (type === 'approval.asked' && !session.settings.approveAll) {
         schedule(data.id, WAITING_MS, 'permission_prompt', `dscode needs your permission to use ${data.tool}`)
       }
-      if (type === 'question.asked')
+      if (type === 'question.asked' && Date.now() - answeredAt > WAITING_MS)
         schedule(data.id, WAITING_MS, 'elicitation_dialog', 'dscode has a question for you')
+      if (type === 'question.answered' && !timers.has(data.id)) answeredAt = Date.now()
       if (type === 'approval.answered' || type === 'question.answered') cancel(data.id)
       if (type === 'turn.end' && questions?.isAttended?.(session)) {
         schedule(IDLE, idleSeconds * 1000, 'idle_prompt', 'dscode is waiting for your input')

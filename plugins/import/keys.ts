@@ -8,6 +8,13 @@ const SCHEME = /^(?:Bearer|Basic|Token) +/i
 
 const ASSIGNED = /(?<![\w-])([\w-]+)(["']?(?:=|: *)["']?(?:(?:Bearer|Basic|Token) +)?)(?=([^\s"'&;)]+))/gi
 const AFTER_FLAG = /(?<![\w-])(--[\w-]+)( +["']?)(?=([^\s"'-][^\s"')]*))/g
+/** Programs that take a password after a short flag, which to others means something else. */
+const PASSWORD_FLAGS = [
+  ['mysql\\w*|mariadb[\\w-]*', '-p'],
+  ['sshpass|mongo\\w*|(?:docker|podman) login', '-p *'],
+  ['redis-cli', '-a +'],
+  ['curl', `(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])["']?[^\\s:]*:`],
+].map(([program, flag]) => new RegExp(`\\b(?:${program})\\b[^|;&]{0,500}? ${flag}("[^"]+"|'[^']+'|[^\\s"')]+)`, 'g'))
 const BY_FORM = [
   /(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g,
   /(?<=\bBearer +)[^\s"')]+/g,
@@ -26,8 +33,11 @@ function keysIn(text: string, name: string): string[] {
   const named = [ASSIGNED, AFTER_FLAG]
     .flatMap(form => [...text.matchAll(form)])
     .flatMap(([, label = '', , value = '']) => (isSecret(label, value) ? value : []))
+  const passwords = PASSWORD_FLAGS.flatMap(form => [...text.matchAll(form)].map(([, password = '']) => password))
   const random = (text.match(/[\w-]{24,}=*/g) ?? []).filter(looksRandom)
-  return [...named, ...BY_FORM.flatMap(form => text.match(form) ?? []), ...random].filter(key => !NO_SECRET.test(key))
+  return [...named, ...passwords, ...BY_FORM.flatMap(form => text.match(form) ?? []), ...random].filter(
+    key => !NO_SECRET.test(key),
+  )
 }
 
 function looksRandom(word: string): boolean {

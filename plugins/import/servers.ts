@@ -9,7 +9,7 @@ import { withoutKeys } from './keys.ts'
 const FIELDS = [
   ...['type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'oauth', 'timeout'],
   ...['env_vars', 'bearer_token_env_var', 'http_headers', 'env_http_headers', 'enabled'],
-  ...['enabled_tools', 'disabled_tools', 'startup_timeout_sec', 'tool_timeout_sec'],
+  ...['enabled_tools', 'disabled_tools', 'startup_timeout_sec', 'startup_timeout_ms', 'tool_timeout_sec'],
 ]
 
 interface Servers {

@@ -71,6 +71,8 @@ export function respell(given: Record<string, unknown>): { fields: Record<string
     else if (folded === 'bearertokenenvvar') headers.Authorization = `Bearer \${${value}}`
     else if (folded === 'envhttpheaders' && isRecord(value)) {
       for (const [name, variable] of Object.entries(value)) headers[name] = `\${${variable}}`
+    } else if (folded === 'startuptimeoutms' && typeof value === 'number') {
+      fields.startupTimeoutSeconds ??= value / 1000
     } else if (folded === 'timeout' && typeof value === 'number') {
       // Some programs count it in seconds, and some in milliseconds.
       fields.toolTimeoutSeconds = value >= 1000 ? value / 1000 : value

@@ -205,6 +205,8 @@ export class ServerInstance {
     return this.#calls.run(asking, limit => {
       const onprogress: RequestOptions['onprogress'] = ({ progress, total, message }) => {
         limit.renew()
+        // The library reports each round of questions as progress, in words that are not for users.
+        if (message?.startsWith('Fulfilling input required by ')) return
         asking.onProgress?.(message ?? `${progress}${total ? `/${total}` : ''}`)
       }
       // The library's own limit cannot stand still for a question.

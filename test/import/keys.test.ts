@@ -21,12 +21,17 @@ test.each([
   ['https://host/mcp?a=1&apiKey=hunter2&b=2', `https://host/mcp?a=1&apiKey=${variable()}&b=2`],
   ['https://host/s/Zm9vYmFyMTIzNDU2Nzg5MGFiY2RlZg/mcp', `https://host/s/${variable()}/mcp`],
   ['{"Authorization": "Bearer hunter2"}', `{"Authorization": "Bearer ${variable()}"}`],
+  ['bash(mysql -uroot -phunter2 *)', `bash(mysql -uroot -p${variable()} *)`],
+  ['bash(curl -u me:hunter2 localhost)', `bash(curl -u me:${variable()} localhost)`],
+  ['curl -s --user "me:hunter2" localhost', `curl -s --user "me:${variable()}" localhost`],
+  ["sshpass -p 'hunter 2' ssh -p 22 host", `sshpass -p ${variable()} ssh -p 22 host`],
   ['notify --password hunter2 done', `notify --password ${variable()} done`],
 ])('a key in %j gives way to a variable', (given, wanted) => {
   expect(withoutKeys(given, 'db').value).toEqual(wanted)
 })
 
 test.each([
+  ['mysql -P3306 -p shop; mkdir -p out; docker run -u 1000:1000 image'],
   [{ env: { TOKEN: variable('TOKEN'), KEY_FILE: 'key.pem', MAX_TOKENS: '4000', USE_AUTH: 'true' } }],
   [['-y', '@modelcontextprotocol/server-filesystem@2026.8.31', '--no-auth', 'folder', '--auth', '--port', '80']],
   [{ apiKeyEnv: 'OPENAI_API_KEY', model: 'claude-sonnet-4-5-20250929' }],

@@ -65,6 +65,17 @@ test.for(['old', 'only'])('a form is asked field by field, checked, and outside 
   ])
 })
 
+test('a whole form is one notification', async () => {
+  const p = withServer('only')
+  p.write(join(p.home, 'hooks.json'), JSON.stringify({ Notification: [{ hooks: [{ command: 'echo >> told' }] }] }))
+  const { answer, waiting } = await attended(p, [calls('mcp__s__form')])
+  await expect.poll(() => p.exists('told'), PATIENCE).toBe(true)
+  await answer(['a@b.example'])
+  await answer(['3'], 1500)
+  await expect.poll(waiting, PATIENCE).toHaveLength(1)
+  expect(p.read('told')).toBe('\n')
+})
+
 test.for(['old', 'only'])('stopping the turn takes its question away (%s)', async era => {
   const { session, waiting } = await attended(withServer(era), [calls('mcp__s__form')])
   await expect.poll(waiting, PATIENCE).toHaveLength(1)
@@ -137,6 +148,7 @@ test('the TUI completes a resource, attaches it, and shows a question', async co
   await terminal.shows('https://pay.example/1')
   await terminal.shows('enter confirm')
   await terminal.hides('matches no file')
+  await terminal.hides('Fulfilling input')
   terminal.type('\r')
   await terminal.shows('All done.')
   expect(d.sent().join()).toContain('Ship on Friday.')
