@@ -8,7 +8,7 @@ import { lsp } from './checks/lsp.ts'
 import { unusedMcpKeys } from './checks/mcp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
-import { otherAgents } from './checks/other-agents.ts'
+import { otherAgents, takenNames } from './checks/other-agents.ts'
 import { passedOver } from './checks/passed-over.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
@@ -23,6 +23,7 @@ const CHECKS: [name: string, run: Check][] = [
   ['unused', passedOver],
   ['unused', unusedExtensions],
   ['unused', unusedMcpKeys],
+  ['unused', takenNames],
   ['plugins', ofPlugins],
 ]
 

@@ -18,7 +18,7 @@ export interface MarkdownCommands {
   /** The source is asked whenever commands are listed, or one is looked for. */
   addSource(source: () => CommandPlace[] | Promise<CommandPlace[]>): Undo
   /** Reads the files afresh. `problems` are sentences about those that cannot be used. */
-  inspect(): Promise<{ unused: UnusedParts[]; problems: string[] }>
+  inspect(): Promise<{ unused: UnusedParts[]; problems: string[]; files?: string[] }>
 }
 
 declare module '../../host/api.ts' {

@@ -44,9 +44,7 @@ export async function offer(
 
 export async function inspect(deps: Dependencies): ReturnType<MarkdownCommands['inspect']> {
   const { files, problems } = await discover(deps, { workspace: deps.host.workspace })
-  // Only a session has all the commands, and so knows which names are taken.
-  const renamed = files.map(({ file }) => ({ file, parts: deps.unused?.recall?.(file) ?? [] }))
-  return { unused: [...unusedByFolder(files), ...renamed.filter(({ parts }) => parts.length > 0)], problems }
+  return { unused: unusedByFolder(files), problems, files: files.map(({ file }) => file) }
 }
 
 /** Best first. A Codex prompt goes by both. */

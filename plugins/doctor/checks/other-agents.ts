@@ -12,7 +12,6 @@ const RESTRAINS = /^(disallowed-?tools|hooks|sandbox)$/i
 
 /** What is not used of Claude Code's settings, of Markdown commands and of skills. */
 export const otherAgents: Check = async ({ host, start }) => {
-  await start('unused')
   // First, so that added plugins' skills are among the rest.
   await start('packages')
   const settings = await (await start('claudeSettings')).inspect()
@@ -36,4 +35,19 @@ export const otherAgents: Check = async ({ host, start }) => {
       return [restraints.length > 0 ? warning(message, fix) : { status: 'ok', message }]
     }),
   ]
+}
+
+/**
+ * Only a session has all the commands, and so knows which names are taken. This check comes after the others:
+ * a service that started after `unused` would use up notices that are meant for a session.
+ */
+export const takenNames: Check = async ({ host, start }) => {
+  const { files = [] } = await (await start('markdownCommands')).inspect()
+  if (files.length === 0) return []
+  const unused = await start('unused')
+  return files.flatMap(file =>
+    (unused.recall?.(file) ?? []).map(
+      (part): Finding => ({ status: 'ok', message: `Not used from ${shortPath(file, host.workspace)}: ${part}.` }),
+    ),
+  )
 }
