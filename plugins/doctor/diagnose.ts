@@ -8,7 +8,8 @@ import { lsp } from './checks/lsp.ts'
 import { unusedMcpKeys } from './checks/mcp.ts'
 import { node } from './checks/node.ts'
 import { ofPlugins } from './checks/of-plugins.ts'
-import { otherAgents } from './checks/other-agents.ts'
+import { otherAgents, takenNames } from './checks/other-agents.ts'
+import { passedOver } from './checks/passed-over.ts'
 import { plugins } from './checks/plugins.ts'
 import { project } from './checks/project.ts'
 import { sandbox } from './checks/sandbox.ts'
@@ -19,8 +20,10 @@ import { errorFinding } from './finding.ts'
 const CHECKS: [name: string, run: Check][] = [
   ...Object.entries({ node, home, config, database, plugins, project, connections, sandbox, caps, lsp }),
   ['unused', otherAgents],
+  ['unused', passedOver],
   ['unused', unusedExtensions],
   ['unused', unusedMcpKeys],
+  ['unused', takenNames],
   ['plugins', ofPlugins],
 ]
 

@@ -36,3 +36,18 @@ export const otherAgents: Check = async ({ host, start }) => {
     }),
   ]
 }
+
+/**
+ * Only a session has all the commands, and so knows which names are taken. This check comes after the others:
+ * a service that started after `unused` would use up notices that are meant for a session.
+ */
+export const takenNames: Check = async ({ host, start }) => {
+  const { files = [] } = await (await start('markdownCommands')).inspect()
+  if (files.length === 0) return []
+  const unused = await start('unused')
+  return files.flatMap(file =>
+    (unused.recall?.(file) ?? []).map(
+      (part): Finding => ({ status: 'ok', message: `Not used from ${shortPath(file, host.workspace)}: ${part}.` }),
+    ),
+  )
+}
