@@ -47,6 +47,8 @@ export interface History {
   fork(options: { id: string }): Promise<SessionSummary>
   /** Needs the exact id. Throws, with the reason, if the session must stay. */
   delete(options: { id: string }): Promise<void>
+  /** @experimental Throws what `delete` would throw even after the session's idle Host has gone. */
+  checkDelete(options: { id: string }): Promise<void>
   /** Keeps a session from being deleted, by any process, until the same key is released. */
   hold(options: { id: string; key: string; reason: string }): void
   release(options: { id: string; key: string }): void

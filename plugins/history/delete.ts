@@ -32,6 +32,14 @@ export async function deleteSession(deps: Dependencies, id: string, hooks: Histo
   for (const member of family) await hooks.deleted.promise(member)
 }
 
+export function checkDelete(deps: Dependencies, id: string): void {
+  // One that has gone already is passed over.
+  for (const { id: member } of deps.sessions.list({ ids: deps.sessions.family(id) })) {
+    const isIdle = summaryOf(deps, member).state === 'open'
+    refuseFor(isIdle ? holdOn(deps, member) : reasonToKeep(deps, member), id, member)
+  }
+}
+
 /** The journal still holds the old pages. Running turns cannot write while this waits, so it gives up soon. */
 function emptyJournal({ store: { database } }: Dependencies): void {
   const usual = database.pragma('busy_timeout', { simple: true })
@@ -48,8 +56,11 @@ export function requireExactId(given: string, id: string): void {
 }
 
 function reasonToKeep(deps: Dependencies, id: string): string | undefined {
-  const hold = deps.store.sql<string>('SELECT reason FROM history_holds WHERE session_id = ?').pluck().get(id)
-  return IN_USE[summaryOf(deps, id).state] ?? hold
+  return IN_USE[summaryOf(deps, id).state] ?? holdOn(deps, id)
+}
+
+function holdOn({ store }: Dependencies, id: string): string | undefined {
+  return store.sql<string>('SELECT reason FROM history_holds WHERE session_id = ?').pluck().get(id)
 }
 
 function refuseFor(reason: string | undefined, id: string, member: string): void {

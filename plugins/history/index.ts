@@ -24,6 +24,7 @@ export default definePlugin({
       archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),
       fork: async ({ id }) => (await import('./fork.ts')).fork(deps, id),
       delete: async ({ id }) => (await import('./delete.ts')).deleteSession(deps, id, history.hooks),
+      checkDelete: async ({ id }) => (await import('./delete.ts')).checkDelete(deps, id),
       hold({ id, key, reason }) {
         store.sql('INSERT OR REPLACE INTO history_holds VALUES (?, ?, ?)').run(sessions.find(id).id, key, reason)
       },

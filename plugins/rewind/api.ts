@@ -45,6 +45,8 @@ export interface ChangedFile {
   isTooLarge?: boolean | undefined
   /** The user or another session has changed it too, or may have. */
   isShared?: boolean | undefined
+  /** The change may be the user's alone: it was found after a Host had died, or while a background job ran. */
+  mayBeUsers?: boolean | undefined
 }
 
 /** @experimental */

@@ -27,7 +27,7 @@ export async function changedFiles(snapshots: Snapshots, net: NetChanges): Promi
   const stored = (await countLines(snapshots, own)).map((file): ChangedFile => {
     const [old, now] = [byPath.get(file.from ?? file.path), byPath.get(file.path)]
     const isShared = [old?.reason, now?.reason].some(reason => reason && reason !== 'movedIn')
-    return { ...file, before: old?.before, after: now?.after, isShared }
+    return { ...file, before: old?.before, after: now?.after, isShared, mayBeUsers: now?.mayBeUsers }
   })
   const unstored = [...tooLarge].map(path => ({ path, before: byPath.get(path)?.before, isTooLarge: true }))
   return [...stored, ...unstored].sort((a, b) => (a.path < b.path ? -1 : 1))

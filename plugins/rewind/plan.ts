@@ -15,6 +15,8 @@ const LOGGED_REASONS = ['movedIn', 'shared', 'edited'] as const
 export interface NetChange extends Change {
   /** The session changed it, whoever else did. */
   isOwn: boolean
+  /** It counts as the session's only because nothing tells who made it. */
+  mayBeUsers: boolean
   reason: Reason | undefined
 }
 
@@ -78,12 +80,13 @@ export async function netChanges(
 
 async function changesIn(snapshots: Snapshots, transition: Transition): Promise<NetChange[]> {
   const changes = await changesBetween(snapshots.git, transition.before, transition.after).catch(explainMissing)
-  const except = new Set(transition.except)
+  const [except, duringJob] = [new Set(transition.except), new Set(transition.duringJob)]
   const lists = LOGGED_REASONS.map(reason => ({ reason, paths: new Set(transition[reason]) }))
   return changes
     .map(change => {
       const name = shownName(change.path)
-      return { ...change, isOwn: !except.has(name), reason: lists.find(({ paths }) => paths.has(name))?.reason }
+      const reason = lists.find(({ paths }) => paths.has(name))?.reason
+      return { ...change, isOwn: !except.has(name), mayBeUsers: transition.late || duringJob.has(name), reason }
     })
     .filter(({ isOwn, reason }) => isOwn || reason)
 }
@@ -94,7 +97,8 @@ function joined(earlier: NetChange, later: NetChange): NetChange {
   if (isRemoval && (earlier.reason || earlier.after !== later.before)) return later
   const between = earlier.after === later.before ? undefined : 'changedSince'
   const reason = earlier.reason ?? later.reason ?? between
-  return { ...later, before: earlier.before, isOwn: earlier.isOwn || later.isOwn, reason }
+  const mayBeUsers = earlier.mayBeUsers || later.mayBeUsers
+  return { ...later, before: earlier.before, isOwn: earlier.isOwn || later.isOwn, mayBeUsers, reason }
 }
 
 function warningsOf(transitions: Transition[], root: string, lost: string[]): string[] {

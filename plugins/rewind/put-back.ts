@@ -20,7 +20,7 @@ interface Request {
 interface Reversal {
   path: string
   to: number
-  changes: (Change & Partial<Pick<NetChange, 'reason'>>)[]
+  changes: (Change & Partial<Pick<NetChange, 'reason' | 'mayBeUsers'>>)[]
 }
 
 const FLAGS = /(\s+--(undo|yes))*$/
@@ -124,6 +124,8 @@ async function plan(
       .filter(({ before, after }) => before !== after),
     cautions: [
       isShared && 'You or another session have changed it too, or may have. Those changes would go as well.',
+      changes.some(({ mayBeUsers }) => mayBeUsers) &&
+        'This may be your own work. It changed in a turn in which dscode was killed or a background job ran, so there is no telling who did it.',
       isOnlyCopy && 'It may be the only copy of something that was moved here.',
     ].filter(line => line !== false),
   }

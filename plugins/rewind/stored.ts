@@ -69,8 +69,12 @@ async function unfinishedTurn(deps: Dependencies, id: string): Promise<{ unfinis
     const isCovered = (path: string): boolean => !lineage(path).some(place => ignored.has(place))
     const { changes, tooLarge } = await closingScan(snapshots, turnFolder(snapshots.folder, id), isCovered)
     noteGrowth(deps.host.home, snapshots.copiedBytes)
+    const late = !deps.sessions.owner(id)
+    const trees = await snapshots.treesOf(changes)
+    const unfinished = { ...trees, root, except: [], tooLarge: tooLarge.map(shownName), late }
+    if (late) return { unfinished }
     return {
-      unfinished: { ...(await snapshots.treesOf(changes)), root, except: [], tooLarge: tooLarge.map(shownName) },
+      unfinished,
       warning: 'The latest turn is unfinished, so what you have changed since it began shows here too.',
     }
   } catch (error) {

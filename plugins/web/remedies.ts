@@ -71,6 +71,13 @@ export const PHRASES: [terminal: RegExp, page: string][] = [
   [/Name its new place with "automation update --workspace"/, 'Edit the automation to name its new place'],
   [/raise --daily-token-budget/, 'edit the automation to raise it'],
   [/^\S+plugins\.json: plugin ("[\w-]+") \(.*?\) /, 'The plugin $1 '],
+  [/Apply them with \/agents, or run: dscode worktree discard \S+/, 'Apply or discard them with /agents.'],
+  [/The id of a connection is/, 'The name of a connection is'],
+  [
+    /^Session \S+ cannot be deleted, because of its child \S+:/,
+    'The session cannot be deleted, because of a sub-agent:',
+  ],
+  [/^Session \S+ cannot be deleted/, 'The session cannot be deleted'],
   [/^Cannot use [\w.]+: /, 'This cannot be used: '],
 ]
 

@@ -1,9 +1,9 @@
 import { MEANING_OF_CHANGES, MEANING_OF_TRUST } from '../../../lib/project-code.ts'
 import type { SessionSummary } from '../../history/api.ts'
 import { call, type Output } from './client.ts'
+import { deleteSession } from './delete-session.tsx'
 import { exact } from './format.ts'
-import { filter, go, lastWorkspace, refreshProjects, route, SESSIONS_A_PAGE, startFolder } from './state.ts'
-import { dropDrafts } from './stored-drafts.ts'
+import { filter, go, lastWorkspace, refreshProjects, SESSIONS_A_PAGE, startFolder } from './state.ts'
 import { confirm } from './ui/dialog.tsx'
 import { Diff } from './ui/diff.tsx'
 import { showForm } from './ui/form.tsx'
@@ -64,23 +64,12 @@ export function sessionOptions({ id, title, archived }: Pick<SessionSummary, 'id
     })
     await refreshProjects()
   }
-  async function remove(): Promise<void> {
-    const body = (
-      <p>“{title || 'New session'}” and its sub-agents' sessions will be gone for good. Your files stay as they are.</p>
-    )
-    if (!(await confirm({ title: 'Delete the session?', body, yes: 'Delete', isDanger: true }))) return
-    // While this page shows the session, it would keep joining its Host.
-    if (route.value[1] === id) go('')
-    await call('session.delete', { id })
-    dropDrafts(id)
-    await refreshProjects()
-  }
   return [
     { label: 'Rename', run: rename },
     {
       label: archived ? 'Unarchive' : 'Archive',
       run: () => call('session.archive', { id, archived: !archived }).then(refreshProjects),
     },
-    { label: 'Delete', isDanger: true, run: remove },
+    { label: 'Delete', isDanger: true, run: () => deleteSession(id, title) },
   ]
 }

@@ -10,7 +10,7 @@ export interface Loaded<Data> {
   after(change: Promise<unknown>): Promise<void>
 }
 
-/** Loads when `key` changes, and again every `everyMs`. */
+/** Loads when `key` changes, after an outage, and again every `everyMs`. */
 export function useLoaded<Data>(
   load: () => Promise<Data> | undefined,
   { key, everyMs }: { key?: unknown; everyMs?: number } = {},
@@ -31,7 +31,11 @@ export function useLoaded<Data>(
     return () => clearInterval(timer)
   }, [key])
   const isOnline = connection.value === 'online'
-  useEffect(() => void (isOnline && state.peek().problem && reload()), [isOnline])
+  const wasOnline = useRef(isOnline)
+  useEffect(() => {
+    if (isOnline && !wasOnline.current) void reload()
+    wasOnline.current = isOnline
+  }, [isOnline])
   return {
     data: state.value.data,
     problem: state.value.problem,

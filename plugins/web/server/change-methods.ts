@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { DscodeError } from '../../../lib/errors.ts'
 import { shownName } from '../../../lib/file-names.ts'
 import { sha256 } from '../../../lib/hash.ts'
+import type { SessionInfo } from '../../sessions/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import type { HostClients } from './host-clients.ts'
 import { method } from './method.ts'
@@ -22,13 +23,38 @@ const comment = z.object({
 
 export type LineComment = z.output<typeof comment>
 
-export function changeMethods({ sessions, rewind }: Dependencies, hostClients: HostClients) {
+interface ChildChanges {
+  id: string
+  title: string
+  files: number
+  hasWorktree: boolean
+}
+
+export function changeMethods({ sessions, history, rewind }: Dependencies, hostClients: HostClients) {
+  /** The sub-agents that have changes in snapshots of their own, which no list of this session's holds. */
+  async function childrenWithChanges({ id, workspace }: SessionInfo): Promise<ChildChanges[]> {
+    const children: ChildChanges[] = []
+    for (const member of sessions.family(id).filter(member => member !== id)) {
+      const files = (await rewind?.changes({ id: member }))?.files.length
+      if (!files) continue
+      const child = await history.get(member)
+      children.push({ id: member, title: child.title, files, hasWorktree: child.workspace !== workspace })
+    }
+    return children
+  }
+
   return {
     /** Without `changes`, snapshots are off. */
-    'changes.list': method({ id }, async ({ id }) => ({
-      changes: await rewind?.changes({ id }),
-      original: sessions.log(sessions.find(id).id).last({ type: 'fork' })?.data.sessionId,
-    })),
+    'changes.list': method({ id }, async ({ id }) => {
+      const session = sessions.find(id)
+      const parent = session.parentId ? sessions.find(session.parentId) : undefined
+      return {
+        changes: await rewind?.changes({ id }),
+        original: sessions.log(session.id).last({ type: 'fork' })?.data.sessionId,
+        parent: parent && { id: parent.id, sharesFolder: parent.workspace === session.workspace },
+        children: await childrenWithChanges(session),
+      }
+    }),
     'changes.diff': method({ id, before: version, after: version }, file => {
       if (!rewind) throw new DscodeError('REWIND_OFF', { message: 'Snapshots are off.' })
       return rewind.diff(file)
@@ -36,7 +62,10 @@ export function changeMethods({ sessions, rewind }: Dependencies, hostClients: H
     'changes.comment': method({ id, comments: z.array(comment).min(1) }, async ({ id, comments }) => {
       // The same comments, sent again because the reply was lost, are applied once.
       const key = sha256(JSON.stringify(comments.map(({ key, text }) => [key, text])))
-      await (await hostClients.open(id)).send({ key, mode: 'steer', content: comments.map(worded).join('\n\n') })
+      const session = await hostClients.open(id)
+      const { working } = await session.snapshot()
+      await session.send({ key, mode: 'steer', content: comments.map(worded).join('\n\n') })
+      return { isWaiting: working }
     }),
   }
 }

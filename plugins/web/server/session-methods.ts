@@ -4,6 +4,7 @@ import * as z from 'zod'
 import { attachmentsOf } from '../../../client/attachments.ts'
 import { attachedFile } from '../../../client/transcript.ts'
 import { imageType, requireImageSize } from '../../../kit/image.ts'
+import { hasJobs } from '../../../kit/jobs.ts'
 import { codeOf, DscodeError } from '../../../lib/errors.ts'
 import type { InputPart } from '../../models/api.ts'
 import type { Dependencies } from './dependencies.ts'
@@ -45,7 +46,16 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
     'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(deps, id, before)),
     'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
     'session.archive': method({ id, archived: z.boolean() }, options => history.archive(options)),
+    /** What would go with it. Refuses if it must stay. */
+    'session.planDelete': method({ id }, async ({ id }) => {
+      await history.checkDelete({ id })
+      const family = sessions.family(id)
+      const endsJobs = sessions.list({ ids: family }).some(({ id }) => sessions.owner(id) && hasJobs(sessions.log(id)))
+      return { family, endsJobs }
+    }),
     'session.delete': method({ id }, async ({ id }) => {
+      // Letting go ends its background commands, which a refusal must not cost.
+      await history.checkDelete({ id })
       // A session with nothing in it goes by itself once its Host has no client.
       await letGo(id)
         .then(() => history.delete({ id }))

@@ -68,7 +68,13 @@ function connectionMethods(providers: () => Services['providers'], { automations
         isNew: flag,
         keyMayMove: flag,
       },
-      ({ keyMayMove, ...change }) => providers().set({ ...change, keyMustStay: !keyMayMove }),
+      async ({ keyMayMove, ...change }) => {
+        if (!change.isNew && !(await providers().list()).some(({ id }) => id === change.id)) {
+          const message = `The connection "${change.id}" has been removed meanwhile, so nothing was saved.`
+          throw new DscodeError('PROVIDER_NOT_SAVED', { message, hint: 'To have it back, add it again.' })
+        }
+        return providers().set({ ...change, keyMustStay: !keyMayMove })
+      },
     ),
     'connection.automations': method({ id }, async ({ id }) =>
       automationsOn(id, { automations, connections: await providers().list() }),

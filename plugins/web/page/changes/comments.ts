@@ -54,7 +54,8 @@ export function discard({ key }: Comment): void {
 
 /** They go as one message. Each stays until the session has it, and one that was changed meanwhile stays after that. */
 export async function send(id: string, comments: Comment[]): Promise<void> {
-  await call('changes.comment', { id, comments })
+  const { isWaiting } = await call('changes.comment', { id, comments })
   for (const comment of comments) if (all.peek().get(comment.key)?.text === comment.text) discard(comment)
-  notify(`Sent ${comments.length === 1 ? 'your comment' : `${comments.length} comments`} to the model.`)
+  const what = comments.length === 1 ? 'your comment' : `${comments.length} comments`
+  notify(isWaiting ? `The model will get ${what} at its next step.` : `Sent ${what} to the model.`)
 }

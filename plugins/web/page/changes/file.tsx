@@ -26,7 +26,7 @@ interface Props {
 
 export function FileChanges(props: Props): ComponentChild {
   const { link, file, startsOpen, comments } = props
-  const { path, from, lines, isShared, isTooLarge } = file
+  const { path, from, lines, isShared, mayBeUsers, isTooLarge } = file
   const isOpen = useSignal(startsOpen || comments.length > 0)
   return (
     <li class="changed-file">
@@ -41,6 +41,7 @@ export function FileChanges(props: Props): ComponentChild {
           <span class="badge">{mark}</span>
         ))}
         {isShared && <span class="badge warn">also changed by others</span>}
+        {mayBeUsers && <span class="badge warn">may be yours</span>}
         {lines && <LineCounts {...lines} />}
         {!isTooLarge && (
           <Button kind="quiet" label={`Put back ${shownPath(path)}`} run={() => putBack(link, path)}>

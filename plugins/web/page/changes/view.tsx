@@ -1,9 +1,10 @@
 import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { ChangedFile } from '../../../rewind/api.ts'
 import { plural } from '../format.ts'
 import type { PageLink } from '../session/page-link.ts'
-import { go, route } from '../state.ts'
+import { go, notify, route } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Spinner } from '../ui/icon.tsx'
 import { shownPath } from './comment-box.tsx'
@@ -15,6 +16,8 @@ const FILES_AT_ONCE = 100
 const FILTER_FROM = 8
 /** The first files start open, as far as they are short. */
 const OPEN = { files: 12, lines: 300 }
+const RETURNED =
+  'The model did not get your message. It is now in the composer: go back to the conversation to send it.'
 
 export const showsChanges = (): boolean => route.value[2] === 'changes'
 
@@ -31,6 +34,7 @@ export function ChangesButton({ link }: { link: PageLink }): ComponentChild {
 /** All that the session has changed, by file. It stands in the place of the transcript and the composer. */
 export function ChangesView({ link }: { link: PageLink }): ComponentChild {
   const { listing, problem } = useChanges(link)
+  useEffect(() => tellOfReturns(link), [link])
   const search = useSignal('')
   const limit = useSignal(FILES_AT_ONCE)
   // The address may hold only the start of the id.
@@ -63,7 +67,7 @@ export function ChangesView({ link }: { link: PageLink }): ComponentChild {
             {problem}
           </p>
         )}
-        {listing && <Notes listing={listing} parentId={link.session.value?.parentId} />}
+        {listing && <Notes listing={listing} />}
         <PutBackFiles link={link} paths={listing?.changes?.putBack ?? []} />
         <Apart comments={comments.filter(({ path }) => !shown.some(file => file.path === path))} />
         {wanted && found.length === 0 && <p class="muted">No changed file has that in its path.</p>}
@@ -88,9 +92,19 @@ export function ChangesView({ link }: { link: PageLink }): ComponentChild {
   )
 }
 
-function summaryOf({ changes }: Listing): string {
+/** The composer is hidden here, so its text grows only when a message comes back, and nobody would see that. */
+function tellOfReturns({ draft }: PageLink): () => void {
+  let { length } = draft.text.peek()
+  return draft.text.subscribe(text => {
+    if (text.length > length) notify(RETURNED, true)
+    length = text.length
+  })
+}
+
+function summaryOf({ changes, children }: Listing): string {
   if (!changes) return 'Snapshots are off'
-  return changes.files.length > 0 ? `${plural(changes.files.length, 'file')} changed` : 'No changes to show'
+  if (changes.files.length > 0) return `${plural(changes.files.length, 'file')} changed`
+  return children.length > 0 ? 'Only its sub-agents have changes' : 'No changes to show'
 }
 
 function isShort({ lines }: ChangedFile): boolean {
@@ -102,11 +116,12 @@ function totalOf(files: ChangedFile[]): { added: number; removed: number } {
   return { added: sum('added'), removed: sum('removed') }
 }
 
-function Notes({ listing, parentId }: { listing: Listing; parentId: string | undefined }): ComponentChild {
-  const { changes, original } = listing
+function Notes({ listing }: { listing: Listing }): ComponentChild {
+  const { changes, original, parent, children } = listing
   const notes = [
     !changes && 'Changes are read from snapshots. Turn on the "rewind" row in your config, and restart the service.',
     changes?.files.length === 0 &&
+      children.length === 0 &&
       'Changes are read from snapshots. Those leave out what git ignores, and are not taken where a project has turned off the "rewind" row.',
     original && (
       <>
@@ -114,12 +129,25 @@ function Notes({ listing, parentId }: { listing: Listing; parentId: string | und
         <a href={`#/sessions/${original}/changes`}>the original session</a>.
       </>
     ),
-    parentId && (
+    parent?.sharesFolder && (
       <>
-        What a sub-agent changes in its parent's folder is among{' '}
-        <a href={`#/sessions/${parentId}/changes`}>its parent's changes</a>.
+        This lists what the sub-agent changed while its parent was idle. What it changed during a turn of its parent is
+        among <a href={`#/sessions/${parent.id}/changes`}>its parent's changes</a>.
       </>
     ),
+    parent?.sharesFolder === false && (
+      <>
+        This lists what the sub-agent changed in its own worktree. That reaches your project only once it is applied,
+        with /agents in <a href={`#/sessions/${parent.id}`}>its parent</a>.
+      </>
+    ),
+    ...children.map(({ id, title, files, hasWorktree }) => (
+      <>
+        The sub-agent <a href={`#/sessions/${id}/changes`}>{title || 'without a name'}</a> changed{' '}
+        {plural(files, 'file')} {hasWorktree ? 'in a worktree' : 'while this session was idle'}, which its own page
+        lists.
+      </>
+    )),
     ...(changes?.warnings ?? []),
   ]
   return notes.map(note => note && <p class="notice">{note}</p>)

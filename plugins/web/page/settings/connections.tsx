@@ -1,5 +1,5 @@
 import type { ComponentChild } from 'preact'
-import type { ConnectionSummary, Template } from '../../../providers/api.ts'
+import type { ConnectionSummary } from '../../../providers/api.ts'
 import { forPage } from '../../remedies.ts'
 import { call, type Input, Refusal } from '../client.ts'
 import { notify } from '../state.ts'
@@ -61,7 +61,7 @@ export function Connections(): ComponentChild {
       problems={[problem]}
       rows={rows}
       actions={
-        <Button kind="primary" icon="add" run={() => after(add(data?.templates ?? []))}>
+        <Button kind="primary" icon="add" run={() => after(add())}>
           Add connection
         </Button>
       }
@@ -91,7 +91,8 @@ async function save(change: Input<'connection.set'>): Promise<ConnectionSummary>
   }
 }
 
-function add(templates: Template[]): Promise<unknown> {
+async function add(): Promise<unknown> {
+  const { templates } = await call('connection.list', {})
   return showForm({
     title: 'Add a connection',
     action: 'Add',

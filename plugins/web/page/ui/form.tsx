@@ -2,7 +2,7 @@ import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useEffect, useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { messageOf } from '../../../../lib/errors.ts'
-import { Refusal } from '../client.ts'
+import { connection, Outage, Refusal } from '../client.ts'
 import { confirm, Dialog, showDialog } from './dialog.tsx'
 import { Spinner } from './icon.tsx'
 
@@ -44,7 +44,8 @@ export function showForm<Name extends string, Result>(form: Form<Name, Result>):
 interface Problem {
   text: string
   /** It shows at this field, or else below them all. */
-  field: string | undefined
+  field?: string | undefined
+  isOutage?: boolean
 }
 
 function FormDialog<Name extends string, Result>(
@@ -69,6 +70,11 @@ function FormDialog<Name extends string, Result>(
     return () => removeEventListener('beforeunload', askFirst)
   }, [isChanged])
 
+  const isOver = problem.value?.isOutage && connection.value === 'online'
+  useEffect(() => {
+    if (isOver) problem.value = { text: `The service is back, but may have missed this. Press ${action} again.` }
+  }, [isOver])
+
   function cancel(): void {
     closed.abort()
     finish()
@@ -91,7 +97,7 @@ function FormDialog<Name extends string, Result>(
       finish(await submit(trimmed as Record<Name, string>, closed.signal))
     } catch (error) {
       const field = visible.find(([name]) => error instanceof Refusal && error.field === name)?.[0]
-      problem.value = { text: messageOf(error), field }
+      problem.value = { text: messageOf(error), field, isOutage: error instanceof Outage }
     }
     isBusy.value = false
   }
