@@ -131,7 +131,7 @@ test('/context, /compact and /clear', async () => {
   await p.exec('go', model([talk(1), talk(2)]), ['--continue'])
   const shown = await p.exec('/context 64k', [], ['--continue'])
   expect(shown.result.text).toMatch(
-    /of 64,000 tokens.*starts at 51,200.\n {2}\[█{5}▓{1,2}[▒░=]*·{42,43}]\n {2}█ the model's replies: 6,0/,
+    /of 64,000 tokens.*starts at 51,200.\n {2}\[█{5}▓{1,2}[▒░=]*·{43,44}]\n {2}█ the model's replies: 6,0/,
   )
 
   const run = await p.exec('/compact the tests', model([]), ['--continue'], { SEND: 'SENT-MEANWHILE' })
