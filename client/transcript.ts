@@ -33,6 +33,8 @@ export interface ToolEntry {
   /** The end of its output, while it runs. */
   output: string
   result?: CallResult
+  /** Of the event that holds the result. */
+  resultSeq?: number
 }
 
 export type Entry =
@@ -195,8 +197,9 @@ export class Transcript {
   }
 
   #addResult(event: SessionEvent<'tool.result'>): void {
-    const { data: result, time: endedAt } = event
-    if (!this.#changeCall(result.id, () => ({ result, endedAt, output: '' }))) this.#orphans.set(result.id, event)
+    const { data: result, time: endedAt, seq: resultSeq } = event
+    if (!this.#changeCall(result.id, () => ({ result, resultSeq, endedAt, output: '' })))
+      this.#orphans.set(result.id, event)
   }
 
   #addAnswer(event: SessionEvent<'question.answered'>): void {

@@ -10,7 +10,7 @@ import type { Dependencies } from './dependencies.ts'
 import type { HostClients } from './host-clients.ts'
 import { method } from './method.ts'
 import { workspaceOf } from './project-methods.ts'
-import { pageBefore } from './stored.ts'
+import { fatesOf, pageBefore, sentPart } from './stored.ts'
 
 const MAX_TEXT_BYTES = 100_000
 const HOST_EXIT_MS = 4000
@@ -43,6 +43,12 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
     'tab.ping': method({}, () => true),
     'tab.close': method({ tab: id }, ({ tab }) => hostClients.closeTab(tab)),
     'session.earlier': method({ id, before: z.int() }, ({ id, before }) => pageBefore(deps, id, before)),
+    'session.part': method({ id, seq: z.int(), index: z.int() }, ({ id, seq, index }) =>
+      sentPart(sessions.log(sessions.find(id).id), seq, index),
+    ),
+    'session.fates': method({ id, keys: z.array(z.string()) }, ({ id, keys }) =>
+      fatesOf(sessions.log(sessions.find(id).id), keys),
+    ),
     'session.rename': method({ id, title: z.string() }, options => history.rename(options)),
     'session.archive': method({ id, archived: z.boolean() }, options => history.archive(options)),
     'session.delete': method({ id }, async ({ id }) => {
@@ -64,7 +70,10 @@ export function sessionMethods(deps: Dependencies, hostClients: HostClients) {
         return problems.length > 0 ? { problems } : undefined
       },
     ),
-    'session.stop': method({ id }, async ({ id }) => (await hostClients.open(id)).stop()),
+    'session.stop': method({ id }, async ({ id }) => {
+      const unsent = await (await hostClients.open(id)).stop()
+      return unsent.map(({ key }) => key)
+    }),
     // Sending a waiting message again adds nothing, and starts its turn.
     'session.sendWaiting': method({ id }, async ({ id }) => {
       const session = await hostClients.open(id)

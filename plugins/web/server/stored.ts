@@ -4,6 +4,7 @@ import { remaining } from '../../../kit/remaining.ts'
 import { lastingAccess } from '../../../kit/told-access.ts'
 import type { InboxMessage, Snapshot } from '../../agent/api.ts'
 import type {} from '../../goals/api.ts'
+import type { InputPart } from '../../models/api.ts'
 import type { Preset } from '../../permissions/api.ts'
 import type { SessionInfo, SessionLog } from '../../sessions/api.ts'
 import type {} from '../../status/api.ts'
@@ -15,7 +16,34 @@ export const UNSHOWN = ['epoch', 'context', 'usage'] as const
 
 export function pageBefore({ sessions }: Dependencies, id: string, before: number): EventPage {
   const events = sessions.log(id).tail({ before, limit: PAGE_EVENTS, except: BOOKKEEPING })
-  return pageOf(events)
+  return pageOf(JSON.parse(withoutImageData(events)))
+}
+
+/** As JSON. The images of one page of events can be hundreds of megabytes, so the page asks for each that it shows. */
+export function withoutImageData(value: unknown): string {
+  return JSON.stringify(value, (_, part) => (part?.type === 'image' && part.mediaType ? { ...part, data: '' } : part))
+}
+
+/** One part of the user's message or the tool's result at `seq`, whole. */
+export function sentPart(log: SessionLog, seq: number, index: number): InputPart | undefined {
+  const [event] = log.events({ after: seq - 1, before: seq + 1, types: ['user', 'tool.result'] })
+  return event?.data.content[index]
+}
+
+export type Fate = { key: string } & ({ state: 'waiting' | 'taken' } | { state: 'withdrawn'; content: InputPart[] })
+
+/** What became of those of the messages that have arrived, oldest first. */
+export function fatesOf(log: SessionLog, keys: string[]): Fate[] {
+  const contents = new Map<string, InputPart[]>()
+  const fates = new Map<string, Fate>()
+  for (const { type, data } of log.events({ types: ['inbox', 'user', 'inbox.withdrawn'] })) {
+    const { key } = data
+    if (!keys.includes(key)) continue
+    if (type === 'inbox') contents.set(key, data.content)
+    if (type === 'inbox.withdrawn') fates.set(key, { key, state: 'withdrawn', content: contents.get(key) ?? [] })
+    else fates.set(key, { key, state: type === 'inbox' ? 'waiting' : 'taken' })
+  }
+  return [...fates.values()]
 }
 
 export async function storedSnapshot(deps: Dependencies, id: string): Promise<Snapshot> {

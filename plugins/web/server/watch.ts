@@ -7,7 +7,7 @@ import type { RemoteSession } from '../../hosts/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import type { HostClients } from './host-clients.ts'
 import { parse } from './method.ts'
-import { pageBefore, storedSnapshot, UNSHOWN } from './stored.ts'
+import { pageBefore, storedSnapshot, UNSHOWN, withoutImageData } from './stored.ts'
 import type { Update } from './update.ts'
 
 const OWNER_POLL_MS = 500
@@ -56,6 +56,9 @@ class Watch {
 
   async run(start: Update): Promise<void> {
     const { response, hostClients } = this.#around
+    this.#write(start)
+    // However large it is, it is no backlog: a page that was dropped for it would only ask for the same again.
+    await this.#drained()
     const onOpened = (id: string): void => (id === this.#id ? this.#wake() : undefined)
     const onLeave = (id: string): void => void (id === this.#id && response.destroy())
     const heartbeat = setInterval(() => this.#write({ type: 'alive' }), HEARTBEAT_MS)
@@ -63,7 +66,6 @@ class Watch {
     hostClients.events.on('opened', onOpened).on('leave', onLeave)
     response.on('close', () => void this.#host?.close())
     try {
-      this.#write(start)
       while (this.#isOpen) {
         await this.#followLog()
         await this.#followHost()
@@ -115,15 +117,20 @@ class Watch {
   }
 
   async #catchUp(): Promise<void> {
-    const { deps, response } = this.#around
+    const { deps } = this.#around
     for (const event of deps.sessions.log(this.#id).events({ after: this.#position })) {
       if (!this.#isOpen) return
       this.#relay({ type: 'event', event })
-      if (!response.writableNeedDrain) continue
-      const settled = new AbortController()
-      await Promise.race(['drain', 'close'].map(name => once(response, name, { signal: settled.signal })))
-      settled.abort()
+      await this.#drained()
     }
+  }
+
+  async #drained(): Promise<void> {
+    const { response } = this.#around
+    if (!response.writableNeedDrain) return
+    const settled = new AbortController()
+    await Promise.race(['drain', 'close'].map(name => once(response, name, { signal: settled.signal })))
+    settled.abort()
   }
 
   #relay(update: SessionUpdate): void {
@@ -145,6 +152,6 @@ class Watch {
   #write(update: Update): void {
     const { response } = this.#around
     if (response.writableLength > MAX_BACKLOG_BYTES) response.destroy()
-    if (this.#isOpen) response.write(`${JSON.stringify(update)}\n`)
+    if (this.#isOpen) response.write(`${withoutImageData(update)}\n`)
   }
 }

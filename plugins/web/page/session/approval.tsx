@@ -10,6 +10,7 @@ import { Button } from '../ui/button.tsx'
 import { Diff } from '../ui/diff.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { scrollsByKey } from '../ui/overflow.tsx'
+import { useKept } from '../use-kept.ts'
 
 /** A double click on one question must not answer the next. */
 const ARMING_MS = 500
@@ -27,7 +28,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
   const child = snapshot.facts.agents?.find(({ sessionId }) => sessionId === approval.sessionId)
   const asker = approval.sessionId === snapshot.sessionId ? '' : ` for ${child?.name ?? 'a sub-agent'}`
   const isArmed = useSignal(false)
-  const message = useSignal('')
+  const message = useKept(`denial:${approval.sessionId}:${approval.id}`, '')
   useEffect(() => void setTimeout(() => (isArmed.value = true), ARMING_MS), [])
   useEffect(showFromStart, [])
 
@@ -61,6 +62,7 @@ export function ApprovalCard({ approval, snapshot, later }: Props): ComponentChi
         <input
           aria-label="Why you deny it"
           placeholder="If you deny it, tell the model why"
+          value={message.value}
           onInput={event => (message.value = event.currentTarget.value)}
           onKeyDown={event => event.key === 'Enter' && !event.isComposing && isArmed.value && attempt(deny)}
         />

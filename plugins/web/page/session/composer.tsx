@@ -4,25 +4,22 @@ import { describeMessage } from '../../../../client/transcript.ts'
 import { isCommandLine } from '../../../../lib/slash-line.ts'
 import type { InboxMessage } from '../../../agent/api.ts'
 import { call } from '../client.ts'
-import { attempt, followsEnd } from '../state.ts'
+import { attempt, followsEnd, notify } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Folded, scrollsByKey } from '../ui/overflow.tsx'
 import { runCommand } from './commands.tsx'
 import { useCompletion } from './completion.tsx'
-import type { Message } from './draft.ts'
 import type { PageLink } from './page-link.ts'
 import { Pickers } from './pickers.tsx'
 
 export function Composer({ link }: { link: PageLink }): ComponentChild {
   const input = useRef<HTMLTextAreaElement>(null)
   const chooser = useRef<HTMLInputElement>(null)
-  /** A message whose reply was lost may have arrived. Sent again under its key, it is applied once. */
-  const unconfirmed = useRef<{ text: string; key: string } | undefined>(undefined)
   const completion = useCompletion(link, input)
   const draft = link.draft.text.value
   const files = link.draft.files.value
   const isWorking = link.snapshot.value?.working ?? false
-  const isEmpty = draft.trim() === ''
+  const isEmpty = draft.trim() === '' && files.length === 0
 
   useEffect(() => input.current?.focus({ preventScroll: true }), [])
   useLayoutEffect(() => fitToText(input.current), [draft])
@@ -34,23 +31,24 @@ export function Composer({ link }: { link: PageLink }): ComponentChild {
     return () => removeEventListener('keydown', stopOnEscape)
   }, [link])
 
-  async function send({ text, files }: Message, mode: InboxMessage['mode']): Promise<void> {
-    const key = unconfirmed.current?.text === text ? unconfirmed.current.key : crypto.randomUUID()
-    unconfirmed.current = { text, key }
-    const sent = await call('session.send', { id: link.id, key, mode, text: text.trim(), files })
-    for (const problem of sent?.problems ?? []) link.note({ kind: 'notice', text: problem })
-    unconfirmed.current = undefined
+  function send(mode: InboxMessage['mode']): Promise<void> {
+    return link.draft.send(async ({ key, text, files }) => {
+      const sent = await call('session.send', { id: link.id, key, mode, text: text.trim(), files })
+      for (const problem of sent?.problems ?? []) link.note({ kind: 'notice', text: problem })
+    })
   }
 
   function submit(mode: InboxMessage['mode']): void {
     const line = link.draft.text.value.replace(/^!/, '/run ')
-    if (line.trim() === '') return
     input.current?.focus()
+    if (line.trim() === '') {
+      if (files.length > 0) notify('Write a message to go with the attachments.')
+      return
+    }
     followsEnd.value = true
-    const isCommand = isCommandLine(line)
-    const deliver = (message: Message): Promise<void> =>
-      isCommand ? runCommand(link, line.trim()) : send(message, mode)
-    void attempt(() => link.draft.send(deliver, { withFiles: !isCommand }))
+    void attempt(() =>
+      isCommandLine(line) ? link.draft.runAsCommand(() => runCommand(link, line.trim())) : send(mode),
+    )
   }
 
   function attach(chosen: FileList | null | undefined, event?: Event): void {

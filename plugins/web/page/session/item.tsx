@@ -12,6 +12,7 @@ import { Icon } from '../ui/icon.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { scrollsByKey } from '../ui/overflow.tsx'
 import { PluginView } from '../ui/view.tsx'
+import { SentImage } from './sent-image.tsx'
 import { ToolCall } from './tool-call.tsx'
 
 const ENDINGS: Record<Ending['reason'], string> = {
@@ -25,7 +26,7 @@ const ENDINGS: Record<Ending['reason'], string> = {
 const STEP_ICONS = { completed: 'check', in_progress: 'right', pending: 'circle' } as const
 
 /** It reads a signal, so it is drawn again only when that or its item changes. */
-export function ItemView({ item }: { item: Item }): ComponentChild {
+export function ItemView({ item, sessionId }: { item: Item; sessionId: string }): ComponentChild {
   const level = detail.value
   switch (item.kind) {
     case 'user':
@@ -43,15 +44,12 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
                 {name}
               </span>
             ))}
-          {item.content
-            .filter(part => part.type === 'image')
-            .map(({ mediaType, data, upload }, index) => (
-              <img
-                class="sent-image"
-                src={`data:${mediaType};base64,${data}`}
-                alt={upload ?? `Attachment ${index + 1}`}
-              />
-            ))}
+          {item.content.map(
+            ({ type, upload }, index) =>
+              type === 'image' && (
+                <SentImage name={upload ?? `Attachment ${index}`} id={sessionId} seq={item.seq} index={index} />
+              ),
+          )}
         </div>
       )
     case 'answer':
@@ -74,7 +72,11 @@ export function ItemView({ item }: { item: Item }): ComponentChild {
         )
       )
     case 'tool':
-      return level !== 'summary' && <ToolCall key={level} call={item} isVerbose={level === 'verbose'} />
+      return (
+        level !== 'summary' && (
+          <ToolCall key={level} call={item} sessionId={sessionId} isVerbose={level === 'verbose'} />
+        )
+      )
     case 'plan':
       return (
         item.steps.length > 0 && (

@@ -6,7 +6,7 @@ import type { SessionSummary } from '../../../history/api.ts'
 import type { Update } from '../../server/update.ts'
 import { call, Outage, Refusal, tab, watch } from '../client.ts'
 import { lastWorkspace, refreshProjects } from '../state.ts'
-import { asTyped, type Draft, draftOf } from './draft.ts'
+import { type Draft, draftOf } from './draft.ts'
 
 const RETRY_MS = 700
 /** Until the server has said how long a lease lasts. */
@@ -58,8 +58,9 @@ export class PageLink extends Link {
   }
 
   async stop(): Promise<void> {
-    const unsent = await call('session.stop', { id: this.id })
-    for (const { content } of unsent.toReversed()) this.draft.restore(asTyped(content))
+    this.draft.recall(this.conversation.waiting.map(({ key }) => key))
+    this.draft.recall(await call('session.stop', { id: this.id }))
+    await this.draft.settle()
   }
 
   async #keepHost(id: string): Promise<void> {
@@ -107,6 +108,7 @@ export class PageLink extends Link {
             if (update.type === 'start') this.#introduce(update.session)
             if (update.type === 'summary') this.session.value = update.session
             else if (update.type !== 'alive') take(update)
+            if (maySettle(update)) void this.draft.settle()
             started()
           }
           const stream = watch({ id, after }, { signal, onUpdate })
@@ -132,6 +134,12 @@ export class PageLink extends Link {
       this.version.value++
     })
   }
+}
+
+/** The log may now know more of a message that the draft has yet to hear of. */
+function maySettle(update: Update): boolean {
+  if (update.type !== 'event') return update.type === 'start'
+  return ['inbox', 'inbox.withdrawn', 'user'].includes(update.event.type)
 }
 
 /** What the list of sessions shows of it. */

@@ -1,4 +1,3 @@
-import { useSignal } from '@preact/signals'
 import type { ComponentChild } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { AskedQuestion } from '../../../questions/api.ts'
@@ -8,12 +7,13 @@ import { attempt } from '../state.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { scrollsByKey } from '../ui/overflow.tsx'
+import { useKept } from '../use-kept.ts'
 import { afterAnswer, showFromStart } from './approval.tsx'
 
 /** A plugin's question. It never takes the focus, so typing cannot answer it. */
 export function QuestionCard({ question, sessionId }: { question: AskedQuestion; sessionId: string }): ComponentChild {
   const { id, kind, title, detail, options, draft } = question
-  const values = useSignal<string[]>(kind === 'text' ? [draft ?? ''] : [])
+  const values = useKept<string[]>(`answer:${sessionId}:${id}`, kind === 'text' ? [draft ?? ''] : [])
   const reply = async (values?: string[]): Promise<void> =>
     afterAnswer(await call('session.reply', { id: sessionId, question: id, values }))
   useEffect(showFromStart, [])
@@ -46,6 +46,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
             <input
               type={kind === 'one' ? 'radio' : 'checkbox'}
               name={id}
+              checked={values.value.includes(label)}
               onChange={event => toggle(label, event.currentTarget.checked)}
             />
             {exact(label)}
@@ -57,6 +58,7 @@ export function QuestionCard({ question, sessionId }: { question: AskedQuestion;
         {kind === 'text' && draft === undefined && (
           <input
             aria-label="Your answer"
+            defaultValue={values.value[0]}
             onInput={event => (values.value = [event.currentTarget.value.trim()])}
             onKeyDown={event => event.key === 'Enter' && !event.isComposing && attempt(() => reply(values.value))}
           />

@@ -7,13 +7,19 @@ import { Diff } from '../ui/diff.tsx'
 import { Icon, Spinner } from '../ui/icon.tsx'
 import { scrollsByKey } from '../ui/overflow.tsx'
 import { PluginView } from '../ui/view.tsx'
+import { SentImage } from './sent-image.tsx'
 
 const TAIL_LINES = 6
 const DIFF_ROWS = 24
 const LONG_SUBJECT = 40
 
+interface Props {
+  call: ToolEntry
+  sessionId: string
+}
+
 /** One line that ends in the outcome. Below it go live output, the end of a failure or the diff; unfolded, everything. */
-export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: boolean }): ComponentChild {
+export function ToolCall({ call, sessionId, isVerbose }: Props & { isVerbose: boolean }): ComponentChild {
   const isOpen = useSignal(isVerbose)
   const { name, subject, depth, result, approval, startedAt, endedAt = startedAt } = call
   return (
@@ -27,7 +33,7 @@ export function ToolCall({ call, isVerbose }: { call: ToolEntry; isVerbose: bool
           {outcomeOf(call)}
         </small>
       </button>
-      {isOpen.value ? <WholeBody call={call} /> : <BriefBody call={call} />}
+      {isOpen.value ? <WholeBody call={call} sessionId={sessionId} /> : <BriefBody call={call} />}
     </div>
   )
 }
@@ -39,17 +45,17 @@ function BriefBody({ call: { result, output } }: { call: ToolEntry }): Component
   return <Output lines={outputLines(result ? (result.denied ?? textOf(result.content)) : output).slice(-TAIL_LINES)} />
 }
 
-function WholeBody({ call: { result, output, subject } }: { call: ToolEntry }): ComponentChild {
+function WholeBody({ call: { result, resultSeq = 0, output, subject }, sessionId }: Props): ComponentChild {
   if (result?.details?.diff) return <Diff text={result.details.diff} />
-  const images = result?.content.filter(part => part.type === 'image') ?? []
   return (
     <>
       {(subject.length > LONG_SUBJECT || subject.includes('\n')) && <Output lines={[exact(subject)]} />}
       {result?.view && <PluginView view={result.view} />}
       <Output lines={outputLines(result ? textOf(result.content) : output)} />
-      {images.map(({ mediaType, data }) => (
-        <img src={`data:${mediaType};base64,${data}`} alt="What the tool returned" />
-      ))}
+      {result?.content.map(
+        ({ type }, index) =>
+          type === 'image' && <SentImage name="What the tool returned" id={sessionId} seq={resultSeq} index={index} />,
+      )}
     </>
   )
 }

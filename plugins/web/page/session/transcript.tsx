@@ -58,7 +58,7 @@ export function TranscriptView({ link }: { link: PageLink }): ComponentChild {
           {hasEarlier && <Button run={() => link.loadEarlier()}>Show earlier messages</Button>}
           {session.value && !last && !hasEarlier && !isWorking && <Welcome workspace={session.value.workspace} />}
           {withKeys([...transcript.items, ...transcript.streaming()]).map(([key, item]) => (
-            <ItemView key={key} item={item} />
+            <ItemView key={key} item={item} sessionId={link.id} />
           ))}
           {last?.kind === 'ending' && !link.isBusy.value && (
             <Button run={() => runCommand(link, '/retry', { isQuiet: true })}>Retry</Button>
