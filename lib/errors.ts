@@ -19,7 +19,8 @@ export class DscodeError extends Error {
   /** @experimental With the code, it lets a front end that has no flags word a hint of its own. */
   readonly field?: string
 
-  constructor(code: string, { message, hint, field, exitCode = 1, cause }: ErrorDetails) {
+  constructor(code: string, details: ErrorDetails) {
+    const { message, hint, field, exitCode = 1, cause } = details
     super(hint ? `${message} ${hint}` : message, { cause })
     this.code = code
     this.exitCode = exitCode

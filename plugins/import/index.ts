@@ -7,8 +7,7 @@ import { noConfig } from '../../lib/schema.ts'
 import type { Import } from './api.ts'
 
 export default definePlugin({
-  needs: ['config'],
-  uses: ['agent', 'unused'],
+  uses: ['config', 'agent', 'unused'],
   provides: ['import'],
   config: noConfig,
   setup({ host, config, agent, unused }) {
@@ -16,7 +15,7 @@ export default definePlugin({
       async passedOver() {
         const projects = foldersFromTop(host.workspace)
         const inProjects = projects.flatMap(folder => [below(folder, '.codex'), below(folder, '.claude/output-styles')])
-        if (![claudeHome(), codexHome(), ...inProjects].some(existsSync)) return []
+        if (!config || ![claudeHome(), codexHome(), ...inProjects].some(existsSync)) return []
         return (await import('./passed-over.ts')).findPassedOver({ host, services: { config } }, projects)
       },
     }

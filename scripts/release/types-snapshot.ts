@@ -43,7 +43,8 @@ function stableText(checker: Checker, source: SourceFile): string {
     kept += source.text.slice(position, pos)
     position = Math.max(position, source.text[end] === ',' ? end + 1 : end)
   }
-  return kept + source.text.slice(position)
+  // A file with no export left would cease to be a module.
+  return kept + source.text.slice(position) + (cuts.length > 0 ? 'export {}\n' : '')
 }
 
 function namesExperiment(checker: Checker, name: Node): boolean {

@@ -5,7 +5,7 @@ import { sha256 } from '../../lib/hash.ts'
 import { WITHOUT_SNAPSHOTS } from '../rewind/support.ts'
 import { bash, requireSandbox } from '../sandbox/support.ts'
 import { calls, project, ROOT, says } from '../support/project.ts'
-import { desk } from '../tui/support.ts'
+import { desk, READY } from '../tui/support.ts'
 
 const SETTINGS = '.claude/settings.json'
 const USER_FILE = '../dscode-home/hooks.json'
@@ -94,8 +94,10 @@ test('Notification tells of an approval, a question and an idle session, and hol
   const seen = (file: string) => expect.poll(() => types(file), { timeout: 20_000 })
   const screen = await here.open(['--trust', '--permission', 'ask', 'Go.'])
   await seen('seen.jsonl').toEqual(['permission_prompt'])
+  await screen.shows(READY)
   screen.type('y')
   await seen('seen.jsonl').toEqual(['permission_prompt', 'elicitation_dialog'])
+  await screen.shows(new RegExp(`Which one.*Blue.*${READY}`, 's'))
   screen.type('\r')
   await seen('seen.jsonl').toEqual(['permission_prompt', 'elicitation_dialog', 'idle_prompt'])
   await seen('idle.jsonl').toEqual(['idle_prompt'])

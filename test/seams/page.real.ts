@@ -30,7 +30,7 @@ test('the web page asks, draws views and status, and shows the same after a relo
   await say('/notes buy milk')
   await textOf(transcript.locator('td')).toContain('buy milk')
   await say('!echo mine')
-  await textOf(transcript).toMatch(/\/run echo mine\s+mine\s*$/)
+  await textOf(transcript).toMatch(/!echo mine\s+mine\s*$/)
 
   const live = await transcript.innerText()
   await page.reload()
