@@ -8,8 +8,7 @@ import type { Environment } from '../../processes/api.ts'
 import { accessTo } from '../access.ts'
 import { entryCommand } from '../folders.ts'
 import type { Survey } from '../survey.ts'
-import { STAGING } from './staged-deletions.ts'
-import { LEAVE_THE_TREE } from './subcommands.ts'
+import { LEAVE_THE_TREE, STAGING } from './subcommands.ts'
 import { SIGNING_SWITCHES, type UsersConfig } from './users-config.ts'
 
 /** Writes the global config that commands get. `folder` is read-only to them, so `git config --global` fails. */
@@ -38,7 +37,7 @@ export function ungatedIn({ tops, policy, protected: fixed, hidden }: Survey): s
     tops.some(top => isInside(top, path)) && !/\/(\.git|node_modules)\//.test(path) && entryAt(path) !== undefined
   if (tops.every(top => accessTo(top, policy) === 'writable') && ![...fixed, ...hidden].some(isInTree)) return undefined
   const hidesFolder = hidden.some(path => isInTree(path) && entryAt(path)?.isDirectory())
-  return [...LEAVE_THE_TREE, '--version'].filter(name => !(hidesFolder && STAGING.includes(name)))
+  return [...LEAVE_THE_TREE, '--version'].filter(name => !(hidesFolder && STAGING.has(name)))
 }
 
 /**

@@ -1,12 +1,10 @@
 import { type Ask, expanded, fields } from './planned-changes.ts'
-
-/** They record as deleted a tracked file that they cannot find. */
-export const STAGING = ['add', 'stage', 'commit']
+import { STAGING } from './subcommands.ts'
 
 /** Which of the files that `matters` a git command would record as deleted for being missing, from the top. */
 export function stagedDeletions(args: string[], git: Ask, matters: (path: string) => boolean): string[] {
   const [name = '', ...rest] = expanded(args, git)
-  if (!STAGING.includes(name) || rest.includes('--dry-run')) return []
+  if (!STAGING.has(name) || rest.includes('--dry-run')) return []
   const missing = fields(git(['ls-files', '--deleted', '--full-name', '-z', '--', ':/'])).filter(matters)
   if (missing.length === 0) return []
   if (name === 'commit') {

@@ -14,4 +14,7 @@ export const LEAVE_THE_CONFIG = names(`
   ls-files ls-remote ls-tree merge merge-base notes rebase reflog reset restore rev-list rev-parse revert shortlog show
   show-ref stash status symbolic-ref tag update-index update-ref var version write-tree`)
 
+/** They record as deleted a tracked file that they cannot find. */
+export const STAGING = names('add commit stage')
+
 export const MAKE_COMMITS = names('am cherry-pick commit merge pull rebase revert tag')
