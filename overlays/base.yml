@@ -60,6 +60,7 @@
     - { id: code, name: "dscode:code" }
     - { id: goals, name: "dscode:goals" }
     - { id: subagents, name: "dscode:subagents" }
+    - { id: attempts, name: "dscode:attempts", fallback: true }
     - { id: ask, name: "dscode:ask", fallback: true }
     - { id: init, name: "dscode:init", fallback: true }
     - { id: review, name: "dscode:review", fallback: true }

@@ -1,3 +1,4 @@
+import type { Attempt } from '../attempts/api.ts'
 import type { Goal } from '../goals/api.ts'
 import type { Effort, Usage } from '../models/api.ts'
 
@@ -44,6 +45,8 @@ export interface ResultRecord {
   unreviewed: string[]
   /** If the session has one. */
   goal?: Goal
+  /** @experimental With `loop --attempts`. */
+  attempts?: Attempt[]
   error?: string
 }
 

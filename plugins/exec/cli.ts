@@ -3,6 +3,7 @@ import { frontEnd } from '../../kit/define-command.ts'
 import { usageError } from '../../lib/errors.ts'
 import { numberFlag } from '../../lib/flags.ts'
 import { execFlags, execRow } from './flags.ts'
+import { MAX_ATTEMPTS } from './loop.ts'
 import { emptyResult, jsonLine } from './outcome.ts'
 
 const reportFailedStart: FrontEnd['reportFailedStart'] = ({ argv, exit, stdout }) => {
@@ -23,11 +24,26 @@ export const execCommand = frontEnd({
   reportFailedStart,
 })
 
+function attemptsOf(args: Record<string, unknown>): Record<string, unknown> | undefined {
+  const { attempts: count, first } = args
+  if (count === undefined) {
+    if (first) throw usageError('--first chooses among attempts.', 'Add --attempts N, or leave it out.')
+    return undefined
+  }
+  if (!args['test-cmd'])
+    throw usageError('--attempts needs a command to judge them by.', 'Add one, as in: --test-cmd "npm test"')
+  const other = ['resume', 'continue', 'output-schema'].find(flag => args[flag] !== undefined && args[flag] !== false)
+  if (other)
+    throw usageError(`--attempts cannot go with --${other}.`, 'Each attempt is a new session. Leave one of them out.')
+  return { count, first }
+}
+
 export const loopCommand = frontEnd({
   usage: 'loop [options] [goal]',
   describe: 'Work turn after turn until a goal is met',
   examples: [
     'dscode loop --trust "make the tests pass" --test-cmd "npm test" --max-turns 20',
+    'dscode loop --trust "fix the date parser" --test-cmd "npm test" --attempts 4 --max-cost 1',
     'dscode loop --resume 3f2a --token-budget 2000000',
   ],
   overlay: 'exec.yml',
@@ -36,13 +52,20 @@ export const loopCommand = frontEnd({
   flags: {
     'test-cmd': { type: 'string', describe: 'A command that must pass before the goal counts as complete' },
     'max-turns': numberFlag('max-turns', { describe: 'Turns for the whole goal', whole: true }),
+    attempts: numberFlag('attempts', {
+      describe: `Try in this many copies at once (up to ${MAX_ATTEMPTS}), and apply the smallest diff that passes --test-cmd`,
+      whole: true,
+      min: 1,
+      max: MAX_ATTEMPTS,
+    }),
+    first: { type: 'boolean', describe: 'With --attempts, apply the first that passes and stop the rest' },
     ...execFlags,
   },
   rows({ args, ...launch }) {
     if (launch.session.settings?.plan)
       throw usageError('A loop cannot plan.', 'Use exec --plan, and then loop --resume.')
     const goal = { testCommand: args['test-cmd'], maxTurns: args['max-turns'] }
-    return { exec: { ...execRow({ args, ...launch }), goal } }
+    return { exec: { ...execRow({ args, ...launch }), goal, attempts: attemptsOf(args) } }
   },
   reportFailedStart,
 })

@@ -4,6 +4,8 @@ import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 import type { OpenOptions } from '../agent/api.ts'
 import type { Actor } from '../sessions/api.ts'
 
+import { MAX_ATTEMPTS } from './loop.ts'
+
 const isActor = (value: unknown): boolean => typeof value === 'string' && /^(user|automation)(:.+)?$/.test(value)
 
 export const execConfig = z.strictObject({
@@ -29,6 +31,8 @@ export const execConfig = z.strictObject({
       maxTurns: z.int().positive().optional(),
     })
     .optional(),
+  /** Pursues the goal in so many copies at once, as `loop --attempts` does. The goal needs a test command. */
+  attempts: z.strictObject({ count: z.int().min(1).max(MAX_ATTEMPTS), first: z.boolean().optional() }).optional(),
   session: z.custom<OpenOptions>(isRecord).default({}),
 })
 

@@ -13,7 +13,7 @@ const NOBODY = 'Nobody can approve it in this run, which lacks --approve-all.'
 
 export default definePlugin({
   needs: ['client', 'agent', 'models', 'sessions'],
-  uses: ['goals', 'limits', 'planMode'],
+  uses: ['attempts', 'goals', 'limits', 'planMode'],
   config: execConfig,
   setup(context, config) {
     const { agent, sessions, goals, limits, planMode, host, onDispose } = context
@@ -22,7 +22,9 @@ export default definePlugin({
     const { sessionId, overrides } = config.session
     const resumesPlan = (): boolean =>
       Boolean(sessionId && !overrides?.plan && planMode?.hasWaitingPlan(sessions.log(sessionId)))
+    const deadline = new AbortController()
     const caller: Caller = {
+      deadline: deadline.signal,
       isScript: true,
       readInput: () => readInput(config, { otherwise: resumesPlan() ? 'Carry out the plan.' : undefined }),
       approve: async () => (config.approveAll ? { decision: 'allow' } : { decision: 'deny', message: NOBODY }),
@@ -43,7 +45,12 @@ export default definePlugin({
       const { timeoutSeconds } = config
       if (timeoutSeconds) {
         const error = `Stopped at the time limit of ${timeoutSeconds} s. Resume the session, or raise --timeout.`
-        const timer = setTimeout(host.exit, timeoutSeconds * 1000, { code: EXIT_CODES.timeout, error })
+        const exit = (): void => host.exit({ code: EXIT_CODES.timeout, error })
+        // Attempts that have begun end by themselves, since one that has passed is still to be applied.
+        const timer = setTimeout(
+          () => (report.tally.totals.attempts ? deadline.abort() : exit()),
+          timeoutSeconds * 1000,
+        )
         onDispose(() => clearTimeout(timer))
         limits?.addDeadline?.({ seconds: timeoutSeconds })
       }

@@ -5,6 +5,9 @@ import type { Goal, Goals } from '../goals/api.ts'
 import type { Session } from '../sessions/api.ts'
 import { EXIT_CODES, exitOf } from './outcome.ts'
 
+/** Each has a copy of the workspace, a sandbox and a run of the tests, all at once. */
+export const MAX_ATTEMPTS = 16
+
 export function requireGoals(goals: Goals | undefined): Goals {
   if (goals) return goals
   throw new DscodeError('GOALS_OFF', { message: 'Goals are turned off.', hint: 'Enable the "goals" row.' })

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { Exit, Services } from '../../host/api.ts'
 import { readImage } from '../../kit/image.ts'
-import { DscodeError, messageOf } from '../../lib/errors.ts'
+import { DscodeError, messageOf, usageError } from '../../lib/errors.ts'
 import { isCommandLine } from '../../lib/slash-line.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { untrusted } from '../../lib/untrusted.ts'
@@ -22,7 +22,14 @@ import type { Report } from './report.ts'
 
 const MAX_CORRECTIONS = 2
 
-type Dependencies = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> & { goals?: Goals }
+type Dependencies = Pick<Services, 'agent' | 'client' | 'models' | 'sessions'> &
+  Partial<Pick<Services, 'attempts' | 'goals'>>
+
+interface Start {
+  session: Session
+  input: Input
+  content: InputPart[]
+}
 
 /** Whoever asked for the run: the command line, or a program. Neither `approve` nor `answer` may reject. */
 export interface Caller {
@@ -34,6 +41,8 @@ export interface Caller {
   isScript?: boolean
   /** Stops the run. */
   signal?: AbortSignal
+  /** Stops the attempts that still work. */
+  deadline?: AbortSignal
 }
 
 /** One `dscode exec`, `dscode loop` or run of the SDK, from reading the prompt to the exit code. */
@@ -68,6 +77,7 @@ export class Run {
       .filter(Boolean)
       .join('\n\n')
     const content: InputPart[] = text ? [{ type: 'text', text }, ...images] : images
+    if (this.#config.attempts) return this.#attempt(this.#config.attempts, { session, input, content })
     if (goals) this.#pursue(goals, { session, input, content })
     else if (!(await this.#runCommand(client, input))) this.#send(session, content, this.#authorOf(input))
     const goalNow = (): Goal | undefined => this.#deps.goals?.get(session)
@@ -148,7 +158,15 @@ export class Run {
     return true
   }
 
-  #pursue(goals: Goals, { session, input, content }: { session: Session; input: Input; content: InputPart[] }): void {
+  async #attempt(how: { count: number; first?: boolean }, { session, input, content }: Start): Promise<Exit> {
+    const { prompt, goal: { testCommand, maxTurns } = {} } = this.#config
+    if (!testCommand) throw usageError('Attempts need a test command.', 'Set exec.goal.testCommand.')
+    const task = { objective: prompt.trim() || input.text.trim(), opening: content, testCommand, maxTurns }
+    const contest = { ...how, ...task, session, actor: this.#authorOf(input), deadline: this.#caller.deadline }
+    return (await import('./attempts.ts')).runAttempts(this.#deps.attempts, contest, this.#report)
+  }
+
+  #pursue(goals: Goals, { session, input, content }: Start): void {
     const { prompt, goal } = this.#config
     const actor = this.#authorOf(input)
     const objective = prompt.trim() || input.text.trim() || undefined

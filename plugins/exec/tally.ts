@@ -13,11 +13,12 @@ export class Tally {
   ending: Ending = { reason: 'completed' }
   #usage: Usage = NO_USAGE
   #unreviewed: string[] = []
+  #attempts: ResultRecord['attempts']
   readonly #denied: DeniedCall[] = []
   readonly #changedFiles = new Set<string>()
   readonly #openCalls = new Map<string, Record<string, unknown>>()
 
-  get totals(): Pick<ResultRecord, 'text' | 'usage' | 'changedFiles' | 'denied' | 'unreviewed'> {
+  get totals(): Pick<ResultRecord, 'text' | 'usage' | 'changedFiles' | 'denied' | 'unreviewed' | 'attempts'> {
     const { inputTokens, cachedTokens } = this.#usage
     const usage = { ...this.#usage, cacheHitShare: inputTokens && cachedTokens / inputTokens }
     return {
@@ -26,6 +27,7 @@ export class Tally {
       changedFiles: [...this.#changedFiles].sort(),
       denied: this.#denied,
       unreviewed: this.#unreviewed,
+      ...(this.#attempts && { attempts: this.#attempts }),
     }
   }
 
@@ -34,6 +36,7 @@ export class Tally {
     else if (type === 'usage') this.#usage = addUsage(this.#usage, data.usage)
     else if (type === 'files.changed') for (const path of data.paths) this.#changedFiles.add(path)
     else if (type === 'texts.unreviewed') this.#unreviewed = data.paths
+    else if (type === 'attempts') this.#attempts = data.attempts
     else if (type === 'turn.end' && data.reason !== 'interrupted') this.ending = data
     else if (type === 'tool.call') this.#openCalls.set(data.id, data.arguments)
     else if (type === 'tool.result') {

@@ -45,6 +45,8 @@ export interface Goals {
   get(session: Session): Goal | undefined
   /** Sets a goal, or revises the unfinished one, and starts the work. Without an objective, it resumes. */
   pursue(pursuit: Pursuit): void
+  /** @experimental Runs the goal's test command, if it has one, and logs the run. The goal's status stays as it is. */
+  test?(options: { session: Session; signal: AbortSignal }): Promise<Evidence | undefined>
 }
 
 declare module '../sessions/api.ts' {

@@ -19,6 +19,11 @@ export default definePlugin({
     const driver = new Driver(deps)
     const goals: Goals = {
       pursue: pursuit => driver.pursue(pursuit),
+      async test({ session, signal }) {
+        const command = goalOf(session)?.testCommand
+        if (!command) return undefined
+        return (await import('./test-command.ts')).runTestCommand(deps, { session, command, signal })
+      },
       get(session) {
         const stored = goalOf(session)
         if (!stored) return undefined

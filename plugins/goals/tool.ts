@@ -1,8 +1,8 @@
 import { remaining } from '../../kit/remaining.ts'
 import { byName } from '../../lib/records.ts'
-import { rootOf } from '../../lib/root-session.ts'
 import { STAGE } from '../../lib/stages.ts'
 import type { Turn } from '../agent/api.ts'
+import type { Session } from '../sessions/api.ts'
 import type { Tools } from '../tools/api.ts'
 import type { Claim } from './claims.ts'
 import { type Dependencies, goalOf } from './state.ts'
@@ -43,9 +43,11 @@ export function addGoalTool(tools: Tools, deps: Dependencies): void {
   })
 
   tools.hooks.before.tap('goals', ({ session, action }) => {
-    const turn = agent.turn(rootOf(session))
-    const mayChange = action.effect === 'write' || action.effect === 'execute'
-    if (turn && mayChange && changedSince.has(turn)) changedSince.set(turn, true)
+    if (action.effect !== 'write' && action.effect !== 'execute') return
+    for (let each: Session | undefined = session; each; each = each.parent) {
+      const turn = agent.turn(each)
+      if (turn && changedSince.has(turn)) changedSince.set(turn, true)
+    }
   })
 
   // Last, so that it sees what the other taps have made the model do.

@@ -9,6 +9,22 @@ const list = adminCommand({
   run: async context => (await import('./admin.ts')).list(context),
 })
 
+const diff = adminCommand({
+  usage: 'diff <id>',
+  describe: "Show a worktree's changes",
+  examples: ['dscode worktree diff 3f2a9c1e7b40-attempt-2'],
+  needs: ['history', 'processes', 'secrets', 'transactions'],
+  run: async context => (await import('./admin.ts')).diff(context),
+})
+
+const apply = adminCommand({
+  usage: 'apply <id>',
+  describe: "Merge all of a worktree's changes into its project, or none",
+  examples: ['dscode worktree apply 3f2a9c1e7b40-attempt-2'],
+  needs: ['history', 'processes', 'secrets', 'transactions'],
+  run: async context => (await import('./admin.ts')).apply(context),
+})
+
 const discard = adminCommand({
   usage: 'discard <id>',
   describe: 'Delete a worktree and its changes for good',
@@ -21,7 +37,7 @@ const discard = adminCommand({
 export const subagentsCommands: Command[] = [
   commandGroup({
     usage: 'worktree',
-    describe: 'See and discard the worktrees that sub-agents left',
-    commands: [list, discard],
+    describe: 'See, apply and discard the worktrees that sub-agents and attempts left',
+    commands: [list, diff, apply, discard],
   }),
 ]

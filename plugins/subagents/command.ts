@@ -1,4 +1,5 @@
 import { textOf } from '../../kit/content.ts'
+import { Worktree } from '../../kit/worktree.ts'
 import { DscodeError, messageOf } from '../../lib/errors.ts'
 import type { Choice, CommandContext, CommandResult } from '../commands/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -7,7 +8,6 @@ import type { Child } from './child-records.ts'
 import type { Dependencies } from './dependencies.ts'
 import { listing, stop, worktreeOf } from './manage.ts'
 import type { RunningChildren } from './running-children.ts'
-import { Worktree } from './worktree.ts'
 
 const USAGE = 'Write /agents, or /agents stop, diff, apply or discard with the name of a sub-agent.'
 

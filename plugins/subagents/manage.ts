@@ -1,3 +1,4 @@
+import { type Changes, Worktree } from '../../kit/worktree.ts'
 import { shownName } from '../../lib/file-names.ts'
 import { counted } from '../../lib/words.ts'
 import type { Action } from '../approvals/api.ts'
@@ -6,7 +7,6 @@ import type { DescribeContext, ToolContext, ToolResult } from '../tools/api.ts'
 import type { ManageArgs } from './arguments.ts'
 import type { Child } from './child-records.ts'
 import type { RunningChildren } from './running-children.ts'
-import { type Changes, Worktree } from './worktree.ts'
 
 /** What each `apply` was described as, so that it writes just what was allowed. */
 const described = new WeakMap<ManageArgs, { worktree: Worktree; changes: Changes }>()

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Worktree } from '../../kit/worktree.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { untrusted } from '../../lib/untrusted.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import type { Outcome } from './worker.ts'
-import { Worktree } from './worktree.ts'
 
 const MAX_SHOWN = 12_000
 export const ENDINGS = { done: 'has finished', failed: 'has failed', stopped: 'was stopped' }

@@ -1,3 +1,4 @@
+import { Worktree } from '../../kit/worktree.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted } from '../../lib/time.ts'
@@ -11,7 +12,6 @@ import { programWorker } from './program-worker.ts'
 import { ENDINGS, reportOn } from './report.ts'
 import { openChild, outcomeOf, sessionWorker } from './session-worker.ts'
 import type { Outcome, Worker } from './worker.ts'
-import { Worktree } from './worktree.ts'
 
 const MAX_WORKING = 5
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,39}$/u

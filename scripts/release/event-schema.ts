@@ -24,6 +24,20 @@ const usage = z.object({
   cacheHitShare: z.number().describe('The part of the input that came from the cache, from 0 to 1.'),
 })
 
+const attempt = z.object({
+  number: count,
+  sessionId: z.string(),
+  status: z.enum(['working', 'passed', 'failed', 'error', 'stopped']),
+  reason: z.string().optional().describe('Why it did not pass.'),
+  applied: z.boolean(),
+  changedFiles: z.array(z.string()).describe('Relative to the workspace.'),
+  changedTests: z.array(z.string()).describe('Those of changedFiles that are tests, or say how tests are run.'),
+  changedPackages: z.boolean().describe('It changed installed packages, which no diff carries.'),
+  changedLines: count.describe('Added and removed.'),
+  usage: usage.omit({ cacheHitShare: true }).optional(),
+  worktree: z.string().optional().describe('The id that `dscode worktree` takes, while its copy is kept.'),
+})
+
 export const execRecord = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('session'),
@@ -47,6 +61,7 @@ export const execRecord = z.discriminatedUnion('type', [
     denied: z.array(z.object({ ...call, reason: z.string() })),
     unreviewed: z.array(z.string()).describe('Files that govern later turns, and whose changes wait for review.'),
     goal: goal.optional(),
+    attempts: z.array(attempt).optional().describe('With `loop --attempts`.'),
     error: z.string().optional(),
   }),
 ])

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { textOrNothing } from '../../lib/peek.ts'
-import { gitFoldersOf, headOf, topOf } from '../../lib/repository.ts'
+import { textOrNothing } from '../lib/peek.ts'
+import { gitFoldersOf, headOf, topOf } from '../lib/repository.ts'
 
 /** A user's repository, as read from its files. Running git there would obey its config. */
 export interface Repository {

@@ -1,14 +1,15 @@
-import { constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
+import { appendFileSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
 import { copyFile, mkdir, mkdtemp, readlink, rm, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { ALWAYS_REBUILT, asFields, fieldsOf, type Git, privateGit } from '../../kit/git.ts'
-import { changesBetween, unpack } from '../../kit/git-trees.ts'
-import { messageOf } from '../../lib/errors.ts'
-import { decodeNames, onDisk, shownName } from '../../lib/file-names.ts'
-import type { Session } from '../sessions/api.ts'
-import type { FileChange } from '../transactions/api.ts'
-import type { Dependencies } from './dependencies.ts'
-import { borrow, createRepository, type Repository, repositoryOf } from './repository.ts'
+import type { HostService, Services } from '../host/api.ts'
+import { messageOf } from '../lib/errors.ts'
+import { decodeNames, onDisk, shownName } from '../lib/file-names.ts'
+import type { Session } from '../plugins/sessions/api.ts'
+import type { FileChange } from '../plugins/transactions/api.ts'
+import { borrow, createRepository, type Repository, repositoryOf } from './borrowed-repository.ts'
+import { copyIgnored } from './copy-ignored.ts'
+import { ALWAYS_REBUILT, asFields, fieldsOf, type Git, privateGit } from './git.ts'
+import { changesBetween, unpack } from './git-trees.ts'
 import {
   discard,
   folderOf,
@@ -22,6 +23,20 @@ import {
 } from './worktree-store.ts'
 
 const MAX_DIFF_CHARACTERS = 1_000_000
+
+interface Dependencies extends Pick<Services, 'processes' | 'transactions'> {
+  host: HostService
+  history?: Services['history'] | undefined
+}
+
+type SessionDependencies = Dependencies & Pick<Services, 'permissions'>
+
+interface Filling {
+  source: Repository
+  signal: AbortSignal
+  canBuild: boolean | undefined
+  isHidden(path: string): boolean
+}
 
 export interface Changes {
   tree: string
@@ -37,28 +52,29 @@ export interface Changes {
  */
 export class Worktree {
   readonly #deps: Dependencies
-  readonly #parent: Session
+  readonly #writable: () => string[]
   readonly #manifest: Manifest
   readonly #folder: string
   readonly #root: string
 
-  private constructor(deps: Dependencies, parent: Session, manifest: Manifest) {
+  /** `writable` gives the other folders that commands can write to. */
+  constructor(deps: Dependencies, manifest: Manifest, writable: () => string[] = () => []) {
     this.#deps = deps
-    this.#parent = parent
+    this.#writable = writable
     this.#manifest = manifest
     this.#folder = folderOf(deps.host.home, manifest.id)
     this.#root = treeOf(deps.host.home, manifest.id)
   }
 
-  static find(deps: Dependencies, parent: Session, name: string): Worktree | undefined {
+  static find(deps: SessionDependencies, parent: Session, name: string): Worktree | undefined {
     const manifest = readManifest(deps.host.home, worktreeId(parent.id, name))
-    return manifest && new Worktree(deps, parent, manifest)
+    return manifest && new Worktree(deps, manifest, () => deps.permissions.paths(parent).writable)
   }
 
-  /** It starts from the files as they are now, committed or not. */
+  /** It starts from the files as they are now, committed or not. `canBuild` adds ignored files and submodules. */
   static async create(
-    deps: Dependencies,
-    options: { parent: Session; name: string; signal: AbortSignal },
+    deps: SessionDependencies,
+    options: { parent: Session; name: string; signal: AbortSignal; canBuild?: boolean; maker?: string },
   ): Promise<Worktree> {
     const { parent, name, signal } = options
     const source = repositoryOf(parent.cwd)
@@ -72,16 +88,38 @@ export class Worktree {
     }
     const place = { project: source.top, subfolder: relative(source.top, parent.cwd) }
     const manifest = { id: worktreeId(parent.id, name), parentId: parent.id, name, ...place, base: '' }
-    const worktree = new Worktree(deps, parent, manifest)
+    const worktree = new Worktree(deps, manifest, () => deps.permissions.paths(parent).writable)
     try {
-      await worktree.#fill(source, signal)
+      const filling = {
+        source,
+        signal,
+        canBuild: options.canBuild,
+        isHidden: await deps.permissions.hiddenFrom(parent),
+      }
+      await worktree.#fill(filling)
+      // Before the bulk of it, so that what a crash leaves can be listed and discarded.
       writeManifest(deps.host.home, manifest)
-      hold(deps.history, manifest)
+      hold(deps.history, manifest, options.maker)
+      if (options.canBuild) await worktree.#addTheRest(filling)
     } catch (error) {
       await worktree.remove()
       throw error
     }
     return worktree
+  }
+
+  get id(): string {
+    return this.#manifest.id
+  }
+
+  /** The top of the repository that it is a copy of. */
+  get project(): string {
+    return this.#manifest.project
+  }
+
+  /** The top of the copy. */
+  get root(): string {
+    return this.#root
   }
 
   get cwd(): string {
@@ -102,23 +140,36 @@ export class Worktree {
     return { tree, paths, hasRepositories: listed.some(path => path.endsWith('/')) }
   }
 
-  /** The ignored files and folders that the child has made, but for those that a tool would make again. */
-  async ignoredWork(): Promise<string[]> {
-    const args = [
-      'ls-files',
-      '-z',
-      '--others',
-      '--ignored',
-      '--exclude-standard',
-      '--directory',
-      '--no-empty-directory',
-    ]
-    const paths = fieldsOf(await this.#git(this.#root)(args))
-    return paths.filter(path => !ALWAYS_REBUILT.some(folder => `/${path}`.includes(`/${folder}`))).map(shownName)
+  /** A folder that is ignored whole is one entry, which ends in a slash. */
+  async ignored(): Promise<string[]> {
+    const which = ['--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory']
+    return fieldsOf(await this.#git(this.#root)(['ls-files', '-z', ...which]))
   }
 
-  async diff({ tree }: Changes): Promise<string> {
-    const args = ['diff-tree', '-r', '-p', this.#manifest.base, tree]
+  /** The ignored files and folders that the child has made, but for those that a tool would make again. */
+  async ignoredWork(): Promise<string[]> {
+    return (await this.ignored()).filter(path => !isRebuilt(path)).map(shownName)
+  }
+
+  /** Frees the room of the ignored files and folders that the project has too, or that a tool would make again. */
+  async removeRebuildable(): Promise<void> {
+    for (const path of await this.ignored()) {
+      if (!isRebuilt(path) && !existsSync(onDisk(join(this.project, path)))) continue
+      await rm(onDisk(join(this.#root, path)), { recursive: true, force: true })
+    }
+  }
+
+  /** Added and removed. A binary file counts as one. */
+  async changedLines({ tree }: Changes): Promise<number> {
+    const rows = fieldsOf(
+      await this.#git(this.#root)(['diff-tree', '-r', '-z', '--numstat', this.#manifest.base, tree]),
+    )
+    const linesOf = ([added, removed]: string[]): number => (added === '-' ? 1 : Number(added) + Number(removed))
+    return rows.reduce((sum, row) => sum + linesOf(row.split('\t')), 0)
+  }
+
+  async diff({ tree }: Changes, only: string[] = []): Promise<string> {
+    const args = ['diff-tree', '-r', '-p', this.#manifest.base, tree, '--', ...only]
     const diff = await this.#git(this.#root)(args, { maxCharacters: MAX_DIFF_CHARACTERS })
     return diff.length < MAX_DIFF_CHARACTERS ? diff : `${diff}\n[The rest of the diff is too long to show.]\n`
   }
@@ -169,15 +220,16 @@ export class Worktree {
     return unpack(git, { changes: await changesBetween(git, present, merged), root: project, scratch })
   }
 
-  async #fill(source: Repository, signal: AbortSignal): Promise<void> {
+  async #fill({ source, signal, canBuild, isHidden }: Filling): Promise<void> {
     await rm(this.#folder, { recursive: true, force: true })
     mkdirSync(this.cwd, { recursive: true, mode: 0o700 })
     const inProject = this.#git(source.top)
     borrow(source, join(this.#folder, 'git'))
+    // Running the tests makes these, and they are no part of the work.
+    if (canBuild) appendFileSync(join(this.#folder, 'git/info/exclude'), `${ALWAYS_REBUILT.join('\n')}\n`)
     createRepository(source, { gitDir: join(this.#root, '.git'), branch: this.#manifest.name })
     const index = join(this.#root, '.git/index')
     if (source.head) await inProject(['read-tree', source.head], { index })
-    const isHidden = await this.#deps.permissions.hiddenFrom(this.#parent)
     const isFile = fileCheck(source.top)
     const paths = (await listFiles(inProject, index)).filter(path => isFile(path) && !isHidden(join(source.top, path)))
     for (const path of paths) {
@@ -187,11 +239,22 @@ export class Worktree {
     this.#manifest.base = await record(this.#git(this.#root), this.#root, paths)
   }
 
+  /** The files of submodules and nested repositories come without their `.git`, and so are measured like any others. */
+  async #addTheRest({ source, signal, isHidden }: Filling): Promise<void> {
+    await copyIgnored({ from: source.top, to: this.#root, isHidden, signal })
+    this.#manifest.base = (await this.changes()).tree
+    writeManifest(this.#deps.host.home, this.#manifest)
+  }
+
   #git(workTree: string): Git {
-    const { processes, permissions } = this.#deps
-    const writable = [this.#root, this.#manifest.project, ...permissions.paths(this.#parent).writable]
+    const { processes } = this.#deps
+    const writable = [this.#root, this.#manifest.project, ...this.#writable()]
     return privateGit({ processes, gitDir: join(this.#folder, 'git'), workTree, writable })
   }
+}
+
+function isRebuilt(path: string): boolean {
+  return ALWAYS_REBUILT.some(folder => `/${path}`.includes(`/${folder}`))
 }
 
 /** Brings dscode's index up to date with these paths, and returns its tree. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { realPath } from '../../lib/real-path.ts'
-import { replaceFile } from '../../lib/update-file.ts'
-import type { History } from '../history/api.ts'
+import { realPath } from '../lib/real-path.ts'
+import { replaceFile } from '../lib/update-file.ts'
+import type { History } from '../plugins/history/api.ts'
 
 /** Kept beside a worktree's files, out of its agent's reach. A folder without one holds no work. */
 export interface Manifest {
@@ -55,8 +55,9 @@ export async function releaseStaleHold(history: History, id: string): Promise<vo
   if (parent) history.release({ id: parent.id, key: holdKey(id) })
 }
 
-export function hold(history: History | undefined, { id, parentId, name }: Manifest): void {
-  const reason = `its sub-agent ${name} has a worktree with unmerged changes. Apply them with /agents, or run: dscode worktree discard ${id}`
+export function hold(history: History | undefined, { id, parentId, name }: Manifest, maker = 'sub-agent'): void {
+  const apply = maker === 'sub-agent' ? '/agents' : `"dscode worktree apply ${id}"`
+  const reason = `its ${maker} ${name} has a worktree with unmerged changes. Apply them with ${apply}, or run: dscode worktree discard ${id}`
   history?.hold({ id: parentId, key: holdKey(id), reason })
 }
 
