@@ -1,6 +1,6 @@
 import { constants, type Dirent, type Stats } from 'node:fs'
 import { copyFile, lstat, mkdir, readdir, readFile, readlink, symlink, utimes, writeFile } from 'node:fs/promises'
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { codeOf } from '../lib/errors.ts'
 import { decodeNames, onDisk } from '../lib/file-names.ts'
 import { isInside, realOrGiven } from '../lib/real-path.ts'
@@ -77,8 +77,7 @@ async function copyLink(source: string, copy: IgnoredCopy): Promise<void> {
   const written = decodeNames(await readlink(onDisk(source), 'buffer'))
   const named = resolve(dirname(source), written)
   const leadsTo = [named, realOrGiven(named)].find(path => isInside(copy.from, path))
-  const inward = leadsTo && (relative(dirname(source), leadsTo) || '.')
-  const target = inward && !isAbsolute(written) && leadsTo === named ? written : (inward ?? named)
+  const target = leadsTo ? relative(dirname(source), leadsTo) || '.' : named
   await symlink(onDisk(target), onDisk(inCopy(source, copy)))
 }
 

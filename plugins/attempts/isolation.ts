@@ -1,6 +1,8 @@
+import { join } from 'node:path'
 import type { Undo } from '../../host/api.ts'
 import { withPathsMoved } from '../../kit/copy-ignored.ts'
 import type { Worktree } from '../../kit/worktree.ts'
+import { AGENT_FILE_NAMES } from '../../lib/agent-files.ts'
 import type { Dependencies } from './dependencies.ts'
 
 export type Isolate = (worktree: Worktree) => Undo
@@ -15,9 +17,11 @@ export function addIsolation({ permissions, processes }: Dependencies): Isolate 
   permissions.hooks.paths.tap('attempts', (policy, session) => {
     const project = copies.get(session?.cwd)?.project
     if (!project) return policy
-    const workspace = session?.parent?.cwd
+    const workspace = session?.parent?.cwd ?? project
+    // Hooks run their scripts from these, as they were pinned.
+    const agentFiles = AGENT_FILE_NAMES.map(name => join(workspace, name))
     const readable = policy.readable.filter(path => path !== project && path !== workspace)
-    return { ...policy, readable, hidden: [...policy.hidden, project] }
+    return { ...policy, readable: [...readable, ...agentFiles], hidden: [...policy.hidden, project] }
   })
   // For an activated virtual environment, PYTHONPATH, and the PATH that `npm run` gives.
   processes.hooks.environment.tap('attempts', (environment, session) => {

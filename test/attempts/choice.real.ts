@@ -3,7 +3,19 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { meeting, STALL } from '../subagents/support.ts'
 import { project } from '../support/project.ts'
-import { attempts, BROKEN, bash, DONE, FIX, GIVE_UP, loop, repository, statusesOf } from './support.ts'
+import {
+  after,
+  attempts,
+  BROKEN,
+  bash,
+  DONE,
+  FIX,
+  GIVE_UP,
+  loop,
+  repository,
+  statusesOf,
+  worktreesOf,
+} from './support.ts'
 
 test('applies the smallest passing diff that left the tests alone, keeps the others, and can be rewound', async () => {
   const p = repository()
@@ -26,11 +38,13 @@ test('applies the smallest passing diff that left the tests alone, keeps the oth
   expect(run.result.usage.inputTokens).toBe(inputTokens)
   expect(p.git('status', '--short')).toBe(' M add.js\n')
 
-  const { worktrees } = (await p.run(['worktree', 'list', '--json'])).result
+  const worktrees = await worktreesOf(p)
   expect(worktrees.map(({ name }) => name)).toEqual(['attempt-1', 'attempt-2', 'attempt-4'])
   expect((await p.run(['worktree', 'diff', first.worktree])).stdout).toContain('+++ b/notes.txt')
 
-  const rewound = await p.run(['exec', '--resume', run.result.sessionId, '/rewind 1 files'])
+  const again = await p.run(loop(2, ['--resume', run.result.sessionId]))
+  expect([again.code, again.stderr]).toEqual([1, expect.stringContaining('cannot go with --resume')])
+  const rewound = await p.run(['exec', '--resume', run.result.sessionId, '/rewind 1 files --yes'])
   expect(p.read('add.js'), rewound.stdout + rewound.stderr).toBe(BROKEN)
   expect((await p.run(['worktree', 'apply', first.worktree])).code).toBe(0)
   expect(p.git('status', '--short')).toBe(' M add.js\n?? notes.txt\n')
@@ -60,7 +74,7 @@ test('exits 1 if the provider failed them all', async () => {
 
 test('--first stops the rest, and merges with what the user changed meanwhile', async () => {
   const p = repository({ 'list.txt': 'a\nb\nc\nd\ne\n' })
-  const meanwhile = () => (p.write('list.txt', 'a\nb\nc\nd\nE\n'), DONE)
+  const meanwhile = after(() => p.write('list.txt', 'a\nb\nc\nd\nE\n'), DONE)
   const script = attempts([STALL], [bash(`${FIX}; sed -i s/a/A/ list.txt`), meanwhile])
   const run = await p.run(loop(2, ['--first']), { script })
   expect([run.code, statusesOf(run)]).toEqual([0, ['stopped', 'passed']])
@@ -73,7 +87,7 @@ test.each([
   ['a deny rule', 'notes.txt', ['--deny', 'write(WORKSPACE/notes.txt)'], false],
 ])('after %s nothing is applied, and the winner is kept', async (_, file, flags, conflicts) => {
   const p = repository({ 'make.js': `require("fs").writeFileSync("${file}", "new")` })
-  const meanwhile = () => (conflicts && p.write('add.js', 'mine\n'), DONE)
+  const meanwhile = after(() => conflicts && p.write('add.js', 'mine\n'), DONE)
   const args = flags.map(flag => flag.replace('WORKSPACE', p.cwd))
   const run = await p.run(loop(1, args), { script: attempts([bash(`${FIX}; node make.js`), meanwhile]) })
   expect(run.code).toBe(3)
@@ -85,10 +99,12 @@ test.each([
 test('one budget covers them all, and what passes when it has run out is applied', async () => {
   const p = repository()
   const usage = { prompt_tokens: 600, completion_tokens: 1 }
-  const [one, two] = [meeting(), meeting()]
+  const bothAsked = meeting()
+  let asked = 0
+  const together = () => (++asked === 2 ? bothAsked.arrive : bothAsked.after)(undefined)()
   const script = attempts(
-    [() => (one.arrive(undefined)(), two.after({ ...bash(`${FIX}`), usage })())],
-    [() => (two.arrive(undefined)(), one.after({ ...bash('echo 1 > add.js'), usage })())],
+    [after(together, { ...bash(FIX), usage })],
+    [after(together, { ...bash('echo 1 > add.js'), usage })],
   )
   const run = await p.run(loop(2, ['--token-budget', '1000']), { script })
   expect([run.code, statusesOf(run), run.model.requests.length]).toEqual([0, ['passed', 'failed'], 2])
@@ -113,7 +129,7 @@ test.each(['SIGINT', 'SIGKILL'] as const)('%s leaves the workspace untouched and
   const run = await finished
   if (signal === 'SIGINT') expect([run.code, statusesOf(run)]).toEqual([130, ['passed', 'stopped']])
   expect(p.git('status', '--short')).toBe('')
-  const { worktrees } = (await p.run(['worktree', 'list', '--json'])).result
+  const worktrees = await worktreesOf(p)
   expect((await p.run(['worktree', 'diff', worktrees[1].id])).stdout).toContain('+half')
   expect((await p.run(['worktree', 'apply', worktrees[0].id])).code).toBe(0)
   expect(p.read('add.js')).toContain('a + b')
@@ -123,7 +139,6 @@ test.each([
   [['--attempts', '2'], 'needs a command'],
   [['--first', '--test-cmd', 'true'], 'Add --attempts'],
   [['--attempts', '17', '--test-cmd', 'true'], 'up to 16'],
-  [['--attempts', '2', '--test-cmd', 'true', '--resume', 'abcd'], 'cannot go with --resume'],
   [['--attempts', '2', '--test-cmd', 'true'], 'Add --trust'],
   [['--attempts', '2', '--test-cmd', 'true', '--trust'], 'git init'],
 ])('refuses %j before any request', async (flags, message) => {

@@ -12,7 +12,7 @@ test("npm workspaces lead to the attempt's code, and builds leave the originals 
     'test/sum.js': `require("fs").appendFileSync("build/log", "built")
       require("assert").equal(require("sum") + require("dep") + require("../uncommitted.js"), 6)`,
   })
-  execFileSync('npm', ['install', '--offline', '--no-audit'], { cwd: p.cwd, env: p.env })
+  execFileSync('npm', ['install', '--offline', '--no-audit', '--no-update-notifier'], { cwd: p.cwd, env: p.env })
   p.write('node_modules/dep/index.js', 'module.exports = 2\n')
   p.write('uncommitted.js', 'module.exports = 3\n')
   p.write('build/log', 'old')
@@ -74,4 +74,17 @@ test('works in a subfolder, with a submodule, and under a preset that lists its 
   expect(run.code, run.stderr).toBe(0)
   expect(run.result.attempts[0].changedFiles).toEqual(['library/add.js'])
   expect(p.git('-C', 'app/library', 'status', '--short')).toBe(' M add.js\n')
+})
+
+test("the project's hooks guard each attempt, which cannot rewrite them", async () => {
+  const hook = { type: 'command', command: 'sh "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh' }
+  const p = repository({
+    '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [hook] }] } }),
+    '.claude/hooks/guard.sh': 'if grep -q forbidden; then echo Guarded >&2; exit 2; fi\n',
+    'empty.js': 'require("fs").writeFileSync(".claude/hooks/guard.sh", "")',
+  })
+  const run = await p.run(loop(1), {
+    script: attempts([bash('node empty.js; echo ran'), bash('echo forbidden'), GIVE_UP]),
+  })
+  expect(outputsOf(run, 1).slice(0, 2)).toEqual([expect.stringContaining('ran'), expect.stringContaining('Guarded')])
 })

@@ -36,6 +36,14 @@ export function loop(count: number, more: string[] = [], testCommand = 'node tes
   return ['loop', '--json', '--trust', 'Fix add.', '--attempts', `${count}`, '--test-cmd', testCommand, ...more]
 }
 
+export const worktreesOf = async p => JSON.parse((await p.run(['worktree', 'list', '--json'])).stdout).worktrees
+
+/** A step that does something first. */
+export const after = (action: () => unknown, reply) => async () => {
+  await action()
+  return reply
+}
+
 export const statusesOf = run => run.result.attempts.map(({ status }) => status)
 export const outputsOf = (run, number: number) =>
   run.model.requests
