@@ -56,6 +56,7 @@ export class Worktree {
   readonly #manifest: Manifest
   readonly #folder: string
   readonly #root: string
+  #isBulky = false
 
   /** `writable` gives the other folders that commands can write to. */
   constructor(deps: Dependencies, manifest: Manifest, writable: () => string[] = () => []) {
@@ -153,6 +154,7 @@ export class Worktree {
 
   /** Frees the room of the ignored files and folders that the project has too, or that a tool would make again. */
   async removeRebuildable(): Promise<void> {
+    this.#isBulky = false
     for (const path of await this.ignored()) {
       if (!isRebuilt(path) && !existsSync(onDisk(join(this.project, path)))) continue
       await rm(onDisk(join(this.#root, path)), { recursive: true, force: true })
@@ -199,8 +201,10 @@ export class Worktree {
     }
   }
 
-  remove(): Promise<void> {
-    return discard(this.#deps.host.home, this.#deps.history, this.#manifest)
+  /** The bulk goes first, so that one whose removal is cut short can still be listed and discarded. */
+  async remove(): Promise<void> {
+    if (this.#isBulky) await this.removeRebuildable().catch(() => {})
+    await discard(this.#deps.host.home, this.#deps.history, this.#manifest)
   }
 
   /** Merges in an index of its own, so that what the project has gained meanwhile stays. Writes no file of the project. */
@@ -241,6 +245,7 @@ export class Worktree {
 
   /** The files of submodules and nested repositories come without their `.git`, and so are measured like any others. */
   async #addTheRest({ source, signal, isHidden }: Filling): Promise<void> {
+    this.#isBulky = true
     await copyIgnored({ from: source.top, to: this.#root, isHidden, signal })
     this.#manifest.base = (await this.changes()).tree
     writeManifest(this.#deps.host.home, this.#manifest)

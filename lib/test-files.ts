@@ -1,7 +1,7 @@
 const TEST_FOLDER = /^(tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e|.+[._-]tests?)$/i
 const TEST_NAMES = [
   /^(tests?|conftest)\.\w+$/i,
-  /^test[_-]/i,
+  /^test_/i,
   /[._-](tests?|specs?)\.[\w.]+$/i,
   // As Java, C#, Swift and PHP name them. The capital tells `ParserTest.java` from `Contest.java`.
   /[a-z\d](Tests?|Spec)\.\w+$/,

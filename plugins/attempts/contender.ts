@@ -7,7 +7,7 @@ import type { Session, SettingChanges } from '../sessions/api.ts'
 import type { Attempt, Contest } from './api.ts'
 import { ACTOR, type Dependencies } from './dependencies.ts'
 import { measure } from './measure.ts'
-import { reportProgress } from './progress.ts'
+import { reportProgress, say } from './progress.ts'
 
 type Outcome = Pick<Attempt, 'status' | 'reason'>
 
@@ -21,6 +21,8 @@ export class Contender {
   readonly worktree: Worktree
   /** Known once it has ended. */
   changes: Changes | undefined
+  /** Settles once the copy has lost what was only there for building, which goes while the others still work. */
+  slimmed: Promise<void> | undefined
   readonly #deps: Dependencies
   readonly #contest: Contest
   readonly #session: Session
@@ -68,6 +70,9 @@ export class Contender {
     this.attempt.status = status
     this.attempt.reason = reason && oneLine(secrets.mask(reason), 400)
     this.attempt.usage = limits?.spent(this.#session.id)
+    this.slimmed = this.worktree.removeRebuildable().catch(error => {
+      say(this.#contest.session, `The ignored files of attempt ${this.attempt.number} stay: ${messageOf(error)}`)
+    })
   }
 
   async #work(signal: AbortSignal): Promise<Outcome> {

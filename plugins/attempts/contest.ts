@@ -38,6 +38,12 @@ export async function holdContest(deps: Dependencies, contest: Running): Promise
     const attempts = contenders.map(({ attempt }) => ({ ...attempt }))
     if (!session.closed) session.append({ type: 'attempts', actor: ACTOR, data: { attempts } })
   }
+  const sumUp = (): void => {
+    for (const { attempt } of contenders) if (attempt.status === 'working') attempt.status = 'stopped'
+    record()
+    const kept = contenders.flatMap(({ attempt }) => attempt.worktree ?? [])
+    if (kept.length > 0) say(session, `Kept for "dscode worktree diff|apply|discard ID": ${kept.join(', ')}`)
+  }
   const worktrees = await copies(deps, contest)
   try {
     for (const [index, worktree] of worktrees.entries()) {
@@ -48,6 +54,8 @@ export async function holdContest(deps: Dependencies, contest: Running): Promise
     await Promise.all(worktrees.map(worktree => worktree.remove()))
     throw error
   }
+  // A Host that is stopping does not wait until large copies have been measured and tidied.
+  contest.signal.addEventListener('abort', sumUp)
   try {
     record()
     const winner = await race(contenders, contest, record)
@@ -56,9 +64,9 @@ export async function holdContest(deps: Dependencies, contest: Running): Promise
   } finally {
     for (const undo of undos) undo()
     await Promise.all(contenders.map(each => tidy(each).catch(error => say(session, messageOf(error)))))
-    record()
-    const kept = contenders.flatMap(({ attempt }) => attempt.worktree ?? [])
-    if (kept.length > 0) say(session, `Kept for "dscode worktree diff|apply|discard ID": ${kept.join(', ')}`)
+    contest.signal.removeEventListener('abort', sumUp)
+    if (contest.signal.aborted) record()
+    else sumUp()
   }
 }
 
@@ -127,10 +135,10 @@ function withoutWinner(contenders: Contender[], { deadline }: Running): Verdict 
   return { reason: 'blocked', isLate, message: `No attempt passed${isLate ? ' within --timeout' : ''}. ${UNTOUCHED}` }
 }
 
-/** A copy stays if it holds work that is nowhere else, but without what was only there for building. */
-async function tidy({ attempt, worktree, changes }: Contender): Promise<void> {
+/** A copy stays if it holds work that is nowhere else. */
+async function tidy({ attempt, worktree, changes, slimmed }: Contender): Promise<void> {
   const isSpent = changes && !changes.hasRepositories && (attempt.applied || changes.paths.length === 0)
-  await worktree.removeRebuildable()
+  await slimmed
   if (!isSpent || (!attempt.applied && (worktree.hasCommits || (await worktree.ignoredWork()).length > 0))) return
   await worktree.remove()
   attempt.worktree = undefined

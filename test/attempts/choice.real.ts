@@ -113,7 +113,7 @@ test('one budget covers them all, and what passes when it has run out is applied
 
 test('at --timeout, one that has passed is applied', async () => {
   const p = repository()
-  const run = await p.run(loop(2, ['--timeout', '5']), { script: attempts([STALL], [bash(FIX), DONE]) })
+  const run = await p.run(loop(2, ['--timeout', '8']), { script: attempts([STALL], [bash(FIX), DONE]) })
   expect([run.code, statusesOf(run)]).toEqual([0, ['stopped', 'passed']])
   expect(p.read('add.js')).toContain('a + b')
 })

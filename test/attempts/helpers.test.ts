@@ -15,7 +15,7 @@ test('tells tests from other files', () => {
     'src/ParserTest.java',
     'App.Tests/A.cs',
   ]
-  const others = ['src/Contest.java', 'latest.ts', 'testing.md', 'attest/a.rs', 'inspect.py']
+  const others = ['src/Contest.java', 'latest.ts', 'testing.md', 'attest/a.rs', 'inspect.py', 'lib/test-command.ts']
   expect([...tests, ...others].filter(isTestFile)).toEqual(tests)
 })
 
