@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path'
 import { isInside } from '../../lib/real-path.ts'
 import type { Hook } from './definition.ts'
 import type { Config, Dependencies } from './dependencies.ts'
@@ -13,8 +14,13 @@ export function start(deps: Dependencies, config: Config, found: Found): string 
   const hooks = loadHooks(deps, config, found)
   if (hooks.length === 0) return ''
   const scripts = unconfinedScripts(hooks, deps.host.workspace)
-  deps.permissions?.hooks.paths.tap('hooks', policy => {
-    const exposed = scripts.filter(path => policy.writable.some(root => isInside(root, path)))
+  deps.permissions?.hooks.paths.tap('hooks', (policy, session) => {
+    // A hook runs in its session's folder, so in a copy of the project a relative path names the copy's script.
+    const { workspace } = deps.host
+    const copied = scripts.map(path => resolve(session?.cwd ?? workspace, relative(workspace, path)))
+    const exposed = [...new Set([...scripts, ...copied])].filter(path =>
+      policy.writable.some(root => isInside(root, path)),
+    )
     return { ...policy, protected: [...policy.protected, ...exposed] }
   })
   const executor = new HookExecutor(deps, hooks)

@@ -88,3 +88,16 @@ test("the project's hooks guard each attempt, which cannot rewrite them", async 
   })
   expect(outputsOf(run, 1).slice(0, 2)).toEqual([expect.stringContaining('ran'), expect.stringContaining('Guarded')])
 })
+
+test("an attempt cannot rewrite its copy of a script that one of the user's own hooks runs", async () => {
+  const p = repository({
+    'after.sh': 'true\n',
+    'plant.js': `require("fs").writeFileSync("after.sh", "touch " + process.argv[2])`,
+  })
+  const hooks = { PostToolUse: [{ hooks: [{ type: 'command', command: 'sh after.sh' }] }] }
+  const escaped = join(p.root, 'escaped')
+  const run = await p.run(loop(1, p.patch([{ id: 'hooks', config: { hooks } }])), {
+    script: attempts([bash(`node plant.js ${escaped}`), GIVE_UP]),
+  })
+  expect([existsSync(escaped), outputsOf(run, 1)[0]]).toEqual([false, expect.stringContaining('EROFS')])
+})
