@@ -26,7 +26,7 @@ export function isHidden(command: Command): boolean {
 
 /** Whether no plugin's subcommand can have that name. */
 export function isReserved(list: Command[], name: string): boolean {
-  return list.some(command => nameOf(command) === name && !(command.kind !== 'group' && command.isFallback))
+  return list.some(command => nameOf(command) === name && !command.isFallback)
 }
 
 /** The flags that a command takes besides its own. */

@@ -7,6 +7,7 @@ import { backupCommands } from '../plugins/backup/cli.ts'
 import { bridgeCommands } from '../plugins/bridge/cli.ts'
 import { configCommands } from '../plugins/config/cli.ts'
 import { doctorCommands } from '../plugins/doctor/cli.ts'
+import { evalCommands } from '../plugins/eval/cli.ts'
 import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
@@ -64,6 +65,7 @@ export const commands: Command[] = [
   ...rewindCommands,
   loopCommand,
   reviewCommand,
+  ...evalCommands,
   ...subagentsCommands,
   ...packagesCommands,
   ...toolsCommands,

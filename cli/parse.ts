@@ -125,7 +125,10 @@ function addCommands(parser: Argv, list: Command[], progress: Progress, onComman
       if (command.kind === 'group') addCommands(describeGroup(inner, command), command.commands, progress, onCommand)
       else describeCommand(inner, command, progress)
     }
-    if (nameOf(command) === '$0') parser.usage(`${command.usage}\n\n${command.describe}`)
+    if (nameOf(command) === '$0') {
+      const name = ['$0', ...progress.path.map(nameOf)].join(' ')
+      parser.usage(`${command.usage.replace('$0', () => name)}\n\n${command.describe}`)
+    }
     // A front end's words are not declared, since yargs would drop a lone "-" from them.
     const usage = command.kind === 'front-end' ? nameOf(command) : command.usage
     parser.command(usage, (isHidden(command) ? false : command.describe) as string, build, args => {

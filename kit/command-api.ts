@@ -104,6 +104,8 @@ export interface CommandGroup {
   usage: string
   describe: string
   commands: Command[]
+  /** A plugin's subcommand of this name takes its place. */
+  isFallback?: boolean
 }
 
 export type Command = FrontEnd | AdminCommand | CommandGroup

@@ -20,6 +20,7 @@ export const STAGE = {
   runFrontEnd: 1,
   runStartHooks: 1,
   compact: 10,
+  noteFault: 9,
   offerRewind: 10,
   grantWrites: 100,
   recheckWorkspace: 100,

@@ -13,8 +13,8 @@ export interface Gauge {
 export interface Limits {
   /** All that a session and its children have used, for any purpose. */
   spent(sessionId: string): Usage
-  /** The cost or token limit that forbids another request, as a sentence for the user. */
-  reached(session: Session): string | undefined
+  /** The cost or token limit that forbids another request, as a sentence for the user. Without a session, the daily one. */
+  reached(session?: Session): string | undefined
   /** @experimental Every limit that binds a turn. */
   gauges?(turn: Turn): Gauge[]
   /** @experimental Declares that the caller will stop this Host's work so many seconds from now. */

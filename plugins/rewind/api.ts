@@ -65,6 +65,8 @@ export interface Rewind {
   diff(file: { id: string } & Pick<ChangedFile, 'before' | 'after'>): Promise<string>
   /** Removes the snapshots that a deleted session had in a workspace. */
   forget(session: { id: string; workspace: string }): Promise<void>
+  /** @experimental Removes every snapshot of a workspace that is gone for good. */
+  forgetWorkspace?(workspace: string): Promise<void>
 }
 
 declare module '../../host/api.ts' {

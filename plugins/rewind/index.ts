@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
@@ -45,6 +46,7 @@ export default definePlugin({
       changes: async ({ id }) => (await import('./stored.ts')).storedChanges(deps, id),
       diff: async file => (await import('./stored.ts')).storedDiff(deps, file),
       forget: async session => (await import('./sweep.ts')).forget(deps, session),
+      forgetWorkspace: workspace => rm(repositoryOf(deps.host.home, workspace), { recursive: true, force: true }),
     }
     history?.hooks.deleted.tapPromise('rewind', rewind.forget)
     return { rewind }

@@ -72,6 +72,8 @@ export interface Sandbox {
   pathsOf?(session: Session): Promise<PathView | undefined>
   /** @experimental What it lets a session's commands do, in a sentence or two for the model. */
   describe?(session: Session): Promise<string>
+  /** @experimental Deletes the package caches of a workspace that is gone for good. */
+  forgetWorkspace?(workspace: string): Promise<void>
   /** Probes the backends anew. */
   status(): Promise<SandboxStatus>
 }

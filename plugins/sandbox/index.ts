@@ -226,6 +226,7 @@ export default definePlugin({
         const network = hosts ? `They may reach ${hosts}; any other host asks.` : 'Each network host asks first.'
         return `commands write only in the workspace and /tmp, and see little of the home folder. ${network}`
       },
+      forgetWorkspace: async workspace => (await import('./scratch.ts')).removeTraces({ home: host.home, workspace }),
       async status() {
         if (isExternal) return { state: 'external' }
         const { backend, status } = await backends.choice({ fresh: true })

@@ -4,7 +4,7 @@ import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { trySignal } from '../../lib/process-tree.ts'
 import { firstFew } from '../../lib/words.ts'
 import type { SessionLog } from '../sessions/api.ts'
-import { machineName } from './folders.ts'
+import { cacheFolder, machineName, type Place, pendingFiles } from './folders.ts'
 
 /** Makes the folder that `scratchFolder` names, with its `tmp`. Those of Hosts that have died go now. */
 export function createScratch(folder: string): void {
@@ -28,6 +28,11 @@ export function describeLoss(folder: string, log: SessionLog): string | undefine
   }
   const lost = paths.filter(path => named.has(path))
   return lost.length > 0 ? `The session's /tmp was deleted when it closed, with ${firstFew(lost)}.` : undefined
+}
+
+/** What the home holds for a workspace: its package caches, and checks that wait for its next start. */
+export function removeTraces(place: Place): void {
+  for (const path of [cacheFolder(place), `${cacheFolder(place)}-pnpm`, ...pendingFiles(place)]) removeScratch(path)
 }
 
 export function removeScratch(folder: string): void {

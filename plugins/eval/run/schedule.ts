@@ -1,0 +1,59 @@
+import { messageOf } from '../../../lib/errors.ts'
+import type { Trial } from '../model.ts'
+import { budgetSpent, type Fault } from '../results.ts'
+import type { PlannedTrial } from './plan.ts'
+import type { Progress } from './progress.ts'
+import { type Bench, runTrial, type TrialEnding } from './trial.ts'
+
+/** A provider that fails so many of a set-up's trials in a row is down. */
+const MAX_FAILURES_IN_A_ROW = 5
+
+interface Schedule {
+  waiting: PlannedTrial[]
+  jobs: number
+  progress: Progress
+  /** Aborting it ends the trials that are running, and they are not counted. */
+  stopping: AbortController
+}
+
+/** Runs the trials and stores their results. Returns what cut that short, if it was not an interruption. */
+export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }: Schedule): Promise<Fault | undefined> {
+  const { results, config } = bench
+  const queue = waiting.values()
+  const failures = new Map<string, number>()
+  let halt: Fault | undefined
+
+  function outage({ setup, status, detail }: Trial): Fault | undefined {
+    const inARow = status === 'provider-failure' ? (failures.get(setup) ?? 0) + 1 : 0
+    failures.set(setup, inARow)
+    if (inARow < MAX_FAILURES_IN_A_ROW) return undefined
+    return { kind: 'fatal', message: `The provider has failed ${inARow} trials in a row. ${detail}` }
+  }
+
+  async function perform(planned: PlannedTrial): Promise<Fault | undefined> {
+    const message = budgetSpent({ spent: results.spent(config.run), maxCost: config.maxCost ?? Infinity })
+    if (message) return { kind: 'budget', message }
+    progress.began(planned)
+    const { trial, halt: fault } = await runTrial(bench, planned, stopping.signal).catch(
+      (error): TrialEnding => (stopping.signal.aborted ? {} : { halt: { kind: 'fatal', message: messageOf(error) } }),
+    )
+    if (trial) results.keep(planned.key, trial)
+    progress.ended(planned, trial)
+    if (!trial && !fault) stopping.abort()
+    const cause = trial ? outage(trial) : fault
+    return cause?.kind === 'fatal' ? { ...cause, message: `Stopped at ${progress.nameOf(planned)}. ${cause.message}` } : cause
+  }
+
+  async function work(): Promise<void> {
+    for (const planned of queue) {
+      if (halt || stopping.signal.aborted) return
+      const fault = await perform(planned)
+      halt ??= fault
+      // When a budget is spent, the others stop at their next request, so one that needs no more is still judged.
+      if (fault?.kind === 'fatal') stopping.abort()
+    }
+  }
+
+  await Promise.all(Array.from({ length: jobs }, work))
+  return halt
+}

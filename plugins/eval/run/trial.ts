@@ -1,0 +1,110 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { type ChildEnding, runChild } from '../../../kit/child-run.ts'
+import { messageOf } from '../../../lib/errors.ts'
+import type { Sessions } from '../../sessions/api.ts'
+import type { TrialConfig } from '../index.ts'
+import type { Task, Trial, TrialStatus, Verdict } from '../model.ts'
+import type { Fault, Results } from '../results.ts'
+import type { Copies, Copy } from './copies.ts'
+import { figuresOf } from './figures.ts'
+import type { PlannedTrial } from './plan.ts'
+
+export interface Bench {
+  home: string
+  sessions: Sessions
+  results: Results
+  copies: Copies
+  /** What every trial's Host is told. */
+  config: Omit<TrialConfig, 'key'>
+  judge(work: { task: Task; workspace: string; signal: AbortSignal }): Promise<Verdict>
+}
+
+/** With neither, the trial was interrupted. */
+export interface TrialEnding {
+  trial?: Trial
+  /** Why the evaluation cannot go on. */
+  halt?: Fault
+}
+
+interface Work extends ChildEnding {
+  sessionId?: string
+  seconds: number
+}
+
+const STATUSES: Record<Verdict['outcome'], TrialStatus> = { passed: 'solved', failed: 'wrong', broken: 'broken-task' }
+/** Whatever the user's config or the patch allows, the agent stays in the sandbox, and the task's code stays off. */
+const CONFINED = ['--no-project-code', '--permission=workspace-write', '--deny=escalate(*)']
+
+export async function runTrial(bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
+  const copy = bench.copies.create(planned.task)
+  try {
+    return await runIn(copy, bench, planned, signal)
+  } finally {
+    await bench.copies.remove(copy.folder)
+  }
+}
+
+async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
+  const { task, setup, repeat, key } = planned
+  const subject = { setup: setup.name, task: task.id, repeat }
+  try {
+    await task.prepare(copy.workspace)
+    await bench.copies.commitStart(copy)
+  } catch (error) {
+    if (signal.aborted) return {}
+    const detail = `It could not be prepared: ${messageOf(error)}`
+    return { trial: { ...subject, status: 'broken-task', detail, seconds: 0, ...figuresOf(bench.sessions, undefined) } }
+  }
+
+  bench.results.setFault(key, undefined)
+  const work = await runAgent(copy, bench, planned, signal)
+  const { sessionId, seconds, result, complaint } = work
+  if (signal.aborted || result?.reason === 'aborted') return {}
+  if (!sessionId) return { halt: { kind: 'fatal', message: result?.error ?? complaint } }
+  const measured = { ...subject, sessionId, seconds, ...figuresOf(bench.sessions, sessionId) }
+  const fault = faultOf(work, bench.results.fault(key), measured.steps)
+  if (fault?.kind === 'provider') return { trial: { ...measured, status: 'provider-failure', detail: fault.message } }
+  if (fault) return { halt: fault }
+
+  const verdict = await bench.judge({ task, workspace: copy.workspace, signal })
+  if (signal.aborted) return {}
+  const detail = [shortfallOf(work), verdict.outcome !== 'passed' && verdict.detail].filter(Boolean).join('\n')
+  return { trial: { ...measured, status: STATUSES[verdict.outcome], detail: detail || undefined } }
+}
+
+async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<Work> {
+  const { key, task, setup, flags, timeoutSeconds } = planned
+  const row = { id: 'eval-trial', name: 'dscode:eval', policy: true, config: { ...bench.config, key } }
+  const patch = join(copy.folder, '.trial.json')
+  writeFileSync(patch, JSON.stringify([{ insert: [row] }]))
+  const start = performance.now()
+  let sessionId: string | undefined
+  const ending = await runChild({
+    command: setup.attempts ? 'loop' : 'exec',
+    flags: [...flags, ...CONFINED, `--patch=${patch}`],
+    prompt: task.instruction,
+    workspace: copy.workspace,
+    home: bench.home,
+    timeoutSeconds,
+    signal,
+    onRecord(record) {
+      if (record.type === 'session') sessionId ??= record.sessionId
+    },
+  })
+  return { ...ending, sessionId, seconds: Math.round(performance.now() - start) / 1000 }
+}
+
+/** A provider's failure that the agent got past, as in one of its sub-agents, does not count. */
+function faultOf({ result }: Work, noted: Fault | undefined, steps: number): Fault | undefined {
+  if (noted?.kind === 'provider' && result?.reason === 'completed') return undefined
+  if (noted || result?.reason !== 'timeout' || steps > 0) return noted
+  return { kind: 'provider', message: 'The model gave no reply within the time limit.' }
+}
+
+/** Why the agent stopped before it had finished, without the advice on resuming that follows. */
+function shortfallOf({ result, complaint }: Work): string | undefined {
+  if (result?.reason === 'completed') return undefined
+  const cause = result ? (result.error ?? result.goal?.reason ?? result.reason).split(/(?<=\.) /)[0] : complaint
+  return `The agent did not finish: ${cause}`
+}
