@@ -37,6 +37,8 @@ export async function runAdmin({ host, surroundings, command, args }: Admin): Pr
         await other.stop({ code: 0 })
       }
     },
+    startSandboxHost: async options =>
+      (await import('../launch/sandbox-host.ts')).startSandboxHost(surroundings, options),
     positional: name => String(args[name] ?? ''),
     print({ json, text }) {
       const output = args.json ? JSON.stringify(json, null, 2) : plainText(text)

@@ -70,6 +70,15 @@ export interface Performance<F extends Flags> {
   isRunning(id: string): boolean
 }
 
+/** A Host of built-in rows that can only run commands, in a workspace that it trusts for as long as it lives. */
+export interface SandboxHost {
+  service<Name extends ServiceName>(name: Name): Services[Name]
+  stop(): Promise<void>
+}
+
+/** `home` is an empty folder, which gets all that the Host stores. */
+export type StartSandboxHost = (options: { home: string; workspace: string; rows: RowConfigs }) => Promise<SandboxHost>
+
 export interface AdminContext<F extends Flags, Needs extends ServiceName> {
   args: Args<F> & { json?: boolean }
   /** The value of a positional argument in `usage`, or the empty string. */
@@ -82,6 +91,8 @@ export interface AdminContext<F extends Flags, Needs extends ServiceName> {
   withUsersPlugins<T>(
     work: (host: HostService & Pick<Performance<F>, 'service' | 'isRunning'>) => Promise<T>,
   ): Promise<T>
+  /** @experimental */
+  startSandboxHost: StartSandboxHost
   /** Prints `json` under `--json`, and otherwise `text`, made safe for a terminal. */
   print(output: { json: unknown; text: string }): void
 }

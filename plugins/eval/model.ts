@@ -9,6 +9,22 @@ export interface Task {
   fingerprint: string
   /** Puts the starting files in an empty folder. Neither the tests nor the solution are among them. */
   prepare(workspace: string): Promise<void>
+  /** Why it cannot be run, if so. Its trials are `broken-task`, and need no agent. */
+  problem?: string
+  /** A test command that the agent may see, for `loop --attempts`. It never runs the hidden tests. */
+  testCommand?: string
+  /** The folders that hold its tests or its solution, which the agent must not read. */
+  secretFolders: string[]
+  /** How long its tests may take. */
+  judgeSeconds: number
+  /** Puts back, in a finished workspace, the installed packages that its tests run on. */
+  restore?(workspace: string): Promise<void>
+  /** Makes a new folder that holds `test.sh` and its files. */
+  stageTests(folder: string): Promise<void>
+  /** The same for `solve.sh`. Left out if the task has no solution. */
+  stageSolution?(folder: string): Promise<void>
+  /** Further folders that its tests may read. */
+  readable?: string[]
 }
 
 /** `broken`: the tests could not judge the work. */

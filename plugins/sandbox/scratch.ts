@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { trySignal } from '../../lib/process-tree.ts'
+import { removeTree } from '../../lib/remove-tree.ts'
 import { firstFew } from '../../lib/words.ts'
 import type { SessionLog } from '../sessions/api.ts'
 import { machineName } from './folders.ts'
@@ -31,21 +32,9 @@ export function describeLoss(folder: string, log: SessionLog): string | undefine
 }
 
 export function removeScratch(folder: string): void {
-  const remove = (): void => rmSync(folder, { recursive: true, force: true })
   try {
-    try {
-      remove()
-    } catch {
-      unlock(folder)
-      remove()
-    }
+    removeTree(folder)
   } catch {
     // The next session tries again.
   }
-}
-
-/** Go, for one, leaves read-only folders. */
-function unlock(folder: string): void {
-  chmodSync(folder, 0o700)
-  for (const child of childrenOf(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
 }
