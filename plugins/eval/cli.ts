@@ -25,7 +25,14 @@ const flags = {
   effort: { type: 'string', describe: 'How hard every model thinks, as for exec' },
   'allow-host': list('Let commands reach a host'),
   'allow-private-host': list('The same, for a host at a private address'),
-  'allow-port': list("Let commands reach this port of the machine's loopback"),
+  'allow-port': {
+    ...numberFlag('allow-port', {
+      describe: 'Let commands reach a loopback port (repeatable)',
+      whole: true,
+      max: 65535,
+    }),
+    array: true,
+  },
   'pass-env': list('Let commands see a secret-looking variable'),
   sandbox: choiceFlag('sandbox', {
     describe: "What confines commands, dscode's own sandbox or a container around it",

@@ -25,6 +25,8 @@ const config = z.strictObject({
   key: z.string(),
   /** The real paths that hold tests and solutions. */
   hidden: z.array(z.string()),
+  /** Packages that the task's own code needs, which may lie among those. */
+  readable: z.array(z.string()),
   /** For the whole run. */
   maxCost: z.number().optional(),
 })
@@ -34,15 +36,21 @@ export type TrialConfig = z.infer<typeof config>
 export default definePlugin({
   needs: ['store', 'sessions', 'models', 'tools', 'permissions', 'sandbox', 'agent', 'limits'],
   config,
-  setup({ store, sessions, models, tools, permissions, agent, limits }, { run, key, hidden, maxCost }) {
+  setup({ store, sessions, models, tools, permissions, agent, limits }, { run, key, hidden, readable, maxCost }) {
     const results = new Results(store)
     const note = (fault: Fault): void => {
       if ((results.fault(key)?.kind ?? 'provider') === 'provider') results.setFault(key, fault)
     }
 
-    permissions.hooks.paths.tap('eval', paths => ({ ...paths, hidden: [...paths.hidden, ...hidden] }))
+    permissions.hooks.paths.tap('eval', paths => ({
+      ...paths,
+      hidden: [...paths.hidden, ...hidden],
+      readable: [...paths.readable, ...readable],
+    }))
     tools.hooks.guard.tap('eval', ({ name, action }) =>
-      name === 'memory' && action.effect !== 'read' ? { decision: 'deny', reason: 'This run keeps no notes.' } : undefined,
+      name === 'memory' && action.effect !== 'read'
+        ? { decision: 'deny', reason: 'This run keeps no notes.' }
+        : undefined,
     )
 
     sessions.hooks.commit.tap('eval', ({ type, data }) => {

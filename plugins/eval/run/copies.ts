@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
+import { ALWAYS_REBUILT, asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
 import { childrenOf, entryAt } from '../../../lib/entries.ts'
 import { realPath } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
@@ -46,8 +46,11 @@ export class Copies {
     if (entryAt(gitDir)) return
     const git = privateGit({ processes: this.#services.processes, gitDir, workTree: workspace, writable: [] })
     await git(['init', '--quiet', '--template='])
+    writeFileSync(join(gitDir, 'info/exclude'), `${ALWAYS_REBUILT.join('\n')}\n`)
     const files = fieldsOf(await git(['ls-files', '-z', '--others', '--exclude-standard']))
-    await git(['update-index', '--add', '-z', '--stdin'], { input: asFields(files.filter(file => !file.endsWith('/'))) })
+    await git(['update-index', '--add', '-z', '--stdin'], {
+      input: asFields(files.filter(file => !file.endsWith('/'))),
+    })
     const config = { 'user.name': 'dscode', 'user.email': 'dscode@localhost' }
     const commit = await git(['commit-tree', '-m', 'Start', (await git(['write-tree'])).trim()], { config })
     await git(['update-ref', 'HEAD', commit.trim()], { config })

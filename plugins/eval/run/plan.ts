@@ -72,7 +72,7 @@ function requireTestCommands(args: Args, tasks: Task[], setups: Setup[]): void {
     if (makesAttempts) return
     throw usageError('--test-cmd is only for --attempts.', "A trial is judged by its task's own tests.")
   }
-  const lacking = tasks.filter(({ testCommand }) => !testCommand).map(({ id }) => id)
+  const lacking = tasks.filter(({ testCommand, problem }) => !testCommand && !problem).map(({ id }) => id)
   if (!makesAttempts || lacking.length === 0) return
   throw usageError(
     `--attempts needs a test command that the agent may see, and there is none for ${firstFew(lacking)}.`,

@@ -25,7 +25,7 @@ export class Progress {
     this.#compares = new Set(planned.map(({ setup }) => setup)).size > 1
     this.#timer = this.#isLive
       ? setInterval(() => this.#write(''), REDRAW_MS)
-      : setInterval(() => this.say(this.#status()), HEARTBEAT_MS)
+      : setInterval(() => this.#say(this.#status()), HEARTBEAT_MS)
   }
 
   nameOf({ task, setup, repeat }: PlannedTrial): string {
@@ -33,7 +33,7 @@ export class Progress {
     return [task.id, this.#compares && `(${setup.name})`, repeats && `#${repeat}`].filter(Boolean).join(' ')
   }
 
-  say(text: string): void {
+  #say(text: string): void {
     this.#write(`${plainText(text)}\n`)
   }
 
@@ -48,7 +48,7 @@ export class Progress {
     const { status, steps, seconds, detail = '' } = trial
     const why = status === 'provider-failure' || status === 'broken-task' ? `. ${oneLine(detail, 200)}` : ''
     const outcome = `${status.replace('-', ' ')}, ${counted(steps, 'step')}, ${Math.round(seconds)} s${why}`
-    this.say(`[${++this.#done}/${this.#planned.length}] ${this.nameOf(planned)}: ${outcome}`)
+    this.#say(`[${++this.#done}/${this.#planned.length}] ${this.nameOf(planned)}: ${outcome}`)
   }
 
   close(): void {
@@ -60,7 +60,7 @@ export class Progress {
     if (!this.#isLive) return void process.stderr.write(lines)
     const status = oneLine(plainText(this.#status()), (process.stderr.columns || 80) - 1)
     process.stderr.write(ERASE_LINE + lines + status)
-    }
+  }
 
   #status(): string {
     const running = [...this.#running].map(

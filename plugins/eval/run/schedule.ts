@@ -1,4 +1,5 @@
 import { messageOf } from '../../../lib/errors.ts'
+import { unlessAborted } from '../../../lib/time.ts'
 import type { Trial } from '../model.ts'
 import { budgetSpent, type Fault } from '../results.ts'
 import type { PlannedTrial } from './plan.ts'
@@ -7,17 +8,24 @@ import { type Bench, runTrial, type TrialEnding } from './trial.ts'
 
 /** A provider that fails so many of a set-up's trials in a row is down. */
 const MAX_FAILURES_IN_A_ROW = 5
+/** A Host that is stopping waits two seconds, and the report must be out by then. The next run tidies what is left. */
+const GRACE_MS = 1500
 
 interface Schedule {
   waiting: PlannedTrial[]
   jobs: number
   progress: Progress
   /** Aborting it ends the trials that are running, and they are not counted. */
-  stopping: AbortController
+  signal: AbortSignal
 }
 
-/** Runs the trials and stores their results. Returns what cut that short, if it was not an interruption. */
-export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }: Schedule): Promise<Fault | undefined> {
+type Halt = Fault | { kind: 'interrupted' }
+
+/** Runs the trials and stores their results. Returns what cut that short, if anything did. */
+export async function runAll(bench: Bench, { waiting, jobs, progress, signal }: Schedule): Promise<Halt | undefined> {
+  const stopping = new AbortController()
+  if (signal.aborted) stopping.abort()
+  signal.addEventListener('abort', () => stopping.abort())
   const { results, config } = bench
   const queue = waiting.values()
   const failures = new Map<string, number>()
@@ -39,9 +47,12 @@ export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }
     )
     if (trial) results.keep(planned.key, trial)
     progress.ended(planned, trial)
+    // Ctrl-C reaches a trial's process too, and it may be the first to tell.
     if (!trial && !fault) stopping.abort()
     const cause = trial ? outage(trial) : fault
-    return cause?.kind === 'fatal' ? { ...cause, message: `Stopped at ${progress.nameOf(planned)}. ${cause.message}` } : cause
+    return cause?.kind === 'fatal'
+      ? { ...cause, message: `Stopped at ${progress.nameOf(planned)}. ${cause.message}` }
+      : cause
   }
 
   async function work(): Promise<void> {
@@ -54,6 +65,8 @@ export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }
     }
   }
 
-  await Promise.all(Array.from({ length: jobs }, work))
-  return halt
+  await unlessAborted(signal, Promise.all(Array.from({ length: jobs }, work)), GRACE_MS).catch(error => {
+    if (!signal.aborted) throw error
+  })
+  return halt ?? (stopping.signal.aborted ? { kind: 'interrupted' } : undefined)
 }

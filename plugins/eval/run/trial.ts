@@ -4,8 +4,9 @@ import { type ChildEnding, runChild } from '../../../kit/child-run.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import type { Sessions } from '../../sessions/api.ts'
 import type { TrialConfig } from '../index.ts'
-import type { Task, Trial, TrialStatus, Verdict } from '../model.ts'
+import type { Trial, TrialStatus, Verdict } from '../model.ts'
 import type { Fault, Results } from '../results.ts'
+import type { Judge } from '../tasks/judge.ts'
 import type { Copies, Copy } from './copies.ts'
 import { figuresOf } from './figures.ts'
 import type { PlannedTrial } from './plan.ts'
@@ -16,8 +17,8 @@ export interface Bench {
   results: Results
   copies: Copies
   /** What every trial's Host is told. */
-  config: Omit<TrialConfig, 'key'>
-  judge(work: { task: Task; workspace: string; signal: AbortSignal }): Promise<Verdict>
+  config: Omit<TrialConfig, 'key' | 'readable'>
+  judge: Judge
 }
 
 /** With neither, the trial was interrupted. */
@@ -34,7 +35,12 @@ interface Work extends ChildEnding {
 
 const STATUSES: Record<Verdict['outcome'], TrialStatus> = { passed: 'solved', failed: 'wrong', broken: 'broken-task' }
 /** Whatever the user's config or the patch allows, the agent stays in the sandbox, and the task's code stays off. */
-const CONFINED = ['--no-project-code', '--permission=workspace-write', '--deny=escalate(*)']
+const CONFINED = [
+  '--no-project-code',
+  '--permission=workspace-write',
+  '--deny=escalate(*)',
+  '--set=permissions.addDirs=[]',
+]
 
 export async function runTrial(bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
   const copy = bench.copies.create(planned.task)
@@ -53,7 +59,7 @@ async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: Ab
     await bench.copies.commitStart(copy)
   } catch (error) {
     if (signal.aborted) return {}
-    const detail = `It could not be prepared: ${messageOf(error)}`
+    const detail = task.problem ?? `It could not be prepared: ${messageOf(error)}`
     return { trial: { ...subject, status: 'broken-task', detail, seconds: 0, ...figuresOf(bench.sessions, undefined) } }
   }
 
@@ -67,15 +73,15 @@ async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: Ab
   if (fault?.kind === 'provider') return { trial: { ...measured, status: 'provider-failure', detail: fault.message } }
   if (fault) return { halt: fault }
 
-  const verdict = await bench.judge({ task, workspace: copy.workspace, signal })
-  if (signal.aborted) return {}
+  const verdict = await bench.judge.judge(task, copy.workspace)
   const detail = [shortfallOf(work), verdict.outcome !== 'passed' && verdict.detail].filter(Boolean).join('\n')
   return { trial: { ...measured, status: STATUSES[verdict.outcome], detail: detail || undefined } }
 }
 
 async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<Work> {
   const { key, task, setup, flags, timeoutSeconds } = planned
-  const row = { id: 'eval-trial', name: 'dscode:eval', policy: true, config: { ...bench.config, key } }
+  const config: TrialConfig = { ...bench.config, key, readable: task.readable ?? [] }
+  const row = { id: 'eval-trial', name: 'dscode:eval', policy: true, config }
   const patch = join(copy.folder, '.trial.json')
   writeFileSync(patch, JSON.stringify([{ insert: [row] }]))
   const start = performance.now()
