@@ -42,7 +42,9 @@ export default definePlugin({
 
     permissions.hooks.paths.tap('eval', paths => ({ ...paths, hidden: [...paths.hidden, ...hidden] }))
     tools.hooks.guard.tap('eval', ({ name, action }) =>
-      name === 'memory' && action.effect !== 'read' ? { decision: 'deny', reason: 'This run keeps no notes.' } : undefined,
+      name === 'memory' && action.effect !== 'read'
+        ? { decision: 'deny', reason: 'This run keeps no notes.' }
+        : undefined,
     )
 
     sessions.hooks.commit.tap('eval', ({ type, data }) => {

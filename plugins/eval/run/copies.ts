@@ -47,7 +47,9 @@ export class Copies {
     const git = privateGit({ processes: this.#services.processes, gitDir, workTree: workspace, writable: [] })
     await git(['init', '--quiet', '--template='])
     const files = fieldsOf(await git(['ls-files', '-z', '--others', '--exclude-standard']))
-    await git(['update-index', '--add', '-z', '--stdin'], { input: asFields(files.filter(file => !file.endsWith('/'))) })
+    await git(['update-index', '--add', '-z', '--stdin'], {
+      input: asFields(files.filter(file => !file.endsWith('/'))),
+    })
     const config = { 'user.name': 'dscode', 'user.email': 'dscode@localhost' }
     const commit = await git(['commit-tree', '-m', 'Start', (await git(['write-tree'])).trim()], { config })
     await git(['update-ref', 'HEAD', commit.trim()], { config })

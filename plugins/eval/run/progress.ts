@@ -60,7 +60,7 @@ export class Progress {
     if (!this.#isLive) return void process.stderr.write(lines)
     const status = oneLine(plainText(this.#status()), (process.stderr.columns || 80) - 1)
     process.stderr.write(ERASE_LINE + lines + status)
-    }
+  }
 
   #status(): string {
     const running = [...this.#running].map(

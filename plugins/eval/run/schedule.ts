@@ -17,7 +17,10 @@ interface Schedule {
 }
 
 /** Runs the trials and stores their results. Returns what cut that short, if it was not an interruption. */
-export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }: Schedule): Promise<Fault | undefined> {
+export async function runAll(
+  bench: Bench,
+  { waiting, jobs, progress, stopping }: Schedule,
+): Promise<Fault | undefined> {
   const { results, config } = bench
   const queue = waiting.values()
   const failures = new Map<string, number>()
@@ -41,7 +44,9 @@ export async function runAll(bench: Bench, { waiting, jobs, progress, stopping }
     progress.ended(planned, trial)
     if (!trial && !fault) stopping.abort()
     const cause = trial ? outage(trial) : fault
-    return cause?.kind === 'fatal' ? { ...cause, message: `Stopped at ${progress.nameOf(planned)}. ${cause.message}` } : cause
+    return cause?.kind === 'fatal'
+      ? { ...cause, message: `Stopped at ${progress.nameOf(planned)}. ${cause.message}` }
+      : cause
   }
 
   async function work(): Promise<void> {
