@@ -2,6 +2,7 @@ import type { AdminContext, Command, Flags } from '../../kit/command-api.ts'
 import { adminCommand, commandGroup } from '../../kit/define-command.ts'
 import { choiceFlag, numberFlag } from '../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
+import { fromGitCommand } from './from-git/cli.ts'
 
 const list = (describe: string) => ({ type: 'string', array: true, describe: `${describe} (repeatable)` }) as const
 
@@ -21,7 +22,7 @@ const flags = {
   'max-cost': numberFlag('max-cost', { describe: 'US dollars for the whole evaluation' }),
   fresh: { type: 'boolean', describe: 'Forget earlier results of these trials, and start again' },
   html: { type: 'string', describe: 'Also write the report as a page, to this file' },
-  check: { type: 'boolean', describe: "Ask no model: see that each task's tests fail, and pass with its solution" },
+  check: { type: 'boolean', describe: 'Ask no model: see that tests fail at first, and pass with the solution' },
   effort: { type: 'string', describe: 'How hard every model thinks, as for exec' },
   'allow-host': list('Let commands reach a host'),
   'allow-private-host': list('The same, for a host at a private address'),
@@ -40,7 +41,7 @@ const flags = {
   }),
 } as const satisfies Flags
 
-const needs = ['store', 'sessions', 'processes', 'sandbox', 'rewind', 'presets'] as const
+const needs = ['store', 'sessions', 'history', 'processes', 'sandbox', 'rewind', 'presets'] as const
 
 export type EvalContext = AdminContext<typeof flags, (typeof needs)[number]>
 
@@ -62,6 +63,7 @@ export const evalCommands: Command[] = [
         needs,
         run: async context => (await import('./run/command.ts')).evaluate(context),
       }),
+      fromGitCommand,
     ],
   }),
 ]

@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { ALWAYS_REBUILT, asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
+import { discard, manifests, treeOf } from '../../../kit/worktree-store.ts'
 import { childrenOf, entryAt } from '../../../lib/entries.ts'
-import { realPath } from '../../../lib/real-path.ts'
+import { isInside, realPath } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
 import type { EvalContext } from '../cli.ts'
 import type { Task } from '../model.ts'
@@ -16,11 +17,13 @@ export interface Copy {
 /** The workspaces of trials. They lie in dscode's home, which every sandbox and file tool hides, so none sees another. */
 export class Copies {
   readonly #services: EvalContext['services']
+  readonly #home: string
   readonly #root: string
 
   constructor({ host, services }: EvalContext) {
     this.#services = services
-    this.#root = join(realPath(host.home), 'trials')
+    this.#home = host.home
+    this.#root = join(realPath(host.home), 'tmp/trials')
   }
 
   /** Removes those of evaluations that were killed. */
@@ -57,12 +60,19 @@ export class Copies {
     rmSync(join(gitDir, 'info/attributes'))
   }
 
+  /** With all that the home holds for it, but for its sessions. */
   async remove(folder: string): Promise<void> {
-    const { sandbox, rewind } = this.#services
-    for (const { name } of childrenOf(folder).filter(child => child.isDirectory())) {
-      await sandbox.forgetWorkspace?.(join(folder, name))
-      await rewind.forgetWorkspace?.(join(folder, name))
+    const { sandbox, rewind, history } = this.#services
+    const worktrees = manifests(this.#home).filter(({ project }) => isInside(folder, project))
+    const workspaces = [
+      ...childrenOf(folder).flatMap(child => (child.isDirectory() ? join(folder, child.name) : [])),
+      ...worktrees.map(({ id }) => treeOf(this.#home, id)),
+    ]
+    for (const workspace of workspaces) {
+      await sandbox.forgetWorkspace?.(workspace)
+      await rewind.forgetWorkspace?.(workspace)
     }
+    for (const worktree of worktrees) await discard(this.#home, history, worktree)
     removeTree(folder)
   }
 }
