@@ -41,7 +41,9 @@ function suite(names: string[], more: Record<string, string> = {}) {
     },
     leftovers: () =>
       ['tmp/trials', 'snapshots', 'cache/packages', 'worktrees'].flatMap(name =>
-        existsSync(join(made.home, name)) ? readdirSync(join(made.home, name)).filter(entry => !/swe/.test(entry)) : [],
+        existsSync(join(made.home, name))
+          ? readdirSync(join(made.home, name)).filter(entry => !['swept', 'size', 'aging-since'].includes(entry))
+          : [],
       ),
   }
 }
@@ -73,10 +75,10 @@ describe('dscode eval', () => {
       { name: 'cheap', solved: 0 },
     ])
     expect(statuses(report)).toEqual([
-      ...['a solved', 'a wrong', 'down provider-failure', 'down provider-failure'],
-      ...['torn broken-task', 'torn broken-task'],
+      ...['a solved', 'down provider-failure', 'torn broken-task'],
+      ...['a wrong', 'down provider-failure', 'torn broken-task'],
     ])
-    const [solved, wrong] = report.trials
+    const [solved, , , wrong] = report.trials
     expect(solved).toMatchObject({ steps: 3, cost: 3, inputTokens: 3000, failedCalls: { read: 1 } })
     expect(wrong.cost).toBeUndefined()
     expect(stderr).toMatch(/\[\d\/6\] a \(dear\): solved, 3 steps/)

@@ -47,7 +47,8 @@ export async function evaluate(context: EvalContext): Promise<number> {
   if (args.html) requireWritable(resolve(args.html))
   const planned = await plan(context, { folder, tasks, setups })
   const bench = await openBench(context, pathsWithTests(folder, suite))
-  const release = holdSetups(host.home, planned)
+  // Under the store's lock, so that two which start together do not both find the set-ups free.
+  const release = context.services.store.transaction(() => holdSetups(host.home, planned))
   const work = runAndReport(context, { bench, planned, setups, signal: interrupted.signal }).finally(release)
   // A signal stops the Host, whose services must last until the report is out.
   host.hooks.stopping.tapPromise('eval', async () => void (await work.catch(() => {})))

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { ALWAYS_REBUILT, asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
-import { discard, manifests, treeOf } from '../../../kit/worktree-store.ts'
+import { discard, manifests } from '../../../kit/worktree-store.ts'
 import { childrenOf, entryAt } from '../../../lib/entries.ts'
 import { isInside, realPath } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
@@ -62,17 +62,18 @@ export class Copies {
 
   /** With all that the home holds for it, but for its sessions. */
   async remove(folder: string): Promise<void> {
-    const { sandbox, rewind, history } = this.#services
-    const worktrees = manifests(this.#home).filter(({ project }) => isInside(folder, project))
-    const workspaces = [
-      ...childrenOf(folder).flatMap(child => (child.isDirectory() ? join(folder, child.name) : [])),
-      ...worktrees.map(({ id }) => treeOf(this.#home, id)),
-    ]
-    for (const workspace of workspaces) {
+    const { sessions, sandbox, rewind, history } = this.#services
+    const own = childrenOf(folder).flatMap(({ name }) => sessions.list({ workspace: join(folder, name) }))
+    // Attempts and sub-agents may have worked in copies of their own.
+    const family = sessions.list({ ids: own.flatMap(({ id }) => sessions.family(id)) })
+    for (const workspace of new Set(family.map(({ workspace }) => workspace))) {
+      if (!isInside(realPath(this.#home), workspace)) continue
       await sandbox.forgetWorkspace?.(workspace)
       await rewind.forgetWorkspace?.(workspace)
     }
-    for (const worktree of worktrees) await discard(this.#home, history, worktree)
+    for (const worktree of manifests(this.#home)) {
+      if (isInside(folder, worktree.project)) await discard(this.#home, history, worktree)
+    }
     removeTree(folder)
   }
 }

@@ -41,6 +41,8 @@ const CONFINED = [
   '--deny=escalate(*)',
   '--set=permissions.addDirs=[]',
 ]
+/** Another model's work must not pass for this one's. */
+const OWN_MODEL = '--fallback-model=none'
 
 export async function runTrial(bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
   const copy = bench.copies.create(planned.task)
@@ -88,7 +90,7 @@ async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal:
   let sessionId: string | undefined
   const ending = await runChild({
     command: setup.attempts ? 'loop' : 'exec',
-    flags: [...flags, ...CONFINED, `--patch=${patch}`],
+    flags: [...flags, ...CONFINED, OWN_MODEL, `--patch=${patch}`],
     prompt: task.instruction,
     workspace: copy.workspace,
     home: bench.home,
