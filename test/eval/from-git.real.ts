@@ -11,11 +11,13 @@ function repository() {
   const made = project()
   made.git('init', '-q')
   function commit(message: string, files: Record<string, string | null>) {
-    for (const [path, text] of Object.entries(files)) text === null ? rmSync(join(made.cwd, path)) : made.write(path, text)
+    for (const [path, text] of Object.entries(files))
+      text === null ? rmSync(join(made.cwd, path)) : made.write(path, text)
     made.git('add', '-A')
     made.git('commit', '-qm', message)
   }
-  const fromGit = (command: string, ...flags: string[]) => made.run(['eval', 'from-git', '--test-cmd', command, '../tasks', ...flags])
+  const fromGit = (command: string, ...flags: string[]) =>
+    made.run(['eval', 'from-git', '--test-cmd', command, '../tasks', ...flags])
   return { ...made, commit, fromGit, out: join(made.root, 'tasks') }
 }
 
@@ -23,7 +25,9 @@ async function filesWith(text: string, out: string) {
   const workspace = temporaryFolder()
   await (await readTasks(out))[0].prepare(workspace)
   const files = readdirSync(workspace, { recursive: true, withFileTypes: true }).filter(entry => entry.isFile())
-  return files.map(entry => join(entry.parentPath, entry.name)).filter(file => readFileSync(file, 'latin1').includes(text))
+  return files
+    .map(entry => join(entry.parentPath, entry.name))
+    .filter(file => readFileSync(file, 'latin1').includes(text))
 }
 
 test('makes a task of each commit whose tests fail before and pass after, and gives nothing away', async context => {
@@ -86,20 +90,29 @@ test('makes a task of each commit whose tests fail before and pass after, and gi
   expect(JSON.parse(stdout).trials.map(({ status }) => status)).toEqual(['wrong', 'solved'])
 })
 
-test.for(['editable', 'copied'])("a Python project that is installed (%s) is tested from the task's sources", async (kind, context) => {
-  for (const program of ['bwrap', 'python3']) requireProgram(context, program)
-  const { cwd, out, commit, fromGit, write } = repository()
-  commit('Begin', { '.gitignore': '.venv\n', 'src/own.py': "value = 'old'" })
-  commit('Change', { 'src/own.py': "value = 'SOLUTION'", 'tests/check.py': "import own\nassert own.value == 'SOLUTION'" })
-  execFileSync('python3', ['-m', 'venv', '--without-pip', '.venv'], { cwd })
-  const site = `.venv/lib/${readdirSync(join(cwd, '.venv/lib'))[0]}/site-packages`
-  write(`${site}/own-1.dist-info/direct_url.json`, JSON.stringify({ url: `file://${cwd}`, dir_info: { editable: kind === 'editable' } }))
-  write(`${site}/own-1.dist-info/RECORD`, 'own.py,,\n')
-  if (kind === 'editable') write(`${site}/own.pth`, `${cwd}/src\n`)
-  else write(`${site}/own.py`, "value = 'SOLUTION'")
-  expect((await fromGit('python tests/check.py')).stdout).toContain('Made 1 task')
-  expect(await filesWith('SOLUTION', out)).toEqual([])
-})
+test.for(['editable', 'copied'])(
+  "a Python project that is installed (%s) is tested from the task's sources",
+  async (kind, context) => {
+    for (const program of ['bwrap', 'python3']) requireProgram(context, program)
+    const { cwd, out, commit, fromGit, write } = repository()
+    commit('Begin', { '.gitignore': '.venv\n', 'src/own.py': "value = 'old'" })
+    commit('Change', {
+      'src/own.py': "value = 'SOLUTION'",
+      'tests/check.py': "import own\nassert own.value == 'SOLUTION'",
+    })
+    execFileSync('python3', ['-m', 'venv', '--without-pip', '.venv'], { cwd })
+    const site = `.venv/lib/${readdirSync(join(cwd, '.venv/lib'))[0]}/site-packages`
+    write(
+      `${site}/own-1.dist-info/direct_url.json`,
+      JSON.stringify({ url: `file://${cwd}`, dir_info: { editable: kind === 'editable' } }),
+    )
+    write(`${site}/own-1.dist-info/RECORD`, 'own.py,,\n')
+    if (kind === 'editable') write(`${site}/own.pth`, `${cwd}/src\n`)
+    else write(`${site}/own.py`, "value = 'SOLUTION'")
+    expect((await fromGit('python tests/check.py')).stdout).toContain('Made 1 task')
+    expect(await filesWith('SOLUTION', out)).toEqual([])
+  },
+)
 
 test('says why it made no task', async context => {
   requireProgram(context, 'bwrap')
@@ -109,5 +122,9 @@ test('says why it made no task', async context => {
   commit('Begin', { 'lib.js': '' })
   commit('Change', { 'lib.js': '1', 'lib.test.js': '' })
   const { code, stdout } = await fromGit('no-such-runner')
-  expect([code, stdout, readdirSync(out)]).toEqual([1, expect.stringContaining('no-such-runner: command not found'), []])
+  expect([code, stdout, readdirSync(out)]).toEqual([
+    1,
+    expect.stringContaining('no-such-runner: command not found'),
+    [],
+  ])
 })

@@ -31,7 +31,11 @@ test('--check tells each kind of faulty task, and leaves nothing behind', async 
     ...task('wrong', { 'solution/solve.sh': 'true', 'tests/test.sh': 'yes | head -c 5000000; echo last; exit 1' }),
     ...task('crashing', { 'solution/solve.sh': 'exit 4' }),
     ...task('toolless', { 'tests/test.sh': 'no-such-compiler answer' }),
-    ...task('slow', { 'tests/test.sh': 'tail -f /dev/null', 'task.toml': 'verifier.timeout_sec = 0.4', 'solution/solve.sh': undefined }),
+    ...task('slow', {
+      'tests/test.sh': 'tail -f /dev/null',
+      'task.toml': 'verifier.timeout_sec = 0.4',
+      'solution/solve.sh': undefined,
+    }),
     ...task('malformed', { 'instruction.md': undefined }),
   })
   expect(statuses).toEqual({
@@ -98,25 +102,31 @@ test('exercises are checked by their examples, with every test turned on', async
     'get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)\nproject(two CXX)\nadd_executable(two ${name}_test.cpp)',
     'if(EXERCISM_RUN_ALL_TESTS)\nadd_custom_target(run ALL DEPENDS two COMMAND two)\nendif()',
   ]
-  const { code, statuses } = await check({
-    ...exercise('python', {
-      solution: ['two.py', 'two = 0'],
-      test: ['two_test.py', 'from two import two\ndef test_two(): assert two == 2'],
-      example: 'two = 2',
-    }),
-    ...exercise('javascript', {
-      solution: ['two.js', 'module.exports = 0'],
-      test: ['two.spec.js', "const [test, xtest] = [f => f(), () => {}]\nxtest(() => require('equal')(require('./two'), 2))"],
-      example: 'module.exports = 2',
-      files: { 'package.json': '{"scripts": {"test": "node two.spec.js"}}' },
-    }),
-    'javascript/node_modules/equal/index.js': "module.exports = require('assert').equal",
-    ...exercise('cpp', {
-      solution: ['two.h', 'int two = 0;'],
-      test: ['two_test.cpp', '#include "two.h"\nint main() { return two != 2; }'],
-      example: 'int two = 2;',
-      files: { 'CMakeLists.txt': cmake.join('\n') },
-    }),
-  }, { PYENV_ROOT: process.env.PYENV_ROOT })
+  const { code, statuses } = await check(
+    {
+      ...exercise('python', {
+        solution: ['two.py', 'two = 0'],
+        test: ['two_test.py', 'from two import two\ndef test_two(): assert two == 2'],
+        example: 'two = 2',
+      }),
+      ...exercise('javascript', {
+        solution: ['two.js', 'module.exports = 0'],
+        test: [
+          'two.spec.js',
+          "const [test, xtest] = [f => f(), () => {}]\nxtest(() => require('equal')(require('./two'), 2))",
+        ],
+        example: 'module.exports = 2',
+        files: { 'package.json': '{"scripts": {"test": "node two.spec.js"}}' },
+      }),
+      'javascript/node_modules/equal/index.js': "module.exports = require('assert').equal",
+      ...exercise('cpp', {
+        solution: ['two.h', 'int two = 0;'],
+        test: ['two_test.cpp', '#include "two.h"\nint main() { return two != 2; }'],
+        example: 'int two = 2;',
+        files: { 'CMakeLists.txt': cmake.join('\n') },
+      }),
+    },
+    { PYENV_ROOT: process.env.PYENV_ROOT },
+  )
   expect([code, statuses]).toEqual([0, { 'cpp/two': 'ok', 'javascript/two': 'ok', 'python/two': 'ok' }])
 })

@@ -30,7 +30,9 @@ export function exercise(language: string, { solution, test, example, files }: E
   const examplePath = `.meta/example${extname(solution[0])}`
   return under(`${language}/exercises/practice/two`, {
     '.docs/instructions.md': 'Return two.\n',
-    '.meta/config.json': JSON.stringify({ files: { solution: [solution[0]], test: [test[0]], example: [examplePath] } }),
+    '.meta/config.json': JSON.stringify({
+      files: { solution: [solution[0]], test: [test[0]], example: [examplePath] },
+    }),
     [examplePath]: example,
     ...Object.fromEntries([solution, test]),
     ...files,

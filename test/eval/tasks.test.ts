@@ -63,7 +63,10 @@ test("an exercise's workspace has neither its tests nor its answers", async () =
   const { cwd } = project(exercise('go', { solution: ['two.go', ''], test: ['two_test.go', ''], example: '', files }))
   for (const dir of [cwd, join(cwd, 'go'), join(cwd, 'go/exercises/practice/two')]) {
     const [two] = await readTasks(dir)
-    expect(two).toMatchObject({ id: 'go/two', instruction: expect.stringMatching(/^Return two.\n\nMore.\n\n.*two\.go/) })
+    expect(two).toMatchObject({
+      id: 'go/two',
+      instruction: expect.stringMatching(/^Return two.\n\nMore.\n\n.*two\.go/),
+    })
     const workspace = temporaryFolder()
     await two.prepare(workspace)
     expect(readdirSync(workspace)).toEqual(['go.mod', 'two.go'])
@@ -73,7 +76,12 @@ test("an exercise's workspace has neither its tests nor its answers", async () =
 test("laying an exercise's tests follows no link in the workspace", async () => {
   const source = '@Disabled("Remove to run test")\n@Test\n'
   const { cwd, root, write, read, exists } = project({
-    ...exercise('java', { solution: ['Two.java', ''], test: ['src/test/T.java', source], example: '', files: { 'build.gradle': 'real' } }),
+    ...exercise('java', {
+      solution: ['Two.java', ''],
+      test: ['src/test/T.java', source],
+      example: '',
+      files: { 'build.gradle': 'real' },
+    }),
     '../outside/build.gradle': 'kept',
     '../outside/test/kept': '',
     '../finished/gradlew': '',
@@ -84,5 +92,9 @@ test("laying an exercise's tests follows no link in the workspace", async () => 
   const withoutGradle = write('../staged/test.sh', read('../staged/test.sh').replace(/^if command.*/m, ''))
   execFileSync('bash', [withoutGradle], { cwd: join(root, 'finished') })
   expect([read('../finished/src/test/T.java'), read('../finished/build.gradle')]).toEqual(['@Test\n', 'real'])
-  expect([read('../outside/build.gradle'), exists('../outside/test/kept'), exists('../outside/test/T.java')]).toEqual(['kept', true, false])
+  expect([read('../outside/build.gradle'), exists('../outside/test/kept'), exists('../outside/test/T.java')]).toEqual([
+    'kept',
+    true,
+    false,
+  ])
 })
