@@ -35,3 +35,6 @@ export function unusable(path: string, cause: unknown): DscodeError {
 export function defaultHome(): string {
   return resolve(process.env.DSCODE_HOME || join(homedir(), '.dscode'))
 }
+
+/** Holds the workspaces of an evaluation's trials. */
+export const trialsFolder = (home: string): string => join(home, 'tmp/trials')

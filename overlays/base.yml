@@ -73,6 +73,8 @@
     - { id: runner, name: "dscode:runner" }
     - { id: automations, name: "dscode:automations" }
     - { id: doctor, name: "dscode:doctor", fallback: true }
+    # `dscode eval` turns it on in each trial.
+    - { id: eval-trial, name: "dscode:eval", policy: true, fallback: true, disabled: true }
     - { id: socket, name: "dscode:socket" }
     - { id: tui, name: "dscode:tui" }
 

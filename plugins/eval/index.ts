@@ -1,4 +1,4 @@
-// Runs inside each trial's Host, to which `dscode eval` adds it.
+// Runs inside each trial's Host, in which `dscode eval` turns it on.
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 import { codeOf, DscodeError, messageOf } from '../../lib/errors.ts'

@@ -19,7 +19,7 @@ const usage = { prompt_tokens: 1000, completion_tokens: 10 }
 
 function suite(names: string[], more: Record<string, string> = {}) {
   const files = names.flatMap(name => [
-    [`tasks/${name}/instruction.md`, `Do task-${name}.`],
+    [`tasks/${name}/instruction.md`, `/status is wrong in task-${name}.`],
     [`tasks/${name}/environment/answer.txt`, 'unknown'],
     [`tasks/${name}/tests/test.sh`, JUDGE],
     [`tasks/${name}/solution/solve.sh`, '# HIDDEN-SOLUTION\necho right > answer.txt\n'],

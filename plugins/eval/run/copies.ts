@@ -3,10 +3,11 @@ import { basename, join } from 'node:path'
 import { ALWAYS_REBUILT, asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
 import { discard, manifests } from '../../../kit/worktree-store.ts'
 import { childrenOf, entryAt } from '../../../lib/entries.ts'
+import { trialsFolder } from '../../../lib/home.ts'
 import { isInside, realPath } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
-import type { EvalContext } from '../cli.ts'
 import type { Task } from '../model.ts'
+import type { EvalContext } from './flags.ts'
 
 export interface Copy {
   /** Holds the workspace, and files that the agent must not reach. */
@@ -23,7 +24,7 @@ export class Copies {
   constructor({ host, services }: EvalContext) {
     this.#services = services
     this.#home = host.home
-    this.#root = join(realPath(host.home), 'tmp/trials')
+    this.#root = trialsFolder(realPath(host.home))
   }
 
   /** Removes those of evaluations that were killed. */

@@ -8,8 +8,8 @@ import { addImports } from '../../../lib/module-imports.ts'
 import { readText, readTextIfPresent } from '../../../lib/text-file.ts'
 import { firstFew } from '../../../lib/words.ts'
 import manifest from '../../../package.json' with { type: 'json' }
-import type { EvalContext } from '../cli.ts'
 import type { Setup, Task } from '../model.ts'
+import type { EvalContext } from './flags.ts'
 
 type Args = EvalContext['args']
 

@@ -67,6 +67,7 @@ export class Progress {
       ([planned, start]) => `${this.nameOf(planned)} ${Math.round((Date.now() - start) / 1000)} s`,
     )
     const spent = this.#spent() > 0 ? `, $${Number(this.#spent().toPrecision(3))} spent` : ''
-    return `${this.#done} of ${this.#planned.length} done${spent}. Running: ${running.join('; ')}`
+    const now = running.length > 0 ? ` Running: ${running.join('; ')}` : ''
+    return `${this.#done} of ${this.#planned.length} done${spent}.${now}`
   }
 }

@@ -83,15 +83,15 @@ async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: Ab
 async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<Work> {
   const { key, task, setup, flags, timeoutSeconds } = planned
   const config: TrialConfig = { ...bench.config, key, readable: task.readable ?? [] }
-  const row = { id: 'eval-trial', name: 'dscode:eval', policy: true, config }
   const patch = join(copy.folder, '.trial.json')
-  writeFileSync(patch, JSON.stringify([{ insert: [row] }]))
+  writeFileSync(patch, JSON.stringify([{ id: 'eval-trial', disabled: false, config }]))
   const start = performance.now()
   let sessionId: string | undefined
   const ending = await runChild({
     command: setup.attempts ? 'loop' : 'exec',
     flags: [...flags, ...CONFINED, OWN_MODEL, `--patch=${patch}`],
-    prompt: task.instruction,
+    // One that begins with a route, such as /status, would be taken for a slash command.
+    prompt: task.instruction.startsWith('/') ? `Task: ${task.instruction}` : task.instruction,
     workspace: copy.workspace,
     home: bench.home,
     timeoutSeconds,

@@ -5,6 +5,8 @@ import * as z from 'zod'
 import { searchFiles } from '../../../client/file-search.ts'
 import { DscodeError } from '../../../lib/errors.ts'
 import { realFolder } from '../../../lib/folder.ts'
+import { trialsFolder } from '../../../lib/home.ts'
+import { isInside, realOrGiven } from '../../../lib/real-path.ts'
 import type { SessionSummary } from '../../history/api.ts'
 import type { Dependencies } from './dependencies.ts'
 import { method } from './method.ts'
@@ -22,7 +24,7 @@ export function workspaceOf(typed: string): string {
   return realFolder(fullPath(typed), 'Check the path.')
 }
 
-export function projectMethods({ history, sessions, trust }: Dependencies) {
+export function projectMethods({ host, history, sessions, trust }: Dependencies) {
   async function searchEverywhere(search: string): Promise<SessionSummary[]> {
     return [...(await history.list({ search })), ...(await history.list({ search, archived: true }))]
   }
@@ -57,7 +59,9 @@ export function projectMethods({ history, sessions, trust }: Dependencies) {
             ...(await history.list({ workspace, archived, limit: limit + 1 })),
           ]
           const exists = existsSync(workspace)
-          if (!exists && sessions.length === 0) continue
+          // An evaluation leaves the sessions of hundreds of throwaway copies, which only a search should bring up.
+          const wasThrowaway = !found && isInside(realOrGiven(trialsFolder(host.home)), workspace)
+          if (wasThrowaway || (!exists && sessions.length === 0)) continue
           const isTrusted = trust.isTrusted(workspace)
           projects.push({
             workspace,
