@@ -21,12 +21,12 @@ const FAULTS: Record<string, Fault['kind']> = {
 }
 
 const config = z.strictObject({
-  run: z.string(),
-  key: z.string(),
+  run: z.string().default(''),
+  key: z.string().default(''),
   /** The real paths that hold tests and solutions. */
-  hidden: z.array(z.string()),
+  hidden: z.array(z.string()).default([]),
   /** Packages that the task's own code needs, which may lie among those. */
-  readable: z.array(z.string()),
+  readable: z.array(z.string()).default([]),
   /** For the whole run. */
   maxCost: z.number().optional(),
 })

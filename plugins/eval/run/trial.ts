@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type ChildEnding, runChild } from '../../../kit/child-run.ts'
 import { messageOf } from '../../../lib/errors.ts'
+import { isCommandLine } from '../../../lib/slash-line.ts'
 import type { Sessions } from '../../sessions/api.ts'
 import type { TrialConfig } from '../index.ts'
 import type { Trial, TrialStatus, Verdict } from '../model.ts'
@@ -91,7 +92,7 @@ async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal:
     command: setup.attempts ? 'loop' : 'exec',
     flags: [...flags, ...CONFINED, OWN_MODEL, `--patch=${patch}`],
     // One that begins with a route, such as /status, would be taken for a slash command.
-    prompt: task.instruction.startsWith('/') ? `Task: ${task.instruction}` : task.instruction,
+    prompt: isCommandLine(task.instruction) ? `Task: ${task.instruction}` : task.instruction,
     workspace: copy.workspace,
     home: bench.home,
     timeoutSeconds,
