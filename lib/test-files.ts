@@ -10,6 +10,8 @@ const TEST_NAMES = [
 
 /** Whether a path, relative and with forward slashes, is by the usual conventions a test or something that tests read. */
 export function isTestFile(path: string): boolean {
+  // A workflow is often called test.yml.
+  if (path.startsWith('.github/')) return false
   const folders = path.split('/')
   const name = folders.pop() ?? ''
   return folders.some(folder => TEST_FOLDER.test(folder)) || TEST_NAMES.some(pattern => pattern.test(name))

@@ -52,7 +52,7 @@ test('makes a task of each commit whose tests fail before and pass after, and gi
   commit('Tidy', { 'lib.js': "module.exports = 'SOLUTION' // tidy", 'test/new.js': `${expects('SOLUTION')} // tidy` })
   commit('Explain', { 'README.md': 'Hello', 'test/more.js': '' })
   commit('Break', { 'other.js': '', 'test/broken.js': 'throw 1' })
-  commit('Only code', { 'other.js': '1' })
+  commit('Only code', { 'other.js': '1', '.github/workflows/test.yml': '' })
   write('node_modules/equal/index.js', "module.exports = require('assert').equal")
   for (const path of ['dist/lib.js', 'node_modules/.cache/lib.js', 'node_modules/own/lib.js']) write(path, 'SOLUTION')
   const spy = write('../spy', `#!/bin/sh\ntouch ${root}/obeyed; cat`)
@@ -95,11 +95,12 @@ test.for(['editable', 'copied'])(
   async (kind, context) => {
     for (const program of ['bwrap', 'python3']) requireProgram(context, program)
     const { cwd, out, commit, fromGit, write } = repository()
-    commit('Begin', { '.gitignore': '.venv\n', 'src/own.py': "value = 'old'" })
+    commit('Begin', { '.gitignore': '.venv\n_version.py\n', 'src/own.py': "value = 'old'" })
     commit('Change', {
       'src/own.py': "value = 'SOLUTION'",
-      'tests/check.py': "import own\nassert own.value == 'SOLUTION'",
+      'tests/check.py': "import own, _version\nassert own.value == 'SOLUTION'",
     })
+    write('src/_version.py', '')
     execFileSync('python3', ['-m', 'venv', '--without-pip', '.venv'], { cwd })
     const site = `.venv/lib/${readdirSync(join(cwd, '.venv/lib'))[0]}/site-packages`
     write(
@@ -121,8 +122,8 @@ test('says why it made no task', async context => {
   expect((await fromGit('true')).stderr).toContain('has no commit yet')
   commit('Begin', { 'lib.js': '' })
   commit('Change', { 'lib.js': '1', 'lib.test.js': '' })
-  const { code, stdout } = await fromGit('no-such-runner')
-  expect([code, stdout, readdirSync(out)]).toEqual([
+  const { code, stderr } = await fromGit('no-such-runner')
+  expect([code, stderr, readdirSync(out)]).toEqual([
     1,
     expect.stringContaining('no-such-runner: command not found'),
     [],

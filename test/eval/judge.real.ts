@@ -83,15 +83,25 @@ test("what the agent's own code lacks or hangs on is a wrong answer, and what th
   const program = { 'environment/run.sh': 'false', 'solution/solve.sh': 'echo true >run.sh' }
   const { run } = project({
     ...task('a', { ...program, 'tests/test.sh': 'bash run.sh' }),
-    ...task('b', { ...program, 'tests/test.sh': 'bash run.sh', 'task.toml': 'verifier.timeout_sec = 0.4' }),
+    ...task('b', { ...program, 'tests/test.sh': 'bash run.sh', 'task.toml': 'verifier.timeout_sec = 3' }),
     ...task('c', { ...program, 'tests/test.sh': 'no-such-compiler run.sh' }),
+    ...task('d', {
+      'tests/test.sh': 'tail -f /dev/null',
+      'task.toml': 'verifier.timeout_sec = 0.4',
+      'solution/solve.sh': '',
+    }),
   })
-  const script = ['made-up-program', 'tail -f /dev/null', 'true'].flatMap(line => [
+  const script = ['made-up-program', 'tail -f /dev/null', 'true', 'true'].flatMap(line => [
     calls('bash', { command: `echo '${line}' >run.sh` }),
     says('Done.'),
   ])
   const { stdout } = await run(['eval', '.', '--json'], { script })
-  expect(JSON.parse(stdout).trials.map(({ status }) => status)).toEqual(['wrong', 'wrong', 'broken-task'])
+  expect(JSON.parse(stdout).trials.map(({ status }) => status)).toEqual([
+    'wrong',
+    'wrong',
+    'broken-task',
+    'broken-task',
+  ])
 })
 
 test('exercises are checked by their examples, with every test turned on', async context => {

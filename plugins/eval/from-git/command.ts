@@ -1,14 +1,16 @@
 // `dscode eval from-git`: makes a task of each commit that passes `--check`.
 import { existsSync, mkdirSync, realpathSync, renameSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
+import type { HostService } from '../../../host/api.ts'
 import type { Git } from '../../../kit/git.ts'
 import { withUsersGit } from '../../../kit/users-git.ts'
 import { childrenOf } from '../../../lib/entries.ts'
-import { codeOf, messageOf, usageError } from '../../../lib/errors.ts'
-import { trySignal } from '../../../lib/process-tree.ts'
+import { codeOf, DscodeError, messageOf, usageError } from '../../../lib/errors.ts'
+import { sha256 } from '../../../lib/hash.ts'
+import { Presence } from '../../../lib/presence.ts'
 import { isInside } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
-import { gitFoldersOf, topOf } from '../../../lib/repository.ts'
+import { type GitFolders, gitFoldersOf, topOf } from '../../../lib/repository.ts'
 import { oneLine, plainText } from '../../../lib/terminal-text.ts'
 import { counted, shellWord } from '../../../lib/words.ts'
 import { type Check, checkTask, excerptOf } from '../tasks/check.ts'
@@ -17,7 +19,7 @@ import { DEFAULT_JUDGE_SECONDS, isTaskFolder, readFolderTask } from '../tasks/fo
 import { Judge } from '../tasks/judge.ts'
 import type { FromGitContext } from './cli.ts'
 import { type Commit, changesOf, recentCommits } from './commits.ts'
-import { installedFolders, storePackages } from './packages.ts'
+import { installedPaths, storePackages } from './packages.ts'
 import { type Recipe, taskName, writeTask } from './task-files.ts'
 
 interface Outcome {
@@ -30,9 +32,15 @@ interface Outcome {
   detail?: string
 }
 
+interface Workshop {
+  out: string
+  recipe: Recipe
+  judge: Judge
+}
+
 const STORE = '.dependencies'
-/** A task is written under this name and its process's id, and renamed once it has passed. */
-const DRAFT = '.draft-'
+/** A task is written under this name, and renamed once it has passed. */
+const DRAFT = '.draft'
 const DEFAULT_TASKS = 20
 const DEFAULT_COMMITS = 200
 const REASONS: Partial<Record<Check['status'], string>> = {
@@ -46,56 +54,40 @@ const progress = (line: string): void => void process.stderr.write(`${plainText(
 export async function makeTasks(context: FromGitContext): Promise<number> {
   const { args, host, services } = context
   const command = args['test-cmd']?.trim()
-  if (!command)
-    throw usageError('from-git needs --test-cmd.', 'Give the command that runs your tests, such as "npm test".')
-  const top = topOf(host.workspace)
-  const folders = top && gitFoldersOf(top)
-  if (!top || !folders) {
-    throw usageError(
-      `${host.workspace} is not in a git repository.`,
-      'Run it in your project, or name that with --workspace.',
-    )
-  }
+  if (!command) throw usageError('from-git needs --test-cmd.', 'Give what runs your tests, such as "npm test".')
+  const { top, folders } = repositoryOf(host.workspace)
   const extras = (args.with ?? []).map(path => extraPath(top, resolve(host.workspace, path)))
   const rows = { sandbox: { mode: args.sandbox }, permissions: { allowHosts: args['allow-host'] } }
   const judge = await Judge.open({ ...context, rows })
   const { signal } = judge.sandbox
   const under = relative(top, host.workspace)
+  const options = { processes: services.processes, home: host.home, top, folders, signal }
 
-  return withUsersGit(
-    { processes: services.processes, home: host.home, top, folders, signal },
-    async (git, scratch) => {
-      await requireCommit(git, top)
-      const commits = await recentCommits(git, { limit: args['max-commits'] ?? DEFAULT_COMMITS, under })
-      const out = openFolder(context.positional('out'))
-      // Also after Ctrl-C, when nothing waits for this function to end.
-      host.hooks.stopped.tap('eval-from-git', () => {
-        removeTree(scratch)
-        tidyUp(out)
-      })
-      const installed = [...new Set([...(await installedFolders(git, top)), ...extras])]
-      await keepPackages({ top, out, installed, signal })
-      const recipe: Recipe = {
-        git,
-        scratch,
-        under,
-        testCommand: fromTop(command, { top, under, installed }),
-        seconds: args.timeout ?? DEFAULT_JUDGE_SECONDS,
-        dependencies: installed.length > 0 ? `../${STORE}` : undefined,
-      }
-      const outcomes: Outcome[] = []
-      for (const commit of commits) {
-        const outcome = await tryCommit(commit, { out, recipe, judge })
-        outcomes.push(outcome)
-        const what = outcome.reason ? `skipped, as ${outcome.reason}` : `${outcome.status} task`
-        progress(
-          `[${outcomes.length}/${commits.length}] ${commit.hash.slice(0, 10)} ${oneLine(commit.subject, 50)}: ${what}`,
-        )
-        if (outcomes.filter(({ task }) => task).length === (args['max-tasks'] ?? DEFAULT_TASKS)) break
-      }
-      return report(context, outcomes)
-    },
-  )
+  return withUsersGit(options, async (git, scratch) => {
+    // After Ctrl-C, nothing waits for this function to end.
+    host.hooks.stopped.tap('eval-from-git', () => removeTree(scratch))
+    await requireCommit(git, top)
+    const commits = await recentCommits(git, { limit: args['max-commits'] ?? DEFAULT_COMMITS, under })
+    const out = claimFolder(host, context.positional('out'))
+    const installed = [...new Set([...(await installedPaths(git, top)), ...extras])]
+    await keepPackages({ top, out, installed, signal })
+    const recipe: Recipe = {
+      git,
+      scratch,
+      under,
+      testCommand: fromTop(command, { top, under, installed }),
+      seconds: args.timeout ?? DEFAULT_JUDGE_SECONDS,
+      dependencies: installed.length > 0 ? `../${STORE}` : undefined,
+    }
+    return report(context, await tryCommits(commits, { out, recipe, judge }, args['max-tasks'] ?? DEFAULT_TASKS))
+  })
+}
+
+function repositoryOf(workspace: string): { top: string; folders: GitFolders } {
+  const top = topOf(workspace)
+  const folders = top && gitFoldersOf(top)
+  if (top && folders) return { top, folders }
+  throw usageError(`${workspace} is not in a git repository.`, 'Run it in your project, or name that with --workspace.')
 }
 
 function extraPath(top: string, path: string): string {
@@ -109,6 +101,23 @@ async function requireCommit(git: Git, top: string): Promise<void> {
   })
 }
 
+/** Makes the folder this process's alone, until the Host stops. What is half made goes then, and after a run that was killed. */
+function claimFolder(host: HostService, path: string): string {
+  const out = openFolder(path)
+  const [presence, lock] = [new Presence(host.home), `from-git-${sha256(out).slice(0, 16)}`]
+  if (presence.isAlive(lock)) {
+    const message = `Another process is making tasks in ${out}.`
+    throw new DscodeError('EVAL_BUSY', { message, hint: 'Wait for it, or stop it.', exitCode: 3 })
+  }
+  const release = presence.hold(lock)
+  tidyUp(out)
+  host.hooks.stopped.tap('eval-from-git', () => {
+    tidyUp(out)
+    release()
+  })
+  return out
+}
+
 function openFolder(path: string): string {
   try {
     mkdirSync(path, { recursive: true })
@@ -118,17 +127,10 @@ function openFolder(path: string): string {
   }
 }
 
-function hasTasks(out: string): boolean {
-  return childrenOf(out).some(({ name }) => !name.startsWith('.') && isTaskFolder(join(out, name)))
-}
-
-/** Removes this run's draft, those of runs that were killed, and a store that no task needs. */
 function tidyUp(out: string): void {
-  const drafts = childrenOf(out).filter(({ name }) => name.startsWith(DRAFT))
-  const isOver = (pid: number): boolean => pid === process.pid || !trySignal(pid, 0)
-  const left = drafts.filter(({ name }) => isOver(Number(name.slice(DRAFT.length))))
-  for (const { name } of left) removeTree(join(out, name))
-  if (left.length === drafts.length && !hasTasks(out)) removeTree(join(out, STORE))
+  removeTree(join(out, DRAFT))
+  const hasTasks = childrenOf(out).some(({ name }) => isTaskFolder(join(out, name)))
+  if (!hasTasks) removeTree(join(out, STORE))
 }
 
 /** The packages that earlier tasks were checked with stay as they are, unless more folders are wanted now. */
@@ -140,7 +142,7 @@ async function keepPackages(job: {
 }): Promise<void> {
   const { top, out, installed, signal } = job
   const store = join(out, STORE)
-  if (installed.length === 0 || (hasTasks(out) && holdsAll(store, installed))) return
+  if (installed.length === 0 || holdsAll(store, installed)) return
   progress(`Copying ${installed.join(', ')} to ${store}, once for all tasks.`)
   removeTree(store)
   await storePackages(top, { store, folders: installed }, signal)
@@ -172,14 +174,28 @@ function fromTop(
   ].join('; ')
 }
 
-async function tryCommit(
-  commit: Commit,
-  { out, recipe, judge }: { out: string; recipe: Recipe; judge: Judge },
-): Promise<Outcome> {
+async function tryCommits(commits: Commit[], workshop: Workshop, maxTasks: number): Promise<Outcome[]> {
+  const outcomes: Outcome[] = []
+  let tasks = 0
+  let hasShownOutput = false
+  for (const commit of commits) {
+    const outcome = await tryCommit(commit, workshop)
+    const { status, reason, detail, task } = outcome
+    const place = `[${outcomes.push(outcome)}/${commits.length}] ${commit.hash.slice(0, 10)}`
+    progress(`${place} ${oneLine(commit.subject, 50)}: ${reason ? `skipped, as ${reason}` : `${status} task`}`)
+    // If the command cannot work in a copy, the user should see why at once.
+    if (detail && !hasShownOutput) progress(excerptOf(detail).join('\n'))
+    hasShownOutput ||= detail !== undefined
+    if (task && ++tasks === maxTasks) break
+  }
+  return outcomes
+}
+
+async function tryCommit(commit: Commit, { out, recipe, judge }: Workshop): Promise<Outcome> {
   const about = { commit: commit.hash, subject: commit.subject }
   const task = taskName(commit)
   if (existsSync(join(out, task))) return { ...about, status: 'existing', task }
-  const draft = join(out, DRAFT + process.pid)
+  const draft = join(out, DRAFT)
   try {
     const changes = await changesOf(recipe.git, commit)
     if (typeof changes === 'string') return { ...about, status: 'skipped', reason: changes }
@@ -204,14 +220,10 @@ function report({ print, positional }: FromGitContext, commits: Outcome[]): numb
   const reasons = [...new Set(commits.flatMap(({ reason }) => reason ?? []))].map(
     reason => `  ${commits.filter(outcome => outcome.reason === reason).length} skipped, as ${reason}`,
   )
-  const failure = commits.find(({ detail }) => detail)
   const lines = [
     `Made ${counted(made, 'task')} from ${counted(commits.length, 'commit')}${existing > 0 ? `, and kept ${existing}` : ''}.`,
     ...reasons,
     ...(hasAny ? [`Next: dscode eval ${shellWord(positional('out'))}`] : []),
-    ...(!hasAny && failure
-      ? [`The newest that failed is ${failure.commit.slice(0, 10)}:`, ...excerptOf(failure.detail)]
-      : []),
   ]
   print({ json: { made, existing, skipped, commits }, text: lines.join('\n') })
   return hasAny ? 0 : 1

@@ -13,12 +13,16 @@ import { type Dependencies, isVirtualEnvironment, MANIFEST } from '../tasks/depe
 /** Tools keep compiled copies of the project's sources in these. */
 const CACHE = /\/node_modules\/\.(cache|vite|vite-temp|vitest|tmp)$|\/__pycache__$|\.tsbuildinfo$/
 
-/** The untracked folders that hold packages, from the top. `dist` and `target` are not among them. */
-export async function installedFolders(git: Git, top: string): Promise<string[]> {
+/**
+ * What installing has left in a checkout, from the top: folders of packages, and the version file without which many a
+ * Python project cannot be imported. `dist` and `target` are not among them.
+ */
+export async function installedPaths(git: Git, top: string): Promise<string[]> {
+  const holdsPackages = (path: string): boolean =>
+    isFolder(path) && (['node_modules', 'vendor'].includes(basename(path)) || isVirtualEnvironment(path))
   return fieldsOf(await git(['ls-files', '-z', '--others', '--directory']))
     .map(path => path.replace(/\/$/, ''))
-    .filter(path => isFolder(join(top, path)))
-    .filter(path => ['node_modules', 'vendor'].includes(basename(path)) || isVirtualEnvironment(join(top, path)))
+    .filter(path => basename(path) === '_version.py' || holdsPackages(join(top, path)))
 }
 
 /** Wherever the project itself is installed among them, the store gets a pointer to the workspace's sources. */

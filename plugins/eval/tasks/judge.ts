@@ -36,6 +36,10 @@ export class Judge {
       chmodSync(workspace, 0o700)
       await task.restore?.(workspace)
       const result = await this.#test(task, workspace)
+      if (result.timedOut && task.stageSolution && (await this.#control(task)).timedOut) {
+        const detail = `The tests need over ${task.judgeSeconds} s here even with the task's solution.`
+        return { outcome: 'broken', detail }
+      }
       const lack = lackIn(result)
       // The agent's own code may call what is not there. The machine is at fault only if that happens without it too.
       const isAgents = lack !== undefined && lackIn(await this.#control(task)) !== lack

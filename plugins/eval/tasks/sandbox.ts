@@ -95,7 +95,8 @@ export class ScriptSandbox {
         reopenableStdout: true,
         // Only a session can have been granted a host.
         session: service('sessions').create({ workspace: cwd }),
-        signal: this.signal,
+        // One of its own, since its listener stays until the signal is dropped.
+        signal: AbortSignal.any([this.signal]),
       })
       const result = await resultOf(script, seconds)
       this.signal.throwIfAborted()
