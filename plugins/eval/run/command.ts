@@ -8,7 +8,6 @@ import { isInside } from '../../../lib/real-path.ts'
 import { gitFoldersOf, topOf } from '../../../lib/repository.ts'
 import { plainText } from '../../../lib/terminal-text.ts'
 import { counted } from '../../../lib/words.ts'
-import type { EvalContext } from '../cli.ts'
 import type { Setup, Task, Trial } from '../model.ts'
 import { reportPage } from '../report/page.ts'
 import { summarise } from '../report/summary.ts'
@@ -18,6 +17,7 @@ import { checkTasks } from '../tasks/check.ts'
 import { Judge } from '../tasks/judge.ts'
 import { readTasks } from '../tasks/read.ts'
 import { Copies } from './copies.ts'
+import type { EvalContext } from './flags.ts'
 import { chosenTasks, type PlannedTrial, plan } from './plan.ts'
 import { Progress } from './progress.ts'
 import { runAll } from './schedule.ts'
@@ -47,7 +47,8 @@ export async function evaluate(context: EvalContext): Promise<number> {
   if (args.html) requireWritable(resolve(args.html))
   const planned = await plan(context, { folder, tasks, setups })
   const bench = await openBench(context, pathsWithTests(folder, suite))
-  const release = holdSetups(host.home, planned)
+  // Under the store's lock, so that two which start together do not both find the set-ups free.
+  const release = context.services.store.transaction(() => holdSetups(host.home, planned))
   const work = runAndReport(context, { bench, planned, setups, signal: interrupted.signal }).finally(release)
   // A signal stops the Host, whose services must last until the report is out.
   host.hooks.stopping.tapPromise('eval', async () => void (await work.catch(() => {})))

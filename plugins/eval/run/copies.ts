@@ -1,11 +1,13 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { ALWAYS_REBUILT, asFields, fieldsOf, privateGit } from '../../../kit/git.ts'
+import { discard, manifests } from '../../../kit/worktree-store.ts'
 import { childrenOf, entryAt } from '../../../lib/entries.ts'
-import { realPath } from '../../../lib/real-path.ts'
+import { trialsFolder } from '../../../lib/home.ts'
+import { isInside, realPath } from '../../../lib/real-path.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
-import type { EvalContext } from '../cli.ts'
 import type { Task } from '../model.ts'
+import type { EvalContext } from './flags.ts'
 
 export interface Copy {
   /** Holds the workspace, and files that the agent must not reach. */
@@ -16,11 +18,13 @@ export interface Copy {
 /** The workspaces of trials. They lie in dscode's home, which every sandbox and file tool hides, so none sees another. */
 export class Copies {
   readonly #services: EvalContext['services']
+  readonly #home: string
   readonly #root: string
 
   constructor({ host, services }: EvalContext) {
     this.#services = services
-    this.#root = join(realPath(host.home), 'trials')
+    this.#home = host.home
+    this.#root = trialsFolder(realPath(host.home))
   }
 
   /** Removes those of evaluations that were killed. */
@@ -57,11 +61,19 @@ export class Copies {
     rmSync(join(gitDir, 'info/attributes'))
   }
 
+  /** With all that the home holds for it, but for its sessions. */
   async remove(folder: string): Promise<void> {
-    const { sandbox, rewind } = this.#services
-    for (const { name } of childrenOf(folder).filter(child => child.isDirectory())) {
-      await sandbox.forgetWorkspace?.(join(folder, name))
-      await rewind.forgetWorkspace?.(join(folder, name))
+    const { sessions, sandbox, rewind, history } = this.#services
+    const own = childrenOf(folder).flatMap(({ name }) => sessions.list({ workspace: join(folder, name) }))
+    // Attempts and sub-agents may have worked in copies of their own.
+    const family = sessions.list({ ids: own.flatMap(({ id }) => sessions.family(id)) })
+    for (const workspace of new Set(family.map(({ workspace }) => workspace))) {
+      if (!isInside(realPath(this.#home), workspace)) continue
+      await sandbox.forgetWorkspace?.(workspace)
+      await rewind.forgetWorkspace?.(workspace)
+    }
+    for (const worktree of manifests(this.#home)) {
+      if (isInside(folder, worktree.project)) await discard(this.#home, history, worktree)
     }
     removeTree(folder)
   }
