@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
-import { calls, project, says } from '../support/project.ts'
+import { calls, project, says, startModel } from '../support/project.ts'
 import { exercise, task } from './task-files.ts'
 
 const NO_KEY = { DEEPSEEK_API_KEY: undefined }
@@ -58,12 +58,20 @@ test('--check tells each kind of faulty task, and leaves nothing behind', async 
   expect(readdirSync(temporary)).toEqual([])
 })
 
+test('tests reach a server only if it is granted', async context => {
+  for (const program of ['bwrap', 'curl']) requireProgram(context, program)
+  const { url } = await startModel([])
+  const { run } = project(task('a', { 'tests/test.sh': `grep 42 answer && curl -sS ${url}` }))
+  expect((await run(['eval', '.', '--check'])).stdout).toContain('its tests fail with its solution')
+  expect((await run(['eval', '.', '--check', '--allow-port', new URL(url).port])).stdout).toContain('1 ok')
+})
+
 test('without a sandbox, no test runs', async () => {
   const { run, root } = project(task('a'))
   mkdirSync(join(root, 'bin'))
   symlinkSync('/bin/bash', join(root, 'bin/bash'))
   const { code, stderr } = await run(['eval', '.', '--check'], { env: { PATH: join(root, 'bin') } })
-  expect([code, stderr]).toEqual([1, expect.stringContaining('Tests run only in a sandbox')])
+  expect([code, stderr]).toEqual([1, expect.stringContaining('sandbox')])
 })
 
 test('Ctrl-C ends the tests, and removes their folders', async context => {

@@ -20,7 +20,8 @@ test('finds tasks at any depth, through links, and when given one task', async (
 test.for([
   [{ 'instruction.md': ' \n' }, 'instruction.md is missing or empty'],
   [{ 'instruction.md': Buffer.from('\ufeffHi', 'utf16le') }, 'is not UTF-8'],
-  [{ 'tests/test.sh': undefined }, 'no tests/test.sh'],
+  [{ 'tests/test.sh': undefined }, 'test.sh is missing or empty'],
+  [{ 'tests/test.sh': '\n' }, 'test.sh is missing or empty'],
   [{ 'environment/answer': undefined, 'environment/Dockerfile': 'FROM x' }, 'only describes a container'],
   [{ 'environment/Dockerfile': 'FROM x', 'tests/test.sh': 'echo 0 >/logs/verifier/reward.txt' }, 'by its exit code'],
   [{ 'task.toml': '\n[verifier' }, 'task.toml, line 2'],

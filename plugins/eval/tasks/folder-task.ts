@@ -32,8 +32,9 @@ export function isTaskFolder(folder: string): boolean {
 /** Throws if it is malformed. */
 export function readFolderTask(folder: string, id: string): Task {
   const instruction = readInstruction(folder)
-  if (!isFile(join(folder, 'tests/test.sh')))
-    throw new Error('It has no tests/test.sh. Add one that exits 0 on success.')
+  if (!textOrNothing(join(folder, 'tests/test.sh')).trim()) {
+    throw new Error('Its tests/test.sh is missing or empty. Write one that exits 0 if the work is right.')
+  }
   const environment = environmentOf(folder)
   const { verifier, dscode } = readSettings(join(folder, 'task.toml'))
   const dependencies = dscode?.dependencies ? readDependencies(resolve(folder, dscode.dependencies)) : undefined

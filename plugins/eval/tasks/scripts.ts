@@ -30,7 +30,8 @@ export function bashScript(...lines: string[]): string {
 export function copyScripts({ from, to, entry }: { from: string; to: string; entry: string }): void {
   cpSync(from, to, { recursive: true, verbatimSymlinks: true })
   const textOf = (file: string): string => readFileSync(file, 'latin1')
-  const cleaned = (text: string): string => text.replace(/^\xef\xbb\xbf/, '').replaceAll('\r\n', '\n')
+  const cleaned = (text: string): string =>
+    text.replace(/^\xef\xbb\xbf/, '').replaceAll(text.includes('\n') ? '\r\n' : '\r', '\n')
   const needsCleaning = cleaned(textOf(join(from, entry))) !== textOf(join(from, entry))
   for (const name of readdirSync(from).filter(name => name.endsWith('.sh') && isFile(join(from, name)))) {
     const [text, file] = [textOf(join(from, name)), join(to, name)]
