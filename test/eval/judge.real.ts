@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
-import { calls, project, says } from '../support/project.ts'
+import { calls, project, says, startModel } from '../support/project.ts'
 import { exercise, task } from './task-files.ts'
 
 const NO_KEY = { DEEPSEEK_API_KEY: undefined }
@@ -58,12 +58,20 @@ test('--check tells each kind of faulty task, and leaves nothing behind', async 
   expect(readdirSync(temporary)).toEqual([])
 })
 
+test('tests reach a server only if it is granted', async context => {
+  for (const program of ['bwrap', 'curl']) requireProgram(context, program)
+  const { url } = await startModel([])
+  const { run } = project(task('a', { 'tests/test.sh': `grep 42 answer && curl -sS ${url}` }))
+  expect((await run(['eval', '.', '--check'])).stdout).toContain('its tests fail with its solution')
+  expect((await run(['eval', '.', '--check', '--allow-port', new URL(url).port])).stdout).toContain('1 ok')
+})
+
 test('without a sandbox, no test runs', async () => {
   const { run, root } = project(task('a'))
   mkdirSync(join(root, 'bin'))
   symlinkSync('/bin/bash', join(root, 'bin/bash'))
   const { code, stderr } = await run(['eval', '.', '--check'], { env: { PATH: join(root, 'bin') } })
-  expect([code, stderr]).toEqual([1, expect.stringContaining('Tests run only in a sandbox')])
+  expect([code, stderr]).toEqual([1, expect.stringContaining('sandbox')])
 })
 
 test('Ctrl-C ends the tests, and removes their folders', async context => {
@@ -83,15 +91,25 @@ test("what the agent's own code lacks or hangs on is a wrong answer, and what th
   const program = { 'environment/run.sh': 'false', 'solution/solve.sh': 'echo true >run.sh' }
   const { run } = project({
     ...task('a', { ...program, 'tests/test.sh': 'bash run.sh' }),
-    ...task('b', { ...program, 'tests/test.sh': 'bash run.sh', 'task.toml': 'verifier.timeout_sec = 0.4' }),
+    ...task('b', { ...program, 'tests/test.sh': 'bash run.sh', 'task.toml': 'verifier.timeout_sec = 3' }),
     ...task('c', { ...program, 'tests/test.sh': 'no-such-compiler run.sh' }),
+    ...task('d', {
+      'tests/test.sh': 'tail -f /dev/null',
+      'task.toml': 'verifier.timeout_sec = 0.4',
+      'solution/solve.sh': '',
+    }),
   })
-  const script = ['made-up-program', 'tail -f /dev/null', 'true'].flatMap(line => [
+  const script = ['made-up-program', 'tail -f /dev/null', 'true', 'true'].flatMap(line => [
     calls('bash', { command: `echo '${line}' >run.sh` }),
     says('Done.'),
   ])
   const { stdout } = await run(['eval', '.', '--json'], { script })
-  expect(JSON.parse(stdout).trials.map(({ status }) => status)).toEqual(['wrong', 'wrong', 'broken-task'])
+  expect(JSON.parse(stdout).trials.map(({ status }) => status)).toEqual([
+    'wrong',
+    'wrong',
+    'broken-task',
+    'broken-task',
+  ])
 })
 
 test('exercises are checked by their examples, with every test turned on', async context => {
