@@ -19,6 +19,7 @@ export const STAGE = {
   announceJobs: -1,
   runFrontEnd: 1,
   runStartHooks: 1,
+  noteFault: 9,
   compact: 10,
   offerRewind: 10,
   grantWrites: 100,

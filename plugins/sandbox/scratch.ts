@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { trySignal } from '../../lib/process-tree.ts'
+import { removeTree } from '../../lib/remove-tree.ts'
 import { firstFew } from '../../lib/words.ts'
 import type { SessionLog } from '../sessions/api.ts'
-import { machineName } from './folders.ts'
+import { cacheFolder, machineName, type Place, pendingFiles } from './folders.ts'
 
 /** Makes the folder that `scratchFolder` names, with its `tmp`. Those of Hosts that have died go now. */
 export function createScratch(folder: string): void {
@@ -30,22 +31,15 @@ export function describeLoss(folder: string, log: SessionLog): string | undefine
   return lost.length > 0 ? `The session's /tmp was deleted when it closed, with ${firstFew(lost)}.` : undefined
 }
 
+/** What the home holds for a workspace: its package caches, and checks that wait for its next start. */
+export function removeTraces(place: Place): void {
+  for (const path of [cacheFolder(place), `${cacheFolder(place)}-pnpm`, ...pendingFiles(place)]) removeScratch(path)
+}
+
 export function removeScratch(folder: string): void {
-  const remove = (): void => rmSync(folder, { recursive: true, force: true })
   try {
-    try {
-      remove()
-    } catch {
-      unlock(folder)
-      remove()
-    }
+    removeTree(folder)
   } catch {
     // The next session tries again.
   }
-}
-
-/** Go, for one, leaves read-only folders. */
-function unlock(folder: string): void {
-  chmodSync(folder, 0o700)
-  for (const child of childrenOf(folder)) if (child.isDirectory()) unlock(join(folder, child.name))
 }
