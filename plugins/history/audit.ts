@@ -1,5 +1,6 @@
 import type { SessionLog } from '../sessions/api.ts'
 import type { Context } from './admin.ts'
+import { atifOf } from './atif/trajectory.ts'
 import { eventAsMarkdown, heading } from './markdown.ts'
 
 export function verify({ services, positional, print }: Context<'sessions'>, kept: { head?: string }): number {
@@ -21,9 +22,10 @@ function hasHash(log: SessionLog, wanted: string): boolean {
 
 export async function exportRecord(
   { services, positional, host }: Context<'history' | 'sessions'>,
-  { format = 'jsonl' }: { format?: 'jsonl' | 'markdown' },
+  { format = 'jsonl' }: { format?: 'jsonl' | 'markdown' | 'atif' },
 ): Promise<void> {
   const session = await services.history.get(positional('id'))
+  if (format === 'atif') return void host.stdout.write(await atifOf(services, session.id))
   if (format === 'markdown') host.stdout.write(heading(session))
   for (const event of services.sessions.log(session.id).events()) {
     host.stdout.write(format === 'jsonl' ? `${JSON.stringify(event)}\n` : eventAsMarkdown(event))

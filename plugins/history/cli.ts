@@ -77,7 +77,7 @@ const exportRecord = adminCommand({
   usage: 'export <id>',
   describe: "Print a session's whole record",
   examples: ['dscode session export 3f2a9c1e --format markdown > session.md'],
-  flags: { format: choiceFlag('format', { describe: 'jsonl unless given', choices: ['jsonl', 'markdown'] }) },
+  flags: { format: choiceFlag('format', { describe: 'jsonl unless given', choices: ['jsonl', 'markdown', 'atif'] }) },
   needs: ['history', 'sessions'],
   run: async context => (await import('./audit.ts')).exportRecord(context, context.args),
 })

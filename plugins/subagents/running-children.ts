@@ -2,7 +2,7 @@ import { messageOf } from '../../lib/errors.ts'
 import { oneLine } from '../../lib/terminal-text.ts'
 import { unlessAborted } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
-import type { DescribeContext } from '../tools/api.ts'
+import type { DescribeContext, ToolResult } from '../tools/api.ts'
 import type { SpawnArgs } from './arguments.ts'
 import type { Child } from './child-records.ts'
 import { programNamed } from './config.ts'
@@ -52,7 +52,7 @@ export class RunningChildren {
     return this.#jobOf(child)?.activity
   }
 
-  spawn(args: SpawnArgs, { session: parent, signal }: DescribeContext): Promise<string> {
+  spawn(args: SpawnArgs, { session: parent, signal }: DescribeContext): Promise<ToolResult> {
     const { deps } = this
     const { name, task, program } = args
     return this.#inTurn(async () => {
@@ -65,11 +65,12 @@ export class RunningChildren {
           ? programWorker(deps, { parent, cwd, program: programNamed(deps.config, program) })
           : sessionWorker(deps, await openChild(deps, { parent, cwd, args }))
         this.#start({ parent, name, worker, text: task, isolated: worktree ? 1 : 0, signal })
+        const output = `Started "${name}"${worktree ? ' in a worktree' : ''}.`
+        return { output, details: { childSessionId: worker.sessionId ?? undefined } }
       } catch (error) {
         await worktree?.remove()
         throw error
       }
-      return `Started "${name}"${worktree ? ' in a worktree' : ''}.`
     })
   }
 

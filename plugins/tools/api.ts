@@ -33,6 +33,8 @@ export interface ToolDetails {
   /** Absolute paths. */
   changedFiles?: string[]
   exitCode?: number
+  /** @experimental The child session that the call started. */
+  childSessionId?: string
   [key: string]: unknown
 }
 
