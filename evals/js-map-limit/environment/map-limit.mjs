@@ -1,0 +1,3 @@
+export async function mapLimit(items, limit, work) {
+  return Promise.all(items.map((item, index) => work(item, index)))
+}

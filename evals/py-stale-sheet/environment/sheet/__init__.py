@@ -1,0 +1,3 @@
+from .cells import Sheet
+
+__all__ = ["Sheet"]

@@ -1,0 +1,3 @@
+from .cells import CycleError, Sheet
+
+__all__ = ["CycleError", "Sheet"]
