@@ -2,11 +2,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../lib/errors.ts'
-import { install, installNode, installPackage, peersFolder } from './peers.ts'
+import { type Command, install, installNode, installPackage, peersFolder } from './peers.ts'
 
 const [PNPM, UV] = ['10.34.10', '0.13.15']
 const [NBFORMAT, SARIF] = ['5.10.4', '1.0.0-beta.0']
 const [PYRIGHT, GOPLS, TYPESCRIPT_SERVER, OLD_TYPESCRIPT] = ['1.1.414', '0.20.0', '5.1.3', '5.9.3']
+const [HARBOR, RUFF, MYPY] = ['0.26.0', '0.17.8', '2.5.0']
 /** No stable release covers the protocol's 2026-07-28 revision yet. */
 const MCP_CONFORMANCE = '0.2.0-alpha.12'
 
@@ -22,6 +23,10 @@ export const REAL_TOOLS = {
   node24: join(peersFolder(), 'node-24'),
   /** For the copy of SARIF's schema that it holds. */
   sarif: join(peersFolder(), `jest-sarif-${SARIF}`),
+  /** A Python that is new enough for Harbor. */
+  python: join(peersFolder(), 'python-3.12'),
+  /** A virtual environment, which also has the linters of integrations/harbor. */
+  harbor: join(peersFolder(), `harbor-${HARBOR}`),
   /** Its `repository` holds all that building `MAVEN_PROJECT` downloads. */
   maven: join(peersFolder(), 'maven-artifacts-1'),
 }
@@ -46,6 +51,16 @@ export const MAVEN_PROJECT: Record<string, string> = {
 
 function pipInstall(folder: string, spec: string): void {
   install(folder, ['python3', '-m', 'pip', 'install', '-q', '--target', folder, spec], `pip could not install ${spec}`)
+}
+
+function installHarbor(): void {
+  const { python, harbor, uv } = REAL_TOOLS
+  const create: Command = ['micromamba', 'create', '-qy', '-p', python, '-c', 'conda-forge', 'python=3.12']
+  install(python, create, 'micromamba could not install Python 3.12')
+  const specs = `harbor==${HARBOR} ruff==${RUFF} mypy==${MYPY}`
+  const script = `"$1" venv -q --clear -p "$2" "$3" && "$1" pip install -q -p "$3" ${specs}`
+  const paths = [join(uv, 'bin/uv'), join(python, 'bin/python'), harbor]
+  install(harbor, ['sh', '-c', script, 'sh', ...paths], 'uv could not install Harbor')
 }
 
 function fetchMavenArtifacts(): void {
@@ -80,6 +95,7 @@ if (process.argv[1] === import.meta.filename) {
     () => installPackage(REAL_TOOLS.sarif, `@microsoft/jest-sarif@${SARIF}`),
     () => installPackage(REAL_TOOLS.mcpConformance, `@modelcontextprotocol/conformance@${MCP_CONFORMANCE}`),
     () => installNode(24),
+    installHarbor,
     fetchMavenArtifacts,
   ]
   for (const step of steps) {
