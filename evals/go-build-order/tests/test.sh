@@ -1,6 +1,4 @@
 #!/usr/bin/env bash
 set -euo pipefail
-# The workspace's own tests could clash with these, or end the run early.
-rm -f ./*_test.go
-cp "$(dirname "$0")/check_test.go" .
-go test -vet=off .
+# The build cache is empty here, so `go test` would spend most of its time compiling the standard library.
+go run -gcflags='all=-N -l -dwarf=false' "$(dirname "$0")/check.go"
