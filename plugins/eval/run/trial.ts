@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type ChildEnding, runChild } from '../../../kit/child-run.ts'
 import { messageOf } from '../../../lib/errors.ts'
+import { isCommandLine } from '../../../lib/slash-line.ts'
 import type { Sessions } from '../../sessions/api.ts'
 import type { TrialConfig } from '../index.ts'
 import type { Trial, TrialStatus, Verdict } from '../model.ts'
@@ -83,15 +84,15 @@ async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: Ab
 async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<Work> {
   const { key, task, setup, flags, timeoutSeconds } = planned
   const config: TrialConfig = { ...bench.config, key, readable: task.readable ?? [] }
-  const row = { id: 'eval-trial', name: 'dscode:eval', policy: true, config }
   const patch = join(copy.folder, '.trial.json')
-  writeFileSync(patch, JSON.stringify([{ insert: [row] }]))
+  writeFileSync(patch, JSON.stringify([{ id: 'eval-trial', disabled: false, config }]))
   const start = performance.now()
   let sessionId: string | undefined
   const ending = await runChild({
     command: setup.attempts ? 'loop' : 'exec',
     flags: [...flags, ...CONFINED, OWN_MODEL, `--patch=${patch}`],
-    prompt: task.instruction,
+    // One that begins with a route, such as /status, would be taken for a slash command.
+    prompt: isCommandLine(task.instruction) ? `Task: ${task.instruction}` : task.instruction,
     workspace: copy.workspace,
     home: bench.home,
     timeoutSeconds,
