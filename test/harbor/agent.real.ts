@@ -1,8 +1,10 @@
 // The real `harbor run`, with local_environment.py in place of a container.
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
 import { chmodSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { requireProgram } from '../support/programs.ts'
 import { API_KEY, BIN, calls, project, ROOT, says, startModel } from '../support/project.ts'
 import { harborTool, INTEGRATION, PYTHON } from './support.ts'
@@ -18,9 +20,16 @@ function archive(p) {
   return { file: join(p.root, 'dscode.tar.gz'), borrowed: [ROOT, dirname(dirname(process.execPath)), ...sqlite] }
 }
 
-async function trial(context, script, { flags = '', seconds = 120 } = {}) {
+async function served(file) {
+  const server = createServer((_request, response) => response.end(readFileSync(file))).listen(0, '127.0.0.1')
+  onTestFinished(() => void server.close())
+  await once(server, 'listening')
+  return `http://127.0.0.1:${server.address().port}/dscode.tar.gz?a=1&b=2`
+}
+
+async function trial(context, script, { flags = '', seconds = 120, byUrl = false } = {}) {
   requireProgram(context, PYTHON)
-  requireProgram(context, 'bwrap')
+  for (const program of ['bwrap', 'curl']) requireProgram(context, program)
   const p = project({
     'instruction.md': INSTRUCTION,
     'task.toml': `[agent]\ntimeout_sec = ${seconds}\n`,
@@ -29,7 +38,8 @@ async function trial(context, script, { flags = '', seconds = 120 } = {}) {
   })
   const model = await startModel(script)
   const { file, borrowed } = archive(p)
-  const agent = ['--agent', 'dscode_agent:Dscode', '--ak', `archive=${file}`, '--ak', `flags=--effort low ${flags}`]
+  const source = byUrl ? await served(file) : file
+  const agent = ['--agent', 'dscode_agent:Dscode', '--ak', `archive=${source}`, '--ak', `flags=--effort low ${flags}`]
   const environment = [
     '--env',
     'local_environment:LocalEnvironment',
@@ -82,8 +92,10 @@ test('Harbor installs and runs dscode, judges work that a limit ended, and reads
   expect(p.read('../commands.log')).not.toContain(API_KEY)
 })
 
-test("a provider's refusal is an error of the trial, of its own kind", async context => {
-  const { result, trajectory } = await trial(context, [{ error: { status: 401, message: 'Invalid API key' } }])
+test("installed from a URL, a provider's refusal is an error of the trial, of its own kind", async context => {
+  const { result, trajectory } = await trial(context, [{ error: { status: 401, message: 'Invalid API key' } }], {
+    byUrl: true,
+  })
   expect(result.exception_info.exception_type).toBe('AgentAuthenticationError')
   expect(trajectory().steps.at(-1).extra.turn_end).toBe('error')
 })
