@@ -26,7 +26,9 @@ function reportOf(results: Record<string, string>, extra: Partial<Trial> = {}, p
       ...extra,
     })),
   )
-  return summarise({ setups: Object.keys(results).map(name => ({ name })), trials, planned: planned ?? trials.length })
+  const setups = Object.keys(results).map(name => ({ name }))
+  const spent = trials.reduce((total, { cost }) => total + (cost ?? 0), 0)
+  return summarise({ setups, trials, planned: planned ?? trials.length, spent })
 }
 
 const tasks = (count: number, solved: number, total = 1) => Array.from({ length: count }, () => ({ solved, total }))

@@ -184,7 +184,17 @@ describe('dscode eval', () => {
     // One request of the other job may be under way.
     expect([3, 4]).toContain(first.requests.length)
     expect(await p.evaluate([...flags, '3'], endless)).toMatchObject({ code: 3, requests: [] })
-    expect(statuses((await p.evaluate([...flags, '9'], doing())).report)).toEqual(['a wrong', 'b wrong'])
+    expect(first.report.cost).toBe(first.requests.length)
+    const { report } = await p.evaluate([...flags, '9'], doing())
+    expect(statuses(report)).toEqual(['a wrong', 'b wrong'])
+    expect(report.cost).toBe(first.requests.length + 2)
+  })
+
+  test('counts a task whose tests pass with no work done as broken, and pays nothing for it', async () => {
+    const p = suite(['a'], { 'tasks/a/environment/answer.txt': 'right' })
+    const { report, requests } = await p.evaluate([], doing())
+    expect(report.trials).toMatchObject([{ status: 'broken-task', detail: 'Its tests pass with no work done.' }])
+    expect(requests).toEqual([])
   })
 
   test.each([
@@ -224,7 +234,7 @@ describe('dscode eval', () => {
     ])
     p.write('../mine.mjs', 'export default { name: "mine", setup() {} }')
     expect(await asked()).toBe(1)
-    p.write('tasks/a/tests/test.sh', 'true')
+    p.write('tasks/a/tests/test.sh', 'false')
     expect(await asked()).toBe(1)
   })
 

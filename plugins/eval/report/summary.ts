@@ -42,14 +42,22 @@ export interface Report {
   comparisons: Comparison[]
   /** How many trials the whole run has. It is unfinished while `trials` has fewer. */
   planned: number
-  /** By all trials, judged or not. Null if a model has no price. */
+  /** All that was spent, also on trials that were not judged, were cut off or ran again. Null if a model has no price. */
   cost: number | null
   trials: Trial[]
 }
 
 type ScoreByTask = Map<string, Score>
 
-export function summarise(run: { setups: readonly Setup[]; trials: readonly Trial[]; planned: number }): Report {
+interface Outcome {
+  setups: readonly Setup[]
+  trials: readonly Trial[]
+  planned: number
+  /** In US dollars, with the work that left no result in `trials`. */
+  spent: number
+}
+
+export function summarise(run: Outcome): Report {
   const groups = run.setups.map(setup => {
     const trials = run.trials.filter(trial => trial.setup === setup.name).sort(byTask)
     return { setup, trials, scores: scoresOf(trials.filter(isJudged)) }
@@ -65,7 +73,7 @@ export function summarise(run: { setups: readonly Setup[]; trials: readonly Tria
       return { ...pair, p, withinNoise: p >= SIGNIFICANCE }
     }),
     planned: run.planned,
-    cost: costOf(run.trials),
+    cost: costOf(run.trials) === null ? null : run.spent,
     trials: groups.flatMap(({ trials }) => trials),
   }
 }

@@ -94,7 +94,8 @@ async function runAndReport(
     const trial = results.result(key)
     return trial ? { ...trial, setup: setup.name } : []
   })
-  if (trials.length > 0 || halt?.kind !== 'fatal') report(context, { setups, trials, planned: planned.length })
+  const outcome = { setups, trials, planned: planned.length, spent: results.spent(config.run) }
+  if (trials.length > 0 || halt?.kind !== 'fatal') report(context, outcome)
   if (halt && halt.kind !== 'interrupted')
     throw new DscodeError('EVAL_STOPPED', { message: halt.message, exitCode: EXIT_CODES[halt.kind] })
   const open = planned.length - trials.filter(isSettled).length

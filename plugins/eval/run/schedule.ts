@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { messageOf } from '../../../lib/errors.ts'
 import { unlessAborted } from '../../../lib/time.ts'
 import type { Trial } from '../model.ts'
@@ -24,6 +25,8 @@ type Halt = Fault | { kind: 'interrupted' }
 /** Runs the trials and stores their results. Returns what cut that short, if anything did. */
 export async function runAll(bench: Bench, { waiting, jobs, progress, signal }: Schedule): Promise<Halt | undefined> {
   const stopping = new AbortController()
+  // Each job listens to it, and Node warns of a leak above ten.
+  setMaxListeners(0, stopping.signal)
   if (signal.aborted) stopping.abort()
   signal.addEventListener('abort', () => stopping.abort())
   const { results, config } = bench

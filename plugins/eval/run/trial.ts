@@ -57,13 +57,17 @@ export async function runTrial(bench: Bench, planned: PlannedTrial, signal: Abor
 async function runIn(copy: Copy, bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
   const { task, setup, repeat, key } = planned
   const subject = { setup: setup.name, task: task.id, repeat }
+  const broken = (detail: string): TrialEnding => ({
+    trial: { ...subject, status: 'broken-task', detail, seconds: 0, ...figuresOf(bench.sessions, undefined) },
+  })
+  if (await bench.judge.passesAtStart(task)) return broken('Its tests pass with no work done.')
+  if (signal.aborted) return {}
   try {
     await task.prepare(copy.workspace)
     await bench.copies.commitStart(copy)
   } catch (error) {
     if (signal.aborted) return {}
-    const detail = task.problem ?? `It could not be prepared: ${messageOf(error)}`
-    return { trial: { ...subject, status: 'broken-task', detail, seconds: 0, ...figuresOf(bench.sessions, undefined) } }
+    return broken(task.problem ?? `It could not be prepared: ${messageOf(error)}`)
   }
 
   bench.results.setFault(key, undefined)

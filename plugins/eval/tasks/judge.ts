@@ -15,11 +15,14 @@ const LACKS = [
   /rustup could not choose a version|linker `\w+` not found|no matching package named `[\w-]+` found/,
 ]
 const COMMAND_NOT_FOUND = 127
+/** Starting files may hang the tests, and no trial should wait long to learn that. `--check` waits in full. */
+const START_SECONDS = 60
 
 /** Runs the tests of tasks. It rejects only when dscode is stopping. */
 export class Judge {
   readonly sandbox: ScriptSandbox
   readonly #controls = new WeakMap<Task, Promise<ScriptResult>>()
+  readonly #starts = new WeakMap<Task, Promise<Verdict>>()
 
   private constructor(sandbox: ScriptSandbox) {
     this.sandbox = sandbox
@@ -54,6 +57,14 @@ export class Judge {
       // At the start, what is missing may be just what the solution brings.
       return verdictOf(task, result, solved || !task.stageSolution ? lackIn(result) : undefined)
     })
+  }
+
+  /** Whether its tests pass with no work done. They run once for each task. */
+  async passesAtStart(task: Task): Promise<boolean> {
+    const judgeSeconds = Math.min(task.judgeSeconds, START_SECONDS)
+    const start = this.#starts.get(task) ?? this.judgeFresh({ ...task, judgeSeconds }, { solved: false })
+    this.#starts.set(task, start)
+    return (await start).outcome === 'passed'
   }
 
   async #orBroken(task: Task, work: () => Promise<Verdict>): Promise<Verdict> {
