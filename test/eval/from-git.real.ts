@@ -83,7 +83,7 @@ test('makes a task of each commit whose tests fail before and pass after, and gi
 
   const commands = [
     "echo true >run.sh; echo 'module.exports = () => {}' >node_modules/equal/index.js",
-    `echo "module.exports = 'SOLUTION'" >lib.js`,
+    `echo "module.exports = 'SOLUTION'" >lib.js; echo 'throw 1' >test/scratch.test.js`,
   ]
   const script = commands.flatMap(command => [calls('bash', { command }), says('Done.')])
   const { stdout } = await run(['eval', out, '--json', '--repeat', '2'], { script })

@@ -24,7 +24,12 @@ export interface Recipe {
 
 /** Files that decide which tests run. */
 const RUNNER_SETTINGS =
-  /(^|\/)(package\.json|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml)$/
+  /(^|\/)(package\.json|(jest|vitest)\.config\.[^/]+|\.mocharc\.[^/]+|\.?pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml)$/
+
+/** Names that a runner picks up by itself. The agent's could clash with the real tests, or pass in their place. */
+const FOUND_TESTS = ['conftest.py', 'test_*.py', '*_test.py', '*_test.go', '*.test.[jt]s', '*.spec.[jt]s']
+const FOUND_SETTINGS = ['pytest.ini', '.pytest.ini', 'jest.config.*', 'vitest.config.*', '.mocharc.*']
+const NOT_SEARCHED = ['.git', '.github', 'node_modules', 'site-packages', 'vendor']
 
 export function taskName({ hash, subject }: Commit): string {
   const words = subject.toLowerCase().match(/[a-z\d]+/g) ?? []
@@ -51,7 +56,7 @@ export async function writeTask(
 
   const write = (path: string, text: string, mode?: number): void => writeFileSync(join(folder, path), text, { mode })
   write('instruction.md', `${commit.message}\n`)
-  write('tests/test.sh', bashScript(...removalsOf(tests), LAY_FILES, testCommand), 0o755)
+  write('tests/test.sh', bashScript(clearing(solved), ...removalsOf(tests), LAY_FILES, testCommand), 0o755)
   write('solution/solve.sh', bashScript(...removalsOf(others), LAY_FILES), 0o755)
   const settings = {
     metadata: { commit: commit.hash },
@@ -59,6 +64,14 @@ export async function writeTask(
     dscode: { test_cmd: testCommand, ...(dependencies && { dependencies }) },
   }
   write('task.toml', `${stringify(settings).trimEnd()}\n`)
+}
+
+/** The commit's own are laid back afterwards. Where it changed the runner's settings, those are the agent's to write. */
+function clearing(solved: Set<string>): string {
+  const anyOf = (names: string[]): string => `'(' ${names.map(name => `-name ${shellWord(name)}`).join(' -o ')} ')'`
+  const kept = [...solved].filter(path => RUNNER_SETTINGS.test(path)).map(path => `! -path ${shellWord(`./${path}`)}`)
+  const found = [anyOf([...FOUND_TESTS, ...FOUND_SETTINGS]), '! -type d', ...kept].join(' ')
+  return `find . ${anyOf(NOT_SEARCHED)} -prune -o ${found} -exec rm -f {} +`
 }
 
 function removalsOf(changes: Change[]): string[] {
