@@ -94,7 +94,8 @@ export class Contender {
     const evidence: Evidence | undefined = hasChanged ? await goals.test({ session, signal }) : undefined
     if (evidence?.passed) return { status: 'passed' }
     const hasFailed = session.last({ type: 'turn.end' })?.data.reason === 'error'
-    return { status: hasFailed ? 'error' : 'failed', reason: goal?.reason }
+    // An attempt cannot be resumed, so advice on going on would mislead.
+    return { status: hasFailed ? 'error' : 'failed', reason: goal?.reason?.split(' To go on,')[0] }
   }
 
   async #measure(outcome: Outcome): Promise<Outcome> {
