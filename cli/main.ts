@@ -93,13 +93,14 @@ function explain({ error }: Exit): string {
 }
 
 function exitOnSignalsAndFaults(host: Host): void {
+  let signals = 0
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     const code = 128 + constants.signals[signal]
-    process.once(signal, () => {
+    process.on(signal, () => {
+      if (++signals === 1 && host.hooks.signal.call(signal)) return
       host.exit({ code })
       // Stopping has a deadline, but a reader that never drains stdout could still hold the process.
       setTimeout(() => process.exit(code), 8000).unref()
-      process.on(signal, () => {})
     })
   }
   process.on('uncaughtException', error => host.exit({ code: 1, error: host.blame(error) }))

@@ -1,4 +1,4 @@
-import type { AsyncSeriesHook, SyncHook } from 'tapable'
+import type { AsyncSeriesHook, SyncBailHook, SyncHook } from 'tapable'
 import type { Schema } from '../lib/schema.ts'
 
 /** Every service by name. Each plugin's `api.ts` adds its own. */
@@ -43,6 +43,11 @@ export interface HostService {
     /** Every plugin has started. Front ends begin here. */
     ready: AsyncSeriesHook<[]>
     warning: SyncHook<[string]>
+    /**
+     * @experimental The first SIGINT, SIGTERM or SIGHUP. Return true to wind up at your own pace, and call `exit` when
+     * done. A second signal stops the Host as usual.
+     */
+    signal: SyncBailHook<[string], true | undefined>
     /** The Host is about to stop, and every plugin still works. */
     stopping: AsyncSeriesHook<[Exit]>
     /** Every plugin has stopped: the moment for a front end's last words. */

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url'
-import { AsyncSeriesHook, SyncHook } from 'tapable'
+import { AsyncSeriesHook, SyncBailHook, SyncHook } from 'tapable'
 import { DscodeError, messageOf } from '../lib/errors.ts'
 import { isRecord } from '../lib/records.ts'
 import { TIMED_OUT, within } from '../lib/time.ts'
@@ -34,6 +34,7 @@ export class Host implements HostService {
   readonly hooks: HostService['hooks'] = {
     ready: new AsyncSeriesHook([]),
     warning: new SyncHook(['text']),
+    signal: new SyncBailHook(['name']),
     stopping: new AsyncSeriesHook(['exit']),
     stopped: new SyncHook(['exit']),
   }

@@ -18,6 +18,8 @@ export async function rowsOfServices(host: Host, services: readonly string[]): P
   })
   const rows = compose(only([await builtInOverlay('base.yml'), ...configOnly([user])], id => plugins.has(id)))
   for (const row of rows) {
+    // One that is off until it is used, is used now.
+    row.disabled = false
     const schema = plugins.get(row.id)?.config
     if (!schema || !(await check(schema, row.config)).problems) continue
     warn(`The config of "${row.id}" is not valid for the built-in plugin. Going on with its defaults.`)

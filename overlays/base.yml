@@ -75,6 +75,8 @@
     - { id: doctor, name: "dscode:doctor", fallback: true }
     # `dscode eval` turns it on in each trial.
     - { id: eval-trial, name: "dscode:eval", policy: true, fallback: true, disabled: true }
+    # queue.yml turns it on. Listed here so that the user's overlay can configure it.
+    - { id: queue, name: "dscode:queue", fallback: true, disabled: true }
     - { id: socket, name: "dscode:socket" }
     - { id: tui, name: "dscode:tui" }
 

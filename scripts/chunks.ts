@@ -8,7 +8,7 @@ const MAIN = 'cli/main.ts'
 const SDK = 'sdk/embedded.ts'
 /** What nearly every run loads. Leaving a module out of this list only makes it a file of its own. */
 const START_MODULES =
-  /^(cli\/main|plugins\/(?!tui|web|acp|bridge|sidecar)[\w-]+\/index|plugins\/models\/chat\/adapter)\.ts$/
+  /^(cli\/main|plugins\/(?!tui|web|acp|bridge|sidecar|queue)[\w-]+\/index|plugins\/models\/chat\/adapter)\.ts$/
 
 /** The code of each chunk, by file name. */
 type Chunks = Map<string, string>

@@ -1,0 +1,4 @@
+- id: tui
+  disabled: true
+- id: queue
+  disabled: false
