@@ -45,6 +45,13 @@ export interface History {
   archive(options: { id: string; archived: boolean }): Promise<void>
   /** A new session with the same conversation and settings. */
   fork(options: { id: string }): Promise<SessionSummary>
+  /** @experimental The whole logs of a session and its descendants, compressed, for `unpack` on another machine. */
+  pack(id: string): Promise<Buffer>
+  /**
+   * @experimental Verifies what `pack` gave, and stores the conversations under the same ids, to work in `workspace`.
+   * Settings, grants, goals and costs are left behind. A session that was unpacked before stays as it is.
+   */
+  unpack(options: { packed: Uint8Array; workspace: string }): Promise<SessionSummary>
   /** Needs the exact id. Throws, with the reason, if the session must stay. */
   delete(options: { id: string }): Promise<void>
   /** @experimental Throws what `delete` would throw even after the session's idle Host has gone. */
@@ -57,7 +64,12 @@ export interface History {
 declare module '../sessions/api.ts' {
   interface EventData {
     /** The events that follow were copied from another session, up to this position of its log. */
-    fork: { sessionId: string; position: number }
+    fork: {
+      sessionId: string
+      position: number
+      /** @experimental Set if that session is on another machine: the hash of its last event. */
+      head?: string
+    }
   }
 }
 

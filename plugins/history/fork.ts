@@ -1,5 +1,6 @@
 import type { EventType, Session, SessionInfo, SessionLog } from '../sessions/api.ts'
 import type { SessionSummary } from './api.ts'
+import { copier } from './copier.ts'
 import { copyOutputs, removeOutputs } from './outputs.ts'
 import { inSlices } from './slices.ts'
 import { summaryOf } from './summary.ts'
@@ -52,15 +53,11 @@ function* copyEvents({ id, position, settings }: SessionInfo, log: SessionLog, c
   const lastEnd = log.last({ type: 'turn.end', before })?.seq ?? 0
   copy.configure({ changes: settings, actor: 'user' })
   copy.append({ type: 'fork', actor: 'user', data: { sessionId: id, position } })
-  const origins: number[] = []
-  const offset = copy.position + 1
+  const append = copier(copy)
   for (const event of log.events({ before, types: COPIED })) {
     // A turn that is still running belongs to the original alone.
     if (event.type === 'turn.start' && event.seq > lastEnd) continue
-    origins.push(event.seq)
-    // A rewind names a position, and the copy's events have other numbers.
-    if (event.type === 'rewound') event.data.to = offset + origins.findIndex(seq => seq >= event.data.to)
-    copy.append(event)
+    append(event)
     yield
   }
   if ((log.last({ type: 'turn.start', before })?.seq ?? 0) > lastEnd) {

@@ -120,7 +120,13 @@ export interface Sessions {
     /** Every event that this Host stores, after its commit. */
     event: SyncHook<[SessionEvent, Session]>
   }
-  create(options: { workspace: string; parent?: Session; actor?: Actor }): Session
+  create(options: {
+    workspace: string
+    parent?: Session
+    actor?: Actor
+    /** @experimental A UUID, for a session that began on another machine. */
+    id?: string
+  }): Session
   /** Takes ownership. Throws, with exit code 3, while a living Host owns the session. */
   claim(options: { id: string; cwd?: string }): Session
   /** By id or unique prefix. Throws if there is none. */

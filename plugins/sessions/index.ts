@@ -57,8 +57,7 @@ export default definePlugin({
 
     const sessions: Sessions = {
       hooks,
-      create({ workspace, parent, actor = 'user' }) {
-        const id = randomUUID()
+      create({ workspace, parent, actor = 'user', id = randomUUID() }) {
         const now = Date.now()
         const insert = store.sql(
           'INSERT INTO sessions (id, workspace, parent_id, created_at, updated_at, head, owner) VALUES (?, ?, ?, ?, ?, ?, ?)',

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import type { Store } from '../store/api.ts'
 import type { EventQuery, EventType, SessionEvent, SessionLog } from './api.ts'
 
@@ -15,14 +14,6 @@ export interface EventRow {
 const PAGE = 100
 const SELECT = 'SELECT seq, time, actor, type, hash, data FROM events WHERE session_id = ?'
 const END = Number.MAX_SAFE_INTEGER
-
-/** `previous` is the hash of the event before, or the session's id for the first. */
-export function hashOf(previous: string, { seq, time, actor, type, data }: Omit<EventRow, 'hash'>): string {
-  return createHash('sha256')
-    .update(JSON.stringify([previous, seq, time, actor, type]))
-    .update(data)
-    .digest('hex')
-}
 
 export interface LogSource {
   store: Store

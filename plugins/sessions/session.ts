@@ -1,5 +1,6 @@
 import type { Undo } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { eventHash } from '../../lib/hash.ts'
 import { withChanges } from '../../lib/records.ts'
 import type {
   Actor,
@@ -12,7 +13,7 @@ import type {
   Sessions,
   SettingChanges,
 } from './api.ts'
-import { hashOf, type LogSource, StoredLog } from './log.ts'
+import { type LogSource, StoredLog } from './log.ts'
 
 type Listener = (event: SessionEvent | LiveEvent) => void
 
@@ -54,7 +55,7 @@ export class OwnedSession extends StoredLog implements Session {
     if (this.closed) throw new DscodeError('SESSION_CLOSED', { message: `Session ${this.id} is closed.` })
     const { type, actor } = draft
     const row = { seq: this.position + 1, time: Date.now(), actor, type, data: JSON.stringify(draft.data ?? {}) }
-    const hash = hashOf(this.#head, row)
+    const hash = eventHash(this.#head, row)
     // Parsed back, so that live readers see just what a later resume will, and the caller cannot change it.
     const event = { ...row, hash, data: JSON.parse(row.data) } as SessionEvent
     const changes = event.type === 'settings' ? event.data.changes : undefined

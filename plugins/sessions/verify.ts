@@ -1,6 +1,7 @@
+import { eventHash } from '../../lib/hash.ts'
 import type { Store } from '../store/api.ts'
 import type { Verification } from './api.ts'
-import { hashOf, StoredLog } from './log.ts'
+import { StoredLog } from './log.ts'
 import { findRow, type SessionRow } from './lookup.ts'
 
 /** Reads from one snapshot, since the session may be growing meanwhile. */
@@ -15,7 +16,7 @@ function walkChain(store: Store, session: SessionRow): Verification {
     if (row.seq !== seq) return { ...intact, fault: { seq, problem: 'missing' } }
     // The session's row knows where the log ends, which the chain alone cannot show.
     const fitsEnd = seq < session.position || (seq === session.position && row.hash === session.head)
-    if (!fitsEnd || row.hash !== hashOf(intact.head, row)) return { ...intact, fault: { seq, problem: 'altered' } }
+    if (!fitsEnd || row.hash !== eventHash(intact.head, row)) return { ...intact, fault: { seq, problem: 'altered' } }
     intact = { events: seq, head: row.hash }
   }
   if (intact.events === session.position) return intact

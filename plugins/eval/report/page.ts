@@ -41,7 +41,7 @@ export function reportPage(report: Report): string {
   <p>${TABLE_CAPTION}</p>
   ${sections}
   <h2>Trials</h2>
-  <p>To read one, run <code>dscode session show ID</code>.</p>
+  <p>To read one, run <code>dscode session export ID --format markdown</code>.</p>
   ${table(trialHeading, report.trials.map(trialRow))}
 </main>
 </html>

@@ -48,9 +48,11 @@ export function changeMethods({ sessions, history, rewind }: Dependencies, hostC
     'changes.list': method({ id }, async ({ id }) => {
       const session = sessions.find(id)
       const parent = session.parentId ? sessions.find(session.parentId) : undefined
+      const fork = sessions.log(session.id).last({ type: 'fork' })?.data
       return {
         changes: await rewind?.changes({ id }),
-        original: sessions.log(session.id).last({ type: 'fork' })?.data.sessionId,
+        // With a head, the original is on another machine.
+        original: fork?.head ? undefined : fork?.sessionId,
         parent: parent && { id: parent.id, sharesFolder: parent.workspace === session.workspace },
         children: await childrenWithChanges(session),
       }
