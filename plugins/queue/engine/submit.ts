@@ -7,7 +7,7 @@ import type { Connection } from './connection.ts'
 import { FORMAT } from './format.ts'
 import type { Reader } from './reader.ts'
 
-const MAX_REQUEST_BYTES = 1024 * 1024
+const MAX_REQUEST_BYTES = 4 * 1024 * 1024
 export const JOB_NAME = 'goal'
 
 interface Entry extends Submission {
@@ -56,7 +56,7 @@ function entryOf(queue: string, { request, requestId }: Submission): Entry {
     throw usageError('The job holds a NUL or half of a character, which PostgreSQL cannot store.', 'Remove it.')
   })
   if (Buffer.byteLength(text) > MAX_REQUEST_BYTES) {
-    throw usageError('The job is larger than 1 MB.', 'Shorten the goal, or have it name a file in the repository.')
+    throw usageError('The job is larger than 4 MB.', 'Shorten the goal, or have it name a file in the repository.')
   }
   const digits = requestId === undefined ? randomBytes(8).toString('hex') : sha256(`${queue}\n${requestId}`)
   // BullMQ refuses an id that reads as a number.
