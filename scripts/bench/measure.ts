@@ -1,5 +1,6 @@
-import { spawn, spawnSync } from 'node:child_process'
+import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import type { Command } from '../peers.ts'
 import type { Place } from './place.ts'
@@ -43,4 +44,18 @@ export function median(values: (number | undefined)[]): number | undefined {
   const middle = (sorted.length - 1) / 2
   const [low, high] = [sorted[Math.floor(middle)], sorted[Math.ceil(middle)]]
   return low === undefined || high === undefined ? undefined : (low + high) / 2
+}
+
+/** On Linux. Children count once they have been waited for. */
+export function cpuSeconds(pid: number, { withChildren = false } = {}): number {
+  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .replace(/^.*\) /s, '')
+    .split(' ')
+    .slice(11, withChildren ? 15 : 13)
+    .reduce((sum, field) => sum + Number(field), 0)
+  return ticks / Number(execFileSync('getconf', ['CLK_TCK'], { encoding: 'utf8' }))
+}
+
+export function residentMegabytes(pid: number): number {
+  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024
 }

@@ -22,7 +22,7 @@ export interface Context {
 /** A line of the table. A contestant may be left out. */
 export interface Row {
   label: string
-  unit: 'ms' | 's' | 'MB' | 'KB' | '%'
+  unit: 'ms' | 's' | 'MB' | 'KB' | '%' | 'times' | 'connections'
   values: Partial<Record<ContestantName, number>>
 }
 

@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, type TestContext, vi } from 'vitest'
+import { config } from '../../plugins/queue/config.ts'
+import { openQueue } from '../../plugins/queue/engine/client.ts'
 import { launchPostgres, postgresProgram } from '../../scripts/postgres.ts'
 import { serve } from '../support/loopback.ts'
 import { requireProgram } from '../support/programs.ts'
@@ -16,6 +18,13 @@ export async function startPostgres(context: TestContext) {
   const postgres = await launchPostgres()
   onTestFinished(() => postgres.remove())
   return { ...postgres, env: { DSCODE_QUEUE_URL: postgres.url } }
+}
+
+/** The engine's client, in the test's own process. */
+export async function openClient(url: string, settings = {}, name = 'default') {
+  const queue = await openQueue({ url, name, config: config.parse(settings) })
+  onTestFinished(() => queue.close())
+  return queue
 }
 
 /** `dscode worker` in a home of its own, once it takes jobs. `config` is that of the `queue` row. */

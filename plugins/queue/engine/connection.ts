@@ -1,13 +1,14 @@
 import { createPostgresBackend, DEFAULT_SCHEMA, type PostgresPoolConfig, Queue } from 'bullmq'
 import pg from 'pg'
 import { usageError } from '../../../lib/errors.ts'
+import { within } from '../../../lib/time.ts'
 import type { QueueConfig } from '../config.ts'
 import { type Address, addressOf } from './address.ts'
 import { Outcomes } from './outcomes.ts'
 
 const SCHEMA = DEFAULT_SCHEMA
 const CONNECT_MS = 5000
-const QUERY_MS = 30_000
+const CLOSE_MS = 300
 
 export interface Connection {
   address: Address
@@ -37,7 +38,7 @@ export async function connect({ url, name, config }: Target): Promise<Connection
   const settings = {
     connectionString: address.url,
     connectionTimeoutMillis: CONNECT_MS,
-    query_timeout: QUERY_MS,
+    query_timeout: Math.max(CONNECT_MS, (config.lockSeconds * 1000) / 2),
     keepAlive: true,
     max: 2,
   }
@@ -50,7 +51,8 @@ export async function connect({ url, name, config }: Target): Promise<Connection
     const bull = openBull(name, pool)
     await bull.waitUntilReady()
     const clockSkewMs = await clockSkewOf(pool)
-    const close = (): Promise<void> => bull.close().then(() => pool.end())
+    const end = (): Promise<void> => bull.close().then(() => pool.end())
+    const close = async (): Promise<void> => void (await within(CLOSE_MS, end()))
     return { address, config, settings: { ...settings, schema: SCHEMA }, bull, outcomes, clockSkewMs, close }
   } catch (error) {
     void pool.end()

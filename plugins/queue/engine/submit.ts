@@ -59,8 +59,9 @@ function entryOf(queue: string, { request, requestId }: Submission): Entry {
     throw usageError('The job is larger than 4 MB.', 'Shorten the goal, or have it name a file in the repository.')
   }
   const digits = requestId === undefined ? randomBytes(8).toString('hex') : sha256(`${queue}\n${requestId}`)
-  // BullMQ refuses an id that reads as a number.
-  return { id: `j${digits.slice(0, 15)}`, request: JSON.parse(text), requestId }
+  // BullMQ refuses an id that reads as a number, so the second character is a or c.
+  const id = `${digits[0]}${Number.parseInt(digits.charAt(1), 16) % 2 ? 'a' : 'c'}${digits.slice(2, 16)}`
+  return { id, request: JSON.parse(text), requestId }
 }
 
 function requireSame({ id, request, requestId }: Entry, other: { request?: unknown } | undefined): void {

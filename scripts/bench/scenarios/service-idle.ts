@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type Database from 'better-sqlite3'
 import { connect } from '../../../lib/sqlite.ts'
-import { timedRun } from '../measure.ts'
+import { cpuSeconds, residentMegabytes, timedRun } from '../measure.ts'
 import type { Scenario, Seat } from '../scenario.ts'
 
 const AUTOMATIONS = 1000
@@ -26,18 +24,6 @@ function multiply(database: Database.Database): void {
     'workspace, prompt, schedule, options, status, enabled_at, next_at, planned_at, created_at, updated_at'
   database.exec(`WITH RECURSIVE copies (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < ${AUTOMATIONS})
     INSERT INTO automations (id, name, ${columns}) SELECT id || n, name || n, ${columns} FROM automations, copies`)
-}
-
-function cpuSeconds(pid: number): number {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8')
-    .replace(/^.*\) /s, '')
-    .split(' ')
-    .slice(11, 13)
-  return (Number(user) + Number(system)) / Number(execFileSync('getconf', ['CLK_TCK'], { encoding: 'utf8' }))
-}
-
-function residentMegabytes(pid: number): number {
-  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024
 }
 
 /** An idle service costs little only if it is also awake. */
