@@ -7,6 +7,12 @@ export interface JobOptions extends RunOptions {
   agent?: string
   attempts?: number
   first?: boolean
+  fallbackModels?: string[]
+  /** Tokens, or `auto`. */
+  context?: number | string
+  verify?: boolean
+  appendSystemPrompt?: string
+  skills?: string[]
 }
 
 export interface JobRequest {
