@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { commandFile } from '../lib/package-root.ts'
 import { MAX_TIMER_SECONDS } from '../lib/time.ts'
-import type { ExecRecord, ResultRecord } from '../plugins/exec/api.ts'
+import type { ExecRecord, Reason, ResultRecord } from '../plugins/exec/api.ts'
 
 export interface ChildRun {
   command: 'exec' | 'loop'
@@ -29,10 +29,27 @@ export interface ChildEnding {
   complaint: string
 }
 
+export interface Verdict {
+  status: 'completed' | 'blocked' | 'failed' | 'interrupted'
+  /** Why it has that status, or the last answer. */
+  detail: string
+}
+
 const STDERR_TAIL = 2000
 const GRACE_SECONDS = 30
 /** `--set` wins over every overlay, so that none can give the approvals that nobody is there to give. */
 const UNATTENDED = ['--json', '--set=exec.approveAll=false', '--set=exec.exitWithParent=true']
+
+/** Whatever the user's config allows, no command leaves the sandbox or the workspace, and the project's code stays off. */
+export const CONFINED = ['--no-project-code', '--deny=escalate(*)', '--set=permissions.addDirs=[]']
+const STATUSES: Record<Reason, Verdict['status']> = {
+  completed: 'completed',
+  blocked: 'blocked',
+  aborted: 'interrupted',
+  error: 'failed',
+  timeout: 'failed',
+  'max-tokens': 'failed',
+}
 
 /** Runs the agent in a process of its own, with nobody to approve. That process ends with this one. */
 export function runChild(run: ChildRun): Promise<ChildEnding> {
@@ -48,6 +65,14 @@ export function runChild(run: ChildRun): Promise<ChildEnding> {
   // Anyone on the machine can read a process's arguments.
   child.stdin.on('error', () => {}).end(JSON.stringify(words))
   return follow(child, run)
+}
+
+export function verdictOf({ result, killedBy, complaint }: ChildEnding): Verdict {
+  if (!result) return { status: killedBy ? 'interrupted' : 'failed', detail: complaint }
+  const { reason, error, text, denied, goal } = result
+  const refusals = denied.length > 0 ? `Denied: ${[...new Set(denied.map(({ name }) => name))].join(', ')}.` : ''
+  const obstacle = reason === 'blocked' && !error ? goal?.reason : undefined
+  return { status: STATUSES[reason], detail: [obstacle, error ?? text, refusals].filter(Boolean).join('\n') }
 }
 
 function follow(child: ChildProcessWithoutNullStreams, run: ChildRun): Promise<ChildEnding> {

@@ -263,7 +263,7 @@ function isRebuilt(path: string): boolean {
 }
 
 /** Brings dscode's index up to date with these paths, and returns its tree. */
-async function record(git: Git, root: string, paths: string[]): Promise<string> {
+export async function record(git: Git, root: string, paths: string[]): Promise<string> {
   const isFile = fileCheck(root)
   const [present, gone] = [paths.filter(isFile), paths.filter(path => !isFile(path) && !path.endsWith('/'))]
   await git(['update-index', '-z', '--force-remove', '--stdin'], { input: asFields(gone) })
@@ -272,7 +272,7 @@ async function record(git: Git, root: string, paths: string[]): Promise<string> 
 }
 
 /** Those in the index, and all others that are not ignored. A nested repository is one entry that ends in a slash. */
-async function listFiles(git: Git, index?: string): Promise<string[]> {
+export async function listFiles(git: Git, index?: string): Promise<string[]> {
   return fieldsOf(await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { index }))
 }
 

@@ -38,3 +38,6 @@ export function defaultHome(): string {
 
 /** Holds the workspaces of an evaluation's trials. */
 export const trialsFolder = (home: string): string => join(home, 'tmp/trials')
+
+/** Holds the clones of a worker's jobs. */
+export const jobsFolder = (home: string): string => join(home, 'tmp/jobs')

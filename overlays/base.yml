@@ -74,6 +74,7 @@
     - { id: automations, name: "dscode:automations" }
     - { id: doctor, name: "dscode:doctor", fallback: true }
     # `dscode eval` turns it on in each trial.
+    - { id: queue-job, name: "dscode:queue-job", policy: true, fallback: true, disabled: true }
     - { id: eval-trial, name: "dscode:eval", policy: true, fallback: true, disabled: true }
     - { id: socket, name: "dscode:socket" }
     - { id: tui, name: "dscode:tui" }

@@ -1,20 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { runChild } from '../../kit/child-run.ts'
-import type { Reason, ResultRecord } from '../exec/api.ts'
+import { runChild, verdictOf } from '../../kit/child-run.ts'
+import { loopFlags } from '../../kit/run-options.ts'
 import type { Outcome, Runner } from './api.ts'
-import { loopFlags } from './flags.ts'
 
 type Request = Parameters<Runner['start']>[0]
-
-const STATUSES: Record<Reason, Outcome['status']> = {
-  completed: 'completed',
-  blocked: 'blocked',
-  aborted: 'interrupted',
-  error: 'failed',
-  timeout: 'failed',
-  'max-tokens': 'failed',
-}
 
 /** Does a job in a `dscode loop` process of its own. */
 export async function runInProcess(home: string, { job, signal, onSession }: Request): Promise<Outcome> {
@@ -27,9 +17,9 @@ export async function runInProcess(home: string, { job, signal, onSession }: Req
       writeFileSync(file, text)
       return file
     })
-    const { result, killedBy, complaint } = await runChild({
+    const ending = await runChild({
       command: 'loop',
-      flags: loopFlags(job, patchFiles),
+      flags: [...loopFlags(job), ...patchFiles.map(file => `--patch=${file}`)],
       prompt: job.prompt,
       workspace: job.workspace,
       home,
@@ -42,15 +32,9 @@ export async function runInProcess(home: string, { job, signal, onSession }: Req
         onSession(record.sessionId)
       },
     })
-    return result ? outcomeOf(result) : { status: killedBy ? 'interrupted' : 'failed', detail: complaint }
+    const usage = ending.result?.usage
+    return { ...verdictOf(ending), ...(usage && { tokens: usage.inputTokens + usage.outputTokens }) }
   } finally {
     removePatches()
   }
-}
-
-function outcomeOf({ reason, error, text, usage, denied, goal }: ResultRecord): Outcome {
-  const refusals = denied.length > 0 ? `Denied: ${[...new Set(denied.map(({ name }) => name))].join(', ')}.` : ''
-  const obstacle = reason === 'blocked' && !error ? goal?.reason : undefined
-  const detail = [obstacle, error ?? text, refusals].filter(Boolean).join('\n')
-  return { status: STATUSES[reason], detail, tokens: usage.inputTokens + usage.outputTokens }
 }

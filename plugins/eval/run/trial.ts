@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { type ChildEnding, runChild } from '../../../kit/child-run.ts'
+import { basename, join } from 'node:path'
+import { type ChildEnding, CONFINED, runChild } from '../../../kit/child-run.ts'
+import type { Copy } from '../../../kit/throwaway.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { isCommandLine } from '../../../lib/slash-line.ts'
 import type { Sessions } from '../../sessions/api.ts'
@@ -8,7 +9,7 @@ import type { TrialConfig } from '../index.ts'
 import type { Trial, TrialStatus, Verdict } from '../model.ts'
 import type { Fault, Results } from '../results.ts'
 import type { Judge } from '../tasks/judge.ts'
-import type { Copies, Copy } from './copies.ts'
+import type { Copies } from './copies.ts'
 import { figuresOf } from './figures.ts'
 import type { PlannedTrial } from './plan.ts'
 
@@ -35,18 +36,11 @@ interface Work extends ChildEnding {
 }
 
 const STATUSES: Record<Verdict['outcome'], TrialStatus> = { passed: 'solved', failed: 'wrong', broken: 'broken-task' }
-/** Whatever the user's config or the patch allows, the agent stays in the sandbox, and the task's code stays off. */
-const CONFINED = [
-  '--no-project-code',
-  '--permission=workspace-write',
-  '--deny=escalate(*)',
-  '--set=permissions.addDirs=[]',
-]
 /** Another model's work must not pass for this one's. */
 const OWN_MODEL = '--fallback-model=none'
 
 export async function runTrial(bench: Bench, planned: PlannedTrial, signal: AbortSignal): Promise<TrialEnding> {
-  const copy = bench.copies.create(planned.task)
+  const copy = bench.copies.create(basename(planned.task.id))
   try {
     return await runIn(copy, bench, planned, signal)
   } finally {
@@ -94,7 +88,7 @@ async function runAgent(copy: Copy, bench: Bench, planned: PlannedTrial, signal:
   let sessionId: string | undefined
   const ending = await runChild({
     command: setup.attempts ? 'loop' : 'exec',
-    flags: [...flags, ...CONFINED, OWN_MODEL, `--patch=${patch}`],
+    flags: [...flags, ...CONFINED, '--permission=workspace-write', OWN_MODEL, `--patch=${patch}`],
     // One that begins with a route, such as /status, would be taken for a slash command.
     prompt: isCommandLine(task.instruction) ? `Task: ${task.instruction}` : task.instruction,
     workspace: copy.workspace,

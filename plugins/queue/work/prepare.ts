@@ -1,0 +1,72 @@
+import { Throwaways } from '../../../kit/throwaway.ts'
+import { codeOf, DscodeError } from '../../../lib/errors.ts'
+import { jobsFolder } from '../../../lib/home.ts'
+import { realPath } from '../../../lib/real-path.ts'
+import { mergePatch } from '../../../lib/records.ts'
+import { userOverlay } from '../../../rows/overlays.ts'
+import type { Models } from '../../models/api.ts'
+import { requireWellFormed } from '../../permissions/well-formed.ts'
+import type { PerformJob } from '../job.ts'
+import { Ceiling, type NameModel } from './ceiling.ts'
+import { databaseAt, environmentWithout, requireOutOfReach } from './database.ts'
+import type { WorkContext } from './flags.ts'
+import { Performance } from './perform.ts'
+
+/** Throws if this machine, with these flags, cannot do jobs safely. Removes what killed workers have left. */
+export async function prepareWork(context: WorkContext, { queueUrl }: { queueUrl: string }): Promise<PerformJob> {
+  const { args, host, services } = context
+  const database = databaseAt(queueUrl)
+  for (const value of database.secrets) services.secrets.add({ value })
+  const ceiling = new Ceiling(args, { saved: await savedLimits(host.home), nameModel: modelNamer(services.models) })
+  requireWellFormed(ceiling.grants)
+  await requireOutOfReach(database, ceiling.grants)
+  await requireSandbox(context)
+  for (const model of args.model ?? [undefined]) requireUsable(services.models, model)
+
+  const copies = new Throwaways({
+    home: host.home,
+    services,
+    root: jobsFolder(realPath(host.home)),
+    keepsSessions: false,
+  })
+  await copies.sweep()
+  const shop = { args, host, services, ceiling, copies, database, env: environmentWithout(database) }
+  return assignment => new Performance(shop, assignment).perform()
+}
+
+async function savedLimits(home: string): Promise<Record<string, number>> {
+  const entries = (await userOverlay(home)).filter(({ fields }) => fields.id === 'limits')
+  // The row itself checks these as each run starts.
+  return entries.reduce((all, { fields }) => mergePatch(all, fields.config ?? {}), {})
+}
+
+async function requireSandbox({ services }: WorkContext): Promise<void> {
+  const { state, problem, remedy } = await services.sandbox.status()
+  if (state === 'ready') return
+  const isExternal = state === 'external'
+  throw new DscodeError('SANDBOX_REQUIRED', {
+    message: `A worker runs jobs only in dscode's own sandbox. ${isExternal ? 'Its config turns that off.' : problem}`,
+    hint: isExternal ? 'Remove "mode: external" from the sandbox row of config.yml.' : remedy,
+  })
+}
+
+/** A choice that means nothing here keeps the name that it was given, and so matches none that does. */
+function modelNamer(models: Models): NameModel {
+  return wanted => {
+    try {
+      const { connection, model } = models.resolve({ wanted })
+      return `${connection}/${model}`
+    } catch {
+      return [wanted.connection, wanted.model].filter(Boolean).join('/')
+    }
+  }
+}
+
+/** Otherwise a worker without its key would take every job and fail it. A plugin's adapter loads only in the run. */
+function requireUsable(models: Models, model: string | undefined): void {
+  try {
+    models.resolve({ wanted: { model } })
+  } catch (error) {
+    if (codeOf(error) !== 'MODEL_ADAPTER') throw error
+  }
+}
