@@ -16,6 +16,8 @@ export interface ChildRun {
   env?: NodeJS.ProcessEnv
   /** The child's `--timeout`. One that is too stuck to keep it is killed a little later. */
   timeoutSeconds?: number | undefined
+  /** Keeps a Ctrl-C at the terminal from it, so that this process decides when it stops. */
+  hasOwnGroup?: boolean
   /** Asks the child to stop. It still gives its result. */
   signal: AbortSignal
   onRecord?(record: ExecRecord): void
@@ -56,6 +58,7 @@ export function runChild(run: ChildRun): Promise<ChildEnding> {
   const { command, flags, prompt, workspace, home, env = process.env, timeoutSeconds } = run
   const child = spawn(process.execPath, [commandFile, command, '--flags-on-stdin'], {
     cwd: workspace,
+    detached: run.hasOwnGroup,
     env: { ...env, DSCODE_HOME: home },
     // The channel carries nothing: its closing tells the run that this process has died.
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
@@ -77,9 +80,12 @@ export function verdictOf({ result, killedBy, complaint }: ChildEnding): Verdict
 
 function follow(child: ChildProcessWithoutNullStreams, run: ChildRun): Promise<ChildEnding> {
   const { timeoutSeconds = Infinity, signal, onRecord } = run
-  const stop = (): void => void child.kill('SIGTERM')
-  const seconds = Math.min(timeoutSeconds + GRACE_SECONDS, MAX_TIMER_SECONDS)
-  const deadline = setTimeout(() => child.kill('SIGKILL'), seconds * 1000)
+  const killIn = (seconds: number): NodeJS.Timeout => setTimeout(() => child.kill('SIGKILL'), seconds * 1000)
+  const deadlines = [killIn(Math.min(timeoutSeconds + GRACE_SECONDS, MAX_TIMER_SECONDS))]
+  const stop = (): void => {
+    child.kill('SIGTERM')
+    deadlines.push(killIn(GRACE_SECONDS))
+  }
   if (signal.aborted) stop()
   signal.addEventListener('abort', stop)
 
@@ -101,7 +107,7 @@ function follow(child: ChildProcessWithoutNullStreams, run: ChildRun): Promise<C
       resolve({ result, killedBy, complaint })
     })
   }).finally(() => {
-    clearTimeout(deadline)
+    deadlines.forEach(clearTimeout)
     signal.removeEventListener('abort', stop)
   })
 }

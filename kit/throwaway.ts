@@ -7,6 +7,7 @@ import { removeTree } from '../lib/remove-tree.ts'
 import type {} from '../plugins/history/api.ts'
 import type {} from '../plugins/rewind/api.ts'
 import type {} from '../plugins/sandbox/api.ts'
+import type {} from '../plugins/trust/api.ts'
 import { discard, manifests } from './worktree-store.ts'
 
 export interface Copy {
@@ -17,7 +18,8 @@ export interface Copy {
 
 export interface ThrowawayOptions {
   home: string
-  services: Pick<Services, 'store' | 'sessions' | 'history' | 'sandbox' | 'rewind'>
+  services: Pick<Services, 'store' | 'sessions' | 'history' | 'sandbox' | 'rewind'> &
+    Partial<Pick<Services, 'textReview'>>
   /** A real path inside the home. */
   root: string
   keepsSessions: boolean
@@ -53,7 +55,7 @@ export class Throwaways {
   /** With all that the home holds for it. The folder goes last, so that the next sweep finishes what is cut short. */
   async remove(folder: string): Promise<void> {
     const { home, services, keepsSessions } = this.#options
-    const { sessions, sandbox, rewind, history } = services
+    const { sessions, sandbox, rewind, history, textReview } = services
     const used = sessions.workspaces().filter(workspace => isInside(folder, workspace))
     const own = used.flatMap(workspace => sessions.list({ workspace }))
     // Attempts and sub-agents may have worked in copies of their own.
@@ -62,10 +64,12 @@ export class Throwaways {
       if (!isInside(realPath(home), workspace)) continue
       await sandbox.forgetWorkspace?.(workspace)
       await rewind.forgetWorkspace?.(workspace)
+      if (!isInside(folder, workspace)) await textReview?.forgetFolder?.(workspace)
     }
     for (const worktree of manifests(home)) {
       if (isInside(folder, worktree.project)) await discard(home, history, worktree)
     }
+    await textReview?.forgetFolder?.(folder)
     if (!keepsSessions) for (const { id, parentId } of own) if (!parentId) await history.delete({ id })
     removeTree(folder)
   }

@@ -1,13 +1,15 @@
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { entryAt, tryRealPath } from './entries.ts'
 import { codeOf } from './errors.ts'
+import { jobsFolder } from './home.ts'
+import { isInside, realOrGiven } from './real-path.ts'
 import { shellWord } from './words.ts'
 
 /** Moves an entry into a new folder under `set-aside/` in dscode's home, and returns where it now is. */
 export function setAside(path: string, home: string): string {
   requireNoLinkAbove(path)
-  const kept = join(setAsideFolder(home), basename(path))
+  const kept = join(setAsideFolder(jobFolderOf(path, home) ?? home), basename(path))
   // A command may have taken away the rights that moving it needs.
   for (const folder of [dirname(path), path]) {
     const entry = entryAt(folder)
@@ -29,6 +31,13 @@ export function setAside(path: string, home: string): string {
   }
   rmSync(renamed, { recursive: true, force: true })
   return kept
+}
+
+/** What is set aside from a worker's clone goes when the clone does. */
+function jobFolderOf(path: string, home: string): string | undefined {
+  const jobs = jobsFolder(realOrGiven(home))
+  const [name = ''] = relative(jobs, path).split('/')
+  return isInside(jobs, path) ? join(jobs, name, '.kept') : undefined
 }
 
 /** A new, empty one. */

@@ -108,6 +108,8 @@ export interface TextReview {
   /** What is unreviewed in a folder, and in the rest of its working tree. */
   pending(folder: string): Promise<UnreviewedText[]>
   reviewer(): Promise<TextReviewer>
+  /** @experimental Drops every text and record of a folder that is gone for good. */
+  forgetFolder?(folder: string): Promise<void>
 }
 
 declare module '../../host/api.ts' {

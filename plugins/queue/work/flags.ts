@@ -1,4 +1,5 @@
-import type { AdminContext } from '../../../kit/command-api.ts'
+import type { HostService, Services } from '../../../host/api.ts'
+import type { Args } from '../../../kit/command-api.ts'
 import { numberFlag } from '../../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../../lib/time.ts'
 import { MAX_ATTEMPTS } from '../../exec/loop.ts'
@@ -38,7 +39,7 @@ export const ceilingFlags = {
   ),
 } as const
 
-export const workNeeds = [
+export const WORK_SERVICES = [
   'store',
   'sessions',
   'history',
@@ -47,9 +48,11 @@ export const workNeeds = [
   'models',
   'sandbox',
   'rewind',
+  'textReview',
 ] as const
 
-export type WorkContext = Pick<
-  AdminContext<typeof ceilingFlags, (typeof workNeeds)[number]>,
-  'args' | 'host' | 'services'
->
+export interface WorkContext {
+  args: Args<typeof ceilingFlags>
+  host: HostService
+  services: Pick<Services, (typeof WORK_SERVICES)[number]>
+}

@@ -64,7 +64,7 @@ export class Performance {
     this.#result.base = clone.base
     signal.throwIfAborted()
 
-    const place = { home: host.home, folder: copy.folder, workspace: clone.folder(request.folder) }
+    const place = { host, folder: copy.folder, workspace: clone.folder(request.folder) }
     const ending = await runLoop({
       ...place,
       request,

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { HostService } from '../../../host/api.ts'
 import { type ChildEnding, CONFINED, runChild } from '../../../kit/child-run.ts'
 import { loopFlags } from '../../../kit/run-options.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
@@ -16,7 +17,7 @@ export interface JobRun {
   models: string[]
   database: Database
   env: Record<string, string>
-  home: string
+  host: HostService
   /** For files that the agent must not reach. */
   folder: string
   workspace: string
@@ -36,7 +37,7 @@ const NO_GRANTS = {
 }
 
 export function runLoop(run: JobRun): Promise<ChildEnding> {
-  const { request, database, folder } = run
+  const { request, database, folder, host } = run
   const { timeoutSeconds, ...options } = run.options
   const config: JobConfig = { models: run.models, hidden: database.files }
   const patch = join(folder, '.job.json')
@@ -54,7 +55,12 @@ export function runLoop(run: JobRun): Promise<ChildEnding> {
   return runChild({
     ...run,
     command: 'loop',
+    home: host.home,
+    hasOwnGroup: true,
     flags: [
+      // The worker's own, which may name its connections. The first of the files is its config.yml.
+      ...host.overlayFiles.slice(1).map(file => `--patch=${file}`),
+      ...host.flags.filter(flag => flag.startsWith('--set=')),
       ...loopFlags({ ...origin, options }, JOB_FLAGS),
       ...CONFINED,
       ...(database.host ? [`--deny=host(${database.host})`] : []),

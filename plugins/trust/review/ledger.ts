@@ -79,6 +79,17 @@ export class Ledger {
     this.#store.sql(`DELETE FROM review_texts WHERE hash NOT IN (${used})`).run()
   }
 
+  forgetFolder(folder: string): void {
+    const range = rangeUnder(folder)
+    this.#store.transaction(() => {
+      for (const table of ['review_files', 'review_accepted', 'review_unreviewed']) {
+        this.#store.sql(`DELETE FROM ${table} WHERE file > ? AND file < ?`).run(...range)
+      }
+      this.#store.sql('DELETE FROM review_exposures WHERE root = ? OR root > ? AND root < ?').run(folder, ...range)
+      this.dropUnusedTexts()
+    })
+  }
+
   get hasUnreviewed(): boolean {
     return this.#store.sql('SELECT 1 FROM review_unreviewed').get() !== undefined
   }
