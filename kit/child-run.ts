@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { commandFile } from '../lib/package-root.ts'
 import { MAX_TIMER_SECONDS } from '../lib/time.ts'
-import type { ExecRecord, ResultRecord } from '../plugins/exec/api.ts'
+import type { ExecRecord, Reason, ResultRecord } from '../plugins/exec/api.ts'
 
 export interface ChildRun {
   command: 'exec' | 'loop'
@@ -16,6 +16,8 @@ export interface ChildRun {
   env?: NodeJS.ProcessEnv
   /** The child's `--timeout`. One that is too stuck to keep it is killed a little later. */
   timeoutSeconds?: number | undefined
+  /** Keeps a Ctrl-C at the terminal from it, so that this process decides when it stops. */
+  hasOwnGroup?: boolean
   /** Asks the child to stop. It still gives its result. */
   signal: AbortSignal
   onRecord?(record: ExecRecord): void
@@ -29,16 +31,34 @@ export interface ChildEnding {
   complaint: string
 }
 
+export interface Verdict {
+  status: 'completed' | 'blocked' | 'failed' | 'interrupted'
+  /** Why it has that status, or the last answer. */
+  detail: string
+}
+
 const STDERR_TAIL = 2000
 const GRACE_SECONDS = 30
 /** `--set` wins over every overlay, so that none can give the approvals that nobody is there to give. */
 const UNATTENDED = ['--json', '--set=exec.approveAll=false', '--set=exec.exitWithParent=true']
+
+/** Whatever the user's config allows, no command leaves the sandbox or the workspace, and the project's code stays off. */
+export const CONFINED = ['--no-project-code', '--deny=escalate(*)', '--set=permissions.addDirs=[]']
+const STATUSES: Record<Reason, Verdict['status']> = {
+  completed: 'completed',
+  blocked: 'blocked',
+  aborted: 'interrupted',
+  error: 'failed',
+  timeout: 'failed',
+  'max-tokens': 'failed',
+}
 
 /** Runs the agent in a process of its own, with nobody to approve. That process ends with this one. */
 export function runChild(run: ChildRun): Promise<ChildEnding> {
   const { command, flags, prompt, workspace, home, env = process.env, timeoutSeconds } = run
   const child = spawn(process.execPath, [commandFile, command, '--flags-on-stdin'], {
     cwd: workspace,
+    detached: run.hasOwnGroup,
     env: { ...env, DSCODE_HOME: home },
     // The channel carries nothing: its closing tells the run that this process has died.
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
@@ -50,11 +70,22 @@ export function runChild(run: ChildRun): Promise<ChildEnding> {
   return follow(child, run)
 }
 
+export function verdictOf({ result, killedBy, complaint }: ChildEnding): Verdict {
+  if (!result) return { status: killedBy ? 'interrupted' : 'failed', detail: complaint }
+  const { reason, error, text, denied, goal } = result
+  const refusals = denied.length > 0 ? `Denied: ${[...new Set(denied.map(({ name }) => name))].join(', ')}.` : ''
+  const obstacle = reason === 'blocked' && !error ? goal?.reason : undefined
+  return { status: STATUSES[reason], detail: [obstacle, error ?? text, refusals].filter(Boolean).join('\n') }
+}
+
 function follow(child: ChildProcessWithoutNullStreams, run: ChildRun): Promise<ChildEnding> {
   const { timeoutSeconds = Infinity, signal, onRecord } = run
-  const stop = (): void => void child.kill('SIGTERM')
-  const seconds = Math.min(timeoutSeconds + GRACE_SECONDS, MAX_TIMER_SECONDS)
-  const deadline = setTimeout(() => child.kill('SIGKILL'), seconds * 1000)
+  const killIn = (seconds: number): NodeJS.Timeout => setTimeout(() => child.kill('SIGKILL'), seconds * 1000)
+  const deadlines = [killIn(Math.min(timeoutSeconds + GRACE_SECONDS, MAX_TIMER_SECONDS))]
+  const stop = (): void => {
+    child.kill('SIGTERM')
+    deadlines.push(killIn(GRACE_SECONDS))
+  }
   if (signal.aborted) stop()
   signal.addEventListener('abort', stop)
 
@@ -76,7 +107,7 @@ function follow(child: ChildProcessWithoutNullStreams, run: ChildRun): Promise<C
       resolve({ result, killedBy, complaint })
     })
   }).finally(() => {
-    clearTimeout(deadline)
+    deadlines.forEach(clearTimeout)
     signal.removeEventListener('abort', stop)
   })
 }

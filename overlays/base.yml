@@ -74,6 +74,7 @@
     - { id: automations, name: "dscode:automations" }
     - { id: doctor, name: "dscode:doctor", fallback: true }
     # `dscode eval` turns it on in each trial.
+    - { id: queue-job, name: "dscode:queue-job", policy: true, fallback: true, disabled: true }
     - { id: eval-trial, name: "dscode:eval", policy: true, fallback: true, disabled: true }
     # queue.yml turns it on. Listed here so that the user's overlay can configure it.
     - { id: queue, name: "dscode:queue", fallback: true, disabled: true }
