@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import { readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { onDisk } from '../lib/file-names.ts'
 import type { FileChange } from '../plugins/transactions/api.ts'
 import { asFields, fieldsOf, type Git } from './git.ts'
 
@@ -31,26 +32,31 @@ export async function setEntries(git: Git, index: string, files: [path: string, 
   await git(['update-index', '-z', '--index-info'], { index, input })
 }
 
-/** Readies the changes for a transaction under `root`. Their contents wait in the empty folder `scratch`. */
+/**
+ * Readies the changes for a transaction under `root`. Their contents wait in the empty folder `scratch`. With `converts`
+ * they get the line endings that git's settings give their paths, and so no longer match their hashes.
+ */
 export async function unpack(
   git: Git,
-  { changes, root, scratch }: { changes: Change[]; root: string; scratch: string },
+  { changes, root, scratch, converts }: { changes: Change[]; root: string; scratch: string; converts?: boolean },
 ): Promise<FileChange[]> {
   const index = join(scratch, 'unpacked')
   // Under numbers, since the names may be too long for this place, or differ only in case.
+  const nameOf = (path: string, at: number): string => (converts ? path : String(at))
+  const folder = converts ? join(scratch, 'files') : scratch
   await setEntries(
     git,
     index,
-    changes.map(({ after }, at) => [String(at), after]),
+    changes.map(({ path, after }, at) => [nameOf(path, at), after]),
   )
-  await git(['checkout-index', '--all', `--prefix=${scratch}/`], { index })
+  await git(['checkout-index', '--all', `--prefix=${folder}/`], { index })
   return changes.map(({ path, after }, at) => {
     const change = { path: join(root, path) }
     if (!after) return change
     const [isLink, isExecutable] = [after.startsWith('120000'), after.startsWith('100755')]
-    const file = join(scratch, String(at))
+    const file = onDisk(join(folder, nameOf(path, at)))
     const read = (): Buffer => (isLink ? readlinkSync(file, 'buffer') : readFileSync(file))
-    return { ...change, isLink, isExecutable, content: () => verified(read(), hashIn(after)) }
+    return { ...change, isLink, isExecutable, content: converts ? read : () => verified(read(), hashIn(after)) }
   })
 }
 

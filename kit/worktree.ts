@@ -1,15 +1,16 @@
-import { appendFileSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
+import { appendFileSync, constants, existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs'
 import { copyFile, mkdir, mkdtemp, readlink, rm, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import type { HostService, Services } from '../host/api.ts'
 import { messageOf } from '../lib/errors.ts'
-import { decodeNames, onDisk, shownName } from '../lib/file-names.ts'
+import { onDisk, shownName } from '../lib/file-names.ts'
 import type { Session } from '../plugins/sessions/api.ts'
 import type { FileChange } from '../plugins/transactions/api.ts'
 import { borrow, createRepository, type Repository, repositoryOf } from './borrowed-repository.ts'
 import { copyIgnored } from './copy-ignored.ts'
-import { ALWAYS_REBUILT, asFields, fieldsOf, type Git, privateGit } from './git.ts'
-import { changesBetween, unpack } from './git-trees.ts'
+import { ALWAYS_REBUILT, fieldsOf, type Git, privateGit } from './git.ts'
+import { fileCheck, mergeInto, record } from './git-merge.ts'
+import { unpack } from './git-trees.ts'
 import {
   discard,
   folderOf,
@@ -207,21 +208,10 @@ export class Worktree {
     await discard(this.#deps.host.home, this.#deps.history, this.#manifest)
   }
 
-  /** Merges in an index of its own, so that what the project has gained meanwhile stays. Writes no file of the project. */
-  async #merge({ tree, paths }: Changes, scratch: string): Promise<FileChange[]> {
-    const { base, project } = this.#manifest
-    const inProject = this.#git(project)
-    const git: Git = (args, call) => inProject(args, { index: join(scratch, 'index'), ...call })
-    await git(['read-tree', base])
-    const present = await record(git, project, paths)
-    let merged = tree
-    if (present !== base) {
-      const patch = join(scratch, 'changes.patch')
-      await git(['diff-tree', '-r', '-p', '--binary', `--output=${patch}`, base, tree])
-      await git(['apply', '--whitespace=nowarn', '--cached', '--3way', patch])
-      merged = (await git(['write-tree'])).trim()
-    }
-    return unpack(git, { changes: await changesBetween(git, present, merged), root: project, scratch })
+  async #merge({ tree }: Changes, scratch: string): Promise<FileChange[]> {
+    const { base, project: root } = this.#manifest
+    const git = this.#git(root)
+    return unpack(git, { changes: await mergeInto(git, { base, tree, root, scratch }), root, scratch })
   }
 
   async #fill({ source, signal, canBuild, isHidden }: Filling): Promise<void> {
@@ -262,32 +252,9 @@ function isRebuilt(path: string): boolean {
   return ALWAYS_REBUILT.some(folder => `/${path}`.includes(`/${folder}`))
 }
 
-/** Brings dscode's index up to date with these paths, and returns its tree. */
-async function record(git: Git, root: string, paths: string[]): Promise<string> {
-  const isFile = fileCheck(root)
-  const [present, gone] = [paths.filter(isFile), paths.filter(path => !isFile(path) && !path.endsWith('/'))]
-  await git(['update-index', '-z', '--force-remove', '--stdin'], { input: asFields(gone) })
-  await git(['update-index', '-z', '--add', '--replace', '--stdin'], { input: asFields(present) })
-  return (await git(['write-tree'])).trim()
-}
-
 /** Those in the index, and all others that are not ignored. A nested repository is one entry that ends in a slash. */
 async function listFiles(git: Git, index?: string): Promise<string[]> {
   return fieldsOf(await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { index }))
-}
-
-/** Whether a path is a file or a link that really lies under the root, with no link on the way to it. */
-function fileCheck(root: string): (path: string) => boolean {
-  return path => {
-    const file = join(root, path)
-    try {
-      const entry = lstatSync(onDisk(file))
-      const folder = decodeNames(realpathSync.native(onDisk(dirname(file)), 'buffer'))
-      return (entry.isFile() || entry.isSymbolicLink()) && folder === dirname(file)
-    } catch {
-      return false
-    }
-  }
 }
 
 async function copyEntry(from: string, to: string): Promise<void> {

@@ -26,11 +26,12 @@ export async function rowsOfServices(host: Host, services: readonly string[]): P
   return rows
 }
 
-/** A built-in service is provided by the row of the same name, which has a hyphen for each capital. */
+/** A built-in service is provided by the row of the same name, which has a hyphen for each capital, or by an earlier one's. */
 async function providersOf(services: readonly string[]): Promise<Map<string, LoadedPlugin>> {
   const plugins = new Map<string, LoadedPlugin>()
   const wanted = new Set(services)
   for (const service of wanted) {
+    if ([...plugins.values()].some(({ provides }) => provides?.includes(service))) continue
     const id = service.replace(/[A-Z]/g, capital => `-${capital.toLowerCase()}`)
     const { default: plugin } = (await importBuiltIn(id)) as { default: LoadedPlugin }
     plugins.set(id, plugin)

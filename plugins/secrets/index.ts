@@ -5,6 +5,8 @@ import { createMasker, mask } from './mask.ts'
 
 /** Local servers take placeholder keys such as `x` or `ollama`, and masking those would wreck ordinary text. */
 const SHORTEST_MASKED = 8
+/** Whoever has it can give workers jobs. It is named here, since no ordinary session loads the queue's plugin. */
+const QUEUE_URL = 'DSCODE_QUEUE_URL'
 
 export default definePlugin({
   provides: ['secrets'],
@@ -32,6 +34,7 @@ export default definePlugin({
       mask: text => mask(text, values),
       masker: () => createMasker(() => values),
     }
+    secrets.add({ variable: QUEUE_URL, value: process.env[QUEUE_URL] })
     return { secrets }
   },
 })
