@@ -21,7 +21,7 @@ export function nameOf({ usage }: Command): string {
 }
 
 export function isHidden(command: Command): boolean {
-  return command.kind === 'front-end' && command.hidden === true
+  return command.kind !== 'group' && command.hidden === true
 }
 
 /** Whether no plugin's subcommand can have that name. */

@@ -27,6 +27,8 @@ interface Described<F extends Flags> {
   /** Whole command lines. */
   examples: string[]
   flags?: F
+  /** Left out of the list of commands. */
+  hidden?: boolean
   /** A plugin's subcommand of this name takes its place. */
   isFallback?: boolean
 }
@@ -44,8 +46,6 @@ export interface FrontEnd<F extends Flags = Flags> extends Described<F> {
   reservesStdout?: boolean
   /** It paints over the terminal, so the error that ends it is printed only after it has stopped. */
   fillsScreen?: boolean
-  /** Left out of the list of commands. */
-  hidden?: boolean
   /**
    * It is a client of other Hosts, so it starts only these rows and those that provide what they need or use. No project
    * overlay applies. Other overlays give those rows config, and may replace or disable them only if `replaceable`.

@@ -23,3 +23,16 @@ export const OPTION_FLAGS: Record<Exclude<keyof RunOptions, 'patches'>, string> 
   maxSteps: 'max-steps',
   maxCost: 'max-cost',
 }
+
+/** They name a folder, port, variable or plugin of this machine. */
+const LOCAL_OPTIONS = ['patches', 'addDirs', 'allowPorts', 'publishPorts', 'passEnv'] as const
+
+/** The flags among these options that no worker would take. */
+export function flagsUnfitForWorkers(options: RunOptions): string[] {
+  const local = LOCAL_OPTIONS.filter(key => options[key]?.length)
+  return [
+    ...local.map(key => `--${key === 'patches' ? 'patch' : OPTION_FLAGS[key]}`),
+    ...(options.sandbox === 'external' ? ['--sandbox external'] : []),
+    ...(options.permission === 'danger-full-access' ? ['--permission danger-full-access'] : []),
+  ]
+}

@@ -9,6 +9,8 @@ export type Schedule =
 export interface AutomationOptions extends RunOptions {
   /** Tokens in and out, for all the runs that start on one calendar day. */
   dailyTokenBudget?: number
+  /** @experimental The queue whose workers do its runs. */
+  queue?: string
 }
 
 export interface Definition {

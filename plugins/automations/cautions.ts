@@ -1,7 +1,10 @@
 import { codeOf, messageOf } from '../../lib/errors.ts'
+import { QUEUE_URL_VARIABLE } from '../../lib/queue.ts'
 import type { Effort, Models } from '../models/api.ts'
 import type { Service } from '../service/api.ts'
 import type { Automation } from './api.ts'
+
+const SET_AND_RESTART = 'Set it, and run "dscode service restart".'
 
 /** What would keep a schedule from working, to be said while the user is still there. */
 export async function cautions(
@@ -9,9 +12,11 @@ export async function cautions(
   { service, models }: { service: Service; models: Models },
 ): Promise<string[]> {
   if (automation.nextRunAt === null) return []
+  // The worker has models and keys of its own.
+  if (automation.options.queue) return serviceCautions(service, new Map([[QUEUE_URL_VARIABLE, SET_AND_RESTART]]))
   const { model, connection, effort, passEnv = [], patches } = automation.options
   const found: string[] = []
-  const fixes = new Map(passEnv.map(name => [name, 'Set it, and run "dscode service restart".']))
+  const fixes = new Map(passEnv.map(name => [name, SET_AND_RESTART]))
   try {
     const choice = models.resolve({ wanted: { model, connection, effort: effort as Effort | undefined } })
     const { id, key, keyVariable } = (await models.directory()).describe(choice.connection)

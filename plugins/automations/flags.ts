@@ -28,6 +28,7 @@ export const definitionFlags = {
     describe: "Tokens for a day's runs (20 million by default)",
     whole: true,
   }),
+  queue: { type: 'string', describe: 'Have a worker of this queue do each run; the usual name is "default"' },
   trust: { type: 'boolean', describe: 'Record the workspace as trusted' },
 } as const
 

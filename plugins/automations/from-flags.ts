@@ -15,6 +15,7 @@ export const FLAG_OF: Record<keyof AutomationOptions, string> = {
   ...OPTION_FLAGS,
   patches: 'patch',
   dailyTokenBudget: 'daily-token-budget',
+  queue: 'queue',
 }
 
 const usage = (message: string): DscodeError => new DscodeError('USAGE', { message })

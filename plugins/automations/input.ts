@@ -1,5 +1,7 @@
 import * as z from 'zod'
+import { flagsUnfitForWorkers } from '../../kit/run-options.ts'
 import { DscodeError } from '../../lib/errors.ts'
+import { QUEUE_NAME, QUEUE_NAME_RULE } from '../../lib/queue.ts'
 import { check, describeProblems, type Schema } from '../../lib/schema.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
 
@@ -34,8 +36,15 @@ const options = z
     maxTurns: count,
     maxSteps: count,
     maxCost: z.number().positive(),
+    queue: z.string().regex(QUEUE_NAME, QUEUE_NAME_RULE),
   })
   .partial()
+  .superRefine((options, context) => {
+    const unfit = options.queue ? flagsUnfitForWorkers(options) : []
+    if (unfit.length === 0) return
+    const message = `a worker runs on its own machine and in its sandbox, so take away ${unfit.join(', ')} or the queue`
+    context.addIssue({ code: 'custom', path: ['queue'], message })
+  })
 
 export const definitionSchema = z.strictObject({
   name: words.max(100).regex(/^\P{Cc}*$/u, 'it must be one line'),

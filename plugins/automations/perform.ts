@@ -13,7 +13,7 @@ export function claim(deps: Dependencies, runId: string): Job | undefined {
     const run = runById(store, runId)
     if (run.status !== 'queued') return undefined
     const automation = findAutomation(store, run.automationId)
-    const { dailyTokenBudget = config.dailyTokenBudget, ...own } = automation.options
+    const { dailyTokenBudget = config.dailyTokenBudget, queue, ...own } = automation.options
     const tokensLeft = dailyTokenBudget - tokensToday(deps, automation.id)
     const detail = obstacle(deps, automation) ?? (tokensLeft > 0 ? undefined : budgetSpent(dailyTokenBudget))
     if (detail) return void end(deps, runId, { status: 'skipped', detail })
@@ -27,7 +27,7 @@ export function claim(deps: Dependencies, runId: string): Job | undefined {
       .get(store.hostId, now(), prompt, runId)
     const tokenBudget = Math.min(own.tokenBudget ?? Infinity, tokensLeft)
     const options = { timeoutSeconds: config.timeoutSeconds, ...own, tokenBudget }
-    return { runId, automationId, workspace, prompt, event: event ?? undefined, options }
+    return { runId, automationId, workspace, prompt, event: event ?? undefined, options, ...(queue && { queue }) }
   })
 }
 
@@ -69,7 +69,8 @@ async function outcomeOf(deps: Dependencies, job: Job): Promise<Outcome> {
   try {
     const outcome = await runner.start({ job, signal, onSession: id => noteSession(deps, job, id) })
     const wasStopped = outcome.status === 'interrupted' && signal.aborted
-    return wasStopped ? { ...outcome, detail: 'The process that had started it was stopped.' } : outcome
+    // A job's detail says what became of it on its worker.
+    return wasStopped && !job.queue ? { ...outcome, detail: 'The process that had started it was stopped.' } : outcome
   } catch (error) {
     return { status: 'failed', detail: messageOf(error) }
   }

@@ -35,6 +35,8 @@ export interface Job {
   /** Untrusted data for the model. */
   event?: string
   options: RunOptions
+  /** @experimental The queue whose workers are to do it. */
+  queue?: string
 }
 
 export interface Outcome {

@@ -6,7 +6,12 @@ export default definePlugin({
   provides: ['runner'],
   config: noConfig,
   setup({ host }) {
-    const runner: Runner = { start: async request => (await import('./process.ts')).runInProcess(host.home, request) }
+    const runner: Runner = {
+      start: async request =>
+        request.job.queue
+          ? (await import('./on-queue.ts')).runOnQueue(host.home, request)
+          : (await import('./process.ts')).runInProcess(host.home, request),
+    }
     return { runner }
   },
 })

@@ -1,12 +1,11 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { QUEUE_URL_VARIABLE } from '../../lib/queue.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Secrets } from './api.ts'
 import { createMasker, mask } from './mask.ts'
 
 /** Local servers take placeholder keys such as `x` or `ollama`, and masking those would wreck ordinary text. */
 const SHORTEST_MASKED = 8
-/** Whoever has it can give workers jobs. It is named here, since no ordinary session loads the queue's plugin. */
-const QUEUE_URL = 'DSCODE_QUEUE_URL'
 
 export default definePlugin({
   provides: ['secrets'],
@@ -34,7 +33,8 @@ export default definePlugin({
       mask: text => mask(text, values),
       masker: () => createMasker(() => values),
     }
-    secrets.add({ variable: QUEUE_URL, value: process.env[QUEUE_URL] })
+    // No ordinary session loads the queue's plugin, which could say so itself.
+    secrets.add({ variable: QUEUE_URL_VARIABLE, value: process.env[QUEUE_URL_VARIABLE] })
     return { secrets }
   },
 })

@@ -18,7 +18,8 @@ export interface Patching {
   transactions: Transactions
   /** dscode's home, which may lie in the checkout. */
   home: string
-  jobId: string
+  /** A command line, for the user who must go on by hand. */
+  printsPatch: string
   /** The checkout's name for the job's repository. */
   remote: string
   base: string
@@ -27,7 +28,7 @@ export interface Patching {
 
 /** Gives the paths that it changed, which are none if the files have the patch already. */
 export function applyPatch(patching: Patching): Promise<string[]> {
-  const { checkout, transactions, jobId, patch } = patching
+  const { checkout, transactions, printsPatch, patch } = patching
   const root = checkout.top
   return checkout.withGit(async (usersGit, gitDir) => {
     const scratch = join(gitDir, 'patching')
@@ -45,7 +46,7 @@ export function applyPatch(patching: Patching): Promise<string[]> {
     const changes = await mergeInto(git, { base, tree, root, scratch }).catch(async error => {
       if (await canBeUndone(git, { base, root, paths, file })) return []
       const message = `The patch conflicts with your files, so nothing was changed.\n${conflictsIn(messageOf(error))}\n`
-      const hint = `To settle that by hand, commit your work and run: dscode queue show ${jobId} --patch | git apply --3way`
+      const hint = `To settle that by hand, commit your work and run: ${printsPatch} | git apply --3way`
       throw new DscodeError('PATCH_CONFLICTS', { message: message + hint })
     })
     if (changes.length === 0) return []

@@ -1,3 +1,4 @@
+import { QUEUE_URL_VARIABLE } from '../../../lib/queue.ts'
 import type { Automation, Automations } from '../../automations/api.ts'
 import type { ConnectionSummary, Providers } from '../../providers/api.ts'
 
@@ -25,10 +26,18 @@ export async function withCautions(
     return model || (listed ?? template)?.model ? undefined : `${id} has no default model. Edit it to name a model.`
   }
   return automations.map(automation => {
-    const why = automation.status !== 'retired' && obstacle(choiceOf(automation, connections))
+    const why =
+      automation.status !== 'retired' &&
+      (automation.options.queue ? queueObstacle() : obstacle(choiceOf(automation, connections)))
     const lead = automation.options.patches ? 'Unless its patches see to this, its' : 'Its'
     return why ? { ...automation, caution: `${lead} runs will fail: ${why}` } : automation
   })
+}
+
+/** A worker has models and keys of its own. */
+function queueObstacle(): string | undefined {
+  if (process.env[QUEUE_URL_VARIABLE]) return undefined
+  return `the service cannot see ${QUEUE_URL_VARIABLE}. Set it, and restart the service.`
 }
 
 /** The names of the automations that use a connection. */
@@ -42,5 +51,6 @@ export async function automationsOn(
     all.push(...page.automations)
     offset = page.nextOffset
   }
-  return all.filter(automation => choiceOf(automation, connections).id === id).map(({ name }) => name)
+  const local = all.filter(({ options }) => !options.queue)
+  return local.filter(automation => choiceOf(automation, connections).id === id).map(({ name }) => name)
 }

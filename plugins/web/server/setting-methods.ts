@@ -156,12 +156,14 @@ function automationMethods(automations: () => Services['automations'], { provide
     model: text,
     permission: text,
     dailyTokenBudget: z.number().optional(),
+    queue: text,
   })
   const changed = z.object({
     testCommand: emptiable,
     model: emptiable,
     permission: emptiable,
     dailyTokenBudget: z.number().nullish(),
+    queue: emptiable,
   })
   const changes = z.strictObject({ ...definition, options: changed }).partial()
   const cautionOf = async (automation: Automation): Promise<string | undefined> =>

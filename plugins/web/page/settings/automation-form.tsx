@@ -45,6 +45,7 @@ function valuesOf(automation: Automation | undefined) {
     model: options.model ?? '',
     permission: options.permission ?? '',
     dailyTokenBudget: String(options.dailyTokenBudget ?? ''),
+    queue: options.queue ?? '',
   }
 }
 
@@ -66,7 +67,8 @@ function fieldsOf(values: Values): Record<Name, Field<Name>> {
       isHalf: true,
       choices: permission ? { ...ACCESS, [permission]: permission } : ACCESS,
     },
-    dailyTokenBudget: { label: 'Tokens a day', placeholder: 'Your default' },
+    dailyTokenBudget: { label: 'Tokens a day', isHalf: true, placeholder: 'Your default' },
+    queue: { label: 'Queue of workers', isHalf: true, placeholder: 'None: it runs here' },
   }
   for (const name of namesIn(values)) fields[name].value = values[name]
   return fields
@@ -115,7 +117,7 @@ function namesIn(values: Values): Name[] {
 }
 
 /** `unset` stands for an empty field. */
-function optionsOf<Unset>({ testCommand, model, permission, dailyTokenBudget }: Values, unset: Unset) {
+function optionsOf<Unset>({ testCommand, model, permission, dailyTokenBudget, queue }: Values, unset: Unset) {
   const tokens = dailyTokenBudget.replace(/[,_ ]/g, '')
   if (!/^([1-9]\d*)?$/.test(tokens)) throw fieldError('dailyTokenBudget', 'Give a whole number, such as 5,000,000.')
   return {
@@ -123,6 +125,7 @@ function optionsOf<Unset>({ testCommand, model, permission, dailyTokenBudget }: 
     model: model || unset,
     permission: permission || unset,
     dailyTokenBudget: Number(tokens) || unset,
+    queue: queue || unset,
   }
 }
 
