@@ -24,15 +24,33 @@ export const OPTION_FLAGS: Record<Exclude<keyof RunOptions, 'patches'>, string> 
   maxCost: 'max-cost',
 }
 
-/** They name a folder, port, variable or plugin of this machine. */
-const LOCAL_OPTIONS = ['patches', 'addDirs', 'allowPorts', 'publishPorts', 'passEnv'] as const
+/** The flags of the `dscode loop` that does a run. `names` has the flag of each option that is to be passed. */
+export function loopFlags(
+  { automationId, event, options }: { automationId?: string; event?: string; options: RunOptions },
+  names: Record<string, string> = OPTION_FLAGS,
+): string[] {
+  const chosen = Object.entries(names).flatMap(([key, flag]) =>
+    [options[key as keyof RunOptions] ?? []].flat().map(value => `--${flag}=${value}`),
+  )
+  const exec = {
+    actor: automationId === undefined ? 'user' : `automation:${automationId}`,
+    attachments: event === undefined ? [] : [{ source: 'event', text: event }],
+  }
+  return [...chosen, ...Object.entries(exec).map(([key, value]) => `--set=exec.${key}=${JSON.stringify(value)}`)]
+}
 
-/** The flags among these options that no worker would take. */
+/** They name things on the machine that submits, or would load code on the worker. */
+const NOT_FOR_WORKERS = { patches: 'patch', addDirs: 'add-dir', publishPorts: 'publish-port' }
+/** `auto-review` is left out, since it lets a model approve what the worker's flags do not. */
+const WORKERS_PRESETS = ['read-only', 'ask', 'workspace-write']
+
+/** The flags among these options that no worker takes. */
 export function flagsUnfitForWorkers(options: RunOptions): string[] {
-  const local = LOCAL_OPTIONS.filter(key => options[key]?.length)
+  const { permission = 'workspace-write', sandbox = 'auto' } = options
+  const local = Object.entries(NOT_FOR_WORKERS).filter(([key]) => options[key as keyof typeof NOT_FOR_WORKERS]?.length)
   return [
-    ...local.map(key => `--${key === 'patches' ? 'patch' : OPTION_FLAGS[key]}`),
-    ...(options.sandbox === 'external' ? ['--sandbox external'] : []),
-    ...(options.permission === 'danger-full-access' ? ['--permission danger-full-access'] : []),
+    ...local.map(([, flag]) => `--${flag}`),
+    ...(WORKERS_PRESETS.includes(permission) ? [] : [`--permission ${permission}`]),
+    ...(sandbox === 'auto' ? [] : [`--sandbox ${sandbox}`]),
   ]
 }

@@ -253,7 +253,7 @@ function isRebuilt(path: string): boolean {
 }
 
 /** Those in the index, and all others that are not ignored. A nested repository is one entry that ends in a slash. */
-async function listFiles(git: Git, index?: string): Promise<string[]> {
+export async function listFiles(git: Git, index?: string): Promise<string[]> {
   return fieldsOf(await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { index }))
 }
 
