@@ -38,3 +38,19 @@ export function loopFlags(
   }
   return [...chosen, ...Object.entries(exec).map(([key, value]) => `--set=exec.${key}=${JSON.stringify(value)}`)]
 }
+
+/** They name things on the machine that submits, or would load code on the worker. */
+const NOT_FOR_WORKERS = { patches: 'patch', addDirs: 'add-dir', publishPorts: 'publish-port' }
+/** `auto-review` is left out, since it lets a model approve what the worker's flags do not. */
+const WORKERS_PRESETS = ['read-only', 'ask', 'workspace-write']
+
+/** The flags among these options that no worker takes. */
+export function flagsUnfitForWorkers(options: RunOptions): string[] {
+  const { permission = 'workspace-write', sandbox = 'auto' } = options
+  const local = Object.entries(NOT_FOR_WORKERS).filter(([key]) => options[key as keyof typeof NOT_FOR_WORKERS]?.length)
+  return [
+    ...local.map(([, flag]) => `--${flag}`),
+    ...(WORKERS_PRESETS.includes(permission) ? [] : [`--permission ${permission}`]),
+    ...(sandbox === 'auto' ? [] : [`--sandbox ${sandbox}`]),
+  ]
+}
