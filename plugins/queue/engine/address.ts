@@ -40,7 +40,8 @@ export function addressOf(given: string | undefined): Address {
 
 function parse(url: string): URL {
   try {
-    const parsed = new URL(url)
+    // With a Unix socket, the host may be missing after the user's name, which `URL` refuses.
+    const parsed = new URL(url.replace(/@(?=\/)/, '@localhost'))
     decodeURIComponent(parsed.password)
     // With a bare / # or ? in the password, a part of it would pass for the host, and be shown.
     const isSplit =

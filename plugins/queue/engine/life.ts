@@ -1,4 +1,5 @@
 import type { HostService } from '../../../host/api.ts'
+import { plainText } from '../../../lib/terminal-text.ts'
 import { localTime } from '../../../lib/time.ts'
 import type { JobQueue, WorkOptions } from '../api.ts'
 
@@ -10,7 +11,7 @@ interface Life extends Omit<WorkOptions, 'print'> {
 
 /** Works until a signal, and then until the jobs in hand have ended or the grace is over. */
 export async function workUntilStopped({ host, queue, graceSeconds, ...options }: Life): Promise<void> {
-  const print = (line: string): void => host.stdout.write(`${localTime(Date.now())} ${line}\n`)
+  const print = (line: string): void => host.stdout.write(`${localTime(Date.now())} ${plainText(line)}\n`)
   const worker = await queue.work({ ...options, print })
   host.hooks.stopping.tapPromise('queue', () => worker.interrupt())
   print(`Taking jobs from the queue "${queue.name}", ${options.concurrency} at a time.`)

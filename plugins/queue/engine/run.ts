@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Job } from 'bullmq'
-import { startOf } from '../../../lib/cut.ts'
 import { messageOf } from '../../../lib/errors.ts'
-import { oneLine } from '../../../lib/terminal-text.ts'
+import { oneLine, plainText } from '../../../lib/terminal-text.ts'
 import { DAY_MS, unlessAborted, within } from '../../../lib/time.ts'
 import type { QueueConfig } from '../config.ts'
 import type { Artifacts, JobResult, PerformJob } from '../job.ts'
@@ -12,8 +11,6 @@ import { type Lease, Stop } from './lease.ts'
 
 const MAX_LINES = 2000
 const MAX_LINE_LENGTH = 500
-const MAX_DETAIL_LENGTH = 8000
-const MAX_CHANGED_FILES = 1000
 const MEGABYTE = 1024 * 1024
 /** For a run that has been told to stop. */
 const WIND_UP_MS = 60_000
@@ -63,9 +60,10 @@ async function attempt(run: Run, perform: PerformJob, report: (line: string) => 
     const assignment = { id: runOf(key).id, request: envelope.request, signal, report, confirm }
     const result = await unlessAborted(signal, perform(assignment), WIND_UP_MS)
     // What was finished, or pushed, before the signal came is not made less by it.
-    return signal.reason instanceof Stop && result.status !== 'completed'
-      ? { ...result, ...ending(signal.reason) }
-      : result
+    if (!signal.aborted || result.status === 'completed') return result
+    // Its first line says only that it stopped. The rest is about what it leaves.
+    const { status, detail } = ending(signal.reason)
+    return { ...result, status, detail: result.detail.replace(/^.*/, () => detail) }
   } catch (error) {
     return ending(signal.reason ?? error)
   }
@@ -96,7 +94,7 @@ function linesOf({ job, connection }: Run): { add(line: string): void; written()
       if (++count > MAX_LINES + 1) return
       const text = count > MAX_LINES ? `Only ${MAX_LINES} lines are shown. The rest is in the session's log.` : line
       const patience = AbortSignal.timeout(connection.config.lockSeconds * 1000)
-      const write = (): Promise<number> => job.log(oneLine(text, MAX_LINE_LENGTH))
+      const write = (): Promise<number> => job.log(plainText(oneLine(text, MAX_LINE_LENGTH)))
       writing = writing.then(() => whenReachable(patience, write)).catch(() => {})
     },
     written: () => writing,
@@ -119,12 +117,5 @@ function withinLimits(result: JobResult, made: Artifacts, config: QueueConfig): 
   }
   const endedAt = Date.now()
   const expiresAt = Math.round(endedAt + config.artifactDays * DAY_MS)
-  const changedFiles = result.changedFiles?.slice(0, MAX_CHANGED_FILES)
-  return { kept, outcome: { ...result, detail: detailOf(result), changedFiles, artifacts, endedAt, expiresAt } }
-}
-
-function detailOf({ detail, changedFiles = [] }: JobResult): string {
-  const text = detail.length > MAX_DETAIL_LENGTH ? `${startOf(detail, MAX_DETAIL_LENGTH)}…` : detail
-  if (changedFiles.length <= MAX_CHANGED_FILES) return text
-  return `${text}\n${changedFiles.length} files changed, of which ${MAX_CHANGED_FILES} are listed.`
+  return { kept, outcome: { ...result, artifacts, endedAt, expiresAt } }
 }

@@ -1,5 +1,13 @@
 import { hostname } from 'node:os'
-import { createPostgresBackend, type Job, Worker } from 'bullmq'
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  createPostgresBackend,
+  type Job,
+  type JobProgress,
+  type PostgresPoolConfig,
+  type PostgresQueueBackend,
+  Worker,
+} from 'bullmq'
 import { DscodeError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import { DAY_MS, within } from '../../../lib/time.ts'
@@ -13,6 +21,14 @@ import { runToEnd } from './run.ts'
 const TIDY_MS = 3_600_000
 const QUIET_MS = 30_000
 const CLOSE_MS = 1500
+const PAUSE_MS = 500
+
+/** BullMQ pauses only after a refused connection. After any other failure, such as "starting up", it asks again at once. */
+class PatientWorker extends Worker<unknown, void, string, PostgresQueueBackend, JobProgress, PostgresPoolConfig> {
+  protected override moveToActive(token: string, name?: string): Promise<Job> {
+    return super.moveToActive(token, name).catch(error => sleep(PAUSE_MS).then(() => Promise.reject(error)))
+  }
+}
 
 export async function startWorker(connection: Connection, options: WorkOptions): Promise<RunningWorker> {
   const { bull, config } = connection
@@ -86,12 +102,12 @@ function createWorker({ bull, config, settings }: Connection, concurrency: numbe
     // Often, since each renewal is also when a cancel is noticed.
     lockRenewTime: Math.min(2000, lockDuration / 5),
     stalledInterval: Math.round(lockDuration / 6),
-    runRetryDelay: 1000,
+    runRetryDelay: PAUSE_MS,
     // A run is never made twice, whatever options its writer gave it.
     maxStalledCount: 0,
     maxStartedAttempts: 1,
   }
-  return new Worker(bull.name, take, options, createPostgresBackend)
+  return new PatientWorker(bull.name, take, options, createPostgresBackend)
 }
 
 function requireTrueClock({ clockSkewMs }: Connection): void {
