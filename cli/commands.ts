@@ -19,6 +19,8 @@ import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
+import { workerCommand } from '../plugins/queue/engine/cli.ts'
+import { work } from '../plugins/queue/work/cli.ts'
 import { reviewCommand } from '../plugins/review/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
@@ -78,6 +80,7 @@ export const commands: Command[] = [
     checkPatches: async options => (await import('../launch/check-patches.ts')).checkPatches(options),
   }),
   ...serviceCommands,
+  workerCommand(work),
   ...webCommands,
   ...acpCommands,
   ...bridgeCommands,

@@ -33,7 +33,7 @@ export function lazyReview(deps: { store: Store; host: HostService }): LazyRevie
     acceptedFiles: async folder => (await current(folder))?.acceptedFiles(folder) ?? ON_DISK,
     pending: async folder => (await current(folder))?.pending(folder) ?? [],
     reviewer: load,
-    forgetFolder: async folder => new (await import('./ledger.ts')).Ledger(deps).forgetFolder(folder),
+    forgetFolder: async folder => new (await import('./ledger.ts')).Ledger(deps.store, deps.host).forgetFolder(folder),
   }
   return { service, current, loaded: () => review }
 }
