@@ -1,4 +1,5 @@
 import { definePlugin } from '../../host/plugin.ts'
+import { QUEUE_URL_VARIABLE } from '../../lib/queue.ts'
 import { noConfig } from '../../lib/schema.ts'
 import type { Secrets } from './api.ts'
 import { createMasker, mask } from './mask.ts'
@@ -32,6 +33,8 @@ export default definePlugin({
       mask: text => mask(text, values),
       masker: () => createMasker(() => values),
     }
+    // No ordinary session loads the queue's plugin, which could say so itself.
+    secrets.add({ variable: QUEUE_URL_VARIABLE, value: process.env[QUEUE_URL_VARIABLE] })
     return { secrets }
   },
 })
