@@ -4,7 +4,7 @@ import type { AdminCommand } from '../kit/command-api.ts'
 import type { Surroundings } from '../launch/api.ts'
 import { createHost, startHost } from '../launch/start.ts'
 import { realFolder } from '../lib/folder.ts'
-import { plainText } from '../lib/terminal-text.ts'
+import { plainText, visibleText } from '../lib/terminal-text.ts'
 import type { Invocation } from './parse.ts'
 
 interface Admin {
@@ -41,7 +41,8 @@ export async function runAdmin({ host, surroundings, command, args }: Admin): Pr
       (await import('../launch/sandbox-host.ts')).startSandboxHost(surroundings, options),
     positional: name => String(args[name] ?? ''),
     print({ json, text }) {
-      const output = args.json ? JSON.stringify(json, null, 2) : plainText(text)
+      // JSON leaves some control characters bare. Escaped, they parse the same.
+      const output = args.json ? visibleText(JSON.stringify(json, null, 2)) : plainText(text)
       if (output) host.stdout.write(`${output}\n`)
     },
   })

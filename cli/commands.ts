@@ -8,7 +8,8 @@ import { bridgeCommands } from '../plugins/bridge/cli.ts'
 import { configCommands } from '../plugins/config/cli.ts'
 import { doctorCommands } from '../plugins/doctor/cli.ts'
 import { evalCommands } from '../plugins/eval/cli.ts'
-import { execCommand, loopCommand } from '../plugins/exec/cli.ts'
+import { execCommand, goalFlags, loopCommand } from '../plugins/exec/cli.ts'
+import { execFlags } from '../plugins/exec/flags.ts'
 import { historyCommands } from '../plugins/history/cli.ts'
 import { hostsCommands } from '../plugins/hosts/cli.ts'
 import { importCommand } from '../plugins/import/cli.ts'
@@ -18,7 +19,9 @@ import { mcpServeCommands } from '../plugins/mcp-serve/cli.ts'
 import { memoryCommands } from '../plugins/memory/cli.ts'
 import { packagesCommands } from '../plugins/packages/cli.ts'
 import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cli.ts'
+import { planModeFlags } from '../plugins/plan-mode/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
+import { queueCommand } from '../plugins/queue/commands/cli.ts'
 import { reviewCommand } from '../plugins/review/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
@@ -31,6 +34,7 @@ import { toolsCommands } from '../plugins/tools/cli.ts'
 import { trustCommands } from '../plugins/trust/cli.ts'
 import { tuiCommands } from '../plugins/tui/cli.ts'
 import { webCommands } from '../plugins/web/cli.ts'
+import { sessionFlagGroups } from './session-flags.ts'
 
 const runCommand = frontEnd({
   usage: 'run',
@@ -76,6 +80,10 @@ export const commands: Command[] = [
   ...automationsCommands({
     storedGroups: [modelFlags, permissionsFlags, sandboxFlags, limitsFlags],
     checkPatches: async options => (await import('../launch/check-patches.ts')).checkPatches(options),
+  }),
+  queueCommand({
+    flags: { ...goalFlags, timeout: execFlags.timeout },
+    groups: sessionFlagGroups.filter(group => group !== planModeFlags),
   }),
   ...serviceCommands,
   ...webCommands,

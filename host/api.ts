@@ -29,7 +29,7 @@ export interface HostService {
   /** The real path of the project that this Host serves. State plugins start before it is known. */
   readonly workspace: string
   /** The real standard output. Under `exec`, `process.stdout` and `console.log` lead to stderr instead. */
-  readonly stdout: { write(text: string): void; readonly isTerminal: boolean }
+  readonly stdout: { write(text: string | Uint8Array): void; readonly isTerminal: boolean }
   readonly rows: readonly RowStatus[]
   /** The command-line flags that made its rows, each as `--name=value`. They may hold secrets. */
   readonly flags: readonly string[]

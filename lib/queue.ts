@@ -3,5 +3,5 @@
 /** It holds a secret: whoever has the URL can give workers jobs. */
 export const QUEUE_URL_VARIABLE = 'DSCODE_QUEUE_URL'
 
-export const QUEUE_NAME = /^\w[\w.-]{0,63}$/
-export const QUEUE_NAME_RULE = 'a name has up to 64 letters, digits, dots, hyphens and underscores'
+export const QUEUE_NAME = /^\w[\w.-]{0,39}$/
+export const QUEUE_NAME_RULE = 'up to 40 letters, digits, dots, hyphens and underscores'

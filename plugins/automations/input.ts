@@ -36,7 +36,7 @@ const options = z
     maxTurns: count,
     maxSteps: count,
     maxCost: z.number().positive(),
-    queue: z.string().regex(QUEUE_NAME, QUEUE_NAME_RULE),
+    queue: z.string().regex(QUEUE_NAME, `use ${QUEUE_NAME_RULE}`),
   })
   .partial()
   .superRefine((options, context) => {

@@ -40,15 +40,15 @@ function attemptsOf(args: Record<string, unknown>): Record<string, unknown> | un
 
 /** What `loop` has and `exec` lacks. */
 export const goalFlags = {
-    'test-cmd': { type: 'string', describe: 'A command that must pass before the goal counts as complete' },
-    'max-turns': numberFlag('max-turns', { describe: 'Turns for the whole goal', whole: true }),
-    attempts: numberFlag('attempts', {
-      describe: `Try in this many copies at once (up to ${MAX_ATTEMPTS}), and apply the smallest diff that passes --test-cmd`,
-      whole: true,
-      min: 1,
-      max: MAX_ATTEMPTS,
-    }),
-    first: { type: 'boolean', describe: 'With --attempts, apply the first that passes and stop the rest' },
+  'test-cmd': { type: 'string', describe: 'A command that must pass before the goal counts as complete' },
+  'max-turns': numberFlag('max-turns', { describe: 'Turns for the whole goal', whole: true }),
+  attempts: numberFlag('attempts', {
+    describe: `Try in this many copies at once (up to ${MAX_ATTEMPTS}), and apply the smallest diff that passes --test-cmd`,
+    whole: true,
+    min: 1,
+    max: MAX_ATTEMPTS,
+  }),
+  first: { type: 'boolean', describe: 'With --attempts, apply the first that passes and stop the rest' },
 } as const
 
 export const loopCommand = frontEnd({

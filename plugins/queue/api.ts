@@ -63,6 +63,8 @@ export interface JobQueue {
   retry(id: string): Promise<QueuedJob>
   /** Undefined if the run made none. Throws, with the reason, if it was too large or has expired. */
   artifact(id: string, name: ArtifactName): Promise<Buffer | undefined>
+  /** How many workers are connected to it now. */
+  workers(): Promise<number>
   work(options: WorkOptions): Promise<RunningWorker>
 }
 

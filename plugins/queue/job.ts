@@ -38,6 +38,8 @@ export interface JobResult {
   status: Exclude<JobStatus, 'queued' | 'running'>
   /** Why it has that status, or the last answer of a completed job. */
   detail: string
+  /** Set if it failed at the run's time limit, or at the model's limit of output. */
+  limit?: 'timeout' | 'max-tokens'
   /** The commit that the patch applies to. */
   base?: string
   usage?: Usage

@@ -39,11 +39,15 @@ export async function apply(context: Applying): Promise<void> {
   })
   if (alreadyApplied) return
   if (status !== 'completed') {
-    host.warn(`The job's goal was not met, so its work may be half done. It is ${status}: ${oneLine(job.detail ?? '', 300)}`)
+    host.warn(
+      `The job's goal was not met, so its work may be half done. It is ${status}: ${oneLine(job.detail ?? '', 300)}`,
+    )
   }
   if (unreviewed.length > 0) {
     const names = firstFew(unreviewed.map(shown))
-    host.warn(`Unreviewed: ${names}. dscode obeys the earlier text until you accept the change with "dscode trust add".`)
+    host.warn(
+      `Unreviewed: ${names}. dscode obeys the earlier text until you accept the change with "dscode trust add".`,
+    )
   }
   for (const { path, keptAt } of setAside) {
     const why = `The new ${shown(path)} gives another program a command to run, so it was set aside: ${shown(keptAt)}`

@@ -17,7 +17,12 @@ export const queueCommand = (loop: Loop): Command =>
           'dscode queue submit --test-cmd "npm test" --wait "move to the new logger"',
           'dscode queue submit --repos repos.txt --request-id logger --push new-logger "move to the new logger"',
         ],
-        flags: Object.assign({}, submitFlags, loop.flags, ...loop.groups.map(({ flags }) => flags)) as typeof submitFlags,
+        flags: Object.assign(
+          {},
+          submitFlags,
+          loop.flags,
+          ...loop.groups.map(({ flags }) => flags),
+        ) as typeof submitFlags,
         restFlag: 'goal',
         needs: ['queue', 'processes'],
         run: async context => (await import('./submit.ts')).submit(context, loop),

@@ -10,6 +10,8 @@ export function portableUrl(given: string): string {
   const isOneWord = /^[^\s\p{C}]+$/u.test(given)
   if (isOneWord && SHORT_FORM.test(given) && !given.startsWith('file:')) return given
   const url = isOneWord && URL.canParse(given) ? new URL(given) : undefined
+  // Spelled out, it names a folder that the workers have, such as a mirror.
+  if (url && given.startsWith('file:///')) return url.href
   if (!url || !SCHEMES.includes(url.protocol) || !url.host || url.pathname.length < 2) {
     // What stands before an @ or after a ? may be a secret.
     const shown = given.replace(/[^/]*@|\?.*/gs, '')

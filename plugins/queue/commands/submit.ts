@@ -63,7 +63,11 @@ async function targetsOf(context: Submitting): Promise<Target[]> {
 function receiptOf(jobs: (QueuedJob & { isNew: boolean })[]): string {
   const lines = jobs.map(job => {
     const { repo, commit, folder } = job.request ?? {}
-    const place = [repo, commit && `at ${commit.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1')}`, folder && `in ${folder}`]
+    const place = [
+      repo,
+      commit && `at ${commit.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1')}`,
+      folder && `in ${folder}`,
+    ]
     return `${idOf(job)}  ${job.status}  ${oneLine(place.filter(Boolean).join(' '), 300)}`
   })
   const fresh = jobs.filter(({ isNew }) => isNew).length

@@ -7,11 +7,13 @@ import { type Context, namedJob, warnIfUnattended } from './context.ts'
 import { commandFor, describeEnding, endingLine, tallyOf } from './wording.ts'
 
 /** Those of `loop`. */
-const EXIT_CODES: Record<JobResult['status'], number> = {
+const EXIT_CODES: Record<JobResult['status'] | NonNullable<JobResult['limit']>, number> = {
   completed: 0,
   failed: 1,
   interrupted: 1,
+  'max-tokens': 2,
   blocked: 3,
+  timeout: 124,
   cancelled: 130,
 }
 
@@ -60,6 +62,6 @@ export async function waitFor({ host }: Pick<Context, 'host'>, queue: JobQueue, 
   return { jobs, text: job ? describeEnding(job) : tallyOf(jobs), exitCode }
 }
 
-function exitCodeOf({ status }: QueuedJob): number {
-  return EXIT_CODES[status as JobResult['status']]
+function exitCodeOf({ status, limit }: QueuedJob): number {
+  return EXIT_CODES[(status === 'failed' && limit) || (status as JobResult['status'])]
 }

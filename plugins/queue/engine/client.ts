@@ -36,6 +36,7 @@ export async function openQueue(target: Target): Promise<JobQueue & { close(): P
       if (missing) throw new DscodeError('ARTIFACT_MISSING', { message: missing })
       return connection.outcomes.artifact(keyOf(job), name)
     }),
+    workers: explained(() => connection.bull.getWorkersCount()),
     work: explained(async options => (await import('./worker.ts')).startWorker(connection, options)),
     close: connection.close,
   }

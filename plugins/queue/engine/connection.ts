@@ -1,6 +1,7 @@
 import { createPostgresBackend, DEFAULT_SCHEMA, type PostgresPoolConfig, Queue } from 'bullmq'
 import pg from 'pg'
 import { usageError } from '../../../lib/errors.ts'
+import { QUEUE_NAME, QUEUE_NAME_RULE } from '../../../lib/queue.ts'
 import type { QueueConfig } from '../config.ts'
 import { type Address, addressOf } from './address.ts'
 import { Outcomes } from './outcomes.ts'
@@ -29,8 +30,8 @@ export interface Target {
 
 /** Makes the tables, if they are not there yet. */
 export async function connect({ url, name, config }: Target): Promise<Connection> {
-  if (!/^\w[\w.-]{0,39}$/.test(name)) {
-    throw usageError(`"${name}" cannot name a queue.`, 'Use up to 40 letters, digits, dots, hyphens and underscores.')
+  if (!QUEUE_NAME.test(name)) {
+    throw usageError(`"${name}" cannot name a queue.`, `Use ${QUEUE_NAME_RULE}.`)
   }
   const address = addressOf(url)
   // A connection that is cut off raises no error, so every wait has a limit.

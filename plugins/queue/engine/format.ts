@@ -19,6 +19,7 @@ const envelopeSchema = z.object({
 const outcomeSchema = z.object({
   status: z.enum(['completed', 'blocked', 'failed', 'cancelled', 'interrupted']),
   detail: z.string(),
+  limit: z.enum(['timeout', 'max-tokens']).optional(),
   base: z.string().optional(),
   usage: z
     .object({

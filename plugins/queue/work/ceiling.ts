@@ -1,4 +1,5 @@
 // Whoever can write to the queue must not thereby own the worker. So a job gets only what the worker's flags give.
+import { flagsUnfitForWorkers } from '../../../kit/run-options.ts'
 import { DscodeError, usageError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import type { JobOptions, JobRequest } from '../job.ts'
@@ -8,10 +9,6 @@ import { matchesPattern, type RepoFilter, repoFilter } from './repo-url.ts'
 
 const GRANTS = ['allow', 'allowHosts', 'allowPrivateHosts', 'allowPorts', 'passEnv'] as const
 const LIMITS = ['maxCost', 'tokenBudget', 'timeoutSeconds', 'maxSteps', 'maxTurns'] as const
-/** They name things on the machine that submits, or would load code on this one. */
-const NEVER = ['patches', 'addDirs', 'publishPorts'] as const
-/** `auto-review` is left out, since it lets a model approve what the flags do not. */
-const PRESETS = ['read-only', 'ask', 'workspace-write']
 
 type Grants = Required<Pick<JobOptions, (typeof GRANTS)[number]>>
 type Limits = Pick<JobOptions, (typeof LIMITS)[number]>
@@ -64,12 +61,13 @@ export class Ceiling {
   }
 
   /** Throws, with every reason, if the job asks for more than this worker gives. */
-  admit({ repo, push, options }: JobRequest): Admitted {
+  admit({ repo, push, automation, options: asked }: JobRequest): Admitted {
+    const options = automation ? this.#lowered(asked) : asked
     const url = this.#repos(repo)
     const reasons = [
       ...(url ? [] : ["Its repository does not match the worker's --allow-repo."]),
       ...this.#pushRefusals(push),
-      ...confinementRefusals(options),
+      ...flagsUnfitForWorkers(options).map(flag => `No worker takes ${flag}.`),
       ...this.#grantRefusals(options),
       ...this.#limitRefusals(options),
       ...this.#modelRefusals(options),
@@ -83,6 +81,13 @@ export class Ceiling {
     const own = { ...this.grants, ...this.#limits, permission: 'workspace-write', sandbox: 'auto', fallbackModels }
     const named = Object.entries(rest).filter(([, value]) => [value ?? []].flat().length > 0)
     return { url, options: { ...own, ...Object.fromEntries(named), model: this.#modelOf(options) } }
+  }
+
+  /** An automation's run always names these two, if only as its defaults or as what is left of its day. */
+  #lowered(options: JobOptions): JobOptions {
+    const lowest = (key: keyof Limits): number | undefined =>
+      options[key] && Math.min(options[key], this.#limits[key] ?? Number.POSITIVE_INFINITY)
+    return { ...options, tokenBudget: lowest('tokenBudget'), timeoutSeconds: lowest('timeoutSeconds') }
   }
 
   get #fallbacks(): string[] {
@@ -128,13 +133,4 @@ export class Ceiling {
       .filter(name => !this.models.includes(name ?? ''))
       .map(name => `The model ${name} is not among the worker's --model: ${this.models.join(', ')}.`)
   }
-}
-
-function confinementRefusals(options: JobOptions): string[] {
-  const { permission = 'workspace-write', sandbox = 'auto' } = options
-  return [
-    ...NEVER.filter(key => options[key]?.length).map(key => `No worker takes --${JOB_FLAGS[key]}.`),
-    ...(PRESETS.includes(permission) ? [] : [`No worker takes --permission ${permission}.`]),
-    ...(sandbox === 'auto' ? [] : [`No worker takes --sandbox ${sandbox}: it always uses its own sandbox.`]),
-  ]
 }

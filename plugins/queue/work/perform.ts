@@ -79,6 +79,8 @@ export class Performance {
       },
     })
     Object.assign(this.#result, verdictOf(ending))
+    const reason = ending.result?.reason
+    if (reason === 'timeout' || reason === 'max-tokens') this.#result.limit = reason
     await this.#keepLog().catch(error => this.#remark([`The log could not be packed: ${messageOf(error)}`]))
     const work = await clone.work()
     const isClean = this.#keepPatch(work)
