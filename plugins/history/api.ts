@@ -45,8 +45,11 @@ export interface History {
   archive(options: { id: string; archived: boolean }): Promise<void>
   /** A new session with the same conversation and settings. */
   fork(options: { id: string }): Promise<SessionSummary>
-  /** @experimental The whole logs of a session and its descendants, compressed, for `unpack` on another machine. */
-  pack(id: string): Promise<Buffer>
+  /**
+   * @experimental The whole logs of a session and its descendants, compressed, for `unpack` on another machine. Every
+   * text passes through `mask`, since a log has what the user and the model wrote as they wrote it.
+   */
+  pack(id: string, options?: { mask?(text: string): string }): Promise<Buffer>
   /**
    * @experimental Verifies what `pack` gave, and stores the conversations under the same ids, to work in `workspace`.
    * Settings, grants, goals and costs are left behind. A session that was unpacked before stays as it is.

@@ -23,7 +23,7 @@ export default definePlugin({
       rename: async options => (await import('./rename.ts')).rename(deps, options),
       archive: async ({ id, archived }) => set(store, sessions.find(id).id, 'archived', Number(archived)),
       fork: async ({ id }) => (await import('./fork.ts')).fork(deps, id),
-      pack: async id => (await import('./transfer/pack.ts')).pack(deps, id),
+      pack: async (id, options) => (await import('./transfer/pack.ts')).pack(deps, id, options?.mask),
       unpack: async options => (await import('./transfer/unpack.ts')).unpack(deps, options),
       delete: async ({ id }) => (await import('./delete.ts')).deleteSession(deps, id, history.hooks),
       checkDelete: async ({ id }) => (await import('./delete.ts')).checkDelete(deps, id),

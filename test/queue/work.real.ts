@@ -45,9 +45,10 @@ test("gives a patch of all the agent's work, obeys nothing that it wrote, and ke
   expect(existsSync(ran)).toBe(false)
 
   expect(clones()).toEqual([])
-  for (const folder of ['cache/packages', 'cache/sandbox', 'snapshots', 'outputs', 'set-aside', 'worktrees']) {
+  for (const folder of ['cache/packages', 'snapshots', 'outputs', 'set-aside', 'worktrees']) {
     expect(namesIn(join(machine.home, folder)), folder).toEqual([])
   }
+  expect(namesIn(join(machine.home, 'cache/sandbox'))).toEqual(['probed'])
   for (const table of ['sessions', 'events', 'review_files', 'review_texts']) {
     expect(machine.query(`SELECT * FROM ${table}`), table).toEqual([])
   }
@@ -244,6 +245,17 @@ test("keeps a job from the worker's secrets, its config's grants, the project's 
   expect(job.detail).toContain('masked in the patch')
   expect(existsSync(ran)).toBe(false)
   expect(job.lines.join('\n')).toContain('memory failed')
+  const pulled = await repo.checkout.run(['queue', 'pull', job.id], { env: postgres.env })
+  expect(pulled.code, pulled.stderr).toBe(0)
+})
+
+test("holds a sub-agent to the worker's models", async context => {
+  const { server, run, worker } = await workshop(context)
+  const { model } = await worker()
+  const spawn = calls('spawn_agent', { name: 'other', task: 'Look around.', model: 'deepseek/deepseek-v4-pro' })
+  const job = await run({ repo: server.repository('app').url }, [spawn, ...done])
+  expect(job.seen).toContain("is not among the worker's --model")
+  expect(new Set(model.requests.map(request => request.model)).size).toBe(1)
 })
 
 test("a killed worker's run dies with it, and the next worker removes what is left", async context => {

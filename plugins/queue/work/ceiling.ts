@@ -95,7 +95,7 @@ export class Ceiling {
   }
 
   #modelOf({ connection, model }: JobOptions): string | undefined {
-    return connection || model ? this.#nameModel({ connection, model }) : this.models[0]
+    return connection || model ? this.#nameModel({ connection, model }) : this.models[0] || undefined
   }
 
   #pushRefusals(branch: string | undefined): string[] {

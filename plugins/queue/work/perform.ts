@@ -96,7 +96,7 @@ export class Performance {
     const { sessionId } = this.#result
     if (!sessionId) return
     this.#result.usage = await history.usage(sessionId)
-    this.#result.log = await history.pack(sessionId)
+    this.#result.log = await history.pack(sessionId, { mask: this.#mask })
   }
 
   /** Returns whether it was free of the worker's secrets. */
