@@ -79,6 +79,8 @@ export class Performance {
       },
     })
     Object.assign(this.#result, verdictOf(ending))
+    const reason = ending.result?.reason
+    if (reason === 'timeout' || reason === 'max-tokens') this.#result.limit = reason
     await this.#keepLog().catch(error => this.#remark([`The log could not be packed: ${messageOf(error)}`]))
     const work = await clone.work()
     const isClean = this.#keepPatch(work)
@@ -94,7 +96,7 @@ export class Performance {
     const { sessionId } = this.#result
     if (!sessionId) return
     this.#result.usage = await history.usage(sessionId)
-    this.#result.log = await history.pack(sessionId)
+    this.#result.log = await history.pack(sessionId, { mask: this.#mask })
   }
 
   /** Returns whether it was free of the worker's secrets. */
