@@ -4,6 +4,7 @@ import { expect, onTestFinished, type TestContext, test } from 'vitest'
 import { config } from '../../plugins/queue/config.ts'
 import { openQueue } from '../../plugins/queue/engine/client.ts'
 import type { PerformJob } from '../../plugins/queue/job.ts'
+import { project } from '../support/project.ts'
 import { eventually, openClient, startPostgres, startRelay } from './support.ts'
 
 const request = (goal = 'Do it.') => ({ repo: 'https://git.example.com/a.git', goal, options: {} })
@@ -111,7 +112,7 @@ test("junk fails clearly, and a writer's options make no second run", async cont
   onTestFinished(() => raw.close())
   const data = { format: 1, request: request() }
   await raw.add('x', 'text', { jobId: 'junk' })
-  await raw.add('x', { format: 2 }, { jobId: 'newer' })
+  await raw.add('x', { format: 2 }, { jobId: 'newer', timestamp: 9e15 })
   await raw.add('x', { format: 1, request: 7 }, { jobId: 'damaged' })
   await raw.upsertJobScheduler('hourly', { every: 3_600_000 }, { data })
   await raw.add('x', data, { jobId: 'eager', attempts: 5 })
@@ -130,6 +131,12 @@ test("junk fails clearly, and a writer's options make no second run", async cont
   await eventually(async () => expect(await raw.getFailedCount()).toBe(1))
   expect(runs).toBe(1)
   await sql("UPDATE bullmq.dscode_outcome SET outcome = '{'")
+  await sql(`UPDATE bullmq.job SET opts = '"x"', stacktrace = '7' WHERE id = 'junk'`)
+  await sql("UPDATE bullmq.job SET opts = 'null', data = 'null' WHERE id = 'damaged'")
+  for (const args of [['list'], ['show', 'newer'], ['show', 'junk']]) {
+    const { stdout, stderr } = await project().run(['queue', ...args], { env: postgres.env })
+    expect(stdout, stderr).toContain('failed')
+  }
   expect(await queue.get('eager')).toMatchObject({ status: 'failed', detail: 'Its result was not written by dscode.' })
 })
 

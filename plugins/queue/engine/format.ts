@@ -10,7 +10,15 @@ const artifact = z.union([z.object({ bytes: z.number() }), z.object({ missing: z
 
 const envelopeSchema = z.object({
   /** Enough to list it. The worker validates the rest. */
-  request: z.looseObject({ repo: z.string(), goal: z.string(), options: z.looseObject({}) }),
+  request: z.looseObject({
+    repo: z.string(),
+    commit: z.string().optional(),
+    folder: z.string().optional(),
+    goal: z.string(),
+    options: z.looseObject({ testCommand: z.string().optional() }),
+    push: z.string().optional(),
+    automation: z.looseObject({ id: z.string() }).optional(),
+  }),
   /** Among those submitted at once. */
   position: z.number().default(0),
   isCancelled: z.boolean().optional(),
@@ -63,6 +71,11 @@ export function readOutcome(text: string): Outcome {
   } catch {
     return { status: 'failed', detail: 'Its result was not written by dscode.' }
   }
+}
+
+/** A writer can choose some of BullMQ's times, and a date cannot hold every number. */
+export function readTime(stored: unknown): number | undefined {
+  return time.safeParse(stored).data
 }
 
 /** Each run of a job is a BullMQ job of its own, so a retry can be added only once, and shares nothing with the last. */

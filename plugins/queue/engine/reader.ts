@@ -5,7 +5,7 @@ import { localTime } from '../../../lib/time.ts'
 import type { QueuedJob } from '../api.ts'
 import type { JobRequest } from '../job.ts'
 import type { Connection } from './connection.ts'
-import { type Outcome, readEnvelope, readOutcome, runOf } from './format.ts'
+import { type Outcome, readEnvelope, readOutcome, readTime, runOf } from './format.ts'
 
 export const MAX_CLOCK_SKEW_MS = 5000
 const SWEEP_MS = 1000
@@ -119,14 +119,15 @@ function describe(run: Job, stored: string | undefined): Found {
     status: run.attemptsStarted > 0 ? 'running' : 'queued',
     request: envelope?.request as JobRequest | undefined,
     worker: run.processedBy,
-    submittedAt: run.timestamp,
-    startedAt: run.processedOn,
+    submittedAt: readTime(run.timestamp) ?? 0,
+    startedAt: readTime(run.processedOn),
     artifacts: {},
   }
   const position = envelope?.position ?? 0
   const failure = problem ?? (run.finishedOn ? run.failedReason || 'It ended without a result.' : undefined)
   if (stored !== undefined) return { position, job: { ...job, ...asOfNow(readOutcome(stored)) } }
-  if (failure) return { position, job: { ...job, status: 'failed', detail: failure, endedAt: run.finishedOn } }
+  if (failure)
+    return { position, job: { ...job, status: 'failed', detail: failure, endedAt: readTime(run.finishedOn) } }
   return { position, job: { ...job, ...(envelope?.isCancelled && { isCancelling: true }) } }
 }
 
