@@ -1,3 +1,4 @@
+import { UnsupportedPostgresVersionError } from 'bullmq'
 import { codeOf, DscodeError, messageOf, usageError } from '../../../lib/errors.ts'
 
 const FORM = 'postgres://USER:PASSWORD@HOST:5432/DATABASE'
@@ -28,11 +29,15 @@ export function addressOf(given: string | undefined): Address {
     mask,
     explain(error) {
       if (error instanceof DscodeError) return error
+      if (error instanceof UnsupportedPostgresVersionError) {
+        const message = `The queue's database runs PostgreSQL ${error.serverVersion}.`
+        return new DscodeError('QUEUE_UNAVAILABLE', { message, hint: `It needs ${error.minimumVersion} or later.` })
+      }
       // A name with several addresses fails with an error for each, and no message of its own.
       const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error)
       return new DscodeError('QUEUE_UNAVAILABLE', {
         message: `Cannot use the queue's database${host && ` at ${host}`}: ${mask(reason).replace(/\.$/, '')}.`,
-        hint: HINTS[codeOf(error) ?? ''] ?? 'Check DSCODE_QUEUE_URL, and that PostgreSQL 13 or later runs there.',
+        hint: HINTS[codeOf(error) ?? ''] ?? 'Check DSCODE_QUEUE_URL, and that PostgreSQL runs there.',
       })
     },
   }

@@ -149,7 +149,7 @@ function makeRepository({ cwd, env }: Seat): string {
 const row = (label: string, unit: Row['unit'], dscode: number): Row => ({ label, unit, values: { dscode } })
 
 export default {
-  title: 'Workers on PostgreSQL, with a model that takes 1 s for each of three replies',
+  title: 'Workers',
   async run({ contestants, seat }) {
     const dscode = contestants.find(({ name }) => name === 'dscode')
     if (!dscode || process.platform !== 'linux') return []
