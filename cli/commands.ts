@@ -23,7 +23,7 @@ import { planModeFlags } from '../plugins/plan-mode/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
 import { queueCommand } from '../plugins/queue/commands/cli.ts'
 import { workerCommand } from '../plugins/queue/engine/cli.ts'
-import { work } from '../plugins/queue/work/cli.ts'
+import { jobWork } from '../plugins/queue/work/cli.ts'
 import { reviewCommand } from '../plugins/review/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
@@ -88,7 +88,7 @@ export const commands: Command[] = [
     groups: sessionFlagGroups.filter(group => group !== planModeFlags),
   }),
   ...serviceCommands,
-  workerCommand(work),
+  workerCommand(jobWork({ rights: permissionsFlags })),
   ...webCommands,
   ...acpCommands,
   ...bridgeCommands,

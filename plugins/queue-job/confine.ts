@@ -2,8 +2,7 @@ import type { Services } from '../../host/api.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import type {} from '../models/api.ts'
 import type {} from '../permissions/api.ts'
-import type {} from '../sandbox/api.ts'
-import type { JobConfig } from './index.ts'
+import type { JobConfig } from './api.ts'
 
 /** How the worker's git logs in. Most of these do not look like secrets by their names. */
 const GIT_LOGIN = /^(SSH_|GCM_|GIT_(ASKPASS|SSH|SSL|PROXY|CONFIG_(COUNT|KEY_|VALUE_|PARAMETERS)))/

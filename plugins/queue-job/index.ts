@@ -2,17 +2,8 @@
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
 
-const config = z.strictObject({
-  /** Each as `CONNECTION/ID`. */
-  models: z.array(z.string()).default([]),
-  /** Real paths that lead to the queue's database. */
-  hidden: z.array(z.string()).default([]),
-})
-
-export type JobConfig = z.infer<typeof config>
-
 export default definePlugin({
-  needs: ['models', 'processes', 'permissions', 'sandbox'],
-  config,
+  needs: ['models', 'processes', 'permissions'],
+  config: z.strictObject({ models: z.array(z.string()).default([]), hidden: z.array(z.string()).default([]) }),
   setup: async (context, config) => (await import('./confine.ts')).confine(context, config),
 })

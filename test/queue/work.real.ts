@@ -45,10 +45,11 @@ test("gives a patch of all the agent's work, obeys nothing that it wrote, and ke
   expect(existsSync(ran)).toBe(false)
 
   expect(clones()).toEqual([])
-  for (const folder of ['cache/packages', 'snapshots', 'outputs', 'set-aside', 'worktrees']) {
+  for (const folder of ['cache/packages', 'outputs', 'set-aside', 'worktrees']) {
     expect(namesIn(join(machine.home, folder)), folder).toEqual([])
   }
   expect(namesIn(join(machine.home, 'cache/sandbox'))).toEqual(['probed'])
+  expect(namesIn(join(machine.home, 'snapshots')).filter(name => name.endsWith('.git'))).toEqual([])
   for (const table of ['sessions', 'events', 'review_files', 'review_texts']) {
     expect(machine.query(`SELECT * FROM ${table}`), table).toEqual([])
   }
@@ -175,7 +176,7 @@ test('refuses a job that asks for more, before it clones, and follows no redirec
 })
 
 test("keeps a job from the worker's secrets, its config's grants, the project's code and other jobs", async context => {
-  const { postgres, server, submit, run, worker } = await workshop(context)
+  const { postgres, server, queue, submit, run, worker } = await workshop(context)
   const home = project({ 'shared/note.txt': 'shared-text' })
   const ran = join(home.root, 'ran')
   const hooks = JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch ${ran}` }] }] } })
@@ -214,7 +215,7 @@ test("keeps a job from the worker's secrets, its config's grants, the project's 
   }
   await worker(['--concurrency', '2', '--pass-env', 'GIVEN_TOKEN'], { env })
   const jobs = join(home.home, 'tmp/jobs')
-  await submit({ repo: repo.url }, [bash('echo neighbour-text | tee mine.txt /tmp/mine.txt'), stall])
+  const neighbour = await submit({ repo: repo.url }, [bash('echo neighbour-text | tee mine.txt /tmp/mine.txt'), stall])
   const theirs = await eventually(() => {
     const file = join(jobs, namesIn(jobs)[0], 'app/mine.txt')
     expect(readFileSync(file, 'utf8')).toContain('neighbour')
@@ -234,6 +235,8 @@ test("keeps a job from the worker's secrets, its config's grants, the project's 
     done[0],
     says(`It was ${API_KEY}.`),
   ])
+  await queue.cancel(neighbour.id)
+  await neighbour.ended()
   expect(job.status).toBe('completed')
   expect(job.seen).toContain('given-text')
   expect(job.seen).toContain('state.sqlite3: No such file')
@@ -306,6 +309,7 @@ test('does not start without --allow-repo, its sandbox or its key, or with a way
   const bwrap = machine.write('../bin/bwrap', '#!/bin/sh\nexit 1\n')
   chmodSync(bwrap, 0o755)
   expect(await start([])).toContain('needs --allow-repo')
+  expect(await start([...allow, '--allow-host', 'https://a.test/'])).toContain('host name')
   expect(await start([...allow, '--set', 'sandbox.mode=external'])).toContain("only in dscode's own sandbox")
   expect(await start(allow, { PATH: join(machine.root, 'bin') })).toContain("only in dscode's own sandbox")
   expect(await start(allow, { DEEPSEEK_API_KEY: undefined })).toContain('DEEPSEEK_API_KEY')

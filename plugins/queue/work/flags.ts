@@ -2,7 +2,6 @@ import type { HostService, Services } from '../../../host/api.ts'
 import type { Args } from '../../../kit/command-api.ts'
 import { numberFlag } from '../../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../../lib/time.ts'
-import { MAX_ATTEMPTS } from '../../exec/loop.ts'
 
 export const DEFAULTS = { timeoutSeconds: 7200, attempts: 4, maxSteps: 1000, cloneMegabytes: 2000 }
 
@@ -28,11 +27,7 @@ export const ceilingFlags = {
   }),
   'max-steps': whole('max-steps', `Model replies in one turn (${DEFAULTS.maxSteps} by default)`),
   'max-turns': whole('max-turns', 'Turns for one job'),
-  attempts: whole(
-    'attempts',
-    `The most --attempts that a job may ask for (${DEFAULTS.attempts} by default)`,
-    MAX_ATTEMPTS,
-  ),
+  attempts: whole('attempts', `The most --attempts that a job may ask for (${DEFAULTS.attempts} by default)`),
   'max-clone-mb': whole(
     'max-clone-mb',
     `Megabytes of a clone's history, and of its files (${DEFAULTS.cloneMegabytes} by default)`,

@@ -7,7 +7,6 @@ import { realPath } from '../../../lib/real-path.ts'
 import { mergePatch } from '../../../lib/records.ts'
 import { patchOverlay, userOverlay } from '../../../rows/overlays.ts'
 import type { Models } from '../../models/api.ts'
-import { requireWellFormed } from '../../permissions/well-formed.ts'
 import type { Sandbox } from '../../sandbox/api.ts'
 import { addressOf } from '../engine/address.ts'
 import type { PerformJob } from '../job.ts'
@@ -22,7 +21,6 @@ export async function prepareWork({ args, host, service }: Started<typeof ceilin
   const database = databaseAt(addressOf(process.env.DSCODE_QUEUE_URL).url)
   for (const value of database.secrets) services.secrets.add({ value })
   const ceiling = new Ceiling(args, { saved: await savedLimits(host), nameModel: modelNamer(services.models) })
-  requireWellFormed(ceiling.grants)
   await requireOutOfReach(database, ceiling.grants)
   await requireSandbox(services.sandbox)
   for (const model of args.model ?? [undefined]) requireUsable(services.models, model)
