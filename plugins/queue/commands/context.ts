@@ -1,7 +1,7 @@
 import type { ServiceName } from '../../../host/api.ts'
 import type { AdminContext, Flags } from '../../../kit/command-api.ts'
 import { DscodeError, usageError } from '../../../lib/errors.ts'
-import { oneLine } from '../../../lib/terminal-text.ts'
+import { oneLine, plainText } from '../../../lib/terminal-text.ts'
 import type { ArtifactName, JobQueue, QueuedJob } from '../api.ts'
 import type { JobRequest } from '../job.ts'
 import { parseRequest } from '../request.ts'
@@ -52,9 +52,14 @@ export async function artifactOf(queue: JobQueue, job: QueuedJob, name: Artifact
   throw new DscodeError('ARTIFACT_MISSING', { message, hint: `See: ${commandFor('show', job)}` })
 }
 
+/** At once: the Host keeps its warnings for the end, which may be hours away. */
+export function warn(text: string): void {
+  process.stderr.write(`dscode: ${plainText(text)}\n`)
+}
+
 /** A job that no worker hears of would wait in silence. */
-export async function warnIfUnattended({ host }: Pick<Context, 'host'>, queue: JobQueue): Promise<void> {
+export async function warnIfUnattended(queue: JobQueue): Promise<void> {
   if ((await queue.workers()) > 0) return
   const flag = queue.name === 'default' ? '' : ` --queue ${queue.name}`
-  host.warn(`No worker is listening on the queue "${queue.name}". Jobs wait until one is: dscode worker${flag}`)
+  warn(`No worker is listening on the queue "${queue.name}". Jobs wait until one is: dscode worker${flag}`)
 }

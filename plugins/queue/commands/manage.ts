@@ -22,7 +22,7 @@ export async function list(context: Context<typeof listFlags>): Promise<void> {
     json: { jobs, counts, hasMore, nextOffset: hasMore ? offset + limit : null },
     text: text.filter(Boolean).join('\n'),
   })
-  if (counts.queued > 0) await warnIfUnattended(context, queue)
+  if (counts.queued > 0) await warnIfUnattended(queue)
 }
 
 export async function show(context: Context<typeof showFlags>): Promise<void> {
@@ -48,5 +48,5 @@ export async function retry(context: Context): Promise<void> {
   const job = await queue.retry(context.positional('id'))
   const text = `Job ${idOf(job)} starts anew, as run ${job.run}. To follow it: ${commandFor('watch', job)}`
   context.print({ json: { job }, text })
-  await warnIfUnattended(context, queue)
+  await warnIfUnattended(queue)
 }

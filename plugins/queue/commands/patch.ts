@@ -44,7 +44,7 @@ export function applyPatch(patching: Patching): Promise<string[]> {
     const transaction = await transactions.begin()
     transaction.watch(paths.map(path => join(root, path)))
     const changes = await mergeInto(git, { base, tree, root, scratch }).catch(async error => {
-      if (await canBeUndone(git, { base, root, paths, file })) return []
+      if (await canBeUndone(git, { base, tree, root, paths, file })) return []
       const message = `The patch conflicts with your files, so nothing was changed.\n${conflictsIn(messageOf(error))}\n`
       const hint = `To settle that by hand, commit your work and run: ${printsPatch} | git apply --3way`
       throw new DscodeError('PATCH_CONFLICTS', { message: message + hint })
@@ -87,8 +87,9 @@ function refusal(reason: string): DscodeError {
 /** So it was applied, and the files have been edited since. */
 async function canBeUndone(
   git: Git,
-  { base, root, paths, file }: { base: string; root: string; paths: string[]; file: string },
+  { base, tree, root, paths, file }: { base: string; tree: string; root: string; paths: string[]; file: string },
 ): Promise<boolean> {
+  await git(['diff-tree', '-r', '-p', '--binary', '-M', `--output=${file}`, base, tree])
   await git(['read-tree', base])
   await record(git, root, paths)
   return git(['apply', '--cached', '--check', '--reverse', file]).then(
@@ -99,6 +100,8 @@ async function canBeUndone(
 
 /** git also tells of the files that it merged, which would read as if they had been changed. */
 function conflictsIn(complaint: string): string {
-  const named = [...complaint.matchAll(/^U (.+)|error: (?!patch failed)(.+)/gm)].map(([, path, fault]) => path ?? fault)
+  const named = [...complaint.matchAll(/^U (.+)|error: (?!patch failed|repository lacks)(.+)/gm)].map(
+    ([, path, fault]) => path ?? fault,
+  )
   return named.map(line => `  ${line}`).join('\n') || complaint
 }

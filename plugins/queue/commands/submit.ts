@@ -5,7 +5,7 @@ import { counted } from '../../../lib/words.ts'
 import type { QueuedJob } from '../api.ts'
 import type { JobOptions } from '../job.ts'
 import { JOB_FLAGS, parseRequest } from '../request.ts'
-import { type Context, checkoutOf, warnIfUnattended } from './context.ts'
+import { type Context, checkoutOf, warn, warnIfUnattended } from './context.ts'
 import type { Loop, submitFlags } from './flags.ts'
 import { localTarget } from './local-target.ts'
 import { portableUrl } from './repo-url.ts'
@@ -31,7 +31,7 @@ export async function submit(context: Submitting, loop: Loop): Promise<number> {
   const receipt = receiptOf(jobs)
   if (args.wait) process.stderr.write(`${receipt}\n`)
   else print({ json: { jobs }, text: receipt })
-  if (jobs.some(({ status }) => status === 'queued')) await warnIfUnattended(context, queue)
+  if (jobs.some(({ status }) => status === 'queued')) await warnIfUnattended(queue)
   if (!args.wait) return 0
   const waited = await waitFor(context, queue, jobs)
   print({ json: { jobs: waited.jobs }, text: waited.text })
@@ -52,7 +52,6 @@ function optionsFrom(args: Record<string, unknown>, { groups }: Loop): JobOption
 async function targetsOf(context: Submitting): Promise<Target[]> {
   const { args, host } = context
   const { repo, repos, commit } = args
-  const warn = (text: string): void => host.warn(text)
   if (repo && repos) throw usageError('--repo and --repos cannot go together.', 'Add that URL to the file.')
   if (repos) return readRepos(repos, { commit, warn })
   if (repo) return [{ repo: portableUrl(repo), commit }]

@@ -26,7 +26,7 @@ interface Waited {
 
 export async function watch(context: Context): Promise<number> {
   const { queue, job } = await namedJob(context)
-  if (job.status === 'queued') await warnIfUnattended(context, queue)
+  if (job.status === 'queued') await warnIfUnattended(queue)
   const { jobs, text, exitCode } = await waitFor(context, queue, [job])
   context.print({ json: { job: jobs[0] }, text })
   return exitCode
