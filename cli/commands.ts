@@ -22,6 +22,8 @@ import { permissionsCommands, permissionsFlags } from '../plugins/permissions/cl
 import { planModeFlags } from '../plugins/plan-mode/cli.ts'
 import { providersCommands } from '../plugins/providers/cli.ts'
 import { queueCommand } from '../plugins/queue/commands/cli.ts'
+import { workerCommand } from '../plugins/queue/engine/cli.ts'
+import { work } from '../plugins/queue/work/cli.ts'
 import { reviewCommand } from '../plugins/review/cli.ts'
 import { rewindCommands } from '../plugins/rewind/cli.ts'
 import { sandboxFlags } from '../plugins/sandbox/cli.ts'
@@ -86,6 +88,7 @@ export const commands: Command[] = [
     groups: sessionFlagGroups.filter(group => group !== planModeFlags),
   }),
   ...serviceCommands,
+  workerCommand(work),
   ...webCommands,
   ...acpCommands,
   ...bridgeCommands,
