@@ -22,12 +22,14 @@ test("a job is for the checkout's remote, commit and folder, with loop's flags a
     '--push',
     'new',
   ]
-  const first = await queue(['submit', ...flags, '--json', '--', '--force', 'is gone'], { cwd: `${checkout.cwd}/web` })
+  const first = await queue(['submit', ...flags, '--json', 'now', '--', '--force', 'is gone'], {
+    cwd: `${checkout.cwd}/web`,
+  })
   expect(first.json.jobs[0].request).toEqual({
     repo: url,
     commit,
     folder: 'web',
-    goal: '--force is gone',
+    goal: 'now --force is gone',
     push: 'new',
     options: { testCommand: 'npm test', attempts: 2, permission: 'read-only', maxCost: 1 },
   })

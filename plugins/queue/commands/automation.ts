@@ -13,7 +13,9 @@ import { commandFor, hasEnded, idOf } from './wording.ts'
 /** On top of the run's own limit, which its worker keeps: for the clone, the patch and the push. */
 const GRACE_SECONDS = 900
 /** A Host that stops gives its runs two seconds. */
-const WIND_UP_MS = 1200
+const HURRIED_MS = 1200
+/** For a cancelled job to give its tokens and its session. */
+const WIND_UP_MS = 30_000
 
 type Running = Context<Record<never, never>, 'processes' | 'history'>
 
@@ -59,7 +61,7 @@ async function endOf(queue: JobQueue, job: QueuedJob, seconds: number, stopped: 
     if (seen.status === 'running') seen = await followFor((seconds + GRACE_SECONDS) * 1000, stopped)
     if (hasEnded(seen)) return { job: seen }
     await queue.cancel(job.id)
-    const last = await followFor(WIND_UP_MS)
+    const last = await (stopped.aborted ? followFor(HURRIED_MS) : followFor(WIND_UP_MS, stopped))
     if (last.status === 'completed') return { job: last }
     const detail = stopped.aborted
       ? 'The process that had started it was stopped, so its job was cancelled.'

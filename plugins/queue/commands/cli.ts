@@ -23,7 +23,8 @@ export const queueCommand = (loop: Loop): Command =>
           loop.flags,
           ...loop.groups.map(({ flags }) => flags),
         ) as typeof submitFlags,
-        restFlag: 'goal',
+        // So that a goal may follow `--`, as it may for `loop`.
+        restFlag: 'rest',
         needs: ['queue', 'processes'],
         run: async context => (await import('./submit.ts')).submit(context, loop),
       }),
@@ -38,7 +39,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'show <id>',
         describe: 'Show a job and its result',
-        examples: ['dscode queue show j3f2a', 'dscode queue show j3f2a --patch | less'],
+        examples: ['dscode queue show 3a7f', 'dscode queue show 3a7f --patch | less'],
         flags: showFlags,
         needs,
         run: async context => (await import('./manage.ts')).show(context),
@@ -46,7 +47,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'watch <id>',
         describe: 'Follow a job to its end, and exit as loop would',
-        examples: ['dscode queue watch j3f2a'],
+        examples: ['dscode queue watch 3a7f'],
         flags: queueFlag,
         needs,
         run: async context => (await import('./wait.ts')).watch(context),
@@ -54,7 +55,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'cancel <id>',
         describe: 'Stop a job, wherever it runs',
-        examples: ['dscode queue cancel j3f2a'],
+        examples: ['dscode queue cancel 3a7f'],
         flags: queueFlag,
         needs,
         run: async context => (await import('./manage.ts')).cancel(context),
@@ -62,7 +63,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'retry <id>',
         describe: 'Start anew a job that has ended short of its goal',
-        examples: ['dscode queue retry j3f2a'],
+        examples: ['dscode queue retry 3a7f'],
         flags: queueFlag,
         needs,
         run: async context => (await import('./manage.ts')).retry(context),
@@ -70,7 +71,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'apply <id>',
         describe: "Apply a job's patch to this checkout, all or nothing",
-        examples: ['dscode queue apply j3f2a'],
+        examples: ['dscode queue apply 3a7f'],
         flags: applyFlags,
         needs: ['queue', 'processes', 'transactions', 'trust', 'textReview'],
         run: async context => (await import('./apply.ts')).apply(context),
@@ -78,7 +79,7 @@ export const queueCommand = (loop: Loop): Command =>
       adminCommand({
         usage: 'pull <id>',
         describe: "Bring a job's session here, to read or resume",
-        examples: ['dscode queue pull j3f2a'],
+        examples: ['dscode queue pull 3a7f'],
         flags: queueFlag,
         needs: ['queue', 'processes', 'history'],
         run: async context => (await import('./pull.ts')).pull(context),

@@ -17,7 +17,8 @@ type Submitting = Context<typeof submitFlags, 'processes'>
 
 export async function submit(context: Submitting, loop: Loop): Promise<number> {
   const { args, services, print } = context
-  const goal = [(args as { goal?: string[] }).goal ?? []].flat().join(' ')
+  const { goal: words = [], rest = [] } = args as { goal?: string[]; rest?: string[] }
+  const goal = [words, rest].flat().join(' ')
   if (!goal.trim()) throw usageError('A job needs a goal.', 'Give it in quotes, after the flags.')
   const options = optionsFrom(args, loop)
   const key = args['request-id']

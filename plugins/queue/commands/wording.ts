@@ -79,7 +79,7 @@ export function describeEnding(job: QueuedJob): string {
   return [
     detail && `${indented(detail)}\n`,
     `Job ${idOf(job)}: ${status}.${usage ? ` ${tokens}, ${cost}.` : ''}`,
-    names.length > 0 && `Changed ${counted(names.length, 'file')}: ${firstFew(names, 20)}`,
+    names.length > 0 && `Changed: ${firstFew(names, 20)}`,
     pushed && `Pushed the branch ${cell(pushed.branch)}, at ${cell(pushed.commit.slice(0, 12))}.`,
     ...Object.values(artifacts).map(state => state?.missing && cell(state.missing)),
     artifacts.patch?.bytes && `To take its changes: ${commandFor('apply', job)}`,

@@ -103,6 +103,9 @@ export class Performance {
   #keepPatch({ patch, changedFiles, remarks }: Work): boolean {
     this.#remark(remarks)
     this.#result.changedFiles = changedFiles.slice(0, MAX_LISTED_FILES).map(this.#mask)
+    if (changedFiles.length > MAX_LISTED_FILES) {
+      this.#remark([`${changedFiles.length} files changed, of which ${MAX_LISTED_FILES} are listed.`])
+    }
     if (!patch) return true
     // Latin-1 gives every byte back as it was.
     const text = patch.toString('latin1')
