@@ -1,6 +1,7 @@
 import { expect, type TestContext, test } from 'vitest'
 import { calls, project, says } from '../support/project.ts'
 import { startService } from '../support/service.ts'
+import { openPage, textOf } from '../web/support.ts'
 import { eventually, startGitServer, startPostgres, startWorker } from './support.ts'
 import { queueIn } from './users.ts'
 
@@ -103,4 +104,20 @@ test("the service says when it lacks the queue's URL, which no session's command
   const script = [calls('bash', { command: 'echo "[$DSCODE_QUEUE_URL]"; cat notes.txt' }), says('Done.')]
   const { toolResults } = await user.turn(script, [], { env: { DSCODE_QUEUE_URL: url } })
   expect(toolResults[0].output).toContain('[]\n[secret]')
+})
+
+test('the web page saves the queue, and the service hands the run to a worker', async context => {
+  const { postgres, server, checkout } = await setUp(context)
+  await checkout.run(['trust', 'add'])
+  await startWorker(postgres.url, server.allow, { script: writesAndCompletes })
+  const env = { ...postgres.env, DEEPSEEK_API_KEY: undefined }
+  const { page, origin, click, submit, transcript } = await openPage(context, checkout, { env })
+  await page.goto(`${origin}/#/automations`)
+  await click('New automation')
+  const form = { Name: 'nightly', 'Project folder': checkout.cwd, Prompt: 'Move.', Schedule: 'manual' }
+  await submit({ ...form, 'Queue of workers': 'default' })
+  await click('Run now')
+  await page.getByText('dscode queue apply').waitFor()
+  await page.getByText('Open session').click()
+  await textOf(transcript).toContain('Moved to the new logger.')
 })
