@@ -3,7 +3,7 @@ import * as z from 'zod'
 import { OPTION_FLAGS } from '../../kit/run-options.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import { MAX_TIMER_SECONDS } from '../../lib/time.ts'
-import type { JobOptions, JobRequest } from './job.ts'
+import type { JobOptions, JobRequest } from './api.ts'
 
 /** The flag of `dscode loop` that each of a job's options stands for. */
 export const JOB_FLAGS: Record<keyof JobOptions, string> = {

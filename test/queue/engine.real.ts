@@ -1,9 +1,9 @@
 import { createPostgresBackend, Queue } from 'bullmq'
 import pg from 'pg'
 import { expect, onTestFinished, type TestContext, test } from 'vitest'
+import type { PerformJob } from '../../plugins/queue/api.ts'
 import { config } from '../../plugins/queue/config.ts'
 import { openQueue } from '../../plugins/queue/engine/client.ts'
-import type { PerformJob } from '../../plugins/queue/job.ts'
 import { project } from '../support/project.ts'
 import { eventually, openClient, startPostgres, startRelay } from './support.ts'
 

@@ -1,6 +1,6 @@
 import type { Flags, SessionFlags } from '../../../kit/command-api.ts'
 import { choiceFlag, numberFlag } from '../../../lib/flags.ts'
-import type { JobStatus } from '../job.ts'
+import type { JobStatus } from '../api.ts'
 
 /** What the command line knows of `loop`, which does each job. */
 export interface Loop {

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers'
 import { DscodeError, messageOf, usageError } from '../../../lib/errors.ts'
 import { decodeText } from '../../../lib/text-file.ts'
 import { counted, withCommas } from '../../../lib/words.ts'
-import type { JobRequest } from '../job.ts'
+import type { JobRequest } from '../api.ts'
 import { parseRequest } from '../request.ts'
 import { identityOf, portableUrl } from './repo-url.ts'
 

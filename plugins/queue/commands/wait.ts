@@ -1,8 +1,7 @@
 import { constants } from 'node:os'
 import { oneLine, plainText } from '../../../lib/terminal-text.ts'
 import { unlessAborted } from '../../../lib/time.ts'
-import type { JobQueue, QueuedJob } from '../api.ts'
-import type { JobResult } from '../job.ts'
+import type { JobQueue, JobResult, QueuedJob } from '../api.ts'
 import { type Context, namedJob, warnIfUnattended } from './context.ts'
 import { commandFor, describeEnding, endingLine, tallyOf } from './wording.ts'
 

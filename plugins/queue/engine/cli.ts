@@ -3,7 +3,7 @@ import { frontEnd } from '../../../kit/define-command.ts'
 import { usageError } from '../../../lib/errors.ts'
 import { numberFlag } from '../../../lib/flags.ts'
 import { MAX_TIMER_SECONDS } from '../../../lib/time.ts'
-import type { PerformJob } from '../job.ts'
+import type { PerformJob } from '../api.ts'
 
 const flags = {
   queue: { type: 'string', describe: 'The queue to take jobs from, if not "default"' },

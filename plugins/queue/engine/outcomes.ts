@@ -1,7 +1,6 @@
 import { assertSchemaCompatibility, LATEST_SCHEMA_VERSION, MIGRATION_ADVISORY_LOCK_KEY, runMigrations } from 'bullmq'
 import type pg from 'pg'
-import type { ArtifactName } from '../api.ts'
-import type { Artifacts } from '../job.ts'
+import type { ArtifactName, Artifacts } from '../api.ts'
 import { FORMAT, type Outcome } from './format.ts'
 
 const TRANSFER_MS = 300_000

@@ -2,7 +2,7 @@
 import { flagsUnfitForWorkers } from '../../../kit/run-options.ts'
 import { DscodeError, usageError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
-import type { JobOptions, JobRequest } from '../job.ts'
+import type { JobOptions, JobRequest } from '../api.ts'
 import { JOB_FLAGS } from '../request.ts'
 import { DEFAULTS, type WorkContext } from './flags.ts'
 import { matchesPattern, type RepoFilter, repoFilter } from './repo-url.ts'

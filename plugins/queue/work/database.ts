@@ -3,7 +3,7 @@ import { lookup } from 'node:dns/promises'
 import { isAbsolute } from 'node:path'
 import { usageError } from '../../../lib/errors.ts'
 import { realOrGiven } from '../../../lib/real-path.ts'
-import type { JobOptions } from '../job.ts'
+import type { JobOptions } from '../api.ts'
 
 const OWN_VARIABLE = /^(DSCODE_QUEUE_.*|PG[A-Z]+(_TIMEOUT)?)$/
 const FILE_VARIABLES = ['PGPASSFILE', 'PGSERVICEFILE', 'PGSSLKEY']

@@ -6,7 +6,7 @@ import { loopFlags } from '../../../kit/run-options.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import type { ExecRecord } from '../../exec/api.ts'
 import type { JobConfig } from '../../queue-job/api.ts'
-import type { JobOptions, JobRequest } from '../job.ts'
+import type { JobOptions, JobRequest } from '../api.ts'
 import { JOB_FLAGS } from '../request.ts'
 import type { Database } from './database.ts'
 
