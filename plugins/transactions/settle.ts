@@ -1,10 +1,10 @@
 // The two ends of a transaction. Each is safe to repeat, should it be cut short too.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { setAside, setAsideFolder } from '../../kit/set-aside.ts'
 import { messageOf } from '../../lib/errors.ts'
 import { sha256 } from '../../lib/hash.ts'
 import { isInside } from '../../lib/real-path.ts'
-import { setAside, setAsideFolder } from '../../lib/set-aside.ts'
 import { lookAt, move, readBytes, removeEmptyFolder, removeIfPresent, stampAt, writeInPlace } from './disk.ts'
 import type { Entry, Journal, State, Step } from './journal.ts'
 
@@ -96,7 +96,7 @@ function writeBack(
 }
 
 function keep(bytes: Buffer, path: string, home: string): string {
-  const file = join(setAsideFolder(home), basename(path))
+  const file = join(setAsideFolder(path, home), basename(path))
   writeFileSync(file, bytes)
   return file
 }

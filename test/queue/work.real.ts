@@ -89,6 +89,25 @@ test('starts from any commit, tag or folder, names what it leaves out, and runs 
   expect(machine.query('SELECT id FROM sessions')).toEqual([])
 })
 
+test('pushes the attempt that passed, and keeps nothing that was set aside in one', async context => {
+  const { server, run, worker } = await workshop(context)
+  const repo = server.repository('app')
+  const { machine, clones } = await worker(['--allow-push', 'bot/*'])
+  const script = 'git init -q inner; git -C inner config core.fsmonitor own'
+  const job = await run({ repo: repo.url, push: 'bot/best', options: { attempts: 2, testCommand: 'test -f a.txt' } }, [
+    bash(`echo '${script}' > /tmp/s; sh /tmp/s`),
+    bash('rm -rf inner; echo a > a.txt'),
+    ...done,
+  ])
+  expect(gunzipSync(job.log).toString()).toContain('set-aside/')
+  expect(job).toMatchObject({ status: 'completed', changedFiles: ['a.txt'], pushed: { branch: 'bot/best' } })
+  expect(job.detail).toContain('changed the tests that judged it: a.txt')
+  expect(job.lines.join('\n')).not.toContain('dscode worktree')
+  expect(repo.git('diff', '--name-only', 'main', 'bot/best')).toBe('a.txt')
+  expect(namesIn(join(machine.home, 'set-aside'))).toEqual([])
+  expect(clones()).toEqual([])
+})
+
 test('pushes only a new branch, for a goal that is met, and gives the work either way', async context => {
   const { server, queue, submit, run, worker } = await workshop(context)
   const repo = server.repository('app')

@@ -3,6 +3,8 @@ import { verdictOf } from '../../../kit/child-run.ts'
 import type { Copy, Throwaways } from '../../../kit/throwaway.ts'
 import { messageOf } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
+import { firstFew } from '../../../lib/words.ts'
+import type { Attempt } from '../../attempts/api.ts'
 import type { Artifacts, Assignment, JobRequest, JobResult } from '../api.ts'
 import { parseRequest } from '../request.ts'
 import type { Admitted, Ceiling } from './ceiling.ts'
@@ -79,6 +81,7 @@ export class Performance {
       },
     })
     Object.assign(this.#result, verdictOf(ending))
+    this.#remarks.push(...doubtsAbout(ending.result?.attempts))
     const reason = ending.result?.reason
     if (reason === 'timeout' || reason === 'max-tokens') this.#result.limit = reason
     await this.#keepLog().catch(error => this.#remark([`The log could not be packed: ${messageOf(error)}`]))
@@ -143,6 +146,13 @@ export class Performance {
   }
 
   readonly #mask = (text: string): string => this.#shop.services.secrets.mask(text)
+}
+
+/** The run warns of this among its progress lines, which whoever takes the patch or the branch may never read. */
+function doubtsAbout(attempts: Attempt[] = []): string[] {
+  const tests = attempts.find(({ applied }) => applied)?.changedTests ?? []
+  if (tests.length === 0) return []
+  return [`The attempt that passed changed the tests that judged it: ${firstFew(tests)}. Review that first.`]
 }
 
 /** Some builds take their project's name from its folder. The dot is kept for the worker's own files beside it. */

@@ -26,6 +26,8 @@ export interface JobRun {
 }
 
 const LINE_WIDTH = 200
+/** Untrue of a job, whose attempts' copies go with its clone. */
+const KEPT_COPIES = 'Kept for "dscode worktree'
 /** Notes would pass from job to job. The others start programs in the workspace, which may obey the files there. */
 const ROWS_OFF = ['memory', 'hooks', 'mcp', 'lsp']
 const ROWS_ON = ['trust', 'secrets', 'approvals', 'permissions', 'sandbox', 'limits']
@@ -86,7 +88,7 @@ function progressText(record: ExecRecord): string | undefined {
     case 'tool_result':
       return record.ok ? undefined : `${record.name} failed: ${record.output}`
     case 'notice':
-      return record.text
+      return record.text.startsWith(KEPT_COPIES) ? undefined : record.text
     default:
       return undefined
   }

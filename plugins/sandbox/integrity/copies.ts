@@ -1,9 +1,9 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, type Stats, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { requireNoLinkAbove } from '../../../kit/set-aside.ts'
 import { bytesAt, entryAt } from '../../../lib/entries.ts'
 import { identityOf, stampOf } from '../../../lib/file-times.ts'
 import { linkTarget } from '../../../lib/real-path.ts'
-import { requireNoLinkAbove } from '../../../lib/set-aside.ts'
 
 /** What was at a watched path, kept to notice a change and to undo it. */
 export interface Copy {

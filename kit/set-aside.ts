@@ -1,15 +1,16 @@
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
-import { entryAt, tryRealPath } from './entries.ts'
-import { codeOf } from './errors.ts'
-import { jobsFolder } from './home.ts'
-import { isInside, realOrGiven } from './real-path.ts'
-import { shellWord } from './words.ts'
+import { entryAt, tryRealPath } from '../lib/entries.ts'
+import { codeOf } from '../lib/errors.ts'
+import { jobsFolder } from '../lib/home.ts'
+import { isInside, realOrGiven } from '../lib/real-path.ts'
+import { shellWord } from '../lib/words.ts'
+import { folderOf, readManifest } from './worktree-store.ts'
 
 /** Moves an entry into a new folder under `set-aside/` in dscode's home, and returns where it now is. */
 export function setAside(path: string, home: string): string {
   requireNoLinkAbove(path)
-  const kept = join(setAsideFolder(jobFolderOf(path, home) ?? home), basename(path))
+  const kept = join(setAsideFolder(path, home), basename(path))
   // A command may have taken away the rights that moving it needs.
   for (const folder of [dirname(path), path]) {
     const entry = entryAt(folder)
@@ -33,16 +34,18 @@ export function setAside(path: string, home: string): string {
   return kept
 }
 
-/** What is set aside from a worker's clone goes when the clone does. */
+/** What is set aside from a worker's clone, or from a worktree of that clone, goes when the clone does. */
 function jobFolderOf(path: string, home: string): string | undefined {
-  const jobs = jobsFolder(realOrGiven(home))
-  const [name = ''] = relative(jobs, path).split('/')
-  return isInside(jobs, path) ? join(jobs, name, '.kept') : undefined
+  const [jobs, worktrees] = [jobsFolder(realOrGiven(home)), folderOf(home)]
+  const nameIn = (folder: string): string => relative(folder, path).split('/')[0] ?? ''
+  if (isInside(jobs, path)) return join(jobs, nameIn(jobs), '.kept')
+  const original = isInside(worktrees, path) ? readManifest(home, nameIn(worktrees))?.project : undefined
+  return original && jobFolderOf(original, home)
 }
 
-/** A new, empty one. */
-export function setAsideFolder(home: string): string {
-  const parent = join(home, 'set-aside')
+/** A new, empty one, for what comes from that path. */
+export function setAsideFolder(path: string, home: string): string {
+  const parent = join(jobFolderOf(path, home) ?? home, 'set-aside')
   mkdirSync(parent, { recursive: true, mode: 0o700 })
   return mkdtempSync(join(parent, `${new Date().toISOString().slice(0, 10)}-`))
 }
