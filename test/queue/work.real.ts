@@ -104,6 +104,12 @@ test('pushes the attempt that passed, and keeps nothing that was set aside in on
   expect(job.detail).toContain('changed the tests that judged it: a.txt')
   expect(job.lines.join('\n')).not.toContain('dscode worktree')
   expect(repo.git('diff', '--name-only', 'main', 'bot/best')).toBe('a.txt')
+
+  const unapplied = await run({ repo: repo.url, options: { attempts: 2, testCommand: 'true' } }, [
+    bash('name=AGENTS; echo New > $name.md'),
+    ...done,
+  ])
+  expect(unapplied).toMatchObject({ status: 'blocked', detail: expect.stringContaining('without --attempts') })
   expect(namesIn(join(machine.home, 'set-aside'))).toEqual([])
   expect(clones()).toEqual([])
 })

@@ -81,7 +81,7 @@ export class Performance {
       },
     })
     Object.assign(this.#result, verdictOf(ending))
-    this.#remarks.push(...doubtsAbout(ending.result?.attempts))
+    this.#remarks.push(...remarksOn(ending.result?.attempts))
     const reason = ending.result?.reason
     if (reason === 'timeout' || reason === 'max-tokens') this.#result.limit = reason
     await this.#keepLog().catch(error => this.#remark([`The log could not be packed: ${messageOf(error)}`]))
@@ -148,9 +148,13 @@ export class Performance {
   readonly #mask = (text: string): string => this.#shop.services.secrets.mask(text)
 }
 
-/** The run warns of this among its progress lines, which whoever takes the patch or the branch may never read. */
-function doubtsAbout(attempts: Attempt[] = []): string[] {
-  const tests = attempts.find(({ applied }) => applied)?.changedTests ?? []
+/** For whoever takes the result, who may never read the progress lines and cannot reach the attempts' copies. */
+function remarksOn(attempts: Attempt[] = []): string[] {
+  const winner = attempts.find(({ applied }) => applied)
+  if (!winner && attempts.some(({ status, worktree }) => status === 'passed' && worktree)) {
+    return ['A worker keeps no worktree, so changes that were not applied are gone. Submit it without --attempts.']
+  }
+  const tests = winner?.changedTests ?? []
   if (tests.length === 0) return []
   return [`The attempt that passed changed the tests that judged it: ${firstFew(tests)}. Review that first.`]
 }
