@@ -20,7 +20,7 @@ const STATES: JobType[] = [
   'completed',
   'failed',
 ]
-const LOST = 'Its worker was killed, paused or cut off. `dscode queue retry` starts it anew.'
+const LOST = 'Its worker was killed, paused or cut off. `dscode queue retry ID` starts it anew.'
 
 export interface Found {
   job: QueuedJob

@@ -83,7 +83,7 @@ export async function startWorker(connection: Connection, options: WorkOptions):
   return {
     drain,
     interrupt() {
-      stop = new Stop('interrupted', 'Its worker was stopped. `dscode queue retry` starts it anew.')
+      stop = new Stop('interrupted', 'Its worker was stopped. `dscode queue retry ID` starts it anew.')
       for (const { lease } of inHand.values()) lease.stop(stop)
       return drain()
     },
