@@ -10,8 +10,13 @@ type Http = typeof import('node:http')
 interface Outgoing {
   method: string
   headers: Record<string, string>
-  body?: string | Uint8Array
+  body: (string | Uint8Array)[]
   signal?: AbortSignal
+}
+
+/** A request's body, in place of `body`. */
+export interface InPieces {
+  pieces?: Uint8Array[]
 }
 
 export interface Incoming {
@@ -27,13 +32,13 @@ const KEEP_ALIVE_MS = 60_000
  * Node's own `fetch` is slow to start, heavy on memory, and ignores proxy variables. This follows no redirect, so a key
  * goes only to the address that the user set.
  */
-export async function send(input: string | URL | Request, init: RequestInit): Promise<Incoming> {
+export async function send(input: string | URL | Request, init: RequestInit & InPieces): Promise<Incoming> {
   const url = new URL(String(input))
   const { headers = {} } = init
   const incoming = await exchange(url, {
     method: init.method ?? 'GET',
     headers: (Symbol.iterator in headers ? Object.fromEntries(headers) : headers) as Outgoing['headers'],
-    body: (init.body ?? undefined) as Outgoing['body'],
+    body: init.pieces ?? (init.body ? [init.body as string | Uint8Array] : []),
     signal: init.signal ?? undefined,
   })
   // The reader of the body sees its errors. One that comes before the first read must not end the process.
@@ -80,7 +85,11 @@ async function exchange(url: URL, outgoing: Outgoing): Promise<Incoming> {
   signal?.addEventListener('abort', () => sent.destroy(), { once: true })
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      sent.on('response', resolve).on('error', reject).end(body)
+      sent.on('response', resolve).on('error', reject)
+      const length = body.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0)
+      if (length > 0) sent.setHeader('content-length', length)
+      for (const piece of body) sent.write(piece)
+      sent.end()
     })
     return { statusCode: response.statusCode ?? 502, headers: response.headers, body: response }
   } catch (error) {

@@ -17,9 +17,11 @@ export function threadsOnMachine(): number {
   return Number(/\/(\d+)/.exec(readProc('loadavg'))?.[1] ?? 0)
 }
 
+/** Read once, since every command asks for its caps. */
+const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+const usersLimit = field(readProc('self/limits'), 'Max processes') || Number.POSITIVE_INFINITY
+
 export function capsFrom(config: CapConfig): Caps {
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
-  const usersLimit = field(readProc('self/limits'), 'Max processes') || Number.POSITIVE_INFINITY
   const maxMemoryMb = config.maxMemoryMb ?? Math.floor((SHARE * memory) / 2 ** 20)
   const maxProcesses = config.maxProcesses ?? Math.min(MAX_PROCESSES, Math.ceil(usersLimit / 2))
   // The kernel may count all the user's threads against this. It lies past the cap, which can then be named.

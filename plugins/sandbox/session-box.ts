@@ -138,7 +138,10 @@ export class SessionBox {
 
   /** The survey for the session's present policy, freshly searched and checked. */
   follow({ mounted }: { mounted: boolean }): Survey {
-    const survey = this.#presentSurvey({ mounted })
+    return this.#checked(this.#presentSurvey({ mounted }))
+  }
+
+  #checked(survey: Survey): Survey {
     // A hidden file must be found before the next command, however large the tree.
     if (unreadableGlobs(survey.policy).length > 0) this.#around.watch.check()
     else this.#around.watch.checkSoon()
@@ -207,9 +210,9 @@ export class SessionBox {
       throw new Error('The session has closed, so no process can start in it.')
     const prepared = this.#prepared
     this.#prepared = undefined
-    const isChecked =
-      prepared?.survey === this.#presentSurvey({ mounted: true }) && performance.now() - prepared.at < FRESH_MS
-    const survey = isChecked ? prepared.survey : this.follow({ mounted: true })
+    const survey = this.#presentSurvey({ mounted: true })
+    const isChecked = prepared?.survey === survey && performance.now() - prepared.at < FRESH_MS
+    if (!isChecked) this.#checked(survey)
     const live = this.#live
     const isCurrent = live?.box.isAlive && live.writer.survey === survey
     const obstacle = isCurrent

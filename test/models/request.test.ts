@@ -10,7 +10,8 @@ import { request, service, user } from './support.ts'
 
 async function encode(fields: object, options = {}) {
   const whole = request(fields)
-  return encodeRequest(whole, await optionsFor({ connection: { id: 'local', options }, request: whole })).toString()
+  const pieces = encodeRequest(whole, await optionsFor({ connection: { id: 'local', options }, request: whole }))
+  return Buffer.concat(pieces).toString()
 }
 
 const body = async (fields: object, options = {}) => JSON.parse(await encode(fields, options))

@@ -2,7 +2,6 @@ import { callsOf, reasoningOf, textOf } from '../../../kit/content.ts'
 import type { InputPart, Message, ModelRequest, ReplyPart } from '../api.ts'
 import { asRecord } from '../json.ts'
 import { dataUrl, encodeJson, encodeWithList, paragraphs, sendableArguments } from '../openai/encoding.ts'
-import type { Dialect } from './dialects.ts'
 import type { ChatOptions } from './options.ts'
 
 /** What a server wants back with a reply, kept as its opaque part. Stored sessions hold this shape. */
@@ -20,17 +19,20 @@ export interface Replay {
 const SILENCE = '(no text)'
 const REPLY_TO_RESULTS = encodeJson({ role: 'assistant', content: 'I have these results.' })
 
-const encoded = new WeakMap<Message, { key: string; dialect: Dialect; bytes: Buffer }>()
+const encoded = new WeakMap<
+  Message,
+  Pick<ChatOptions, 'dialect' | 'reasoningField'> & { model: string; bytes: Buffer }
+>()
 
 /** The request's JSON. Each message is encoded once. `thinking` has the fields that give its effort. */
-export function encodeRequest(request: ModelRequest, options: ChatOptions, thinking: object = {}): Buffer {
+export function encodeRequest(request: ModelRequest, options: ChatOptions, thinking: object = {}): Buffer[] {
   const items = request.system ? [encodeJson({ role: 'system', content: request.system })] : []
   let images: InputPart[] = []
   for (const [index, message] of request.messages.entries()) {
     items.push(encodeMessage(message, request.model, options))
     if (message.role !== 'tool') continue
     // A tool message holds only text, and nothing may come between the results of one reply.
-    images.push(...message.content.filter(part => part.type === 'image'))
+    for (const part of message.content) if (part.type === 'image') images.push(part)
     const next = request.messages[index + 1]?.role
     if (next === 'tool') continue
     if (options.dialect.needsReplyToResults && (next === 'user' || images.length > 0)) items.push(REPLY_TO_RESULTS)
@@ -65,11 +67,11 @@ function settingsOf({ model, tools, maxTokens }: ModelRequest, options: ChatOpti
 }
 
 function encodeMessage(message: Message, model: string, options: ChatOptions): Buffer {
-  const [key, dialect] = [`${options.reasoningField} ${model}`, options.dialect]
+  const { dialect, reasoningField } = options
   const known = encoded.get(message)
-  if (known?.key === key && known.dialect === dialect) return known.bytes
+  if (known?.model === model && known.dialect === dialect && known.reasoningField === reasoningField) return known.bytes
   const bytes = encodeJson(toWire(message, model, options))
-  encoded.set(message, { key, dialect, bytes })
+  encoded.set(message, { model, dialect, reasoningField, bytes })
   return bytes
 }
 

@@ -1,6 +1,6 @@
 import { OpenAI } from 'openai/client'
 import type { Connection } from '../api.ts'
-import { headOf, responseOf, send } from '../http.ts'
+import { headOf, type InPieces, responseOf, send } from '../http.ts'
 import { connectionError, serverError, waitIn } from '../server-errors.ts'
 
 const NO_TIMEOUT_MS = 2 ** 31 - 1
@@ -55,14 +55,16 @@ function createClient(connection: Connection): Client {
 /** Posts an encoded request, and returns the body of a successful response. */
 export async function post(
   connection: Connection,
-  { path, body, signal }: { path: string; body: Buffer; signal: AbortSignal },
+  { path, body, signal }: { path: string; body: Buffer[]; signal: AbortSignal },
 ): Promise<AsyncIterable<Uint8Array>> {
   const key = JSON.stringify([connection.baseUrl, connection.apiKey])
   const client = clients.get(key) ?? createClient(connection)
   clients.set(key, client)
   const headers = { 'content-type': 'application/json', accept: 'text/event-stream' }
   try {
-    const response = await client.post(path, { body, headers, signal }).asResponse()
+    // The SDK would copy the pieces of a body, or make a slow web stream of them. It passes these options on untouched.
+    const fetchOptions: OpenAI.RequestOptions['fetchOptions'] & InPieces = { pieces: body }
+    const response = await client.post(path, { fetchOptions, headers, signal }).asResponse()
     return streams.get(response) ?? new Blob([]).stream()
   } catch (error) {
     throw error instanceof OpenAI.APIConnectionError ? connectionError(error.cause ?? error, connection) : error

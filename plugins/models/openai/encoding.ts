@@ -3,6 +3,10 @@ import type { CallPart, ImagePart, InputPart } from '../api.ts'
 import { parseJson } from '../json.ts'
 
 const COMMA = Buffer.from(',')
+const ITEMS_IN_PIECE = 32
+
+/** By their last item. */
+const fullPieces = new WeakMap<Buffer, { items: Buffer[]; bytes: Buffer }>()
 
 /** Half of a surrogate pair, left by cutting text, would become an escape that strict JSON parsers refuse. */
 export function encodeJson(value: object): Buffer {
@@ -10,10 +14,26 @@ export function encodeJson(value: object): Buffer {
   return Buffer.from(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd'))
 }
 
-/** An object that ends in a list of items which are already encoded, so that a later body only adds to an earlier one. */
-export function encodeWithList(head: object, name: string, items: Buffer[]): Buffer {
-  const list = items.flatMap(item => [COMMA, item]).slice(1)
-  return Buffer.concat([encodeJson(head).subarray(0, -1), Buffer.from(`,"${name}":[`), ...list, Buffer.from(']}')])
+/**
+ * An object that ends in a list of items which are already encoded, so that a later body only adds to an earlier one. It
+ * comes in pieces, most of them shared with that body: a whole copy at each step would soon outweigh the conversation.
+ */
+export function encodeWithList(head: object, name: string, items: Buffer[]): Buffer[] {
+  const pieces: Buffer[] = [encodeJson(head).subarray(0, -1), Buffer.from(`,"${name}":[`)]
+  for (let start = 0; start < items.length; start += ITEMS_IN_PIECE) {
+    if (start > 0) pieces.push(COMMA)
+    pieces.push(pieceOf(items.slice(start, start + ITEMS_IN_PIECE)))
+  }
+  return [...pieces, Buffer.from(']}')]
+}
+
+function pieceOf(items: Buffer[]): Buffer {
+  const last = items[ITEMS_IN_PIECE - 1]
+  const known = last && fullPieces.get(last)
+  if (known?.items.every((item, index) => item === items[index])) return known.bytes
+  const bytes = Buffer.concat(items.flatMap(item => [COMMA, item]).slice(1))
+  if (last) fullPieces.set(last, { items, bytes })
+  return bytes
 }
 
 export function paragraphs(parts: InputPart[]): string {

@@ -19,7 +19,7 @@ export interface ReplyBuilder {
 
 interface Exchange {
   path: '/chat/completions' | '/responses'
-  body: Buffer
+  body: Buffer[]
   builder: ReplyBuilder
 }
 

@@ -19,7 +19,7 @@ const encoded = new WeakMap<Message, { model: string; items: Buffer[] }>()
 const unreadable = new WeakSet<Kept>()
 
 /** The whole conversation goes with every request, so that the provider need store nothing. */
-export function encodeRequest(request: ModelRequest, fields: object): Buffer {
+export function encodeRequest(request: ModelRequest, fields: object): Buffer[] {
   const { model, system, tools, maxTokens } = request
   const head = {
     ...fields,
