@@ -167,7 +167,7 @@ test("a SearXNG address wins over the connection's server, and its faults name t
 
 test("the manual's backend works, and wins over SearXNG", async () => {
   const p = project()
-  const source = [...readFileSync(join(ROOT, 'docs/fetch.md'), 'utf8').matchAll(/```js\n(.*?)```/gs)].at(-1)[1]
+  const source = [...readFileSync(join(ROOT, 'docs/network.md'), 'utf8').matchAll(/```js\n(.*?)```/gs)].at(-1)[1]
   const port = await serve(async (request, response) => {
     await readBody(request)
     response.end(JSON.stringify({ pages: [{ link: 'https://wiki.test/a', name: request.url, summary: 'How to.' }] }))
