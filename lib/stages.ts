@@ -1,6 +1,6 @@
 /**
  * Where built-in taps stand among a hook's taps. A lower stage runs earlier, and a tap without one is at 0. Plugins rely
- * on these numbers, so none may change. docs/hook-stages.md gives the hooks and the reason for each.
+ * on these numbers, so none may change. docs/plugins.md gives the hooks and the reason for each.
  */
 export const STAGE = {
   listEveryTool: -1000,

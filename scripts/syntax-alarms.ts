@@ -1,5 +1,5 @@
 // Measures the `syntax` row on code that is known to be sound: `tsx scripts/syntax-alarms.ts FOLDER...`, after a build.
-// It prints each false alarm, and then the table of docs/diagnostics.md.
+// It prints each false alarm, and then the table of docs/better-results.md.
 
 import { childrenOf } from '../lib/entries.ts'
 import { sha256 } from '../lib/hash.ts'

@@ -8,7 +8,8 @@ import { ROOT } from '../support/project.ts'
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8')
 
 test("the docs' table of stages is STAGE", () => {
-  const rows = [...read('docs/hook-stages.md').matchAll(/^\| `(\w+)` \| (\S+) \|/gm)]
+  const section = read('docs/plugins.md').split('\n## Hook stages\n')[1].split('\n## ')[0]
+  const rows = [...section.matchAll(/^\| `(\w+)` \| (\S+) \|/gm)]
   expect(rows.map(([, name, stage]) => [name, Number(stage)])).toEqual(Object.entries(STAGE))
 })
 

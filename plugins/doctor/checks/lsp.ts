@@ -24,5 +24,5 @@ export const lsp: Check = async ({ host }) => {
   if (found.length > 0 && missing.length === 0)
     return [{ status: 'ok', message: `Language servers: ${found.join(', ')}.` }]
   const message = `The lsp row is on, but ${missing.length > 0 ? `${missing.join(', ')} was not` : 'no server was'} found.`
-  return [{ status: 'warning', message, fix: 'Install it on PATH, or give its command. See docs/diagnostics.md.' }]
+  return [{ status: 'warning', message, fix: 'Install it on PATH, or give its command. See docs/better-results.md.' }]
 }
