@@ -2,9 +2,19 @@ import type { Args, Flags } from '../kit/command-api.ts'
 import type { worktreeFlags } from '../lib/flags.ts'
 
 export const hostFlags = {
-  cwd: { type: 'string', alias: 'workspace', describe: 'The folder to work in' },
-  trust: { type: 'boolean', describe: 'Record the workspace as trusted' },
-  'no-project-code': { type: 'boolean', describe: "Trust it for this run's work, but load none of its code" },
+  cwd: {
+    type: 'string',
+    alias: 'workspace',
+    describe: 'The folder to work in; paths in other flags still start at the current one',
+  },
+  trust: {
+    type: 'boolean',
+    describe: 'Record the workspace as trusted; the first time, also accept its code, unless that awaits your review',
+  },
+  'no-project-code': {
+    type: 'boolean',
+    describe: "Trust it for this run's work, but load none of its overlay, plugins, hooks, MCP servers or rules",
+  },
   // yargs reads --no-project-code as the negation of this.
   'project-code': { type: 'boolean', hidden: true },
   patch: { type: 'string', array: true, describe: 'Apply an overlay file (repeatable)' },

@@ -6,11 +6,20 @@ import { check, describeProblems } from '../lib/schema.ts'
 import { MAX_TIMER_SECONDS } from '../lib/time.ts'
 
 const rowFields = {
+  /** The row to change or, under `insert`, a new id. */
   id: z.string().regex(/^[\w-]+$/, 'use letters, digits, "-" and "_"'),
+  /** The plugin's module. Setting it on an existing row replaces that plugin. */
   name: z.string().min(1).optional(),
+  /**
+   * The plugin's settings, merged by key into those of earlier overlays. `null` removes a key, and a list is
+   * replaced whole.
+   */
   config: z.record(z.string(), z.unknown(), 'expected a mapping of keys to values').nullish(),
+  /** `true` leaves the plugin out. */
   disabled: z.boolean().optional(),
+  /** `true` turns a failure to load or start into a warning. */
   optional: z.boolean().optional(),
+  /** How long the plugin may take to load, and again to start. By default 10. */
   startSeconds: z.number().positive().max(MAX_TIMER_SECONDS).optional(),
 }
 export const change = z.strictObject(rowFields)
@@ -18,8 +27,15 @@ export const insertion = z.strictObject({
   insert: z.array(
     z.strictObject({
       ...rowFields,
+      /** The plugin's module. Setting it on an existing row replaces that plugin. */
       name: z.string().min(1),
+      /** Only under `insert`. `true` marks a row that enforces a rule, and so cannot be optional. */
       policy: z.boolean().optional(),
+      /**
+       * Only under `insert`. `true` makes the row give way to a later one with its id, and to any that provides its
+       * service. Built-in rows newer than 0.1.0 have it, so they never clash with your plugins. Built-in plugins then
+       * go without that service; to stand in for it, change the row's `name`.
+       */
       fallback: z.boolean().optional(),
     }),
   ),

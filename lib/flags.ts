@@ -46,5 +46,5 @@ export function numberFlag(
 /** For the commands that work in a session of their own. */
 export const worktreeFlags = {
   worktree: { type: 'boolean', describe: 'Work in a copy of the repository, on a new branch' },
-  branch: { type: 'string', describe: 'The same, and name that branch' },
+  branch: { type: 'string', describe: 'As --worktree, with this name for the branch' },
 } as const

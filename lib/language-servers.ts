@@ -7,13 +7,17 @@ import { isFile, textOrNothing } from './peek.ts'
 
 const values = z.record(z.string(), z.unknown())
 const entry = z.strictObject({
+  /** The program and its arguments. */
   command: z.array(z.string().min(1)).min(1).optional(),
-  /** The protocol's language id for each file extension. */
+  /** The file extensions that it serves, each with its language id. */
   extensions: z
     .record(z.string().regex(/^\.[^./]+$/, 'An extension starts with its dot, as in ".rb"'), z.string())
     .optional(),
+  /** Sent to the server when it starts. */
   initializationOptions: values.optional(),
+  /** The server's own configuration. */
   settings: values.optional(),
+  /** `true` turns this server off. */
   disabled: z.boolean().optional(),
 })
 type Entry = z.infer<typeof entry>

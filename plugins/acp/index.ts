@@ -7,7 +7,9 @@ export default definePlugin({
   needs: ['hosts', 'sessions', 'trust'],
   uses: ['history'],
   config: z.strictObject({
+    /** Set by `dscode acp --login`: run `dscode init` instead of serving an editor. */
     login: z.boolean().default(false),
+    /** Set by the command line: the flags for the Hosts that it starts. */
     launch: z.custom<Launch>(isRecord).default({ hostFlags: [] }),
   }),
   setup({ host, hosts, sessions, trust, history }, { login, launch }) {

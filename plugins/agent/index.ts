@@ -15,7 +15,10 @@ export default definePlugin({
   needs: ['store', 'sessions', 'secrets', 'models', 'tools', 'approvals', 'commands'],
   uses: ['log'],
   provides: ['agent', 'client'],
-  config: z.strictObject({ systemPrompt: z.string().default(SYSTEM_PROMPT) }),
+  config: z.strictObject({
+    /** Replaces the base of the system prompt. */
+    systemPrompt: z.string().default(SYSTEM_PROMPT),
+  }),
   setup({ host, store, sessions, secrets, models, tools, approvals, commands, log }, config) {
     const inbox = new Inbox(store, sessions)
     const hooks = createHooks()

@@ -11,15 +11,18 @@ export interface Loop {
 
 export const definitionFlags = {
   prompt: { type: 'string', describe: 'The goal of each run' },
-  schedule: choiceFlag('schedule', { describe: 'When it runs', choices: ['manual', 'interval', 'cron'] }),
+  schedule: choiceFlag('schedule', {
+    describe: 'When it runs (by default manual, which waits for "automation run")',
+    choices: ['manual', 'interval', 'cron'],
+  }),
   'interval-seconds': numberFlag('interval-seconds', {
-    describe: 'From one run to the next',
+    describe: "Seconds from one run to the next, counted from when it was enabled (60 to 366 days' worth)",
     whole: true,
     min: 60,
     max: 366 * 86_400,
   }),
-  cron: { type: 'string', describe: 'Five fields, as in "30 9 * * MON-FRI"' },
-  timezone: { type: 'string', describe: "For --cron, if not this machine's" },
+  cron: { type: 'string', describe: 'Five fields, as in "30 9 * * MON-FRI", or a word such as @daily' },
+  timezone: { type: 'string', describe: "The time zone for --cron; by default, this machine's at creation" },
   'test-cmd': { type: 'string', describe: 'A command that must pass before a run counts as complete' },
   patch: { type: 'string', array: true, describe: 'Store an overlay file, to apply to each run (repeatable)' },
   timeout: numberFlag('timeout', { describe: 'Seconds for one run (3600 by default)', max: MAX_TIMER_SECONDS }),

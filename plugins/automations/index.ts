@@ -11,8 +11,9 @@ export default definePlugin({
   config: z.strictObject({
     /** How many runs the service has in progress at once. */
     maxConcurrent: z.int().positive().default(2),
-    /** These two are for an automation that names none of its own. */
+    /** The time limit of one run, for an automation that has no `--timeout` of its own. */
     timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(3600),
+    /** The tokens for a day's runs of an automation that has no `--daily-token-budget` of its own. */
     dailyTokenBudget: z.int().positive().default(20_000_000),
   }),
   setup(context, config) {

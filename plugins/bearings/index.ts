@@ -9,7 +9,13 @@ const TOPIC = 'workspace'
 export default definePlugin({
   needs: ['agent', 'processes'],
   uses: ['permissions', 'sandbox'],
-  config: z.strictObject({ waitMs: z.int().positive().max(60_000).default(400) }),
+  config: z.strictObject({
+    /**
+     * How long git may take to describe the repository for a session's first request. If it needs more, the model is
+     * told to run `git status` itself.
+     */
+    waitMs: z.int().positive().max(60_000).default(400),
+  }),
   setup(context, { waitMs }) {
     const { agent } = context
     const considered = new WeakSet<Session>()

@@ -9,10 +9,13 @@ export default definePlugin({
   uses: ['service', 'limits'],
   provides: ['bridge'],
   config: z.strictObject({
-    /** Listen in this Host. Otherwise only the background service does. */
+    /** Set by `dscode bridge`: listen in this Host. Otherwise only the background service does. */
     serve: z.boolean().default(false),
+    /** The port on 127.0.0.1. 0 picks a free one. */
     port: z.int().min(0).max(65_535).default(12_359),
+    /** The connection that answers the requests, if not your default one. */
     connection: z.string().min(1).optional(),
+    /** The largest request that is accepted. */
     maxBodyMegabytes: z.number().positive().max(256).default(32),
   }),
   setup(context, config) {

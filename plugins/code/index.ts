@@ -10,9 +10,13 @@ export default definePlugin({
   name: 'code',
   needs: ['tools'],
   config: z.strictObject({
+    /** The time limit of a code-mode script and its tool calls, not counting waits for an approval. */
     timeoutSeconds: seconds.default(300),
+    /** The time limit of the script's own computing. */
     computeSeconds: seconds.default(30),
+    /** The most memory that a script may use. */
     memoryMegabytes: z.int().min(32).max(2048).default(128),
+    /** The most tool calls that a script may make. */
     maxCalls: z.int().positive().default(1000),
   }),
   setup({ tools }, limits) {

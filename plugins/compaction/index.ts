@@ -15,7 +15,11 @@ export default definePlugin({
   needs: ['agent', 'models', 'commands'],
   provides: ['compaction'],
   config: z.strictObject({
+    /**
+     * Compact the conversation to stay under this many tokens, as `--context` does. By default, the model's window.
+     */
     context: z.int().min(MIN_CAP).optional(),
+    /** The share of that limit at which the conversation is compacted. */
     threshold: z.number().min(0.1).max(1).default(0.8),
   }),
   setup({ agent, models, commands }, { context: defaultCap, threshold }) {

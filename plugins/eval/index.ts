@@ -21,13 +21,15 @@ const FAULTS: Record<string, Fault['kind']> = {
 }
 
 const config = z.strictObject({
+  /** Set by `dscode eval`, as all these keys are: the evaluation that this trial belongs to. */
   run: z.string().default(''),
+  /** The name under which the trial's result and cost are stored. */
   key: z.string().default(''),
-  /** The real paths that hold tests and solutions. */
+  /** The real paths that hold tests and solutions, which the model may not read. */
   hidden: z.array(z.string()).default([]),
-  /** Packages that the task's own code needs, which may lie among those. */
+  /** Packages that the task's own code needs, which may lie among the hidden paths. */
   readable: z.array(z.string()).default([]),
-  /** For the whole run. */
+  /** The most US dollars for the whole evaluation. */
   maxCost: z.number().optional(),
 })
 

@@ -7,10 +7,20 @@ import type { OpenOptions } from '../agent/api.ts'
 /** For every command that runs on the `exec` row. */
 export const execFlags = {
   json: { type: 'boolean', describe: 'Print JSON lines' },
-  quiet: { type: 'boolean', describe: 'Leave out tool activity and the session line' },
-  transcript: choiceFlag('transcript', { describe: 'Detail for people', choices: ['normal', 'verbose', 'summary'] }),
+  quiet: {
+    type: 'boolean',
+    describe: 'Leave out tool activity and the session line, so that stderr has only notices and errors',
+  },
+  transcript: choiceFlag('transcript', {
+    describe:
+      'How much to show (verbose adds results, diffs, reasoning and token counts; summary is only the last text)',
+    choices: ['normal', 'verbose', 'summary'],
+  }),
   'approve-all': { type: 'boolean', describe: 'Answer yes to every approval; otherwise the answer is no' },
-  timeout: numberFlag('timeout', { describe: 'Stop after this many seconds', max: MAX_TIMER_SECONDS }),
+  timeout: numberFlag('timeout', {
+    describe: 'Stop after this many seconds (by default, a run on this machine has no limit)',
+    max: MAX_TIMER_SECONDS,
+  }),
   'output-schema': { type: 'string', describe: 'A JSON Schema file that the answer must satisfy' },
   image: { type: 'string', array: true, describe: 'A PNG, JPEG, GIF or WebP file to send with the prompt; repeatable' },
   ...worktreeFlags,

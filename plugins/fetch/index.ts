@@ -10,7 +10,11 @@ export default definePlugin({
   needs: ['tools'],
   uses: ['resolver', 'permissions'],
   config: z.strictObject({
+    /**
+     * The time limit of a whole fetch, with redirects and conversion, not counting your time to answer a question.
+     */
     timeoutSeconds: z.number().positive().max(3600).default(30),
+    /** The largest page, once decompressed. */
     maxBytes: z.int().positive().default(5_000_000),
   }),
   setup({ tools, resolver, permissions }, limits) {

@@ -14,7 +14,9 @@ export default definePlugin({
   needs: ['tools', 'processes', 'transactions'],
   uses: ['sandbox', 'fileFormats'],
   config: z.strictObject({
+    /** Larger files can be read and searched, but not changed, moved or deleted. */
     maxEditMegabytes: z.number().positive().max(256).default(16),
+    /** After this long, a search returns what it has and says that it is incomplete. */
     searchTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(30),
   }),
   setup({ tools, processes, transactions, sandbox, fileFormats }, { maxEditMegabytes, searchTimeoutSeconds }) {

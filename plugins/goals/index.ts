@@ -12,7 +12,10 @@ export default definePlugin({
   needs: ['agent', 'sessions', 'tools', 'commands', 'processes', 'secrets'],
   uses: ['limits', 'backup'],
   provides: ['goals'],
-  config: z.strictObject({ testTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800) }),
+  config: z.strictObject({
+    /** A run of a goal's test command fails after this long. */
+    testTimeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800),
+  }),
   setup(context, config) {
     const { agent, sessions, tools, commands, limits, backup } = context
     const deps = { ...context, ...config }

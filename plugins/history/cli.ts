@@ -7,7 +7,7 @@ const list = adminCommand({
   describe: "List this project's sessions, the most recently used first",
   examples: ['dscode session list --all --search "flaky test"'],
   flags: {
-    all: { type: 'boolean', describe: "Every project's" },
+    all: { type: 'boolean', describe: "List every project's sessions" },
     search: { type: 'string', describe: 'Only those with these words in their title or messages' },
     archived: { type: 'boolean', describe: 'The archived ones, in place of the others' },
     limit: numberFlag('limit', { describe: 'At most this many (default: 100; 0 for all)', whole: true, min: 0 }),
@@ -77,7 +77,12 @@ const exportRecord = adminCommand({
   usage: 'export <id>',
   describe: "Print a session's whole record",
   examples: ['dscode session export 3f2a9c1e --format markdown > session.md'],
-  flags: { format: choiceFlag('format', { describe: 'jsonl unless given', choices: ['jsonl', 'markdown', 'atif'] }) },
+  flags: {
+    format: choiceFlag('format', {
+      describe: 'What to print (jsonl by default)',
+      choices: ['jsonl', 'markdown', 'atif'],
+    }),
+  },
   needs: ['history', 'sessions'],
   run: async context => (await import('./audit.ts')).exportRecord(context, context.args),
 })

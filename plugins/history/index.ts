@@ -10,7 +10,13 @@ export default definePlugin({
   needs: ['store', 'sessions'],
   uses: ['agent', 'commands'],
   provides: ['history'],
-  config: z.strictObject({ outputDays: z.number().positive().default(90) }),
+  config: z.strictObject({
+    /**
+     * The long tool outputs saved for a session are removed once it has been unused for this many days. The session
+     * stays.
+     */
+    outputDays: z.number().positive().default(90),
+  }),
   setup({ host, store, sessions, agent, commands }, { outputDays }) {
     store.migrate({ owner: 'history', migrations })
     const deps = { host, store, sessions }

@@ -9,8 +9,9 @@ export default definePlugin({
   needs: ['trust', 'secrets', 'processes', 'approvals', 'tools', 'agent', 'commands'],
   uses: ['permissions', 'compaction', 'textReview', 'packages', 'questions', 'unused'],
   config: z.strictObject({
-    /** As in Claude Code's settings. A broken hook is named and skipped, so its shape is checked later. */
+    /** Your hooks by event, written as in Claude Code's settings. A broken hook is named and skipped. */
     hooks: z.record(z.string(), z.unknown()).optional(),
+    /** Projects whose hooks run outside the sandbox. Each path starts with `/` or `~/`. */
     unsandboxedProjects: z.array(z.string().regex(/^(\/|~\/)/, 'must start with / or ~/')).default([]),
     /** How long after a turn a Notification hook hears that the session is idle. */
     idleSeconds: z.number().min(0).max(86_400).default(60),

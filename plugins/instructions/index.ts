@@ -10,7 +10,13 @@ import { touchedBy } from './touched.ts'
 export default definePlugin({
   needs: ['store', 'secrets', 'agent', 'tools'],
   uses: ['permissions', 'textReview'],
-  config: z.strictObject({ maxBytes: z.int().min(1000).default(32_768) }),
+  config: z.strictObject({
+    /**
+     * How much your instruction files and the project's may take together. Each subfolder's get as much again. Over
+     * that, the longest are cut.
+     */
+    maxBytes: z.int().min(1000).default(32_768),
+  }),
   setup({ host, store, secrets, agent, tools, permissions, textReview }, { maxBytes }) {
     const deps = {
       dscodeHome: host.home,

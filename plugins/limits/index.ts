@@ -14,9 +14,19 @@ export default definePlugin({
   uses: ['tools', 'commands', 'agent'],
   provides: ['limits'],
   config: z.strictObject({
+    /** The most replies of the model in one turn, as `--max-steps` sets. */
     maxSteps: z.int().positive().default(1000),
+    /** The most US dollars that a whole session may cost, as `--max-cost` sets. By default there is no limit. */
     maxCost: z.number().positive().optional(),
+    /**
+     * The most input and output tokens of a whole session, cached ones included, as `--token-budget` sets. By default
+     * there is no limit.
+     */
     tokenBudget: z.int().positive().optional(),
+    /**
+     * The most US dollars since local midnight, over every process that shares your dscode home. By default there is
+     * no limit.
+     */
     dailyCost: z.number().positive().optional(),
   }),
   setup({ store, sessions, models, tools, commands, agent }, defaults) {

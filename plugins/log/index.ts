@@ -7,7 +7,10 @@ import { definePlugin } from '../../host/plugin.ts'
 export default definePlugin({
   needs: ['secrets'],
   provides: ['log'],
-  config: z.strictObject({ level: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info') }),
+  config: z.strictObject({
+    /** The least severe messages that dscode's own log keeps. */
+    level: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  }),
   setup({ host, secrets, onDispose }, { level }) {
     const folder = join(host.home, 'logs')
     mkdirSync(folder, { recursive: true, mode: 0o700 })

@@ -10,9 +10,15 @@ export default definePlugin({
   name: 'lsp',
   needs: ['tools', 'secrets', 'permissions', 'processes', 'trust', 'agent'],
   config: z.strictObject({
+    /** Changes a known language server, or adds one, by name. These win over the known ones. */
     servers: serverEntries.default({}),
+    /**
+     * The longest wait for a server before a change, and again after it. Its first answer gets three times as long.
+     */
     waitSeconds: z.number().positive().max(60).default(5),
+    /** How long an unused server keeps running. */
     idleSeconds: z.number().positive().max(86_400).default(300),
+    /** How many servers run at once in one Host. The one that was needed longest ago makes room. */
     maxServers: z.int().positive().default(4),
   }),
   async setup(context, config) {

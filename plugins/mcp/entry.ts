@@ -10,31 +10,69 @@ const connection = z
   .transform(given => (typeof given === 'string' ? given : given.credentialRef).replace(/^provider:/, ''))
 
 const schema = z.object({
+  /** How to talk to the server. For a `url`, the default is `http`, which falls back to `sse`. */
   type: z.enum(['stdio', 'http', 'sse'], 'must be stdio, http or sse').optional(),
+  /** The program of a local server. An entry has either this or a `url`. */
   command: z.string().trim().min(1).optional(),
+  /** The program's arguments. */
   args: z.array(text).default([]),
+  /**
+   * Where it starts. By default the workspace, or your home if that is not trusted. A trusted workspace is also its
+   * MCP root, unless its arguments name a folder.
+   */
   cwd: z.string().optional(),
+  /**
+   * Its environment variables, by value. Unless you give more, it gets only `PATH`, `HOME`, and the user, shell,
+   * locale, proxy and certificate settings.
+   */
   env: texts,
+  /** A file to read more variables from. */
   envFile: z.string().optional(),
+  /** Variables of yours that it gets, by name. */
   envVars: z.array(z.string()).default([]),
+  /**
+   * `{"NAME": "CONNECTION"}` gives it that connection's key in the variable `NAME`. Only your own `mcp.json` can do
+   * so.
+   */
   credentialEnv: z.record(z.string(), connection).default({}),
+  /** The address of a remote server. */
   url: z.string().trim().min(1).optional(),
+  /** Headers for each request. They go to no other origin. */
   headers: texts,
+  /** How `dscode mcp login` signs in. Without a client, dscode registers one. */
   oauth: z
     .object({
+      /** The id of a client that you have registered. */
       clientId: z.string().optional(),
+      /** That client's secret. */
       clientSecret: z.string().optional(),
+      /** The address of a client metadata document, which stands in for a registered client. */
       clientMetadataUrl: z.string().optional(),
+      /** The loopback port that the browser returns to. */
       callbackPort: z.int().min(1).max(65535).optional(),
+      /** The scope to ask for; `scopes` takes a list. If the server later wants a wider one, log in again. */
       scope: z.string().optional(),
     })
     .default({}),
+  /** `false` turns the server off. */
   enabled: z.boolean().default(true),
+  /** Offer only these tools, by the server's own names for them. */
   enabledTools: z.array(z.string()).optional(),
+  /** Leave out these tools, by the server's own names for them. */
   disabledTools: z.array(z.string()).default([]),
+  /**
+   * Which calls ask. `prompt`: all. `writes`: all but those of tools that the server marks read-only. `auto`: none.
+   * Only your own `mcp.json` can loosen it.
+   */
   approval: z.enum(['prompt', 'writes', 'auto'], 'must be prompt, writes or auto').default('prompt'),
+  /**
+   * Whether a local server runs in the sandbox. A project's servers do, and only your own `mcp.json` can exempt
+   * one.
+   */
   sandbox: z.boolean().optional(),
+  /** How long the server may take to start. */
   startupTimeoutSeconds: seconds.default(30),
+  /** How long a call may take. A report of progress renews it. */
   toolTimeoutSeconds: seconds.default(60),
 })
 

@@ -16,7 +16,11 @@ export default definePlugin({
   uses: ['packages', 'providers', 'sandbox', 'permissions', 'agent', 'tools', 'commands', 'questions', 'unused'],
   provides: ['mcp'],
   config: z.strictObject({
+    /**
+     * If the schemas of all MCP tools exceed this, the model reaches the tools through `mcp_search` and `mcp_call`.
+     */
     maxSchemaBytes: z.int().min(0).default(8192),
+    /** How long a turn waits for a server whose tools are not known yet. It then names the server and goes on. */
     waitSeconds: z.number().min(0).max(MAX_TIMER_SECONDS).default(5),
   }),
   setup(context, config) {

@@ -25,7 +25,9 @@ export default definePlugin({
   uses: ['agent'],
   provides: ['memory'],
   config: z.strictObject({
+    /** A note expires when it has been neither read nor written for this many days. */
     expiryDays: z.number().positive().max(36_500).default(90),
+    /** The size of the index of notes that a new session gets. The most recently used notes come first. */
     maxIndexCharacters: z.int().min(200).default(4000),
   }),
   setup({ host, store, secrets, tools, agent, commands }, { expiryDays, maxIndexCharacters }) {

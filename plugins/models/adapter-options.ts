@@ -4,7 +4,9 @@ import type { Connection } from './api.ts'
 
 /** The options that every built-in adapter has. */
 export const COMMON_OPTIONS = {
+  /** The server's own words for a reply that ended well, if dscode does not know them. */
   stopReasons: z.array(z.string()).default([]),
+  /** More fields for every request, such as `temperature`. */
   body: z.record(z.string(), z.unknown()).default({}),
 }
 

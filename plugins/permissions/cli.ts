@@ -13,12 +13,12 @@ export const permissionsFlags = sessionFlags({
   flags: {
     permission: choiceFlag('permission', { describe: 'What may run unasked', choices: PRESETS }),
     access: choiceFlag('access', { describe: 'Alias of --permission', choices: ['read-only', 'ask', 'full-access'] }),
-    'add-dir': list('Also work in this folder'),
+    'add-dir': list('Also work and write in this folder'),
     allow: list('Run unasked: TOOL or TOOL(PATTERN)'),
     deny: list('Refuse: TOOL or TOOL(PATTERN)'),
     ask: list('Always ask first: TOOL or TOOL(PATTERN)'),
     'allow-host': list('Let commands and web_fetch reach a host'),
-    'allow-private-host': list('The same, for a host at a private address'),
+    'allow-private-host': list('As --allow-host, for one host at a private address, such as a package mirror'),
     'pass-env': list('Let commands see a secret-looking variable'),
   },
   apply(args) {

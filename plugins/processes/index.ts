@@ -11,7 +11,15 @@ export default definePlugin({
   name: 'processes',
   needs: ['secrets'],
   provides: ['processes'],
-  config: z.strictObject({ maxMemoryMb: z.int().positive().optional(), maxProcesses: z.int().positive().optional() }),
+  config: z.strictObject({
+    /**
+     * The most memory that all of a command's processes may use, in RAM or in swap. Shared pages count once; mapped
+     * files and reserved addresses don't count. By default, 90% of the machine's RAM, or of its container's limit.
+     */
+    maxMemoryMb: z.int().positive().optional(),
+    /** The most processes and threads of one command. By default 8,192, or half of `ulimit -u` if that is less. */
+    maxProcesses: z.int().positive().optional(),
+  }),
   setup({ host, secrets, onDispose }, config) {
     const hooks: Processes['hooks'] = { environment: new SyncWaterfallHook(['environment', 'session']) }
     const launchers = new Set<Launcher>()

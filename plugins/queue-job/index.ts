@@ -4,6 +4,11 @@ import { definePlugin } from '../../host/plugin.ts'
 
 export default definePlugin({
   needs: ['models', 'processes', 'permissions'],
-  config: z.strictObject({ models: z.array(z.string()).default([]), hidden: z.array(z.string()).default([]) }),
+  config: z.strictObject({
+    /** Set by the worker: the models that a job may use. */
+    models: z.array(z.string()).default([]),
+    /** Set by the worker: paths that a job may not read. */
+    hidden: z.array(z.string()).default([]),
+  }),
   setup: async (context, config) => (await import('./confine.ts')).confine(context, config),
 })

@@ -15,9 +15,12 @@ export const reviewCommand = frontEnd({
     base: { type: 'string', describe: 'Review all that differs from where this branch was left' },
     commit: { type: 'string', describe: 'Review one commit' },
     json: { type: 'boolean', describe: 'The same as --format json' },
-    format: choiceFlag('format', { describe: 'What to print', choices: ['text', 'json', 'sarif'] }),
+    format: choiceFlag('format', {
+      describe: 'What to print; sarif is SARIF 2.1.0, for code-scanning services',
+      choices: ['text', 'json', 'sarif'],
+    }),
     'fail-on': choiceFlag('fail-on', {
-      describe: 'Exit with 4 at a finding this severe or worse',
+      describe: 'Exit with 4 at a finding this severe or worse, located or not',
       choices: SEVERITIES,
     }),
   },

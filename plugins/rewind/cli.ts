@@ -12,9 +12,9 @@ const rewind = adminCommand({
   ],
   flags: {
     turn: { type: 'string', describe: 'The turn to go back to before: its number, or "last"' },
-    only: { type: 'string', choices: ['conversation', 'files'], describe: 'Leave the other as it is' },
+    only: { type: 'string', choices: ['conversation', 'files'], describe: 'Rewind only one of the two' },
     undo: { type: 'boolean', conflicts: 'turn', describe: 'Take back the last rewind' },
-    yes: { type: 'boolean', describe: 'Do it' },
+    yes: { type: 'boolean', describe: 'Rewind, instead of only showing what would change' },
   },
   needs: ['hosts'],
   async run({ args, positional, services, host, print }) {

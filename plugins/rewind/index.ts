@@ -32,10 +32,15 @@ export default definePlugin({
   uses: ['agent', 'tools', 'commands', 'transactions', 'permissions', 'history'],
   provides: ['rewind'],
   config: z.strictObject({
+    /** A larger file is left out of snapshots. */
     maxFileBytes: z.int().positive().default(10_000_000),
+    /** The most that one scan of the workspace may copy. */
     maxTotalBytes: z.int().positive().default(2_000_000_000),
+    /** The time limit of one scan. */
     timeoutSeconds: z.number().positive().max(3600).default(120),
+    /** How long a snapshot is kept. Those of 0.1.0 age from the upgrade. */
     maxAgeDays: z.number().positive().default(30),
+    /** The size of all snapshots together. The oldest go first, and the newest always stays. */
     maxStoredBytes: z.int().positive().default(5_000_000_000),
   }),
   setup(context, config) {

@@ -31,10 +31,16 @@ export default definePlugin({
   uses: ['agent', 'commands', 'resolver', 'trust', 'textReview'],
   provides: ['sandbox'],
   config: z.strictObject({
+    /**
+     * `auto` confines commands in dscode's own sandbox. `external` declares that a container around dscode is the
+     * boundary.
+     */
     mode: z.enum(['auto', 'external']).default('auto'),
+    /** Ports of your machine's loopback that commands may reach, such as a local database's. */
     allowPorts: ports,
-    /** Those of `--allow-port`, which add to the user's list. */
+    /** Set by `--allow-port`: ports that add to `allowPorts`. */
     extraPorts: ports,
+    /** Ports that commands serve on and that you can reach from outside the sandbox. */
     publishPorts: ports,
   }),
   async setup(context, config) {

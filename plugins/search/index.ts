@@ -14,8 +14,13 @@ export default definePlugin({
   uses: ['permissions'],
   provides: ['search'],
   config: z.strictObject({
+    /**
+     * The address of a SearXNG server, which may be private and have a port and a path. Redirects are not followed.
+     */
     searxng: z.string().trim().refine(isAddress, ADDRESS_FORM).optional(),
+    /** The most results of one web search. */
     maxResults: z.int().min(1).max(30).default(10),
+    /** How long SearXNG or a plugin may take to search. */
     timeoutSeconds: z.number().positive().max(3600).default(30),
   }),
   setup({ tools, models, permissions }, { searxng, maxResults, timeoutSeconds }) {

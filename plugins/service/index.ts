@@ -9,7 +9,7 @@ export default definePlugin({
   needs: ['store'],
   provides: ['service'],
   config: z.strictObject({
-    /** This Host is the service. */
+    /** Set by `dscode service`: this Host is the background service. */
     serve: z.boolean().default(false),
   }),
   async setup({ host, store, onDispose }, config) {

@@ -18,7 +18,10 @@ export default definePlugin({
   name: 'shell',
   needs: ['tools', 'processes', 'secrets'],
   uses: ['agent', 'commands', 'status', 'terminals'],
-  config: z.strictObject({ timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(120) }),
+  config: z.strictObject({
+    /** The time limit of a command for which the model names none. */
+    timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(120),
+  }),
   setup({ tools, processes, secrets, agent, commands, status, terminals: provided }, { timeoutSeconds }) {
     const tell = (session: Session, text: string): void => agent?.tell({ session, topic: 'shell', text, actor: ACTOR })
     const shells = new Shells(tell)

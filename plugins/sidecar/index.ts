@@ -8,9 +8,11 @@ export default definePlugin({
   config: z.strictObject({
     /** Codex CLI, with any leading arguments. */
     command: z.array(z.string().min(1)).min(1).default(['codex']),
+    /** The connection to ask. It must serve the profiles' models under those names. */
     connection: z.string().min(1).default('deepseek'),
+    /** The time limit of each turn. */
     timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800),
-    /** Set by the command line. */
+    /** Set by the command line: the task and its flags. */
     order: z.custom<Order>().default({ words: [] }),
   }),
   setup(context, config) {

@@ -14,7 +14,9 @@ export default definePlugin({
   needs: ['store', 'sessions', 'agent', 'client'],
   uses: ['history'],
   config: z.strictObject({
-    /** This Host has no front end of its own: it opens sessions for clients, and exits once idle. */
+    /**
+     * Set by dscode for a Host with no front end of its own, which opens sessions for clients and exits once idle.
+     */
     detached: z.boolean().default(false),
   }),
   setup(context, { detached }) {

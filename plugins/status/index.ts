@@ -13,7 +13,13 @@ export default definePlugin({
   needs: ['agent', 'secrets'],
   uses: ['processes'],
   provides: ['status'],
-  config: z.strictObject({ command: z.string().trim().min(1).optional() }),
+  config: z.strictObject({
+    /**
+     * A shell command whose first line of output is shown as the status line. It runs when you join a session and
+     * after each turn or command, for up to 5 s.
+     */
+    command: z.string().trim().min(1).optional(),
+  }),
   async setup({ agent, secrets, processes }, { command }) {
     const declared = new Registry<Pick<StatusField, 'hidesLabel'>>('status field')
     const shown = new WeakMap<Session, StatusField[]>()

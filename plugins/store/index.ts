@@ -10,7 +10,12 @@ import { openDatabase } from './open.ts'
 
 export default definePlugin({
   provides: ['store'],
-  config: z.strictObject({ synchronous: z.enum(['normal', 'full']).default('normal') }),
+  config: z.strictObject({
+    /**
+     * With `normal`, what is stored survives a crash of dscode. `full` syncs each commit, to survive a power cut too.
+     */
+    synchronous: z.enum(['normal', 'full']).default('normal'),
+  }),
   async setup({ host, onDispose }, config) {
     const presence = new Presence(host.home)
     const hostId = `${process.pid}-${randomUUID().slice(0, 8)}`

@@ -8,13 +8,21 @@ const USUAL_COMMANDS = new Map([
 ])
 
 const program = z.strictObject({
+  /**
+   * The program and its arguments. It gets its task on stdin, and its stdout is its report. `codex` and `claude`
+   * need none.
+   */
   command: z.array(z.string()).min(1).optional(),
+  /** Environment variables for it, by value. Besides these and `passEnv`, it gets only `PATH` and `HOME`. */
   env: z.record(z.string(), z.string()).default({}),
+  /** Variables of yours that it gets, by name. */
   passEnv: z.array(z.string()).default([]),
+  /** The time limit of its task. */
   timeoutSeconds: z.number().positive().max(MAX_TIMER_SECONDS).default(1800),
 })
 
 export const config = z.strictObject({
+  /** External agents that the model may run as sub-agents, by name. They run outside the sandbox. */
   programs: z
     .record(z.string(), program)
     .default({})

@@ -14,7 +14,13 @@ import { RegisteredTool, type RunnableTool } from './registered.ts'
 export default definePlugin({
   needs: ['approvals', 'secrets'],
   provides: ['tools'],
-  config: z.strictObject({ maxOutputCharacters: z.int().min(200).default(32_000) }),
+  config: z.strictObject({
+    /**
+     * How much of a tool's result the model sees, as head and tail. Up to 64 MB is kept in `outputs/` in dscode's
+     * home.
+     */
+    maxOutputCharacters: z.int().min(200).default(32_000),
+  }),
   setup({ approvals, secrets, host }, config) {
     const registry = new Registry<RegisteredTool>('tool')
     const hooks: Tools['hooks'] = {

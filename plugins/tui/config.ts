@@ -12,14 +12,21 @@ interface Launch {
 }
 
 export const tuiConfig = z.strictObject({
-  /** Off, the terminal keeps the mouse for its own selection. */
+  /** `false` leaves the mouse to the terminal, for its own selection. */
   mouse: z.boolean().default(true),
+  /** The detail to start with. `summary` hides thinking and tool calls. */
   transcript: z.enum(['normal', 'verbose', 'summary']).default('normal'),
-  /** When to ring the bell and send a desktop notice. */
+  /** When to ring the bell and send a desktop notice. `away` is while the terminal does not have the focus. */
   notify: z.enum(['away', 'always', 'never']).default('away'),
-  /** Off, the window's title is left alone. */
+  /** `false` leaves the window's title alone. */
   title: z.boolean().default(true),
+  /**
+   * A key or a list of keys for each action, such as `{ send: ctrl+s, search: [ctrl+r, f3], suspend: [] }`. The
+   * actions are `send`, `newLine`, `stop`, `interrupt`, `leave`, `plan`, `background`, `search`, `pasteImage`,
+   * `editor`, `detail`, `suspend` and `redraw`.
+   */
   keys: keysConfig.default({}),
+  /** Set by the command line: the first prompt, the session and the flags. */
   launch: z.custom<Launch>(isRecord).default({ prompt: '', session: {}, hostFlags: [] }),
 })
 

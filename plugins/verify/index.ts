@@ -9,7 +9,12 @@ const ACTOR: Actor = 'plugin:verify'
 
 export default definePlugin({
   needs: ['agent'],
-  config: z.strictObject({ always: z.boolean().default(false) }),
+  config: z.strictObject({
+    /**
+     * Act as if every session had `--verify`: ask a model that changed code and then ran nothing to check its work.
+     */
+    always: z.boolean().default(false),
+  }),
   setup({ agent }, { always }) {
     const asked = new WeakSet<Turn>()
     agent.hooks.turnEnd.tapPromise('verify', async turn => {

@@ -7,8 +7,11 @@ export default definePlugin({
   needs: ['service', 'sessions', 'hosts', 'trust'],
   uses: ['history', 'providers', 'skills', 'packages', 'mcp', 'automations', 'rewind'],
   config: z.strictObject({
+    /** The port of the page. If it is taken, a free one is used; a taken `--port` is an error. */
     port: z.int().min(0).max(65535).default(7433),
+    /** How long a sign-in link is valid. */
     linkSeconds: z.number().positive().max(3600).default(120),
+    /** How long a Host stays once no browser tab is heard from. A hidden tab needs over 60. */
     holdSeconds: z.number().min(1).max(3600).default(90),
   }),
   setup(deps, config) {

@@ -10,9 +10,10 @@ import { hasContent } from '../unused.ts'
 import { Assembler } from './assembler.ts'
 import { encodeRequest, forgetReasoning } from './request.ts'
 
-/** Each is described in docs/models.md. */
 const schema = z.strictObject({
+  /** The reasoning efforts that the server takes. */
   efforts: z.array(wireEffort).default(wireEffort.options),
+  /** How much of the reasoning is shown. */
   summary: z.enum(['auto', 'concise', 'detailed', 'none']).default('auto'),
   ...COMMON_OPTIONS,
 })

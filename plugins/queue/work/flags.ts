@@ -14,8 +14,11 @@ export const ceilingFlags = {
   'allow-push': list('Let a job push a new branch whose name matches this, such as "dscode/*"'),
   'allow-host': list("Let a job's commands reach a host"),
   'allow-private-host': list('The same, for a host at a private address'),
-  'allow-port': { ...whole('allow-port', 'Let them reach this port of the loopback (repeatable)', 65535), array: true },
-  'pass-env': list('Let them see a secret-looking variable'),
+  'allow-port': {
+    ...whole('allow-port', "Let a job's commands reach this port of the loopback (repeatable)", 65535),
+    array: true,
+  },
+  'pass-env': list("Let a job's commands see a secret-looking variable"),
   allow: list('Let a job do this unasked: TOOL or TOOL(PATTERN)'),
   model: list('A model that a job may choose, as ID or CONNECTION/ID; the first is the default'),
   'fallback-model': list('A CONNECTION/ID to take over when the model is down'),
