@@ -148,7 +148,7 @@ test('an empty session is neither listed nor continued, and a rewind in a fork p
        say(source, 'user', text)
      }
      source.append({ type: 'rewound', actor: 'user', data: { to: source.position - 1 } })
-     await new Promise(resolve => setTimeout(resolve, 2))
+     for (const then = Date.now(); Date.now() === then; ) await new Promise(setImmediate)
      open().close()
      const others = [sessions.latest(host.workspace), ...(await history.list())].filter(({ id }) => id !== source.id)
      const fork = sessions.log((await history.fork({ id: source.id })).id)

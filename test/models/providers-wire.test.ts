@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { DISTANT_SECONDS } from '../support/deadline.ts'
 import { calls, project, says, startModel } from '../support/project.ts'
 import { startAnthropic } from '../support/scripted-anthropic.ts'
 import { startResponses } from '../support/scripted-responses.ts'
@@ -143,16 +144,30 @@ test("Gemini's wait is read from the body", async () => {
   await expect(ask()).rejects.toThrow('a wait of 41 s')
 })
 
-test('a queue that sends only comments is waited for, past the idle limit', async () => {
-  const queued = ({ response }) => {
-    let beats = 0
-    const timer = setInterval(() => {
-      if (++beats < 30) return response.write(': keep-alive\n\n')
-      clearInterval(timer)
-      response.end(sse(chunk({ content: 'A' }, 'stop')))
-    }, 50)
+const PATIENT = { idleSeconds: DISTANT_SECONDS, keepAliveSeconds: 2 * DISTANT_SECONDS }
+
+/** Gives a function that pings a few times, and ends only once each ping has started the idle limit anew. */
+function watchIdleLimit() {
+  const timers = vi.spyOn(globalThis, 'setTimeout')
+  onTestFinished(() => timers.mockRestore())
+  return async (ping: () => void) => {
+    const index = timers.mock.calls.findIndex(([, ms]) => ms === DISTANT_SECONDS * 1000)
+    const restarts = vi.spyOn(timers.mock.results[index].value, 'refresh')
+    for (let sent = 0; sent < 3; sent++) {
+      restarts.mockClear()
+      ping()
+      await vi.waitUntil(() => restarts.mock.calls.length, { timeout: 20_000, interval: 5 })
+    }
   }
-  const { ask, notices } = await service([queued], { idleSeconds: 1, keepAliveSeconds: 60 })
+}
+
+test('a queue that sends only comments is waited for, past the idle limit', async () => {
+  const holdOff = watchIdleLimit()
+  const queued = async ({ response }) => {
+    await holdOff(() => response.write(': keep-alive\n\n'))
+    response.end(sse(chunk({ content: 'A' }, 'stop')))
+  }
+  const { ask, notices } = await service([queued], PATIENT)
   expect([(await ask()).content, notices]).toEqual([[{ type: 'text', text: 'A' }], []])
 })
 
@@ -220,9 +235,9 @@ test("a connection that only shares a later template's name needs no key, and is
 })
 
 test("Anthropic's pings hold off the idle limit too", async () => {
-  const server = await startAnthropic([{ text: 'A', pings: 30 }])
+  const server = await startAnthropic([{ text: 'A', queued: watchIdleLimit() }])
   const local = { adapter: 'anthropic', baseUrl: server.url }
-  const { ask, notices } = await service([], { local, idleSeconds: 1, keepAliveSeconds: 60 })
+  const { ask, notices } = await service([], { local, ...PATIENT })
   expect([(await ask()).content, notices]).toEqual([[{ type: 'text', text: 'A' }], []])
 })
 

@@ -6,7 +6,7 @@ import { calls, project } from '../support/project.ts'
 
 const CAPS = [{ id: 'processes', config: { maxMemoryMb: 100, maxProcesses: 30 } }]
 const hold = (megabytes: number, then: string) => `perl -e '$x = "x"; $x x= ${megabytes} * 2**20; ${then}'`
-const SLEEPERS = 'for n in $(seq 50); do (setsid sleep 10 &); done'
+const SLEEPERS = 'for n in $(seq 50); do (setsid sleep 300 &); done'
 const MEMORY = /more than 100 MB of memory.*processes\.maxMemoryMb/
 const PROCESSES = /more than 30 processes and threads.*processes\.maxProcesses/
 
@@ -19,10 +19,10 @@ test.for([
   const { outputs, notices } = await unattended(
     here,
     [
-      bash('sleep 60', { background: true }),
-      `${hold(60, 'sleep 10')} & ${hold(60, 'sleep 10')}; echo survived`,
-      `${SLEEPERS}; sleep 10; echo survived`,
-      `${hold(150, 'sleep 10; open F, ">survived"')} & echo $! > left`,
+      bash('sleep 300', { background: true }),
+      `${hold(60, 'sleep 300')} & ${hold(60, 'sleep 300')}; echo survived`,
+      `${SLEEPERS}; sleep 300; echo survived`,
+      `${hold(150, 'sleep 300; open F, ">survived"')} & echo $! > left`,
       `while grep -qs '^State:.[^Z]' /proc/$(cat left)/status; do sleep 0.05; done`,
       calls('job', { action: 'list' }),
     ],
@@ -38,17 +38,23 @@ test.for([
 test('shared pages count once, and the kernel is told to end and refuse commands first', async context => {
   requireSandbox(context)
   const here = project()
-  const { outputs } = await unattended(
+  const { outputs, notices } = await unattended(
     here,
     [
-      `${hold(60, 'fork; fork; select undef, undef, undef, 0.8')}; echo survived`,
+      bash(hold(60, 'fork; fork; mkdir "sharer-$$"; sleep 300'), { background: true }),
+      // Every command is counted in one pass, so the end of this one shows that the four sharers were counted too.
+      `until [ "$(ls | grep -c sharer)" = 4 ]; do sleep 0.02; done; ${hold(150, 'sleep 300')}`,
+      calls('job', { action: 'list' }),
       'cat /proc/self/oom_score_adj',
       'test "$(ulimit -S -u)" != "$(ulimit -H -u)" && echo lowered',
     ],
     here.patch(CAPS),
   )
   const score = Math.min(Number(readFileSync('/proc/self/oom_score_adj', 'utf8')) + 500, 1000)
-  expect(outputs).toEqual(['survived', String(score), 'lowered'])
+  expect(outputs[1]).toMatch(MEMORY)
+  expect(outputs[2]).toContain('1 (running)')
+  expect(notices).not.toMatch(/Ended .*fork; fork/)
+  expect(outputs.slice(3)).toEqual([String(score), 'lowered'])
 })
 
 test.runIf(process.platform === 'linux')('doctor gives the caps that are in force', async () => {

@@ -28,11 +28,13 @@ test('a process gets its input, and gives its output and exit', async () => {
 
 test('a reopenable stdout is never shared with a child that an earlier process left behind', async () => {
   const { bash } = setUp()
-  const chatty = await bash('while :; do echo old; sleep 0.01; done &', { reopenableStdout: true })
+  const printsWhenAsked = 'while :; do if [ -e asked ]; then (echo old); rm asked; fi; sleep 0.01; done &'
+  const ask = 'touch asked; while [ -e asked ]; do sleep 0.01; done'
+  const chatty = await bash(printsWhenAsked, { reopenableStdout: true })
   chatty.stdout.resume()
   await chatty.exited
   for (const word of ['one', 'two']) {
-    const running = await bash(`sleep 0.05; echo ${word} > /dev/stdout`, { reopenableStdout: true })
+    const running = await bash(`${ask}; echo ${word} > /dev/stdout`, { reopenableStdout: true })
     expect(await text(running.stdout)).toBe(`${word}\n`)
   }
 })

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
+import { CLOCK_LAG_MS, isSettled } from '../../lib/file-times.ts'
 import { calls, project, says } from '../support/project.ts'
 import { bash, conversation, storedText } from './support.ts'
 
@@ -173,9 +173,9 @@ test('covers tracked files that are ignored, spares an edit made during the turn
   await say('Change', async () => {
     if (steps.length === 1) {
       // Clear of the ticks of the file system's clock, at both ends of the model's time.
-      await setTimeout(50)
-      p.write('app/mine', 'user\n')
-      await setTimeout(50)
+      const began = Date.now()
+      await expect.poll(() => statSync(p.write('app/mine', 'user\n')).ctimeMs).toBeGreaterThan(began + 2 * CLOCK_LAG_MS)
+      await expect.poll(() => isSettled(statSync(join(p.cwd, 'app/mine')))).toBe(true)
     }
     return steps.shift()
   })

@@ -80,16 +80,21 @@ test('after close the process is as it was: no child, descriptor, listener or va
       cwd: process.cwd(),
       write: process.stdout.write === Object.getPrototypeOf(process.stdout).write,
     })
+    // A handle that has been closed stays listed until the event loop has been round, and a request until it is done.
+    async function settled() {
+      do await new Promise(done => setImmediate(setImmediate, done))
+      while (process.getActiveResourcesInfo().some(name => name.includes('Req')))
+    }
     // Node makes these at their first use.
     void [process.stdout, process.stderr]
-    await new Promise(resolve => setTimeout(resolve, 10))
+    await settled()
     const states = [state()]
     for (const round of [1, 2]) {
       const agent = await createAgent({ trust: true })
       if ((await agent.run({ prompt: 'Work.' })).text !== 'Done.') throw new Error('The turn failed.')
       await agent.close()
       const closed = state()
-      await new Promise(resolve => setTimeout(resolve, 10))
+      await settled()
       states.push({ ...state(), children: closed.children, files: closed.files })
     }
     return states`,

@@ -148,21 +148,28 @@ test("a SearXNG address wins over the connection's server, and its faults name t
     moved: [302, '', /redirect, which is not followed/],
     page: [200, '<html>', /not answer with its results as JSON/],
     down: [200, { results: [], unresponsive_engines: [['bing', 'timeout']] }, /engines failed: bing: timeout/],
-    slow: [0, '', /longer than 0.5 s.*search.timeoutSeconds/s],
   }
   const visits = []
   const port = await serve(({ url, headers }, response) => {
     visits.push({ url, headers })
     const [status, body] = cases[new URL(url, 'http://a.test').searchParams.get('q')]
-    if (status) response.writeHead(status).end(JSON.stringify(body))
+    response.writeHead(status).end(JSON.stringify(body))
   })
-  const patch = p.patch([{ id: 'search', config: { searxng: `http://localhost:${port}/sx/`, timeoutSeconds: 0.5 } }])
+  const patch = p.patch([{ id: 'search', config: { searxng: `http://localhost:${port}/sx/` } }])
   const script = [searches(...Object.keys(cases).map(query => ({ query }))), says('Done.')]
   const run = await p.run([...EXEC, ...patch, '--allow-host', 'localhost', 'Search.'], { script })
 
   expect(outputsOf(run.model)).toEqual(Object.values(cases).map(([, , pattern]) => expect.stringMatching(pattern)))
   expect(visits[0].url).toBe('/sx/search?q=a%26b&format=json')
   expect(JSON.stringify(visits)).not.toContain(API_KEY)
+})
+
+test('a SearXNG that never answers is given up on', async () => {
+  const p = project()
+  const searxng = `http://127.0.0.1:${await serve(() => {})}`
+  const patch = p.patch([{ id: 'search', config: { searxng, timeoutSeconds: 0.05 } }])
+  const run = await p.turn([searches({ query: 'slow' }), says('Done.')], patch)
+  expect(outputsOf(run.model)[0]).toMatch(/longer than 0.05 s.*search.timeoutSeconds/s)
 })
 
 test("the manual's backend works, and wins over SearXNG", async () => {

@@ -58,7 +58,7 @@ test('a resumed session works in its stored workspace, and --cwd overrides that 
 
 test('a session is refused while its owner lives, and after SIGKILL its open call is not run again', async () => {
   const p = project()
-  const commands = ['echo 1 >> ran.txt', 'echo 2 >> ran.txt; sleep 60', 'echo 3 >> ran.txt']
+  const commands = ['echo 1 >> ran.txt', 'echo 2 >> ran.txt; sleep 300', 'echo 3 >> ran.txt']
   const script = [{ calls: commands.map(command => ({ name: 'bash', arguments: { command } })) }]
   const { child, finished } = await p.start(['exec', '--trust', '--approve-all', 'go'], { script })
   await expect.poll(() => p.exists('ran.txt') && p.read('ran.txt')).toBe('1\n2\n')

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import shell from '../../plugins/shell/index.ts'
+import { DISTANT_SECONDS, endsWhenDue } from '../support/deadline.ts'
 import { isAlive, recordedPids } from '../support/pids.ts'
 import { requireProgram } from '../support/programs.ts'
 import { API_KEY, calls, project, says } from '../support/project.ts'
@@ -141,11 +142,12 @@ test('a timeout ends only its own command, and has a default and a limit', async
   const here = project()
   const steps = [
     bash('sleep 300 & echo $! > earlier', { timeout: 1e12 }),
-    'sleep 300 & echo $! >> pids; echo begun; wait',
+    'sleep 300 & echo $! >> pids; echo begun; touch due; wait',
     bash('ps -o stat= -p "$(cat earlier)"; ps -o stat= -p "$(cat pids)" | grep -v Z', { timeout: 30 }),
   ]
-  const { outputs, logged } = await runAll(here, steps, here.patch([{ id: 'shell', config: { timeoutSeconds: 1 } }]))
-  expect(outputs[1]).toMatch(/^begun\n\[timed out after 1 s/)
+  const limit = here.patch([{ id: 'shell', config: { timeoutSeconds: DISTANT_SECONDS } }])
+  const { outputs, logged } = await runAll(here, steps, [...limit, ...endsWhenDue(here)])
+  expect(outputs[1]).toMatch(new RegExp(`^begun\\n\\[timed out after ${DISTANT_SECONDS} s`))
   expect(outputs[2]).toMatch(/^ *S\S* *\n\[exit code 1\]$/)
   expect(logged('tool.result')[1]).toMatchObject({ ok: false, details: { exitCode: 124 } })
   expect(() => shell.config.parse({ timeoutSeconds: 1801 })).toThrow('1800')

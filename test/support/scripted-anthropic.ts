@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { text as readBody } from 'node:stream/consumers'
-import { setTimeout } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 
 const USAGE = { input_tokens: 10, cache_read_input_tokens: 70, cache_creation_input_tokens: 20, output_tokens: 1 }
@@ -117,10 +116,7 @@ export async function startAnthropic(script: object[]) {
       event => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
     )
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    for (let left = reply.pings ?? 0; left > 0; left--) {
-      response.write('event: ping\ndata: {"type":"ping"}\n\n')
-      await setTimeout(50)
-    }
+    await reply.queued?.(() => response.write('event: ping\ndata: {"type":"ping"}\n\n'))
     response.end(events.join(''))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')

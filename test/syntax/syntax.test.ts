@@ -2,6 +2,7 @@ import { afterAll, expect, test } from 'vitest'
 import { addedProblems } from '../../lib/problems.ts'
 import { languageOf } from '../../plugins/syntax/languages.ts'
 import { ParserThread } from '../../plugins/syntax/thread.ts'
+import { unhurried } from '../support/deadline.ts'
 import { API_KEY, calls, project, says } from '../support/project.ts'
 
 const thread = new ParserThread()
@@ -81,7 +82,7 @@ test('the error comes with the result of any tool that writes, and the edit is k
   const edit = (path, old_string, new_string) => calls('edit', { path, old_string, new_string })
   const script = `await tools.write({ path: 'n.json', content: '{' }); await tools.write({ path: 'n.json', content: '{}' })
     return (await tools.write({ path: 'm.json', content: '[' })).length`
-  const run = await p.turn([
+  const steps = [
     edit('a.c', 'return 0;', 'return 0; {{{{'),
     edit('a.c', 'return 0', 'return 1'),
     edit('bom.py', 'return 1', 'return 1 1'),
@@ -89,7 +90,8 @@ test('the error comes with the result of any tool that writes, and the edit is k
     calls('write', { path: 'k.xml', content: `<${API_KEY}></b>` }),
     calls('code', { code: script }),
     says('Done.'),
-  ])
+  ]
+  const run = await p.turn(steps, unhurried(p))
   const outputs = run.toolResults.filter(({ parent }) => !parent).map(({ output }) => output)
   expect(outputs[0]).toMatch(/^Edited a\.c\.\n.*breaks the syntax:\na\.c:2:\d+: .*"\{"/)
   expect(outputs[1]).toBe('Edited a.c.')

@@ -67,7 +67,9 @@ test('reads overlap, a change waits for them, results keep their order, and a lo
   const p = project()
   const body = `let release, finished = 0
     const released = new Promise(resolve => { release = resolve })
-    tool('waits', 'read', async () => { await released; await new Promise(r => setTimeout(r, 30)); return 'read ' + ++finished })
+    // Many turns of the event loop, in which a change that did not wait would run.
+    const linger = async () => { for (let n = 0; n < 1000; n++) await new Promise(setImmediate) }
+    tool('waits', 'read', async () => { await released; await linger(); return 'read ' + ++finished })
     tool('releases', 'read', () => { release(); return 'read ' + ++finished })
     tool('changes', 'session', () => 'after ' + finished)
     tool('long', 'read', () => Array.from({ length: 50000 }, (_, n) => 'line ' + (n + 1)).join('\\n'))`

@@ -93,7 +93,7 @@ test('a sandboxed command cannot reach the page, even with a good link', async c
   requireProgram(context, 'curl')
   const place = project()
   const { url } = await newLink(place)
-  const visit = (flags: string) => `curl -s -m 5 -o /dev/null -w '[%{http_code}]' ${flags} '${url}'`
+  const visit = (flags: string) => `curl -s -m 30 -o /dev/null -w '[%{http_code}]' ${flags} '${url}'`
   const command = `${visit('--noproxy "*"')}; ${visit('--noproxy ""')}`
   const run = await place.run(['exec', '--json', '--trust', 'Go.'], {
     script: [calls('bash', { command }), says('Done.')],
