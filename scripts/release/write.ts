@@ -14,7 +14,9 @@ const wanted = process.argv.slice(2)
 const schemas = join(packageRoot, 'schemas')
 // Each version has its own folder, so that a later one never overwrites what an earlier one promised.
 const release = join(packageRoot, 'test/release', manifest.version)
-for (const folder of [schemas, release]) mkdirSync(folder, { recursive: true })
+// The tests take any such folder for a release, so writing only the schemas must not leave an empty one.
+const folders = wanted.every(part => part === 'schemas') ? [schemas] : [schemas, release]
+for (const folder of folders) mkdirSync(folder, { recursive: true })
 
 if (wanted.includes('schemas')) {
   for (const [name, schema] of Object.entries(await publishedSchemas())) {
@@ -26,4 +28,4 @@ if (wanted.includes('surface')) {
   writeFileSync(join(release, 'surface.txt'), `${(await publicSurface(releasedTypes(release))).join('\n')}\n`)
 }
 if (wanted.includes('database')) await writeDatabase(release)
-execFileSync('npx', ['biome', 'format', '--write', schemas, release], { cwd: packageRoot, stdio: 'inherit' })
+execFileSync('npx', ['biome', 'format', '--write', ...folders], { cwd: packageRoot, stdio: 'inherit' })

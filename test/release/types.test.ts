@@ -23,7 +23,8 @@ const PROBE = `export default {
 }`
 
 test.each(RELEASES)('the started services have every method and hook of %s', async version => {
-  const paths = serviceFunctions(typesOf(version))
+  // No built-in row provides a resolver: that is left to the user's plugins.
+  const paths = serviceFunctions(typesOf(version)).filter(path => !path.startsWith('resolver.'))
   expect(paths).toEqual(expect.arrayContaining(['agent.hooks.step.tap', 'tools.add', 'host.warn']))
   const services = [...new Set(paths.map(path => path.split('.')[0]))].filter(name => name !== 'host')
   const module = join(temporaryFolder(), 'probe.mjs')
