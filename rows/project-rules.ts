@@ -4,7 +4,7 @@ import { builtInIds, reservedIds } from './built-in.ts'
 import { insertedIds } from './overlays.ts'
 
 /** None of these can widen what a session may do, or choose where its requests go. */
-const HARMLESS_KEYS = [
+export const HARMLESS_KEYS = [
   'compaction.context',
   'compaction.threshold',
   'exec.quiet',

@@ -9,7 +9,7 @@ const connection = z
   .union([z.string(), z.object({ credentialRef: z.string() })])
   .transform(given => (typeof given === 'string' ? given : given.credentialRef).replace(/^provider:/, ''))
 
-const schema = z.object({
+export const schema = z.object({
   /** How to talk to the server. For a `url`, the default is `http`, which falls back to `sse`. */
   type: z.enum(['stdio', 'http', 'sse'], 'must be stdio, http or sse').optional(),
   /** The program of a local server. An entry has either this or a `url`. */

@@ -1,9 +1,7 @@
-import { join } from 'node:path'
-import { packageRoot } from '../../lib/package-root.ts'
 import { isRecord } from '../../lib/records.ts'
 import type { JsonSchema } from '../../lib/schema.ts'
+import { HARMLESS_KEYS } from '../../rows/project-rules.ts'
 import { configSchemas, insertionSchema } from '../release/schemas.ts'
-import { constantIn } from './constant.ts'
 import { innerSchemasOf } from './inner-schemas.ts'
 import { code, GENERATED, page, table, wrapped } from './markdown.ts'
 
@@ -43,7 +41,6 @@ export async function configKeysPage(): Promise<string> {
       ]),
     ])
   const bare = rows.filter(([, schema]) => !hasKeys(schema)).map(([id]) => id)
-  const harmless = constantIn(join(packageRoot, 'rows/project-rules.ts'), 'HARMLESS_KEYS') as string[]
   return page([
     '# Config keys',
     GENERATED,
@@ -53,7 +50,7 @@ export async function configKeysPage(): Promise<string> {
     listOf(bare),
     '## Keys that a project may set',
     "A project's own overlay may insert plugins. Of the built-in rows' keys, it may set only these:",
-    listOf(harmless),
+    listOf(HARMLESS_KEYS),
     '## Keys of a row',
     'An entry of an overlay changes the row that has its `id`. An entry `insert` holds a list of new rows.',
     keyTable('A row', (insertionSchema().properties as { insert: { items: JsonSchema } }).insert.items),

@@ -4,7 +4,7 @@ import type { Attempt } from '../api.ts'
 import { wireEffort } from '../efforts.ts'
 import { type Dialect, dialectOf } from './dialects.ts'
 
-const schema = z.strictObject({
+export const schema = z.strictObject({
   /**
    * How effort is sent. `effort`: as `reasoning_effort`. `deepseek`: with DeepSeek's `thinking` field, `medium` as
    * `high`, and `ultra` as `max`. `none`: not at all.

@@ -10,7 +10,7 @@ import { hasContent } from '../unused.ts'
 import { Assembler } from './assembler.ts'
 import { encodeRequest, forgetReasoning } from './request.ts'
 
-const schema = z.strictObject({
+export const schema = z.strictObject({
   /** The reasoning efforts that the server takes. */
   efforts: z.array(wireEffort).default(wireEffort.options),
   /** How much of the reasoning is shown. */
