@@ -14,7 +14,8 @@ export function isNestingError(error: unknown): error is DscodeError {
 
 /** `JSON.parse` for text from outside. Text that is not JSON throws the usual `SyntaxError`. */
 export function parseShallowJson(text: string, source: string): unknown {
-  if (scanBrackets(text).isTooDeep) throw nestingError(source)
+  // Most events of a stream are too short to open and close that many brackets.
+  if (text.length > 2 * MAX_NESTING && scanBrackets(text).isTooDeep) throw nestingError(source)
   return JSON.parse(text)
 }
 

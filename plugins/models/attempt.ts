@@ -36,13 +36,19 @@ export async function attempt(
   const onHeartbeat = (): void => void (signal.aborted || idle.refresh())
   let streamed: string | undefined
   let hasShownText = false
+  let isRefreshed = false
   const size = new ReplySize()
 
   function onProgress(): void {
-    if (signal.aborted) return
+    if (signal.aborted || isRefreshed) return
     streamed ??= ''
     idle.refresh()
     keptAlive.refresh()
+    // Once is enough for all the deltas of one network chunk.
+    isRefreshed = true
+    queueMicrotask(() => {
+      isRefreshed = false
+    })
   }
 
   function onDelta(delta: Delta): void {
