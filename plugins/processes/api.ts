@@ -60,6 +60,8 @@ export interface RunningProcess {
   exited: Promise<ProcessExit>
   /** From a launcher that wants it capped: a `DSCODE_OWNER_…=NUMBER` in its environment, and in no other start's. */
   mark?: string
+  /** @experimental After its exit, whether the launcher is sure that nothing which it started still runs. */
+  hasLeftNothing?(): boolean
   /** Ends it and all that it started: SIGTERM, then SIGKILL after half a second. Settles when they are gone. */
   kill(): Promise<void>
 }

@@ -48,6 +48,7 @@ export class CapWatcher {
     this.#lookAfter(LOOK_MS)
     const exited = running.exited.then(exit => {
       watched.hasExited = true
+      if (running.hasLeftNothing?.()) this.#byMark.delete(mark)
       return overCap ? { ...exit, overCap } : exit
     })
     return { ...running, exited, kill: watched.kill }

@@ -168,10 +168,7 @@ export async function startBash(processes: Processes, request: BashRequest): Pro
     // What bash or a launcher said before the wrapper took stderr over, such as why it could not start.
     const early = complaints ?? report
     if (early) onOutput(Buffer.from(early, 'latin1').toString())
-    const isCut = report.length >= MAX_REPORT_BYTES
-    // The streams' listeners outlive the command, for as long as it may have left a process behind.
-    report = ''
-    if (isCut) {
+    if (report.length >= MAX_REPORT_BYTES) {
       onOutput(STATE_LOST)
       return outcome
     }

@@ -4,6 +4,7 @@ import { encodeRequest } from '../../plugins/models/chat/request.ts'
 import { config } from '../../plugins/models/config.ts'
 import { Connections } from '../../plugins/models/connections.ts'
 import { Keys } from '../../plugins/models/keys.ts'
+import { encodeWithList } from '../../plugins/models/openai/encoding.ts'
 import { priceFactor } from '../../plugins/models/usage.ts'
 import { temporaryFolder } from '../support/project.ts'
 import { request, service, user } from './support.ts'
@@ -105,4 +106,15 @@ test('DeepSeek costs half outside weekday peak hours', () => {
 test('text that only looks like the escape of half a pair is kept', async () => {
   const { messages } = await body({ messages: [user('\\ud83d \\\ude00 😀')] })
   expect(messages.at(-1).content).toBe('\\ud83d \\\ufffd 😀')
+})
+
+test('a long body shares its pieces with the one before, but not with a conversation that differs', () => {
+  const items = Array.from({ length: 70 }, (_, number) => Buffer.from(`${number}`))
+  const bodyOf = (list: Buffer[]) => encodeWithList({ model: 'm' }, 'list', list)
+  const listIn = (list: Buffer[]) => JSON.parse(Buffer.concat(bodyOf(list)).toString()).list.map(String)
+  for (const length of [0, 1, 31, 32, 33, 64, 70]) {
+    expect(listIn(items.slice(0, length))).toEqual(items.slice(0, length).map(String))
+  }
+  expect(bodyOf(items)[2]).toBe(bodyOf(items.slice(0, 40))[2])
+  expect(listIn([Buffer.from('-1'), ...items.slice(1)]).slice(0, 2)).toEqual(['-1', '1'])
 })

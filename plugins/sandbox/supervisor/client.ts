@@ -98,7 +98,7 @@ export class Supervisor {
     }
     const { stdout, stderr, mark } = remote
     const stdin = message.stdin && input === undefined ? this.#input(id) : undefined
-    return { stdin, stdout, stderr, exited, mark, kill: () => this.#kill([id]) }
+    return { stdin, stdout, stderr, exited, mark, hasLeftNothing: () => this.status.idle, kill: () => this.#kill([id]) }
   }
 
   /** Joins a connection to a port of the sandbox's loopback. It goes through the channel, where no command can redirect it. */
