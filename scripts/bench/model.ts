@@ -1,35 +1,41 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Reply, Wire } from './wire.ts'
 
 export interface ModelRequest {
   /** When it had arrived whole, by `performance.now()`. */
   at: number
+  /** How long the reply was really held back, which a busy machine makes longer than was asked. */
+  waitedMs: number
   chunks: Buffer[]
 }
 
 export interface Model {
   url: string
   /** Sets the next replies, one a request. The list that it returns fills with the requests as they come. */
-  play(replies: Reply[]): ModelRequest[]
+  play(replies: Reply[], options?: { thinksMs?: number }): ModelRequest[]
   close(): void
 }
 
 /**
- * A model on loopback that answers at once. Unlike the tests' scripted model, it encodes its replies beforehand and
- * parses nothing, so that its own work is not charged to the contestant.
+ * A model on loopback that answers at once, or after a set time. Unlike the tests' scripted model, it encodes its
+ * replies beforehand and parses nothing, so that its own work is not charged to the contestant.
  */
 export async function startModel(wire: Wire): Promise<Model> {
   let bodies: Buffer[] = []
   let requests: ModelRequest[] = []
+  let waitMs = 0
   const server = createServer((incoming, response) => {
     if (incoming.method !== 'POST') return void response.writeHead(404).end()
     const chunks: Buffer[] = []
     incoming.on('data', chunk => chunks.push(chunk))
-    incoming.on('end', () => {
+    incoming.on('end', async () => {
       const body = bodies[requests.length]
-      requests.push({ at: performance.now(), chunks })
+      const request = { at: performance.now(), waitedMs: 0, chunks }
+      requests.push(request)
+      if (waitMs > 0) request.waitedMs = await sleep(waitMs).then(() => performance.now() - request.at)
       if (body) response.writeHead(200, { 'content-type': 'text/event-stream' }).end(body)
       else response.writeHead(400).end('{"error":{"message":"the script has no more replies"}}')
     })
@@ -37,7 +43,8 @@ export async function startModel(wire: Wire): Promise<Model> {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-    play(replies) {
+    play(replies, { thinksMs = 0 } = {}) {
+      waitMs = thinksMs
       bodies = replies.map((reply, index) => Buffer.from(wire(reply, index)))
       requests = []
       return requests

@@ -12,9 +12,13 @@ export interface Task {
   /** Added to each step's command, with how its output ends. */
   prints?: { command: string; end: string }
   deltas: string[]
+  /** How long the model waits before each reply. */
+  thinksMs?: number
 }
 
 export interface Outcome extends TimedRun {
+  /** The time beyond the model's waiting. */
+  addedMs: number
   firstRequestKb: number
   stepMs?: number
   repeatedPercent?: number
@@ -27,12 +31,12 @@ const upTo = (count: number): number[] => Array.from({ length: count }, (_, inde
 
 /** Has a contestant do a task, and throws unless all of it was done. */
 export async function perform(seat: Seat, task: Task): Promise<Outcome> {
-  const { steps, prints, deltas } = task
+  const { steps, prints, deltas, thinksMs } = task
   const trace = join(seat.cwd, 'ran.txt')
   const calls = upTo(steps).map((step): Reply => {
     return { command: `echo ${step} >> ran.txt; echo ok${prints ? `; ${prints.command}` : ''}` }
   })
-  const requests = seat.model.play([...calls, { deltas }])
+  const requests = seat.model.play([...calls, { deltas }], { thinksMs })
   const run = await timedRun(seat.exec('Do the task.'), seat)
   const ran = existsSync(trace) ? readFileSync(trace, 'utf8') : ''
   rmSync(trace, { force: true })
@@ -47,6 +51,7 @@ export async function perform(seat: Seat, task: Task): Promise<Outcome> {
   if (!run.stdout.includes(deltas.join(''))) throw fail('the answer was not printed')
   return {
     ...run,
+    addedMs: requests.reduce((ms, { waitedMs }) => ms - waitedMs, run.ms),
     firstRequestKb: bodyOf(first).length / 1000,
     ...(steps ? { stepMs: (last.at - first.at) / steps, repeatedPercent: repeatedPrefix(requests) } : {}),
   }
@@ -63,6 +68,7 @@ interface Figure extends Omit<Row, 'values'> {
 
 const TIME: Figure = { label: 'time', unit: 'ms', of: outcome => outcome.ms }
 const SECONDS: Figure = { label: 'time', unit: 's', of: outcome => outcome.ms / 1000 }
+const ADDED: Figure = { label: 'time added', unit: 'ms', of: outcome => outcome.addedMs }
 const MEMORY: Figure = { label: 'peak memory', unit: 'MB', of: outcome => outcome.peakMb }
 const STEP: Figure = { label: 'one step', unit: 'ms', of: outcome => outcome.stepMs }
 const REQUEST: Figure = { label: 'first request', unit: 'KB', of: outcome => outcome.firstRequestKb }
@@ -82,13 +88,16 @@ function workload(title: string, task: Task, figures: Figure[], maxRuns = Infini
 
 const LONG_RUN: Task = { ...ONE_REPLY, steps: 500, prints: { command: 'seq 1 500', end: '499\n500' } }
 const STREAM: Task = { steps: 0, deltas: upTo(50_000).map(index => (index % 10 ? 'word ' : 'stop.')) }
+const SLOW_MODEL: Task = { ...ONE_REPLY, steps: 10, thinksMs: 1000 }
 
-const LARGE_REPOSITORY: Scenario = {
-  title: '20 steps among 50,000 files, the first run',
-  async run({ contestants, runs }) {
-    const samples = await inFreshClones({ files: 50_000, contestants, runs }, seat => perform(seat, FIRST_RUN))
-    return [SECONDS, MEMORY].map(({ label, unit, of }) => ({ label, unit, values: medians(samples, of) }))
-  },
+function inLargeRepository(title: string, task: Task, figures: Figure[]): Scenario {
+  return {
+    title,
+    async run({ contestants, runs }) {
+      const samples = await inFreshClones({ files: 50_000, contestants, runs }, seat => perform(seat, task))
+      return figures.map(({ label, unit, of }) => ({ label, unit, values: medians(samples, of) }))
+    },
+  }
 }
 
 export const WORKLOADS: Record<string, Scenario> = {
@@ -96,5 +105,6 @@ export const WORKLOADS: Record<string, Scenario> = {
   steps50: workload('50 steps', { ...ONE_REPLY, steps: 50 }, [TIME, STEP, MEMORY, PREFIX]),
   steps500: workload('500 steps', LONG_RUN, [SECONDS, MEMORY, PREFIX], 1),
   stream: workload('50,000 deltas', STREAM, [TIME, MEMORY]),
-  large: LARGE_REPOSITORY,
+  large: inLargeRepository('20 steps among 50,000 files, the first run', FIRST_RUN, [SECONDS, MEMORY]),
+  slow: inLargeRepository('10 steps among 50,000 files with a slow model', SLOW_MODEL, [ADDED]),
 }

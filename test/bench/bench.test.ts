@@ -19,6 +19,15 @@ test('dscode does a task of the benchmark, and its requests only grow', async ()
   expect(outcome.repeatedPercent).toBe(100)
 }, 30_000)
 
+test('the waiting of a slow model is measured, and is no part of the time added', async () => {
+  const seat = await seatOf(dscode)
+  const play = vi.spyOn(seat.model, 'play')
+  const { ms, addedMs } = await perform(seat, { ...ONE_REPLY, thinksMs: 20 })
+  const [{ waitedMs }] = play.mock.results[0].value
+  expect(waitedMs).toBeGreaterThan(0)
+  expect(addedMs).toBe(ms - waitedMs)
+}, 30_000)
+
 test('a contestant that prints the answer without running the commands gets no figure', async () => {
   const source = `
     const ask = () => new Promise(done => require('http')
