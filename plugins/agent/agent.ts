@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import {
+  AsyncParallelHook,
   AsyncSeriesBailHook,
   AsyncSeriesHook,
   AsyncSeriesWaterfallHook,
@@ -29,6 +30,7 @@ export function createHooks(): Agent['hooks'] {
     message: new AsyncSeriesWaterfallHook(['content', 'turn', 'actor']),
     step: new AsyncSeriesHook(['turn']),
     request: new AsyncSeriesWaterfallHook(['request', 'turn']),
+    thinking: new AsyncParallelHook(['turn', 'over']),
     failure: new AsyncSeriesBailHook(['error', 'turn']),
     turnEnd: new AsyncSeriesBailHook(['turn']),
     turnDone: new AsyncSeriesHook(['ending', 'turn']),

@@ -1,4 +1,5 @@
 import type {
+  AsyncParallelHook,
   AsyncSeriesBailHook,
   AsyncSeriesHook,
   AsyncSeriesWaterfallHook,
@@ -129,6 +130,11 @@ export interface Agent {
     step: AsyncSeriesHook<[Turn]>
     /** A change here is not logged, and one before the request's end loses the provider's cache. */
     request: AsyncSeriesWaterfallHook<[ModelRequest, Turn]>
+    /**
+     * @experimental The reply is taking a while, so there is time to prepare for it. The turn waits for no tap, and the
+     * signal fires when the request is over.
+     */
+    thinking: AsyncParallelHook<[Turn, AbortSignal]>
     /** A request failed for good. Return true, after mending the cause, to take the step again. */
     failure: AsyncSeriesBailHook<[unknown, Turn], true | undefined>
     /** The model has answered. Return true, after a `tell`, to make the turn go on. */

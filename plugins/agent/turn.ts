@@ -9,6 +9,8 @@ import { AGENT, type Prompt } from './prompt.ts'
 
 /** How long a stopped turn waits for a tap that ignores its signal. */
 const GRACE_MS = 500
+/** By then the request has left, and the Host has nothing to do but wait. */
+const THINKING_MS = 150
 
 export interface TurnDependencies {
   hooks: Agent['hooks']
@@ -87,7 +89,9 @@ export class RunningTurn implements Turn {
     const request = await this.waitFor(hooks.request.promise(logged, this))
     const onDelta = (delta: Delta): void => this.#stream(delta)
     try {
-      const reply = await models.ask({ session, purpose: 'turn', actor: this.#model, request, signal, onDelta })
+      const reply = await this.#whileThinking(
+        models.ask({ session, purpose: 'turn', actor: this.#model, request, signal, onDelta }),
+      )
       this.#record(reply.content, reply.finish)
       this.steps++
       return reply
@@ -103,6 +107,21 @@ export class RunningTurn implements Turn {
     const { session, signal } = this
     await this.#deps.tools.callAll(calls.map(call => ({ ...call, session, signal, actor: this.#model })))
     signal.throwIfAborted()
+  }
+
+  async #whileThinking(reply: Promise<Reply>): Promise<Reply> {
+    let over: AbortController | undefined
+    const timer = setTimeout(() => {
+      over = new AbortController()
+      // What could not be prepared is done again when it is needed, and fails then.
+      this.#deps.hooks.thinking.promise(this, over.signal).catch(() => {})
+    }, THINKING_MS)
+    try {
+      return await reply
+    } finally {
+      clearTimeout(timer)
+      over?.abort()
+    }
   }
 
   async #refreshPrompt(): Promise<void> {

@@ -32,6 +32,25 @@ test('a steering message joins the next step, a queued one gets its own turn, an
   expect(contents(run.model.requests[2]).slice(2)).toEqual(['poked', 'told', 'steer', 'One.', 'queued'])
 })
 
+test('a slow reply gives taps time to prepare, and one that fails or never ends does not hold up the turn', async () => {
+  const p = project()
+  const body = `agent.hooks.thinking.tapPromise('mine', async ({ steps }, over) => {
+    over.addEventListener('abort', () => console.log('over', steps))
+    ;(await import('node:fs')).writeFileSync('thinking-' + steps, '')
+    if (steps === 0) throw new Error('Not prepared.')
+    await new Promise(() => {})
+  })
+  tool('poke', () => 'poked')`
+  const slowly = (step, reply) => () =>
+    expect
+      .poll(() => p.exists(`thinking-${step}`))
+      .toBe(true)
+      .then(() => reply)
+  const run = await turnWith(body, [slowly(0, calls('poke')), slowly(1, says('Done.'))], p)
+  expect(run.result.reason).toBe('completed')
+  expect((run.stdout + run.stderr).match(/over \d/g)).toEqual(['over 0', 'over 1'])
+})
+
 test('a waiting message survives SIGKILL', async () => {
   const p = project()
   const body = `tool('crash', (_, { session }) => {
