@@ -8,25 +8,48 @@ import type { Dependencies } from './dependencies.ts'
 const COMMITS = 5
 const MAX_CHARACTERS = 10_000
 
+export interface Changed {
+  status: string
+  /** From the workspace. */
+  path: string
+}
+
 export interface Findings {
-  /** With paths from the workspace. Undefined if git failed or was too slow. */
-  changed?: { status: string; path: string }[]
+  /** Undefined if git failed, was too slow or was not asked. */
+  changed?: Changed[]
   commits: string[]
+}
+
+interface Place {
+  top: string
+  cwd: string
+  folders: GitFolders
 }
 
 /** Whatever git finds in time. */
 export async function askGit(
   { host, processes, waitMs }: Dependencies,
-  { top, cwd, folders }: { top: string; cwd: string; folders: GitFolders },
+  { top, cwd, folders }: Place,
+  { withChanges }: { withChanges: boolean },
 ): Promise<Findings> {
   const over = new AbortController()
   const findings: Findings = { commits: [] }
   const asking = withUsersGit({ processes, home: host.home, top, folders, signal: over.signal }, git => {
-    const work = [changedFiles(git, relative(top, cwd)), latestCommits(git)]
+    const work = [...(withChanges ? [changedFiles(git, relative(top, cwd))] : []), latestCommits(git)]
     return within(waitMs, Promise.allSettled(work.map(async part => Object.assign(findings, await part))))
   })
   if ((await asking.catch(() => {})) === TIMED_OUT) over.abort()
   return { ...findings }
+}
+
+/** Undefined if git fails, or is stopped. */
+export function askForChanges(
+  { host, processes }: Dependencies,
+  { top, cwd, folders }: Place,
+  signal: AbortSignal,
+): Promise<Changed[] | undefined> {
+  const ask = async (git: Git): Promise<Changed[] | undefined> => (await changedFiles(git, relative(top, cwd))).changed
+  return withUsersGit({ processes, home: host.home, top, folders, signal }, ask).catch(() => undefined)
 }
 
 async function changedFiles(git: Git, under: string): Promise<Partial<Findings>> {

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { project, says } from '../support/project.ts'
+import { calls, project, says } from '../support/project.ts'
 import { bearingsIn, patient } from './support.ts'
 
 function repository(files = { 'a.txt': 'a', 'pkg/b.txt': 'b' }, message = 'First') {
@@ -78,4 +78,29 @@ test('a git that hangs or fails costs only its own lines', async () => {
   rmSync(join(here.cwd, '.git/index'))
   execFileSync('mkfifo', [join(here.cwd, '.git/index')])
   expect(await bearingsOf(here, { args: [] })).toContain(unknown)
+})
+
+test('in a large repository, the changes are found while the model thinks and go with the second request', async () => {
+  // Long names make a large index of few files.
+  const folder = `${'long'.repeat(60)}/`.repeat(3)
+  const many = Array.from({ length: 1400 }, (_, at) => [`${folder}${at}`, ''])
+  const here = repository({ ...Object.fromEntries(many), 'a.txt': 'a' })
+  for (const path of ['a.txt', 'secret.pem']) here.write(path, 'changed')
+  // dscode removes its GIT_DIR once git has answered.
+  const ran = here.write('../ran', '')
+  const git = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim()
+  const noting = `#!/bin/sh\ncase "$*" in *' status '*) printf %s "$GIT_DIR" > ${ran} ;; esac\nexec ${git} "$@"\n`
+  chmodSync(here.write('../bin/git', noting), 0o755)
+  const thinking = async () => {
+    await expect.poll(() => here.read('../ran') !== '' && !existsSync(here.read('../ran'))).toBe(true)
+    return calls('write', { path: 'later.txt', content: '' })
+  }
+  const env = { PATH: `${here.root}/bin:${here.env.PATH}` }
+  const run = await here.turn([thinking, says('Done.')], ['--deny', 'read(*.pem)'], { env })
+  const [first, second] = run.model.requests
+  expect(bearingsIn(first)).toContain('Changed: not known yet; may follow\nLatest commits:')
+  expect(second.messages.slice(0, first.messages.length)).toEqual(first.messages)
+  const added = second.messages.slice(first.messages.length)
+  expect(added.map(({ role }) => role)).toEqual(['assistant', 'tool', 'user'])
+  expect(added[2].content).toMatch(/^The workspace before your first step:\n.*\nChanged: M a\.txt\n/s)
 })
