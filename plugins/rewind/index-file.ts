@@ -59,7 +59,8 @@ export class IndexEntry {
   }
 
   copyTo(target: Buffer, offset: number): void {
-    this.#bytes.copy(target, offset, this.#start, this.#start + AT.flags)
+    // For so few bytes, a loop is several times quicker than `copy`.
+    for (let at = 0; at < AT.flags; at++) target[offset + at] = this.#bytes[this.#start + at] as number
   }
 
   #number(field: number): number {
@@ -68,17 +69,18 @@ export class IndexEntry {
 }
 
 /** Empty for a file that is missing or not understood, such as a split index or one with SHA-256 hashes. */
-export function readIndex(file: string): IndexEntry[] {
+export function readIndex(file: string, only?: Set<string>): IndexEntry[] {
   const bytes = bytesAt(file)
   try {
-    return bytes?.toString('latin1', 0, 4) === 'DIRC' ? parse(bytes) : []
+    return bytes?.toString('latin1', 0, 4) === 'DIRC' ? parse(bytes, only) : []
   } catch {
     return []
   }
 }
 
-function parse(bytes: Buffer): IndexEntry[] {
+function parse(bytes: Buffer, only: Set<string> | undefined): IndexEntry[] {
   const sharesPrefixes = bytes.readUInt32BE(4) === 4
+  const text = bytes.toString('latin1')
   const entries: IndexEntry[] = []
   let [start, name] = [HEADER_BYTES, '']
   for (let left = bytes.readUInt32BE(8); left > 0; left--) {
@@ -87,10 +89,11 @@ function parse(bytes: Buffer): IndexEntry[] {
     const { value: dropped, end: from } = sharesPrefixes
       ? readVarint(bytes, afterFlags)
       : { value: name.length, end: afterFlags }
-    const end = bytes.indexOf(0, from)
-    name = name.slice(0, name.length - dropped) + bytes.toString('latin1', from, end)
+    const end = text.indexOf('\0', from)
+    name = name.slice(0, name.length - dropped) + text.slice(from, end)
     if (!name || Math.min(name.length, NAME_LENGTH) !== (flags & NAME_LENGTH)) return []
-    entries.push(new IndexEntry(NOT_ASCII.test(name) ? decodeNames(Buffer.from(name, 'latin1')) : name, bytes, start))
+    const path = NOT_ASCII.test(name) ? decodeNames(Buffer.from(name, 'latin1')) : name
+    if (!only || only.has(path)) entries.push(new IndexEntry(path, bytes, start))
     start = sharesPrefixes ? end + 1 : start + padded(end - start)
   }
   return entries

@@ -3,26 +3,19 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
 import { definePlugin } from '../../host/plugin.ts'
-import { entryAt } from '../../lib/entries.ts'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import { gitFoldersOf, topOf } from '../../lib/repository.ts'
 import { STAGE } from '../../lib/stages.ts'
-import type { Turn } from '../agent/api.ts'
 import type { Rewind } from './api.ts'
 import type { AgentDependencies } from './dependencies.ts'
-import { pendingFile, repositoryOf, sharedIndex } from './places.ts'
+import { isLargeIndex, pendingFile, repositoryOf, sharedIndex } from './places.ts'
 import type { Recorder } from './recorder.ts'
 import { isSweepDue } from './upkeep.ts'
-
-/** That of about 2,000 files. A smaller repository's first scan is too quick to be worth starting for nothing. */
-const LARGE_INDEX_BYTES = 200_000
-/** By then the request has left, and the Host has nothing to do but wait. */
-const THINKING_MS = 150
 
 function needsPreparing(home: string, root: string): boolean {
   const top = topOf(root)
   const folders = top && gitFoldersOf(top)
-  const isLarge = folders && (entryAt(join(folders.own, 'index'))?.size ?? 0) > LARGE_INDEX_BYTES
+  const isLarge = folders && isLargeIndex(join(folders.own, 'index'))
   return Boolean(isLarge) && !existsSync(sharedIndex(repositoryOf(home, root)))
 }
 
@@ -58,12 +51,6 @@ function workInSessions(deps: AgentDependencies): void {
   let loading: Promise<Recorder> | undefined
   const recorder = (): Promise<Recorder> =>
     (loading ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(deps)))
-  const timers = new WeakMap<Turn, NodeJS.Timeout>()
-  async function prepare(turn: Turn): Promise<void> {
-    if (!needsPreparing(host.home, turn.session.cwd)) return
-    const loaded = await recorder()
-    if (timers.has(turn)) loaded.prepare(turn)
-  }
 
   tools.hooks.before.tapPromise('rewind', async call => {
     if (call.action.effect === 'write' || call.action.effect === 'execute') await (await recorder()).before(call)
@@ -74,10 +61,15 @@ function workInSessions(deps: AgentDependencies): void {
     return result
   })
   agent.hooks.request.tapPromise('rewind', async (request, turn) => {
-    if (turn.steps === 0 && !timers.has(turn))
-      timers.set(turn, setTimeout(() => void prepare(turn), THINKING_MS).unref())
     ;(await loading)?.activityOf(turn.session)?.rest(turn.session)
     return request
+  })
+  agent.hooks.thinking.tapPromise('rewind', async (turn, over) => {
+    const isFirstScanDue = turn.steps === 0 && needsPreparing(host.home, turn.session.cwd)
+    const loaded = await (isFirstScanDue ? recorder() : loading)
+    if (over.aborted) return
+    if (isFirstScanDue) loaded?.prepare(turn)
+    await loaded?.watchForSaves(turn.session, over)
   })
   // Other taps may run commands of their own when the model has finished.
   agent.hooks.turnEnd.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async ({ session }) => {
@@ -86,8 +78,6 @@ function workInSessions(deps: AgentDependencies): void {
   })
   // Ahead of other taps, which may report the turn or change files themselves.
   agent.hooks.turnDone.tapPromise({ name: 'rewind', stage: STAGE.recordChanges }, async (_ending, turn) => {
-    clearTimeout(timers.get(turn))
-    timers.delete(turn)
     await (await loading)?.after(turn.session)
     if (isSweepDue(host.home, config.maxStoredBytes)) await (await import('./sweep.ts')).sweep(deps)
   })

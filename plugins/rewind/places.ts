@@ -1,5 +1,11 @@
 import { basename, join } from 'node:path'
+import { entryAt } from '../../lib/entries.ts'
 import { sha256 } from '../../lib/hash.ts'
+
+/** That of about 2,000 files. A scan of fewer is too quick to be worth any work ahead. */
+const LARGE_INDEX_BYTES = 200_000
+
+export const isLargeIndex = (file: string): boolean => (entryAt(file)?.size ?? 0) > LARGE_INDEX_BYTES
 
 export const snapshotsFolder = (home: string): string => join(home, 'snapshots')
 

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -8,7 +9,8 @@ import { closeTurn, type Opening } from './closing.ts'
 import { coverageOf } from './coverage.ts'
 import { ACTOR, type AgentDependencies } from './dependencies.ts'
 import { isUnbounded } from './other-sessions.ts'
-import { pendingFile, repositoryOf, turnFolder } from './places.ts'
+import { isLargeIndex, pendingFile, repositoryOf, turnFolder } from './places.ts'
+import { SaveWatch } from './save-watch.ts'
 import { changedPaths, openingScan } from './scan.ts'
 import { Snapshots } from './snapshots.ts'
 import { stashesOf } from './stashes.ts'
@@ -18,6 +20,8 @@ import { noteGrowth } from './upkeep.ts'
 interface Recording {
   work: TurnWork
   opening: Promise<Opening | undefined>
+  /** `false` once the workspace has proved too small for one, or cannot be watched. */
+  watch?: SaveWatch | false
 }
 
 /** Takes one snapshot before a turn's first change, and one when the turn is over. */
@@ -34,11 +38,25 @@ export class Recorder {
 
   /** Starts a workspace's first scan while the model thinks. If it fails, so will the opening, which reports it. */
   prepare({ session, signal }: Turn): void {
-    if (this.#recordings.has(session) || this.#owner(session) !== session || this.#givenUp.has(session)) return
+    if (this.#recordings.has(session) || this.#preparations.has(session)) return
+    if (this.#owner(session) !== session || this.#givenUp.has(session)) return
     const stop = new AbortController()
     const scan = async (): Promise<unknown> =>
       openingScan(new Snapshots(this.#deps, session, AbortSignal.any([signal, stop.signal])))
     this.#preparations.set(session, { stop, done: scan().catch(() => {}) })
+  }
+
+  /** Starts a watch while the model thinks, so that the turn's later commands need not wait for a scan. */
+  async watchForSaves(thinker: Session, over: AbortSignal): Promise<void> {
+    const session = this.#owner(thinker)
+    const [recording, turn] = [this.#recordings.get(session), this.#deps.agent.turn(session)]
+    const opening = await recording?.opening
+    if (recording?.watch && !recording.watch.isLive) await recording.watch.close()
+    if (!recording || !opening || !turn || over.aborted || this.#recordings.get(session) !== recording) return
+    if (recording.watch === false || recording.watch?.isLive) return
+    const index = join(turnFolder(repositoryOf(this.#deps.host.home, session.cwd), session.id), 'index')
+    const scan = (): Promise<string[]> => this.#changedPaths(session, turn.signal)
+    recording.watch = (isLargeIndex(index) && SaveWatch.start(session.cwd, opening.leftOut, scan)) || false
   }
 
   async before(call: Call): Promise<void> {
@@ -52,8 +70,10 @@ export class Recorder {
     this.#recordings.set(session, recording)
     recording.work.noteCall(call)
     if (!(await recording.opening) || !isUnbounded(call.action)) return
+    const changed = async (): Promise<string[]> =>
+      (recording.watch && (await recording.watch.take())) || this.#changedPaths(session, turn.signal)
     // If this fails, so will the closing, which reports it.
-    await recording.work.lookForSaves(session.cwd, () => this.#changedPaths(session, turn.signal)).catch(() => {})
+    await recording.work.lookForSaves(session.cwd, changed).catch(() => {})
   }
 
   /** Of the turn that this session's work belongs to, once that has changed anything. */
@@ -67,8 +87,10 @@ export class Recorder {
     this.#recordings.delete(session)
     this.#preparations.delete(session)
     const opening = await recording?.opening
-    preparation?.stop.abort()
+    // An opening has waited for it.
+    if (!opening) preparation?.stop.abort()
     await preparation?.done
+    if (recording?.watch) await recording.watch.close()
     if (!opening) return
     await this.#attempt(session, snapshots =>
       closeTurn(this.#deps, { session, snapshots, opening, work: recording?.work }),

@@ -75,7 +75,7 @@ export function closingScan(snapshots: Snapshots, turn: string, matters: (path: 
     const changed = await changedSince(turn, new Scan(snapshots, scratch))
     const paths = new Set(changed.filter(path => matters(path) && !snapshots.isHidden(path)))
     if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [], tooLarge: [] }
-    const old = readIndex(join(turn, 'index')).filter(({ path }) => paths.has(path))
+    const old = readIndex(join(turn, 'index'), paths)
     const [now, missing] = await Promise.all([
       snapshots.takeOnly([...paths]),
       new SharedObjects(snapshots).take([...new Set(old.map(({ hash }) => hash))], join(turn, 'objects')),
