@@ -30,6 +30,10 @@ export class TreeIndex {
     return this.#folders.size
   }
 
+  get folders(): string[] {
+    return [...this.#folders.keys()]
+  }
+
   scan(roots: readonly string[]): string[] {
     const seen = new Map<string, Folder>()
     const pending = [...roots]

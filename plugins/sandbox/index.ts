@@ -87,6 +87,10 @@ export default definePlugin({
       return permissions.preset(session) === 'danger-full-access'
     }
 
+    function canEscalate(session: Session): boolean {
+      return tools.list(session).some(({ parameters }) => 'escalate' in recordAt(parameters, 'properties'))
+    }
+
     /** Undefined if the session's commands get no sandbox of dscode's. */
     async function backendOf(session: Session): Promise<SandboxBackend | undefined> {
       return isExternal || hasFullAccess(session) ? undefined : (await backends.choice()).backend
@@ -111,7 +115,7 @@ export default definePlugin({
       return false
     }
 
-    /** A sandbox takes as long to start as the first command takes to be judged and the workspace to be saved. */
+    /** A sandbox starts while the model thinks, or else while the first command is judged and the workspace saved. */
     async function prepare(session: Session): Promise<void> {
       const backend = await backendOf(session)
       if (backend && !processes.isFrozen?.(session)) (await loaded()).boxes.prepare(session, backend)
@@ -173,6 +177,11 @@ export default definePlugin({
       if (event.type === 'settings') followPresets()
       if (event.type === 'tool.call' && event.data.action?.sandboxed) prepare(session).catch(() => {})
     })
+    agent?.hooks.thinking.tapPromise('sandbox', async ({ session }, over) => {
+      // Many sub-agents may run at once, and only read.
+      if (!session.parent && canEscalate(session)) await prepare(session)
+      runtime?.boxes.find(session)?.watchTree(over)
+    })
     // A temporary change leaves no event, and is made only after this hook.
     agent?.hooks.configure.tap('sandbox', () => void setImmediate(followPresets))
     agent?.hooks.open.tapPromise('sandbox', publishAhead)
@@ -205,10 +214,7 @@ export default definePlugin({
     agent?.addPromptSection({
       name: 'sandbox',
       text(session) {
-        const canEscalate = tools
-          .list(session)
-          .some(({ parameters }) => 'escalate' in recordAt(parameters, 'properties'))
-        if (isExternal || hasFullAccess(session) || !canEscalate) return undefined
+        if (isExternal || hasFullAccess(session) || !canEscalate(session)) return undefined
         return PROMPT + (session.parent ? OF_CHILD : '')
       },
     })

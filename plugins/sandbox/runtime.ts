@@ -50,6 +50,7 @@ export class Runtime {
 
   async endTurn(session: Session, signal: AbortSignal): Promise<void> {
     this.calls.endAll(session)
+    this.boxes.find(session)?.restTree()
     this.#settle()
     await this.#unreviewed?.askAboutCommands(session, signal)
     this.#unreviewed?.tell(session)

@@ -121,6 +121,20 @@ export class SessionBox {
     }).catch(() => {})
   }
 
+  /** Lets the next command do without a search of a large tree, if nobody changes it until then. */
+  watchTree(over: AbortSignal): void {
+    const { watch } = this.#around
+    this.#inTurn(async () => {
+      const survey = this.#live?.writer.survey
+      if (survey && !over.aborted && !watch.isExposed && unreadableGlobs(survey.policy).length === 0)
+        survey.stillness.watch(() => watch.check())
+    }).catch(() => {})
+  }
+
+  restTree(): void {
+    void this.#inTurn(async () => this.#survey?.stillness.rest())
+  }
+
   async startInContainer(request: Request): Promise<RunningProcess> {
     let isRunning = true
     const survey = this.follow({ mounted: false })
@@ -136,12 +150,12 @@ export class SessionBox {
     return this.#checkedAfter({ ...running, exited: running.exited.finally(over) })
   }
 
-  /** The survey for the session's present policy, freshly searched and checked. */
-  follow({ mounted }: { mounted: boolean }): Survey {
+  /** The survey for the session's present policy, freshly searched and checked. `still` is one that needs no scan. */
+  follow({ mounted, still }: { mounted: boolean; still?: Survey | undefined }): Survey {
     const survey = this.#presentSurvey({ mounted })
     // A hidden file must be found before the next command, however large the tree.
     if (unreadableGlobs(survey.policy).length > 0) this.#around.watch.check()
-    else this.#around.watch.checkSoon()
+    else this.#around.watch.checkSoon(survey === still ? survey : undefined)
     return survey
   }
 
@@ -203,13 +217,15 @@ export class SessionBox {
   }
 
   async #fresh(backend: SandboxBackend): Promise<Live> {
+    const earlier = this.#survey
+    const still = (await earlier?.stillness.holds()) ? earlier : undefined
     if (this.#isClosed || this.#session?.closed)
       throw new Error('The session has closed, so no process can start in it.')
     const prepared = this.#prepared
     this.#prepared = undefined
     const isChecked =
       prepared?.survey === this.#presentSurvey({ mounted: true }) && performance.now() - prepared.at < FRESH_MS
-    const survey = isChecked ? prepared.survey : this.follow({ mounted: true })
+    const survey = isChecked ? prepared.survey : this.follow({ mounted: true, still })
     const live = this.#live
     const isCurrent = live?.box.isAlive && live.writer.survey === survey
     const obstacle = isCurrent

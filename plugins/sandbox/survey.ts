@@ -10,6 +10,7 @@ import type { PathPolicy } from '../permissions/api.ts'
 import { accessTo, isVisible } from './access.ts'
 import type { Check, Kind } from './integrity/checker.ts'
 import { type GitPart, gitPartsOf, linkedHooks, NestedRepositories } from './integrity/git-parts.ts'
+import { Stillness } from './stillness.ts'
 
 /** Each mount slows the start, so the config and hooks of further submodules are only watched. */
 const MAX_GIT_MOUNTS = 64
@@ -43,12 +44,14 @@ export class Survey {
   manifests = new Set<string>()
   readonly isWriteDenied: Matcher
   readonly isReadDenied: Matcher
+  readonly stillness: Stillness
   readonly #isSecret: Matcher
   readonly #names: Set<string>
   readonly #index: TreeIndex
   readonly #nested = new NestedRepositories()
   readonly #folders: string[]
   readonly #searched: string[]
+  #matches: string[] = []
 
   constructor({ policy, cwd, mounted }: { policy: PathPolicy; cwd: string; mounted: boolean }) {
     const [hiddenGlobs, protectedGlobs] = mounted ? [unreadableGlobs(policy), policy.protectedGlobs ?? []] : [[], []]
@@ -75,6 +78,7 @@ export class Survey {
         (this.isReadDenied(path) && !this.isReadDenied(dirname(path))),
       enters: path => !policy.hidden.includes(path) && !this.#isSecret(path),
     })
+    this.stillness = new Stillness(this.#index)
   }
 
   /** How many `stat` calls a search and its check take, roughly. */
@@ -91,11 +95,16 @@ export class Survey {
     return true
   }
 
-  search(): void {
+  /** `isStill`: the folders are known to be as they were, so only what lies outside them is looked at again. */
+  search({ isStill = false } = {}): void {
+    if (!isStill) {
+      this.stillness.noteScan()
+      this.#matches = this.#index.scan(this.#searched)
+    }
     this.tops = [...new Set(this.#folders.flatMap(root => topOf(root) ?? []))].filter(top =>
       isVisible(top, this.policy),
     )
-    const matches = this.#index.scan(this.#searched)
+    const matches = this.#matches
     const isWritable = (path: string): boolean => accessTo(path, this.policy) === 'writable'
     const nested = matches.filter(path => basename(path).toLowerCase() === '.git').map(dirname)
     const own = this.tops.flatMap(gitPartsOf)

@@ -74,6 +74,7 @@ export class Watch {
     for (const writer of this.#writers) if (writer.survey === survey) writer.isBusy = () => false
     this.settle()
     this.#surveys.delete(survey)
+    survey.stillness.rest()
   }
 
   /** Call it right after a check, before the writer's process starts. */
@@ -94,11 +95,17 @@ export class Watch {
     }
   }
 
-  /** Around a command. In a huge tree it may be put off, and then the tree counts as exposed until it is made. */
-  checkSoon(): void {
+  /**
+   * Around a command. In a huge tree it may be put off, and then the tree counts as exposed until it is made.
+   * `still`: a survey whose folders have not changed. That counts only while no command can have changed them.
+   */
+  checkSoon(still?: Survey): void {
     const wait = this.#dueAt - performance.now()
     if (!this.isExposed && performance.now() < this.#freshUntil) this.#checkFound()
-    else if (wait <= 0 || !this.isExposed) this.check()
+    else if (!this.isExposed) {
+      still?.search({ isStill: true })
+      this.check(still)
+    } else if (wait <= 0) this.check()
     else this.#putOff ??= setTimeout(() => this.check(), wait).unref()
   }
 
