@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { entryAt } from '../../lib/entries.ts'
+import { childrenOf, entryAt } from '../../lib/entries.ts'
 import { onDisk } from '../../lib/file-names.ts'
 
 /** A path and each folder above it, the deepest first. */
@@ -30,5 +30,18 @@ export function folderCheck(root: string): (path: string) => boolean {
       answers.get(folder) ?? (liesInFolders(folder) && entryAt(onDisk(join(root, folder)))?.isDirectory() === true)
     answers.set(folder, answer)
     return answer
+  }
+}
+
+/** The folders whose files a snapshot covers. Each is read only after it has been given. */
+export function* foldersOf(root: string, leftOut: string[]): Iterable<string> {
+  const skipped = new Set(leftOut.map(path => `${root}/${path}`))
+  const folders = [root]
+  for (const folder of folders) {
+    yield folder
+    for (const child of childrenOf(folder)) {
+      const path = `${folder}/${child.name}`
+      if (child.isDirectory() && child.name !== '.git' && !skipped.has(path)) folders.push(path)
+    }
   }
 }

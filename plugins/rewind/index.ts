@@ -68,7 +68,7 @@ function workInSessions(deps: AgentDependencies): void {
     const isFirstScanDue = turn.steps === 0 && needsPreparing(host.home, turn.session.cwd)
     const loaded = await (isFirstScanDue ? recorder() : loading)
     if (over.aborted) return
-    if (isFirstScanDue) loaded?.prepare(turn)
+    if (isFirstScanDue) loaded?.prepare(turn, over)
     await loaded?.watchForSaves(turn.session, over)
   })
   // Other taps may run commands of their own when the model has finished.

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate as nextLoop } from 'node:timers/promises'
 import { codeOf, messageOf } from '../../lib/errors.ts'
 import type { Turn } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -10,8 +11,9 @@ import { coverageOf } from './coverage.ts'
 import { ACTOR, type AgentDependencies } from './dependencies.ts'
 import { isUnbounded } from './other-sessions.ts'
 import { isLargeIndex, pendingFile, repositoryOf, turnFolder } from './places.ts'
+import type { Prepared } from './prepared.ts'
 import { SaveWatch } from './save-watch.ts'
-import { changedPaths, openingScan } from './scan.ts'
+import { changedPaths, openingScan, preparingScan } from './scan.ts'
 import { Snapshots } from './snapshots.ts'
 import { stashesOf } from './stashes.ts'
 import { TurnWork } from './turn-work.ts'
@@ -20,15 +22,16 @@ import { noteGrowth } from './upkeep.ts'
 interface Recording {
   work: TurnWork
   opening: Promise<Opening | undefined>
-  /** `false` once the workspace has proved too small for one, or cannot be watched. */
-  watch?: SaveWatch | false
+  watch?: SaveWatch | undefined
+  /** The workspace has proved too small for a watch, or cannot have one. */
+  isUnwatched?: boolean
 }
 
 /** Takes one snapshot before a turn's first change, and one when the turn is over. */
 export class Recorder {
   readonly #deps: AgentDependencies
   readonly #recordings = new WeakMap<Session, Recording>()
-  readonly #preparations = new WeakMap<Session, { done: Promise<unknown>; stop: AbortController }>()
+  readonly #preparations = new WeakMap<Session, { done: Promise<Prepared | undefined>; stop: AbortController }>()
   /** Why a session's workspace cannot be snapshotted. Trying again would cost every turn the same wait. */
   readonly #givenUp = new WeakMap<Session, string>()
 
@@ -37,13 +40,13 @@ export class Recorder {
   }
 
   /** Starts a workspace's first scan while the model thinks. If it fails, so will the opening, which reports it. */
-  prepare({ session, signal }: Turn): void {
+  prepare({ session, signal }: Turn, over: AbortSignal): void {
     if (this.#recordings.has(session) || this.#preparations.has(session)) return
     if (this.#owner(session) !== session || this.#givenUp.has(session)) return
     const stop = new AbortController()
-    const scan = async (): Promise<unknown> =>
-      openingScan(new Snapshots(this.#deps, session, AbortSignal.any([signal, stop.signal])))
-    this.#preparations.set(session, { stop, done: scan().catch(() => {}) })
+    const scan = async (): Promise<Prepared | undefined> =>
+      preparingScan(new Snapshots(this.#deps, session, AbortSignal.any([signal, stop.signal])), () => over.aborted)
+    this.#preparations.set(session, { stop, done: scan().catch(() => undefined) })
   }
 
   /** Starts a watch while the model thinks, so that the turn's later commands need not wait for a scan. */
@@ -51,12 +54,13 @@ export class Recorder {
     const session = this.#owner(thinker)
     const [recording, turn] = [this.#recordings.get(session), this.#deps.agent.turn(session)]
     const opening = await recording?.opening
-    if (recording?.watch && !recording.watch.isLive) await recording.watch.close()
+    if (recording?.watch?.isLive === false) await recording.watch.close()
     if (!recording || !opening || !turn || over.aborted || this.#recordings.get(session) !== recording) return
-    if (recording.watch === false || recording.watch?.isLive) return
+    if (recording.isUnwatched || recording.watch?.isLive) return
     const index = join(turnFolder(repositoryOf(this.#deps.host.home, session.cwd), session.id), 'index')
     const scan = (): Promise<string[]> => this.#changedPaths(session, turn.signal)
-    recording.watch = (isLargeIndex(index) && SaveWatch.start(session.cwd, opening.leftOut, scan)) || false
+    recording.watch = isLargeIndex(index) ? SaveWatch.start(session.cwd, opening.leftOut, scan) : undefined
+    recording.isUnwatched = !recording.watch
   }
 
   async before(call: Call): Promise<void> {
@@ -71,7 +75,7 @@ export class Recorder {
     recording.work.noteCall(call)
     if (!(await recording.opening) || !isUnbounded(call.action)) return
     const changed = async (): Promise<string[]> =>
-      (recording.watch && (await recording.watch.take())) || this.#changedPaths(session, turn.signal)
+      (await recording.watch?.take()) ?? this.#changedPaths(session, turn.signal)
     // If this fails, so will the closing, which reports it.
     await recording.work.lookForSaves(session.cwd, changed).catch(() => {})
   }
@@ -90,11 +94,14 @@ export class Recorder {
     // An opening has waited for it.
     if (!opening) preparation?.stop.abort()
     await preparation?.done
-    if (recording?.watch) await recording.watch.close()
     if (!opening) return
-    await this.#attempt(session, snapshots =>
-      closeTurn(this.#deps, { session, snapshots, opening, work: recording?.work }),
-    )
+    await Promise.all([
+      this.#attempt(session, snapshots =>
+        closeTurn(this.#deps, { session, snapshots, opening, work: recording?.work }),
+      ),
+      // Thousands of watches take a moment to end, and by then git is at work.
+      nextLoop().then(() => recording?.watch?.close()),
+    ])
     this.#release(session)
   }
 
@@ -124,11 +131,11 @@ export class Recorder {
     const work = async (snapshots: Snapshots, signal: AbortSignal): Promise<Opening> => {
       const preparation = this.#preparations.get(session)
       signal.addEventListener('abort', () => preparation?.stop.abort())
-      await preparation?.done
+      const prepared = await preparation?.done
       const [openedAt, turn] = [Date.now(), turnFolder(snapshots.folder, session.id)]
       this.#release(session)
       mkdirSync(turn, { recursive: true })
-      const leftOut = await openingScan(snapshots, turn)
+      const leftOut = await openingScan(snapshots, turn, prepared)
       const limits = { coverage: coverageOf(this.#deps, session), maxFileBytes: snapshots.maxFileBytes }
       const opening = { root: session.cwd, openedAt, leftOut, stashes: stashesOf(session.cwd), limits }
       writeFileSync(pendingFile(this.#deps.host.home, session.id), JSON.stringify(opening))

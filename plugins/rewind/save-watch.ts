@@ -1,6 +1,6 @@
 import { relative } from 'node:path'
-import { childrenOf } from '../../lib/entries.ts'
 import { FolderWatch } from '../../lib/folder-watch.ts'
+import { foldersOf } from './disk.ts'
 
 /** Collects the paths that change in a workspace, so that a look for the user's saves needs no scan. */
 export class SaveWatch {
@@ -22,8 +22,7 @@ export class SaveWatch {
   /** `scan` finds what changed before the watch began. Undefined where the workspace cannot be watched. */
   static start(root: string, leftOut: string[], scan: () => Promise<string[]>): SaveWatch | undefined {
     const paths = new Set<string>()
-    const folders = foldersOf(root, new Set(leftOut.map(path => `${root}/${path}`)))
-    const watch = FolderWatch.start(folders, ({ path }) => paths.add(relative(root, path)))
+    const watch = FolderWatch.start(foldersOf(root, leftOut), ({ path }) => paths.add(relative(root, path)))
     return watch && new SaveWatch(watch, paths, scan())
   }
 
@@ -43,16 +42,5 @@ export class SaveWatch {
   close(): Promise<void> {
     this.#watch.close()
     return this.#scanned
-  }
-}
-
-function* foldersOf(root: string, leftOut: Set<string>): Iterable<string> {
-  const folders = [root]
-  for (const folder of folders) {
-    yield folder
-    for (const child of childrenOf(folder)) {
-      const path = `${folder}/${child.name}`
-      if (child.isDirectory() && child.name !== '.git' && !leftOut.has(path)) folders.push(path)
-    }
   }
 }

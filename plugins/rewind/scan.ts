@@ -7,6 +7,7 @@ import { codeOf } from '../../lib/errors.ts'
 import { lineage } from './disk.ts'
 import { type IndexEntry, readIndex } from './index-file.ts'
 import { hashOf, sharedIndex } from './places.ts'
+import { hasSameEntries, indexStampOf, type Prepared, rulesOf, stampFolders } from './prepared.ts'
 import { SharedObjects } from './shared-objects.ts'
 import type { Snapshots } from './snapshots.ts'
 import { outerIgnoreRules, usersRepositories } from './users-git.ts'
@@ -27,19 +28,31 @@ const REFRESH_FROM = 200
 const LEFT_BY_SCANS = /^(index$|loan\.json$|checked-)/
 
 /**
- * Brings the workspace's shared index up to date, and leaves a copy in the folder `turn`, if there is one. Returns the
+ * Brings the workspace's shared index up to date, and leaves a copy in the folder `turn`. Returns the
  * files and folders that exist but are not in it.
  */
-export async function openingScan(snapshots: Snapshots, turn?: string): Promise<string[]> {
+export async function openingScan(snapshots: Snapshots, turn: string, prepared?: Prepared): Promise<string[]> {
+  return (await recovering(snapshots, () => updateSharedIndex(snapshots, turn, prepared))).leftOut
+}
+
+/** The same ahead of time. Unless `isLate` by then, it notes what spares the opening its search for new files. */
+export async function preparingScan(snapshots: Snapshots, isLate: () => boolean): Promise<Prepared | undefined> {
+  const [startedAt, rules] = [Date.now(), rulesOf(snapshots.root)]
+  const { leftOut, index } = await recovering(snapshots, () => updateSharedIndex(snapshots))
+  const folders = isLate() ? undefined : stampFolders(snapshots.root, leftOut, startedAt)
+  return folders && { leftOut, index, rules, folders }
+}
+
+async function recovering<T>(snapshots: Snapshots, scan: () => Promise<T>): Promise<T> {
   try {
-    return await updateSharedIndex(snapshots, turn)
+    return await scan()
   } catch (error) {
     if (!(error instanceof SyntaxError || codeOf(error) === 'GIT_FAILED')) throw error
     // What earlier scans left only saves time, and a crash of the machine can damage it.
     for (const name of readdirSync(snapshots.folder).filter(name => LEFT_BY_SCANS.test(name))) {
       rmSync(join(snapshots.folder, name), { force: true })
     }
-    return updateSharedIndex(snapshots, turn)
+    return scan()
   }
 }
 
@@ -54,7 +67,11 @@ async function changedSince(turn: string, scan: Scan): Promise<string[]> {
   return [...stale, ...untracked]
 }
 
-function updateSharedIndex(snapshots: Snapshots, turn: string | undefined): Promise<string[]> {
+function updateSharedIndex(
+  snapshots: Snapshots,
+  turn?: string,
+  prepared?: Prepared,
+): Promise<Pick<Prepared, 'leftOut' | 'index'>> {
   return snapshots.inScratch(async scratch => {
     const scan = new Scan(snapshots, scratch)
     const sharedObjects = new SharedObjects(snapshots)
@@ -63,9 +80,10 @@ function updateSharedIndex(snapshots: Snapshots, turn: string | undefined): Prom
     if (isFirst) sharedObjects.seed(scan.index)
     else linkSync(shared, scan.index)
     if (turn) sharedObjects.pin(join(turn, 'objects'))
-    const leftOut = await scan.update(sharedObjects, { isFirst })
+    const isAsPrepared = prepared && sharedObjects.areChecked && (await scan.findsAllAs(prepared))
+    const leftOut = isAsPrepared ? prepared.leftOut : await scan.update(sharedObjects, { isFirst })
     if (turn) linkSync(scan.index, join(turn, 'index'))
-    return leftOut
+    return { leftOut, index: indexStampOf(scan.index) }
   })
 }
 
@@ -119,6 +137,11 @@ class Scan {
     if (stale.length < REFRESH_FROM) return { stale, untracked: await this.#enterRepositories(others) }
     await this.#snapshots.git(['update-index', '-q', '--refresh'], { index: this.index })
     return { stale: await this.#stale(), untracked: await this.#enterRepositories(others) }
+  }
+
+  async findsAllAs(prepared: Prepared): Promise<boolean> {
+    const { root } = this.#snapshots
+    return hasSameEntries(prepared, { root, index: this.index }) && (await this.#stale()).length === 0
   }
 
   async update(sharedObjects: SharedObjects, { isFirst }: { isFirst: boolean }): Promise<string[]> {

@@ -65,11 +65,17 @@ export class SharedObjects {
     }
   }
 
+  /** Whether the lenders are as they were when they last had all that the index needs. */
+  get areChecked(): boolean {
+    const { lenders, checkedAt } = this.#sources
+    return lenders.length === 0 || stateOf(lenders) === checkedAt
+  }
+
   /** The paths in the index that must be copied after all. Call `settle` once the shared index is rid of them. */
   async mustCopy(index: string, scratch: string): Promise<{ paths: string[]; settle(): void }> {
-    const { lenders, checkedAt } = this.#sources
+    if (this.areChecked) return { paths: [], settle() {} }
+    const { lenders } = this.#sources
     const state = stateOf(lenders)
-    if (lenders.length === 0 || state === checkedAt) return { paths: [], settle() {} }
     const entries = this.#seeded?.flatMap(repository => repository.entries) ?? readIndex(index)
     const [sizes, ...converted] = await Promise.all([
       sizesOf(

@@ -1,8 +1,11 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
+import { childrenOf } from '../../lib/entries.ts'
 import { calls, project, says } from '../support/project.ts'
 import { watchesOf } from '../support/watches.ts'
-import { conversation, shell } from './support.ts'
+import { bash, conversation, shell, treeAt } from './support.ts'
 
 const FOLDERS = 100
 /** Long names make a large index of few files. */
@@ -41,3 +44,38 @@ test.runIf(process.platform === 'linux')(
     expect(files.map(p.read)).toEqual(['user;;\n', 'user;;\n', 'user;\n', 'c\n'])
   },
 )
+
+test.for([
+  ['nothing', () => {}],
+  ['a save', p => p.write('a.txt', 'user\n')],
+  ['a new file', p => p.write('some/deep/new.txt', 'user\n')],
+  ['a deletion', p => rmSync(join(p.cwd, 'a.txt'))],
+  ['an ignore rule less', p => p.write('.git/info/exclude', '')],
+])('the opening snapshot has what followed the scan that was made ahead: %s', async ([, change]) => {
+  const p = project({ ...Object.fromEntries(many), 'a.txt': 'a\n' })
+  shell(
+    p,
+    'git init -q; git add -A; git commit -qm First; mkdir -p some/deep; touch some/deep/keep; echo x.log > .git/info/exclude',
+  )
+  p.write('x.log', 'log\n')
+  const { say } = conversation(p)
+  const isScanned = () => {
+    const folders = childrenOf(join(p.home, 'snapshots')).map(({ name }) => join(p.home, 'snapshots', name))
+    const names = folders.flatMap(childrenOf).map(({ name }) => name)
+    return names.includes('index') && !names.some(name => name.startsWith('scratch-'))
+  }
+  let before: unknown
+  const [command, done] = bash(
+    'for f in *.txt some/deep/*.txt $(git ls-files -o --exclude-standard); do echo agent >> "$f"; done',
+  )
+  const thinking = async () => {
+    await expect.poll(isScanned).toBe(true)
+    change(p)
+    before = treeAt(p.cwd)
+    return command
+  }
+  await say('Change', [thinking, done])
+  expect(treeAt(p.cwd)).not.toEqual(before)
+  await say('/rewind 1 files --yes')
+  expect(treeAt(p.cwd)).toEqual(before)
+})
