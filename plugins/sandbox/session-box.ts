@@ -121,6 +121,20 @@ export class SessionBox {
     }).catch(() => {})
   }
 
+  /** Lets the next command do without a search of a large tree, if nobody changes it until then. */
+  watchTree(over: AbortSignal): void {
+    const { watch } = this.#around
+    this.#inTurn(async () => {
+      const survey = this.#live?.writer.survey
+      if (survey && !over.aborted && !watch.isExposed && unreadableGlobs(survey.policy).length === 0)
+        survey.stillness.watch(() => watch.check())
+    }).catch(() => {})
+  }
+
+  restTree(): void {
+    void this.#inTurn(async () => this.#survey?.stillness.rest())
+  }
+
   async startInContainer(request: Request): Promise<RunningProcess> {
     let isRunning = true
     const survey = this.follow({ mounted: false })
@@ -141,10 +155,11 @@ export class SessionBox {
     return this.#checked(this.#presentSurvey({ mounted }))
   }
 
-  #checked(survey: Survey): Survey {
+  /** `still`: a survey that needs no scan. */
+  #checked(survey: Survey, still?: Survey): Survey {
     // A hidden file must be found before the next command, however large the tree.
     if (unreadableGlobs(survey.policy).length > 0) this.#around.watch.check()
-    else this.#around.watch.checkSoon()
+    else this.#around.watch.checkSoon(survey === still ? survey : undefined)
     return survey
   }
 
@@ -206,13 +221,15 @@ export class SessionBox {
   }
 
   async #fresh(backend: SandboxBackend): Promise<Live> {
+    const earlier = this.#survey
+    const still = (await earlier?.stillness.holds()) ? earlier : undefined
     if (this.#isClosed || this.#session?.closed)
       throw new Error('The session has closed, so no process can start in it.')
     const prepared = this.#prepared
     this.#prepared = undefined
     const survey = this.#presentSurvey({ mounted: true })
     const isChecked = prepared?.survey === survey && performance.now() - prepared.at < FRESH_MS
-    if (!isChecked) this.#checked(survey)
+    if (!isChecked) this.#checked(survey, still)
     const live = this.#live
     const isCurrent = live?.box.isAlive && live.writer.survey === survey
     const obstacle = isCurrent
