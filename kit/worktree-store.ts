@@ -56,8 +56,11 @@ export async function releaseStaleHold(history: History, id: string): Promise<vo
 }
 
 export function hold(history: History | undefined, { id, parentId, name }: Manifest, maker = 'sub-agent'): void {
-  const apply = maker === 'sub-agent' ? '/agents' : `"dscode worktree apply ${id}"`
-  const reason = `its ${maker} ${name} has a worktree with unmerged changes. Apply them with ${apply}, or run: dscode worktree discard ${id}`
+  const remedy =
+    maker === 'sub-agent'
+      ? `Apply them with /agents, or run: dscode worktree discard ${id}`
+      : `Run "dscode worktree apply ${id}", or: dscode worktree discard ${id}`
+  const reason = `its ${maker} ${name} has a worktree with unmerged changes. ${remedy}`
   history?.hold({ id: parentId, key: holdKey(id), reason })
 }
 

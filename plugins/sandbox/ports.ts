@@ -24,10 +24,10 @@ export class Ports {
   notice(ports: number[]): void {
     for (const port of ports.filter(port => !this.#told.has(port))) {
       this.#told.add(port)
-      const closed = `The user cannot open it until they run /ports publish ${port}, or start with --publish-port ${port}.`
+      const closed = `No browser can open it until dscode is given /ports publish ${port}, or started with --publish-port ${port}.`
       const url = this.#urlOf(port)
       this.#source.report(
-        `A command listens on port ${port} in the sandbox. ${url ? `The user can open it at ${url}` : closed}`,
+        `A command listens on port ${port} in the sandbox. ${url ? `A browser can open it at ${url}` : closed}`,
       )
     }
   }

@@ -45,7 +45,8 @@ export async function runCodex({ processes, config }: Dependencies, run: Run): P
   const argv = [...config.command, ...args]
   const codex = await processes.start({ argv, cwd, env, signal, policy: 'host', stdin: 'pipe' }).catch(cause => {
     const hint = 'Install it with "npm install -g @openai/codex", or set sidecar.command.'
-    throw new DscodeError('CODEX_MISSING', { message: `Cannot start Codex CLI (${messageOf(cause)}).`, hint, cause })
+    const message = cause instanceof DscodeError ? cause.message.replace(` ${cause.hint}`, '') : messageOf(cause)
+    throw new DscodeError('CODEX_MISSING', { message, hint, cause })
   })
   let stderr = ''
   codex.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -82,6 +82,8 @@ test('what is too large or too old is left out, and the job says why', async con
   const { postgres, queue, work, submit, sql } = await setUp(context, {
     maxLogMegabytes: 0.001,
     artifactDays: 2 / 86_400,
+    // The lines get as long as the lock to be written.
+    lockSeconds: 60,
   })
   const patch = Buffer.from([0, 255, 10])
   await work(async ({ report }) => {
@@ -99,7 +101,8 @@ test('what is too large or too old is left out, and the job says why', async con
   await eventually(() => expect(queue.artifact(id, 'patch')).rejects.toThrow('The patch expired'))
   await work(async () => done)
   await eventually(async () => expect(await sql('SELECT patch FROM bullmq.dscode_outcome')).toEqual([{ patch: null }]))
-  const forgetful = await openClient(postgres.url, { jobDays: 1 / 86_400 })
+  await eventually(async () => expect(await sql(`SELECT 1 FROM bullmq.job WHERE state = 'active'`)).toEqual([]))
+  const forgetful = await openClient(postgres.url, { jobDays: 1e-9 })
   const worker = await forgetful.work({ perform: async () => done, concurrency: 1, print() {} })
   await eventually(async () => expect(await sql('SELECT key FROM bullmq.dscode_outcome')).toEqual([]))
   expect((await queue.list()).total).toBe(0)

@@ -113,7 +113,7 @@ test('a port that a command listens on is told of, and is the user’s to open o
   const second = await unattended(here, ahead, ['--publish-port', `${free}`])
   expect([second.outputs[2], second.notices]).toEqual([
     'ahead',
-    expect.stringContaining(`The user can open it at http://127.0.0.1:${free}`),
+    expect.stringContaining(`A browser can open it at http://127.0.0.1:${free}`),
   ])
 })
 

@@ -99,7 +99,8 @@ test('a tool that ignores its signal cannot hold up a stop, and one that can nev
   const body = `tool('deaf', 'read', () => { console.log('running'); return new Promise(done => setTimeout(done, 1e6)) })
     tool('stuck', 'read', () => new Promise(() => {}))`
   const args = ['exec', '--json', ...p.plugin('mine', plugin(body)), 'go']
-  const stuck = await p.start(args, { script: [calls('stuck')] })
+  // After a command, so that a sandbox is running too.
+  const stuck = await p.start([...args, '--trust'], { script: [calls('bash', { command: 'true' }), calls('stuck')] })
   const deaf = await p.start(args, { script: [calls('deaf')] })
   await expect.poll(() => deaf.output.stderr).toContain('running')
   deaf.child.kill('SIGINT')

@@ -5,7 +5,7 @@ import { forPage, PHRASES } from '../../plugins/web/remedies.ts'
 import { ROOT } from '../support/project.ts'
 
 test('each phrase that the page rewords is still one that dscode says', () => {
-  const source = ['plugins', 'rows']
+  const source = ['plugins', 'rows', 'kit']
     .flatMap(top => readdirSync(`${ROOT}/${top}`, { recursive: true }).map(path => `${top}/${path}`))
     .filter(path => path.endsWith('.ts') && !path.startsWith('plugins/web/'))
     .map(path => readFileSync(`${ROOT}/${path}`, 'utf8'))

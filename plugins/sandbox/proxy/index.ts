@@ -41,7 +41,7 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     socket.on('error', () => {}).on('close', () => sockets.delete(socket))
   })
   server.listen('path' in options.listen ? options.listen : { ...options.listen, host: '127.0.0.1' })
-  await once(server, 'listening')
+  await once(server.unref(), 'listening')
   const address = server.address()
   return {
     ...(address && typeof address === 'object' && { port: address.port }),
@@ -64,7 +64,7 @@ export async function startRefuser({
   const text = `dscode sandbox: --allow-port ${port} opens this port.\n`
   const server = createServer((_request, response) => response.writeHead(403, { connection: 'close' }).end(text))
   server.on('connection', () => onRefused({ host: 'localhost', port, reason: 'closed-port' }))
-  await once(server.listen(path), 'listening')
+  await once(server.listen(path).unref(), 'listening')
   return () => server.close().closeAllConnections()
 }
 

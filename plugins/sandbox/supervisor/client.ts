@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
-import { type Duplex, Readable, Writable } from 'node:stream'
+import { Readable, Writable } from 'node:stream'
 import { DscodeError } from '../../../lib/errors.ts'
 import { oneLine } from '../../../lib/terminal-text.ts'
 import { TIMED_OUT, within } from '../../../lib/time.ts'
@@ -45,7 +45,7 @@ export class Supervisor {
   status: Status = EMPTY
   isAlive = true
   readonly #process: ChildProcess
-  readonly #socket: Duplex
+  readonly #socket: Socket
   readonly #channel: Channel
   readonly #gone: Promise<void>
   readonly #remotes = new Map<number, Remote>()
@@ -57,8 +57,11 @@ export class Supervisor {
   constructor({ argv: [program = '', ...args], env, onStatus }: Options) {
     this.#onStatus = onStatus
     this.#process = spawn(program, args, { cwd: '/', env, stdio: ['ignore', 'ignore', 'pipe', 'pipe'], detached: true })
-    this.#socket = this.#process.stdio[3] as Duplex
-    this.#channel = new Channel(this.#socket, frame => this.#hear(frame))
+    this.#socket = this.#process.stdio[3] as Socket
+    this.#channel = new Channel(this.#socket, frame => {
+      this.#hear(frame)
+      this.#holdHost()
+    })
     let complaints = ''
     const complain = (text: unknown): void => {
       complaints = `${complaints}${text}`.slice(0, 2000)
@@ -122,6 +125,7 @@ export class Supervisor {
   /** Settles once it and all its processes are gone. */
   async close(): Promise<void> {
     this.isAlive = false
+    this.#holdHost()
     this.#socket.end()
     if ((await within(END_MS, this.#gone)) !== TIMED_OUT) return
     this.#process.kill('SIGKILL')
@@ -129,11 +133,21 @@ export class Supervisor {
     this.#bury()
   }
 
+  /** An idle sandbox must not keep the Host alive, or a plugin's promise that can never settle would hang it unnoticed. */
+  #holdHost(): void {
+    const isAwaited = !this.isAlive || this.#remotes.size + this.#replies.size > 0
+    for (const handle of [this.#process, this.#socket, this.#process.stderr as Socket]) {
+      if (isAwaited) handle.ref()
+      else handle.unref()
+    }
+  }
+
   #open(awaited: number[]): { id: number; remote: Remote; started: Promise<string | undefined> } {
     const id = ++this.#count
     const streams = { stdout: this.#output(id), stderr: this.#output(id) }
     const remote: Remote = { ...streams, awaited: new Set(awaited), isHeld: false, started() {}, exited() {} }
     this.#remotes.set(id, remote)
+    this.#holdHost()
     return { id, remote, started: new Promise(resolve => Object.assign(remote, { started: resolve })) }
   }
 
@@ -161,6 +175,7 @@ export class Supervisor {
     if (!this.isAlive) return this.#gone
     const id = ++this.#count
     const answered = new Promise<void>(resolve => this.#replies.set(id, resolve))
+    this.#holdHost()
     this.#channel.send(FRAME.kill, id, ids)
     if ((await within(END_MS, answered)) === TIMED_OUT) await this.close()
   }

@@ -10,7 +10,7 @@ export async function startRelay({ from, to }: { from: ListenOptions; to: NetCon
     far.on('error', () => near.destroy())
     near.pipe(far).pipe(near)
   })
-  await once(server.listen(from), 'listening')
+  await once(server.listen(from).unref(), 'listening')
   return () => void server.close()
 }
 
