@@ -71,7 +71,10 @@ export async function reader(context: TestContext, blocks: string[], env: Record
     type: () => terminal.enter(next()),
     /** The next block is sample output, each line of which must be on the screen. */
     async see() {
-      for (const line of next().split('\n')) await terminal.shows(line)
+      // A call that takes a second or more also shows how long.
+      const patternOf = (line: string) =>
+        line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' · ', ' · (\\d+s · )?')
+      for (const line of next().split('\n')) await terminal.shows(new RegExp(patternOf(line)))
     },
     /** Passes over the next block, which must begin with these words. */
     except(name: string) {
