@@ -1,14 +1,10 @@
-import { finished } from 'node:stream/promises'
+import { awaitCommand } from '../../kit/command-output.ts'
 import { endOf } from '../../lib/cut.ts'
-import { TerminalOutput } from '../../lib/terminal-output.ts'
-import { TIMED_OUT, within } from '../../lib/time.ts'
 import type { Session } from '../sessions/api.ts'
 import type { Evidence } from './api.ts'
 import { ACTOR, type Dependencies } from './state.ts'
 
 const KEPT_CHARACTERS = 8000
-/** How long to wait for output after the command exits, when a child keeps the pipes open. */
-const DRAIN_MS = 500
 
 export interface TestRun {
   session: Session
@@ -34,20 +30,16 @@ export async function runTestCommand(
     session,
     signal,
   })
-  const terminal = new TerminalOutput()
-  let printed = ''
-  const drained = [shell.stdout, shell.stderr].map(stream => {
-    stream.setEncoding('utf8').on('data', (text: string) => {
-      // Twice what is kept, so that the last cut falls after masking and leaves no part of a secret.
-      printed = endOf(printed + terminal.push(text), 2 * KEPT_CHARACTERS)
-      onOutput?.(text)
-    })
-    return finished(stream).catch(() => {})
+  const {
+    code: exitCode,
+    timedOut,
+    printed,
+  } = await awaitCommand(shell, {
+    seconds: testTimeoutSeconds,
+    // Twice what is kept, so that the last cut falls after masking and leaves no part of a secret.
+    keptCharacters: 2 * KEPT_CHARACTERS,
+    onOutput,
   })
-  const timedOut = (await within(testTimeoutSeconds * 1000, shell.exited)) === TIMED_OUT
-  await within(DRAIN_MS, Promise.all(drained))
-  await shell.kill()
-  const { code: exitCode } = await shell.exited
   const evidence: Evidence = {
     command,
     passed: exitCode === 0 && !timedOut && !signal.aborted,
@@ -55,7 +47,7 @@ export async function runTestCommand(
     timedOut,
     sandboxed,
     durationMs: Date.now() - startedAt,
-    output: endOf(secrets.mask(printed + terminal.flush()), KEPT_CHARACTERS),
+    output: endOf(secrets.mask(printed), KEPT_CHARACTERS),
   }
   if (!session.closed) session.append({ type: 'goal.evidence', actor: ACTOR, data: evidence })
   signal.throwIfAborted()

@@ -2,14 +2,12 @@
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { finished } from 'node:stream/promises'
 import type { HostService } from '../../../host/api.ts'
 import type { SandboxHost, StartSandboxHost } from '../../../kit/command-api.ts'
+import { awaitCommand } from '../../../kit/command-output.ts'
 import { endOf } from '../../../lib/cut.ts'
 import { DscodeError } from '../../../lib/errors.ts'
 import { removeTree } from '../../../lib/remove-tree.ts'
-import { TerminalOutput } from '../../../lib/terminal-output.ts'
-import { TIMED_OUT, within } from '../../../lib/time.ts'
 import type { RowConfigs } from '../../../rows/overlays.ts'
 import type { RunningProcess } from '../../processes/api.ts'
 import type {} from '../../sandbox/api.ts'
@@ -39,8 +37,6 @@ export interface ScriptResult {
 }
 
 const KEPT_CHARACTERS = 4000
-/** How long to wait for output after the script exits, when a child keeps the pipes open. */
-const DRAIN_MS = 500
 
 export class ScriptSandbox {
   readonly #options: SandboxOptions
@@ -129,18 +125,7 @@ async function noSandbox({ service }: SandboxHost): Promise<DscodeError> {
 }
 
 async function resultOf(script: RunningProcess, seconds: number): Promise<ScriptResult> {
-  const terminal = new TerminalOutput()
-  let printed = ''
-  const drained = [script.stdout, script.stderr].map(stream => {
-    stream.setEncoding('utf8').on('data', (text: string) => {
-      printed = endOf(printed + terminal.push(text), KEPT_CHARACTERS)
-    })
-    return finished(stream).catch(() => {})
-  })
-  const timedOut = (await within(seconds * 1000, script.exited)) === TIMED_OUT
-  if (!timedOut) await within(DRAIN_MS, Promise.all(drained))
-  await script.kill()
-  const { code, overCap } = await script.exited
+  const { code, overCap, timedOut, printed } = await awaitCommand(script, { seconds, keptCharacters: KEPT_CHARACTERS })
   const ending = overCap ? `\nIt was ended, since ${overCap}.` : ''
-  return { code, timedOut, output: endOf(printed + terminal.flush() + ending, KEPT_CHARACTERS).trim() }
+  return { code, timedOut, output: endOf(printed + ending, KEPT_CHARACTERS).trim() }
 }
