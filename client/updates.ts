@@ -38,6 +38,8 @@ export async function streamUpdates(
 ): Promise<() => Promise<void>> {
   let latest = Promise.resolve()
   let next: Promise<void> | undefined
+  // A `status` event has no position, so nothing would show that it has overtaken a snapshot.
+  let lastStatus: Pick<Snapshot, 'working'> | undefined
 
   /** However many events ask for a snapshot while one is on its way, only one more follows. */
   function refresh(): Promise<void> {
@@ -45,7 +47,7 @@ export async function streamUpdates(
       next = undefined
       // A lost connection is reported by `disconnected`.
       const snapshot = await session.snapshot().catch(() => undefined)
-      if (snapshot) onUpdate({ type: 'snapshot', snapshot, isLive: true })
+      if (snapshot) onUpdate({ type: 'snapshot', snapshot: { ...snapshot, ...lastStatus }, isLive: true })
     })
     latest = next
     return next
@@ -54,6 +56,7 @@ export async function streamUpdates(
   await session.follow({
     after,
     onEvent(event) {
+      if (event.type === 'status') lastStatus = event.data
       onUpdate({ type: 'event', event })
       if (event.seq !== undefined || !STREAMED.includes(event.type)) void refresh()
     },

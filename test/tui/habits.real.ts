@@ -40,7 +40,7 @@ test('a user who is elsewhere is called back, one who is here is not, and the ti
   await tui.shows(READY)
   expect(tui.state.title).toBe('Waiting for you: first task · dscode')
   tui.type('y')
-  await tui.until(() => heard.length === 4)
+  await tui.until(() => heard.length >= 4)
   expect(heard).toEqual([
     'bell',
     'dscode: bash needs your approval (first task)',

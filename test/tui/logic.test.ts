@@ -1,7 +1,9 @@
 import xterm from '@xterm/headless'
 import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
+import { Conversation } from '../../client/conversation.ts'
 import { Transcript } from '../../client/transcript.ts'
+import { streamUpdates } from '../../client/updates.ts'
 import { plainText } from '../../lib/terminal-text.ts'
 import { DEFAULT_KEYS } from '../../plugins/tui/bindings.ts'
 import { Composer } from '../../plugins/tui/composer/composer.ts'
@@ -44,6 +46,33 @@ test('a transcript is the same wherever its pages are cut, through rewinds and t
     transcript.prepend(events.slice(0, cut))
     expect(outline(transcript)).toEqual(['one', 'a@0', 'b@1', 'two', 'c@0…'])
   }
+})
+
+test('a snapshot that the end of the work has overtaken does not bring the work back', async () => {
+  let send: (event: object) => void
+  const session = {
+    follow: async ({ onEvent }) => {
+      send = onEvent
+    },
+    snapshot: vi.fn(async () => ({ position: 0, working: false, inbox: [], calls: [], approvals: [], facts: {} })),
+  }
+  const conversation = new Conversation()
+  const shown = []
+  const refresh = await streamUpdates(session, {
+    after: 0,
+    onUpdate(update) {
+      conversation.take(update)
+      if (shown.at(-1) !== conversation.isWorking) shown.push(conversation.isWorking)
+    },
+  })
+  session.snapshot.mockImplementationOnce(async () => {
+    send({ type: 'status', data: { working: false } })
+    return { ...conversation.snapshot, working: true }
+  })
+  send({ type: 'status', data: { working: true } })
+  await refresh()
+  await refresh()
+  expect(shown).toEqual([false, true, false])
 })
 
 test('a diff keeps lines that look like headers, and every character of a long one', () => {
