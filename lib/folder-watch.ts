@@ -1,5 +1,5 @@
 // In a large tree, a pass of `stat` calls to learn what the user has changed holds up a command. Linux can tell us
-// instead. It misses writes through a memory map or an outside link, so no snapshot and no check on a command rests on it.
+// instead. It misses writes through a memory map or an outside link, so it never replaces a snapshot or a command's check.
 import { type FSWatcher, statfsSync, watch } from 'node:fs'
 import { setImmediate as nextLoop } from 'node:timers/promises'
 import { entryAt } from './entries.ts'

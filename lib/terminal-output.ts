@@ -62,7 +62,12 @@ export class TerminalOutput {
     let start = text.length
     for (let count = 0; count < OPEN_LINES && start > 0; count++) start = text.lastIndexOf('\n', start - 1)
     if (start > 0) this.#settled += this.flush() + text.slice(0, start + 1)
-    this.#interpret(text.slice(start > 0 ? start + 1 : 0))
+    const [first = '', ...others] = text.slice(start > 0 ? start + 1 : 0).split('\n')
+    this.#print(first)
+    for (const line of others) {
+      this.#nextLine()
+      this.#print(line)
+    }
   }
 
   #interpret(text: string): void {

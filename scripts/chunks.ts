@@ -95,7 +95,8 @@ async function asFunction({ target }: BuildOptions, module: string): Promise<str
   const { code } = await transform(module, {
     format: 'cjs',
     target,
-    supported: { 'dynamic-import': false },
+    // For `{ ...a, b }` V8 makes new hidden classes every time, which pile up in a long run. esbuild's helper does not.
+    supported: { 'dynamic-import': false, 'object-rest-spread': false },
     define: { 'import.meta.url': '__moduleUrl' },
     minifyWhitespace: true,
     lineLimit: 500,

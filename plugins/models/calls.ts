@@ -8,8 +8,11 @@ import { parseJson } from './json.ts'
 export function settleCalls({ content, finish }: AdapterReply, history: readonly Message[]): ReplyPart[] {
   const lastCall = callsOf(content).at(-1)
   if (!lastCall) return content
+  const wanted = new Set(callsOf(content).map(({ id }) => id))
   const taken = new Set<string>()
-  for (const message of history) for (const part of message.content) if (part.type === 'call') taken.add(part.id)
+  for (const message of history) {
+    for (const part of message.content) if (part.type === 'call' && wanted.has(part.id)) taken.add(part.id)
+  }
 
   return content.map(part => {
     if (part.type !== 'call') return part

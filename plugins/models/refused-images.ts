@@ -11,7 +11,7 @@ const hashes = new WeakMap<ImagePart, string>()
 
 export function refusesImage(thrown: unknown, { messages }: ModelRequest): boolean {
   const isRefusal = [400, 415, 422].includes(Number(asRecord(thrown).status)) && /image/i.test(messageOf(thrown))
-  return isRefusal && imagesIn(messages).length > 0
+  return isRefusal && messages.some(hasImage)
 }
 
 /** The server does not say which image it means. Those from before its last reply have passed, so they come last. */
@@ -23,7 +23,7 @@ export function recordRefusal(session: Session, { connection, model, messages }:
 
 /** An image is in the log for good, so one that was refused would otherwise fail every later request. */
 export function withoutRefusedImages(request: ModelRequest, session: Session | undefined): ModelRequest {
-  if (!session || imagesIn(request.messages).length === 0) return request
+  if (!session || !request.messages.some(hasImage)) return request
   const refused = [...session.events({ types: ['images.refused'] })]
     .filter(({ data }) => data.connection === request.connection && data.model === request.model)
     .flatMap(({ data }) => data.hashes)
@@ -34,6 +34,10 @@ export function withoutRefusedImages(request: ModelRequest, session: Session | u
     return { ...message, content: message.content.map(part => (isRefused(part) ? NOTE : part)) } as Message
   })
   return { ...request, messages }
+}
+
+function hasImage({ content }: Message): boolean {
+  return content.some(part => part.type === 'image')
 }
 
 function imagesIn(messages: readonly Message[]): ImagePart[] {

@@ -44,7 +44,8 @@ export class Activity {
 
   /** The length of all pauses so far. */
   get pausedMs(): number {
-    return this.#pauses.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, Date.now()) - from), 0)
+    const now = Date.now()
+    return this.#pauses.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, now) - from), 0)
   }
 
   /** A file system that keeps only seconds cannot tell. */

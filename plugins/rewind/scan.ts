@@ -1,6 +1,7 @@
 // A snapshot of the whole workspace is a git index. Git replaces an index whole, so a link to one is a private copy.
 import { existsSync, linkSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { setImmediate as nextLoop } from 'node:timers/promises'
 import { asFields, fieldsOf } from '../../kit/git.ts'
 import { type Change, hashIn, setEntries } from '../../kit/git-trees.ts'
 import { codeOf } from '../../lib/errors.ts'
@@ -20,6 +21,12 @@ export interface Closing {
   lost: string[]
   /** Changed files whose new bytes cannot be stored. */
   tooLarge: string[]
+}
+
+interface Differences {
+  /** Files of the index whose `stat` data has changed. */
+  stale: string[]
+  untracked: string[]
 }
 
 const EMPTY_FILE = '100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391'
@@ -58,13 +65,15 @@ async function recovering<T>(snapshots: Snapshots, scan: () => Promise<T>): Prom
 
 /** The paths that may have changed since the opening. Nothing is stored. */
 export function changedPaths(snapshots: Snapshots, turn: string): Promise<string[]> {
-  return snapshots.inScratch(scratch => changedSince(turn, new Scan(snapshots, scratch)))
+  return snapshots.inScratch(async scratch => {
+    const { stale, untracked } = await changedSince(turn, new Scan(snapshots, scratch))
+    return [...stale, ...untracked]
+  })
 }
 
-async function changedSince(turn: string, scan: Scan): Promise<string[]> {
+function changedSince(turn: string, scan: Scan): Promise<Differences> {
   linkSync(join(turn, 'index'), scan.index)
-  const { stale, untracked } = await scan.differences()
-  return [...stale, ...untracked]
+  return scan.differences()
 }
 
 function updateSharedIndex(
@@ -90,10 +99,10 @@ function updateSharedIndex(
 /** What has changed since the opening, among the paths that matter. Both versions of each are stored. */
 export function closingScan(snapshots: Snapshots, turn: string, matters: (path: string) => boolean): Promise<Closing> {
   return snapshots.inScratch(async scratch => {
-    const changed = await changedSince(turn, new Scan(snapshots, scratch))
-    const paths = new Set(changed.filter(path => matters(path) && !snapshots.isHidden(path)))
+    const { stale, untracked } = await changedSince(turn, new Scan(snapshots, scratch))
+    const paths = new Set([...stale, ...untracked].filter(path => matters(path) && !snapshots.isHidden(path)))
     if (paths.size === 0) return { changes: [], inodes: new Set<number>(), lost: [], tooLarge: [] }
-    const old = readIndex(join(turn, 'index'), paths)
+    const old = stale.length > 0 ? readIndex(join(turn, 'index'), paths) : []
     const [now, missing] = await Promise.all([
       snapshots.takeOnly([...paths]),
       new SharedObjects(snapshots).take([...new Set(old.map(({ hash }) => hash))], join(turn, 'objects')),
@@ -132,7 +141,7 @@ class Scan {
     writeFileSync(join(scratch, 'ignore'), this.#outerRules)
   }
 
-  async differences(): Promise<{ stale: string[]; untracked: string[] }> {
+  async differences(): Promise<Differences> {
     const [stale, others] = await Promise.all([this.#stale(), this.#list('--others')])
     if (stale.length < REFRESH_FROM) return { stale, untracked: await this.#enterRepositories(others) }
     await this.#snapshots.git(['update-index', '-q', '--refresh'], { index: this.index })
@@ -141,7 +150,12 @@ class Scan {
 
   async findsAllAs(prepared: Prepared): Promise<boolean> {
     const { root } = this.#snapshots
-    return hasSameEntries(prepared, { root, index: this.index }) && (await this.#stale()).length === 0
+    // The folders are looked at while git looks at the files.
+    const [stale, isSame] = await Promise.all([
+      this.#stale(),
+      nextLoop().then(() => hasSameEntries(prepared, { root, index: this.index })),
+    ])
+    return isSame && stale.length === 0
   }
 
   async update(sharedObjects: SharedObjects, { isFirst }: { isFirst: boolean }): Promise<string[]> {

@@ -117,7 +117,6 @@ export class Box {
   run(request: ProcessRequest & { env: Environment }): Promise<RunningProcess> {
     const { argv, cwd, stdin, reopenableStdout, waitsForStdin, input, signal } = request
     const inherited = Object.entries(request.env).filter(([name]) => !DEAD_ENDS.test(name))
-    // Not a spread, for which V8 makes a new hidden class for every variable, at every command.
     const env: Environment = Object.assign(Object.fromEntries(inherited), this.#env)
     if (this.#bin) env.PATH = [this.#bin, env.PATH].filter(Boolean).join(delimiter)
     return this.#supervisor.start({ argv, cwd, env, stdin, reopenableStdout, waitsForStdin }, { input, signal })

@@ -40,12 +40,13 @@ const NO_NETWORK =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not resolve host|UnknownHostException/i
 const PORT_TAKEN = /EADDRINUSE|address already in use|port \d+ is (already )?in use/i
 const GIT_LEFT_STALE = /unable to (?:unlink(?: old)?|create file) '?(.+?)'?: Read-only/
-const GIT_CANNOT_READ = /^error: (.+): (?:can only add regular files|unsupported file type)/
+const GIT_CANNOT_READ = /^error: (.+): (?:can only add regular files|unsupported file type)/m
 const SETUID = /\bps\b.*not permitted/i
 const UNSET = /not set|unset|missing|required|unbound|undefined|empty|KeyError/i
 const INSTALLS = /\b(np[mx]|pnpm|yarn|bun|pip3?|uv|cargo|go|mvn)\b/
 const MAX_LINES = 20
-const MAX_LINE_LENGTH = 500
+/** Patterns see only the start of such a line. */
+const LONG_LINE = /(?<![^\n])([^\n]{500})[^\n]+/g
 const MAX_PATH_NOTES = 3
 
 export function explainRefusal({ host, port, reason }: { host: string; port: number; reason: RefusalReason }): string {
@@ -89,7 +90,9 @@ export function explainOutput(outcome: Outcome): string[] {
 }
 
 function linesWith(pattern: RegExp, { output }: Outcome): string[] {
-  const lines = output.split('\n').map(line => line.slice(0, MAX_LINE_LENGTH))
+  const clipped = output.replace(LONG_LINE, '$1')
+  // Most output has no such line, and one search of it all is much quicker than one of each line.
+  const lines = pattern.test(clipped) ? clipped.split('\n') : []
   return lines.filter(line => pattern.test(line)).slice(0, MAX_LINES)
 }
 
@@ -183,7 +186,7 @@ function grantOf(folder: string): string {
 
 /** A program on PATH may be a link to a folder that commands do not see. */
 function explainPrograms(outcome: Outcome): string[] {
-  const names = linesWith(/: (command )?not found$/, outcome).flatMap(
+  const names = linesWith(/: (command )?not found$/m, outcome).flatMap(
     line => /([\w.-]+): [\w ]+$/.exec(line)?.[1] ?? [],
   )
   const programs = names.flatMap(name => findProgram(name, { workspace: outcome.cwd }) ?? [])

@@ -194,11 +194,17 @@ export class SessionBox {
   }
 
   #checkedAfter(running: RunningProcess): RunningProcess {
-    const exited = running.exited.then(exit => {
-      this.#around.watch.checkSoon()
+    const exited = running.exited.then(async exit => {
+      this.#around.watch.checkAfter(await this.#stillSurvey())
       return exit
     })
     return { ...running, exited }
+  }
+
+  /** The survey, if no entry of its tree has come or gone since its latest search. */
+  async #stillSurvey(): Promise<Survey | undefined> {
+    const survey = this.#survey
+    return (await survey?.stillness.holds()) ? survey : undefined
   }
 
   #presentSurvey({ mounted }: { mounted: boolean }): Survey {
@@ -221,8 +227,7 @@ export class SessionBox {
   }
 
   async #fresh(backend: SandboxBackend): Promise<Live> {
-    const earlier = this.#survey
-    const still = (await earlier?.stillness.holds()) ? earlier : undefined
+    const still = await this.#stillSurvey()
     if (this.#isClosed || this.#session?.closed)
       throw new Error('The session has closed, so no process can start in it.')
     const prepared = this.#prepared

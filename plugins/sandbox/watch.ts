@@ -29,6 +29,8 @@ const CHEAP_SEARCH = 20_000
 const PAUSE_MS_PER_STAT = 0.1
 /** A search is no snapshot, so one that ended only a few times its own length ago is about as good as a new one. */
 const FRESH_MS_PER_STAT = 0.015
+/** By then a command's result has left for the model. */
+const SENDING_MS = 50
 
 /**
  * Checks what changed where commands can write, before and after they do. It never asks who made a change, only
@@ -106,7 +108,19 @@ export class Watch {
       still?.search({ isStill: true })
       this.check(still)
     } else if (wait <= 0) this.check()
-    else this.#putOff ??= setTimeout(() => this.check(), wait).unref()
+    else this.#checkIn(wait)
+  }
+
+  /**
+   * After a command. If Linux saw no entry of `still` come or go, only the known files are checked at once. Linux can
+   * miss things, so the search follows once the result is on its way, and until then the tree counts as exposed.
+   */
+  checkAfter(still: Survey | undefined): void {
+    if (still && this.#surveys.size === 1 && performance.now() >= this.#dueAt) {
+      still.search({ isStill: true })
+      this.#checkFound()
+      this.#checkIn(SENDING_MS)
+    } else this.checkSoon()
   }
 
   /** Leaves nothing unchecked that a command may have done. */
@@ -128,6 +142,10 @@ export class Watch {
     const cost = [...this.#surveys].reduce((sum, survey) => sum + survey.cost, 0)
     this.#dueAt = cost > CHEAP_SEARCH ? performance.now() + cost * PAUSE_MS_PER_STAT : 0
     this.#freshUntil = performance.now() + cost * FRESH_MS_PER_STAT
+  }
+
+  #checkIn(ms: number): void {
+    this.#putOff ??= setTimeout(() => this.check(), ms).unref()
   }
 
   #checkFound(): void {

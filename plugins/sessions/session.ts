@@ -37,6 +37,8 @@ export class OwnedSession extends StoredLog implements Session {
   readonly #owner: Pick<Ownership, 'hooks' | 'onListenerError'>
   readonly #listeners = new Set<Listener>()
   readonly #undelivered: (SessionEvent | LiveEvent)[] = []
+  /** Types that the log is known to lack. Plugins ask for these at every step, and only `append` can change that. */
+  readonly #absent = new Set<EventType>()
   #stored: SessionSettings
   #head: string
 
@@ -51,6 +53,12 @@ export class OwnedSession extends StoredLog implements Session {
     this.#head = ownership.head
   }
 
+  override last<Type extends EventType>(query: { type: Type; before?: number }): SessionEvent<Type> | undefined {
+    const event = this.#absent.has(query.type) ? undefined : super.last(query)
+    if (!event && query.before === undefined) this.#absent.add(query.type)
+    return event
+  }
+
   append<Type extends EventType>(draft: { type: Type; actor: Actor; data: EventData[Type] }): SessionEvent<Type> {
     if (this.closed) throw new DscodeError('SESSION_CLOSED', { message: `Session ${this.id} is closed.` })
     const { type, actor } = draft
@@ -60,6 +68,7 @@ export class OwnedSession extends StoredLog implements Session {
     const event = { ...row, hash, data: JSON.parse(row.data) } as SessionEvent
     const changes = event.type === 'settings' ? event.data.changes : undefined
     const stored = changes ? withChanges(this.#stored, changes) : this.#stored
+    this.#absent.delete(type)
     this.store.transaction(() => {
       this.store
         .sql('INSERT INTO events (session_id, seq, time, actor, type, hash, data) VALUES (?, ?, ?, ?, ?, ?, ?)')

@@ -49,17 +49,20 @@ export default definePlugin({
       return [...byName.values()].sort((a, b) => (a.schema.name < b.schema.name ? -1 : 1))
     }
 
+    function offer(wanted: readonly RegisteredTool[], session: Session): ToolSchema[] {
+      const schemas = wanted.map(({ schema }) => schema)
+      return hooks.offer.call(schemas, session)
+    }
+
     function list(session: Session, { deferred = false } = {}): ToolSchema[] {
       const wanted = toolsOf(session).filter(({ tool }) => deferred || !tool.deferred)
-      return hooks.offer.call(
-        wanted.map(({ schema }) => schema),
-        session,
-      )
+      return offer(wanted, session)
     }
 
     function find(session: Session, name: string): RegisteredTool {
-      const isCallable = list(session, { deferred: true }).some(tool => tool.name === name)
-      const registered = isCallable && toolsOf(session).find(({ schema }) => schema.name === name)
+      const all = toolsOf(session)
+      const isCallable = offer(all, session).some(tool => tool.name === name)
+      const registered = isCallable && all.find(({ schema }) => schema.name === name)
       if (registered) return registered
       const offered = list(session).map(tool => tool.name)
       throw new Error(`There is no tool named "${name}". The tools are: ${offered.join(', ')}.`)

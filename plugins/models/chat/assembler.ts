@@ -28,6 +28,8 @@ export class Assembler implements ReplyBuilder {
   readonly #fragments = new CallFragments(this.#size)
   readonly #tags: ThinkTags
   readonly #replay: Replay = {}
+  /** Deltas that arrive together go on as one, which spares the filters and every listener their work for each. */
+  readonly #gathered: Record<'reasoning' | 'text', string[]> = { reasoning: [], text: [] }
   #dsml: DsmlFilter
   #text = ''
   #reasoning = ''
@@ -67,7 +69,14 @@ export class Assembler implements ReplyBuilder {
     if (choice.delta && choice.message) this.#whole = choice.message
   }
 
+  flush(): void {
+    const { reasoning, text } = this.#gathered
+    this.#addReasoning(reasoning.splice(0).join(''))
+    if (text.length > 0) this.#tags.push(text.splice(0).join(''))
+  }
+
   finish(sawDone: boolean): AdapterReply {
+    this.flush()
     if (this.#whole) this.#addUnstreamed(readPiece({ message: this.#whole }))
     const finish = this.#checkEnding(sawDone)
     this.#tags.end()
@@ -92,14 +101,15 @@ export class Assembler implements ReplyBuilder {
       const goesBackAsItCame = ['auto', 'think'].includes(this.#options.reasoningField)
       if (reasoningField && goesBackAsItCame) this.#replay.reasoningField = reasoningField
       this.#size.add(reasoning.length)
+      if (this.#gathered.text.length > 0) this.flush()
       this.#tags.disable()
-      this.#addReasoning(reasoning)
+      this.#gathered.reasoning.push(reasoning)
     }
     for (const detail of details) this.#addDetail(detail)
     if (text) {
       this.#attempt.onProgress()
       this.#size.add(text.length)
-      this.#tags.push(text)
+      this.#gathered.text.push(text)
     }
     for (const fragment of calls) if (this.#fragments.add(fragment)) this.#attempt.onProgress()
     if (asRecord(asRecord(extra).google).thought_signature) this.#replay.extra = extra
@@ -115,6 +125,7 @@ export class Assembler implements ReplyBuilder {
       details: [],
       calls: this.#fragments.calls.length > 0 ? [] : whole.calls,
     })
+    this.flush()
   }
 
   #checkEnding(sawDone: boolean): AdapterReply['finish'] {

@@ -20,6 +20,8 @@ export interface Ending {
 interface Watch {
   /** Called for any bytes at all. */
   onHeartbeat?: (() => void) | undefined
+  /** All the events that arrived together have been given. */
+  onCaughtUp?(): void
   /** For a protocol that has no `[DONE]`. */
   isOver?(): boolean
 }
@@ -31,7 +33,7 @@ interface Watch {
 export async function readEvents(
   body: AsyncIterable<Uint8Array>,
   onData: (data: string) => void,
-  { onHeartbeat, isOver }: Watch = {},
+  { onHeartbeat, onCaughtUp, isOver }: Watch = {},
 ): Promise<Ending> {
   const chunks = body[Symbol.asyncIterator]()
   const decoder = new TextDecoder()
@@ -49,6 +51,14 @@ export async function readEvents(
       ending.other += line
   }
 
+  function readLines(lines: string[]): void {
+    try {
+      for (const line of lines) readLine(line)
+    } finally {
+      onCaughtUp?.()
+    }
+  }
+
   function noteBreak(error: unknown): undefined {
     ending.broken = failure(`the stream was cut off: ${messageOf(error)}`, { retryable: true })
   }
@@ -56,14 +66,14 @@ export async function readEvents(
   while (!ending.sawDone && !isOver?.()) {
     const bytes = (await chunks.next().catch(noteBreak))?.value
     if (!bytes) {
-      if (!ending.broken) readLine(partial)
+      if (!ending.broken) readLines([partial])
       return ending
     }
     onHeartbeat?.()
     const lines = decoder.decode(bytes, { stream: true }).split(/\r\n?|\n/)
     lines[0] = partial + lines[0]
     partial = lines.pop() ?? ''
-    for (const line of lines) readLine(line)
+    readLines(lines)
     if (partial.length > WIRE_LIMIT.megabytes * 2 ** 20) throw tooLargeError({ ...WIRE_LIMIT, unit: 'line' })
   }
   await within(LINGER_MS, chunks.next().catch(noteBreak))

@@ -13,6 +13,8 @@ export interface ReplyBuilder {
   readonly hasEnded: boolean
   readonly usage: AdapterReply['usage']
   add(event: Record<string, unknown>): void
+  /** Passes on the deltas that `add` has gathered. */
+  flush?(): void
   /** `sawDone`: the stream ended with `[DONE]`. Throws unless the reply is whole. */
   finish(sawDone: boolean): AdapterReply
 }
@@ -45,7 +47,8 @@ async function receive(attempt: Attempt, { path, body, builder }: Exchange): Pro
   }
   // Only Chat Completions has anything to say after the end of the reply: the usage.
   const isOver = (): boolean => path === '/responses' && builder.hasEnded
-  const { sawDone, other, broken } = await readEvents(stream, onData, { onHeartbeat, isOver })
+  const onCaughtUp = (): void => builder.flush?.()
+  const { sawDone, other, broken } = await readEvents(stream, onData, { onHeartbeat, onCaughtUp, isOver })
   if (broken && !sawDone && !builder.hasEnded) throw broken
   // An error may come as bare JSON, in the middle of a stream too.
   const plain = other.trim() && (parseJson(other) !== undefined || scanBrackets(other).isTooDeep) && readEvent(other)
