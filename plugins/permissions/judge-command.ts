@@ -104,6 +104,7 @@ function applyToCommand(
   words: Argument[],
   { families, line }: { families: string[]; line: SimpleCommand[] },
 ): void {
+  if (assessment.askRules.isEmpty && assessment.deny.isEmpty) return
   for (const form of formsOf(words)) {
     applyToForm(assessment, form, families)
     const unknown = form.findIndex(({ isFixed }) => !isFixed)

@@ -11,7 +11,9 @@ const fullPieces = new WeakMap<Buffer, { items: Buffer[]; bytes: Buffer }>()
 /** Half of a surrogate pair, left by cutting text, would become an escape that strict JSON parsers refuse. */
 export function encodeJson(value: object): Buffer {
   // An escaped backslash is matched too, so that the text after it is not taken for an escape.
-  return Buffer.from(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd'))
+  const json = JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd')
+  // Messages are kept for long, and one that was cut from Node's pool of buffers would keep all of that alive.
+  return Buffer.from(new TextEncoder().encode(json).buffer)
 }
 
 /**
