@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { callsOf, textOf } from '../../kit/content.ts'
 import { readEvents } from '../../plugins/models/openai/events.ts'
-import { assemble, chunk, dsml, piecesOf, SEEDED } from './support.ts'
+import { assemble, chunk, dsml, piecesOf, raw, SEEDED, service, sse } from './support.ts'
 
 const fragment = (index, id, name, args) => chunk({ tool_calls: [{ index, id, function: { name, arguments: args } }] })
 const STOP = chunk({}, 'stop')
@@ -77,6 +77,19 @@ test('a reply is whole only with a finish reason, or with whole calls and [DONE]
   expect(argumentsOf(await assemble([call]))).toEqual([A])
   expect((await assemble([text, chunk({}, 'length')], { sawDone: false })).finish).toBe('length')
   expect((await assemble([text], { options: { omitsFinishReason: true } })).finish).toBe('stop')
+})
+
+test('a burst of deltas goes on in few pieces and in order, also when an error ends it', async () => {
+  const burst = (field: string, text: string) => Array.from({ length: 100 }, () => chunk({ [field]: text }))
+  const events = [...burst('reasoning_content', 'a'), ...burst('content', 'b'), ...burst('reasoning_content', 'c')]
+  const refusal = { error: { message: 'No.', type: 'invalid_request_error' } }
+  const { ask, deltas } = await service([raw(sse(...events, ...burst('content', 'd'), refusal))])
+  await expect(ask()).rejects.toThrow('HTTP 400')
+  const shown = deltas.filter(({ text }) => text)
+  expect(shown.length).toBeLessThan(200)
+  expect(shown.map(({ type, text }) => (type === 'text' ? text.toUpperCase() : text)).join('')).toBe(
+    [...'aBcD'].map(letter => letter.repeat(100)).join(''),
+  )
 })
 
 test('usage is read wherever a server puts it', async () => {

@@ -53,7 +53,10 @@ export async function assemble(chunks: object[], { options = {}, sawDone = true 
   const deltas = []
   const attempt = { connection: { options }, request: request(), onDelta: delta => deltas.push(delta), onProgress() {} }
   const assembler = new Assembler(attempt, await optionsFor(attempt))
-  for (const each of chunks) assembler.add(each)
+  for (const each of chunks) {
+    assembler.add(each)
+    assembler.flush()
+  }
   return { ...assembler.finish(sawDone), deltas }
 }
 

@@ -28,7 +28,7 @@ export class Assembler implements ReplyBuilder {
   readonly #fragments = new CallFragments(this.#size)
   readonly #tags: ThinkTags
   readonly #replay: Replay = {}
-  /** Deltas that arrive together go on as one, which spares the filters and every listener their work for each. */
+  /** The deltas of a burst go on as one, which spares the filters and every listener their work for each. */
   readonly #gathered: Record<'reasoning' | 'text', string[]> = { reasoning: [], text: [] }
   #dsml: DsmlFilter
   #text = ''

@@ -7,6 +7,8 @@ import { WIRE_LIMIT } from '../reply-limits.ts'
 
 /** How long a response may stay open after `[DONE]`. One that ends leaves its socket for the next request. */
 const LINGER_MS = 100
+/** So many lines arrive at once only when the reader has fallen behind. */
+const BURST_LINES = 200
 const MAX_OTHER_CHARACTERS = 1_000_000
 
 export interface Ending {
@@ -20,7 +22,7 @@ export interface Ending {
 interface Watch {
   /** Called for any bytes at all. */
   onHeartbeat?: (() => void) | undefined
-  /** All the events that arrived together have been given. */
+  /** Called after each event, or only once after a burst of them. */
   onCaughtUp?(): void
   /** For a protocol that has no `[DONE]`. */
   isOver?(): boolean
@@ -53,7 +55,10 @@ export async function readEvents(
 
   function readLines(lines: string[]): void {
     try {
-      for (const line of lines) readLine(line)
+      for (const line of lines) {
+        readLine(line)
+        if (lines.length < BURST_LINES) onCaughtUp?.()
+      }
     } finally {
       onCaughtUp?.()
     }
