@@ -1,4 +1,5 @@
 import type { HostService } from '../../host/api.ts'
+import { dollars } from '../../lib/dollars.ts'
 import { withCommas } from '../../lib/words.ts'
 import type { Agent, SessionFacts } from '../agent/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -24,6 +25,6 @@ export function status({ agent, host }: { agent: Agent; host: HostService }, ses
 }
 
 function describeUsage({ inputTokens, cachedTokens, outputTokens, cost }: NonNullable<SessionFacts['usage']>): string {
-  const price = cost === null ? 'cost unknown' : `$${cost.toFixed(4)}`
+  const price = cost === null ? 'cost unknown' : dollars(cost)
   return `${withCommas(inputTokens)} tokens in (${withCommas(cachedTokens)} cached), ${withCommas(outputTokens)} out, ${price}`
 }

@@ -1,3 +1,4 @@
+import { roundDollars } from '../../lib/dollars.ts'
 import type { Store } from '../store/api.ts'
 import type { Trial } from './model.ts'
 
@@ -78,5 +79,5 @@ export class Results {
 
 export function budgetSpent({ spent, maxCost }: { spent: number; maxCost: number }): string | undefined {
   if (spent < maxCost) return undefined
-  return `The budget of $${maxCost} is spent ($${Number(spent.toPrecision(4))}). To go on, raise --max-cost.`
+  return `The budget of $${maxCost} is spent (${roundDollars(spent)}). To go on, raise --max-cost.`
 }

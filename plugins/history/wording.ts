@@ -1,4 +1,5 @@
 import { columns } from '../../lib/columns.ts'
+import { dollars } from '../../lib/dollars.ts'
 import { localTime } from '../../lib/time.ts'
 import type { Usage } from '../models/api.ts'
 import type { SessionSettings } from '../sessions/api.ts'
@@ -40,6 +41,5 @@ export function details(session: SessionDetails): string {
 }
 
 function costText(cost: number | null): string {
-  if (cost === null) return 'unknown'
-  return cost > 0 && cost < 0.0001 ? 'under $0.0001' : `$${cost.toFixed(4)}`
+  return cost === null ? 'unknown' : dollars(cost)
 }

@@ -1,3 +1,4 @@
+import { roundDollars } from '../../lib/dollars.ts'
 import { DscodeError } from '../../lib/errors.ts'
 import type { ModelChoice, Models, Usage } from '../models/api.ts'
 import type { Session, SessionSettings, Sessions } from '../sessions/api.ts'
@@ -17,8 +18,6 @@ interface BudgetDependencies {
   models: Models
   defaults: Defaults
 }
-
-export const dollars = (amount: number): string => `$${Number(amount.toPrecision(4))}`
 
 const tokensIn = ({ inputTokens, outputTokens }: Usage): number => inputTokens + outputTokens
 
@@ -44,14 +43,14 @@ export class Budget {
       const tokens = tokensIn(usage)
       const whose = id === session?.id ? 'This session' : 'The parent session'
       if (maxCost !== undefined && knownCost >= maxCost) {
-        return `${whose} has reached its cost limit of ${dollars(maxCost)}, with ${dollars(knownCost)} spent. To go on, raise it with --max-cost or /limits.`
+        return `${whose} has reached its cost limit of ${roundDollars(maxCost)}, with ${roundDollars(knownCost)} spent. To go on, raise it with --max-cost or /limits.`
       }
       if (tokenBudget !== undefined && tokens >= tokenBudget) {
         return `${whose} has reached its token budget of ${tokenBudget}, with ${tokens} used. To go on, raise it with --token-budget or /limits.`
       }
     }
     if (defaults.dailyCost === undefined || ledger.today() < defaults.dailyCost) return undefined
-    return `The daily cost limit of ${dollars(defaults.dailyCost)} is reached, with ${dollars(ledger.today())} spent today. Wait for tomorrow, or raise limits.dailyCost in your config.`
+    return `The daily cost limit of ${roundDollars(defaults.dailyCost)} is reached, with ${roundDollars(ledger.today())} spent today. Wait for tomorrow, or raise limits.dailyCost in your config.`
   }
 
   gauges(session: Session): Gauge[] {

@@ -1,7 +1,8 @@
+import { roundDollars } from '../../lib/dollars.ts'
 import { usageError } from '../../lib/errors.ts'
 import type { Agent } from '../agent/api.ts'
 import type { CommandContext } from '../commands/api.ts'
-import { type Defaults, dollars } from './budget.ts'
+import type { Defaults } from './budget.ts'
 import type { Ledger } from './ledger.ts'
 
 const SETTINGS = new Map([
@@ -33,8 +34,8 @@ export async function runLimits(
     cap === undefined ? ', no limit' : ` of ${show(cap)}`
   return [
     `Steps: up to ${maxSteps} a turn`,
-    `Cost: ${usage.cost === null ? 'unknown' : dollars(usage.cost)}${outOf(maxCost, dollars)}`,
+    `Cost: ${usage.cost === null ? 'unknown' : roundDollars(usage.cost)}${outOf(maxCost, roundDollars)}`,
     `Tokens: ${usage.inputTokens + usage.outputTokens}${outOf(tokenBudget, String)}`,
-    `Today, in all sessions: ${dollars(ledger.today())}${outOf(dailyCost, dollars)}`,
+    `Today, in all sessions: ${roundDollars(ledger.today())}${outOf(dailyCost, roundDollars)}`,
   ].join('\n')
 }

@@ -1,5 +1,6 @@
 import { definePlugin } from '../../host/plugin.ts'
 import { remaining } from '../../kit/remaining.ts'
+import { roundDollars } from '../../lib/dollars.ts'
 import { noConfig } from '../../lib/schema.ts'
 import { counted, withCommas } from '../../lib/words.ts'
 import type { Turn } from '../agent/api.ts'
@@ -15,7 +16,7 @@ const WHAT_IS_LEFT: Record<Gauge['kind'], (amount: number) => string> = {
   time: seconds =>
     `about ${seconds < 120 ? counted(Math.floor(seconds), 'second') : `${Math.floor(seconds / 60)} minutes`}`,
   steps: steps => counted(steps, 'reply', 'replies'),
-  cost: dollars => `about $${Number(dollars.toPrecision(2))}`,
+  cost: amount => `about ${roundDollars(amount, 2)}`,
   tokens: tokens => `about ${withCommas(tokens)} tokens`,
 }
 

@@ -1,3 +1,4 @@
+import { roundDollars } from '../../../lib/dollars.ts'
 import { oneLine, plainText } from '../../../lib/terminal-text.ts'
 import { counted } from '../../../lib/words.ts'
 import type { Trial } from '../model.ts'
@@ -66,7 +67,7 @@ export class Progress {
     const running = [...this.#running].map(
       ([planned, start]) => `${this.nameOf(planned)} ${Math.round((Date.now() - start) / 1000)} s`,
     )
-    const spent = this.#spent() > 0 ? `, $${Number(this.#spent().toPrecision(3))} spent` : ''
+    const spent = this.#spent() > 0 ? `, ${roundDollars(this.#spent(), 3)} spent` : ''
     const now = running.length > 0 ? ` Running: ${running.join('; ')}` : ''
     return `${this.#done} of ${this.#planned.length} done${spent}.${now}`
   }

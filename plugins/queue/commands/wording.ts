@@ -1,5 +1,7 @@
 // Jobs for people. Every text in one may be anyone's, so none but the goal and the detail can begin a line.
+
 import { columns } from '../../../lib/columns.ts'
+import { dollars } from '../../../lib/dollars.ts'
 import { oneLine, plainText, visibleText } from '../../../lib/terminal-text.ts'
 import { localTime } from '../../../lib/time.ts'
 import { counted, firstFew, shellWord, withCommas } from '../../../lib/words.ts'
@@ -96,8 +98,4 @@ export function endingLine(job: QueuedJob): string {
 
 function statusOf({ status, isCancelling }: QueuedJob): string {
   return isCancelling ? 'cancelling' : status
-}
-
-function dollars(cost: number): string {
-  return `$${cost.toFixed(cost < 1 ? 4 : 2)}`
 }

@@ -31,11 +31,6 @@ export function plural(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`
 }
 
-export function dollars(cost: number): string {
-  if (cost > 0 && cost < 0.0001) return 'under $0.0001'
-  return `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`
-}
-
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000)
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`
