@@ -17,6 +17,13 @@ const shareOf = (limit: string): number => SHARE * Number(textOrNothing(`/proc/s
 /** `isRename`: an entry came or went, as opposed to a file being written. */
 export type Listener = (change: { path: string; isRename: boolean }) => void
 
+/** Settles once every `fs.watch` has heard of the changes so far. */
+export async function hearWaitingChanges(): Promise<void> {
+  // Only between two of these does Node surely read the events that are waiting.
+  await nextLoop()
+  await nextLoop()
+}
+
 /** Hears what changes in some folders. It ends as soon as it might miss something, such as in a new folder. */
 export class FolderWatch {
   readonly #watchers: FSWatcher[] = []
@@ -47,9 +54,7 @@ export class FolderWatch {
 
   /** Waits until the listener has heard of every change so far. False if the watch has ended. */
   async catchUp(): Promise<boolean> {
-    // Only between two of these does Node surely read the events that are waiting.
-    await nextLoop()
-    await nextLoop()
+    await hearWaitingChanges()
     this.#events = 0
     return this.isLive
   }

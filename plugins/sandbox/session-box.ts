@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdirSync } from 'node:fs'
 import type { HostService } from '../../host/api.ts'
 import type { Resolve } from '../../lib/dial.ts'
+import { hearWaitingChanges } from '../../lib/folder-watch.ts'
 import type { PathPolicy, Permissions } from '../permissions/api.ts'
 import type { Environment, Processes, ProcessRequest, RunningProcess } from '../processes/api.ts'
 import type { Session } from '../sessions/api.ts'
@@ -195,6 +196,7 @@ export class SessionBox {
 
   #checkedAfter(running: RunningProcess): RunningProcess {
     const exited = running.exited.then(async exit => {
+      await hearWaitingChanges()
       this.#around.watch.checkAfter(await this.#stillSurvey())
       return exit
     })

@@ -49,9 +49,10 @@ export class ConfigMonitor {
   }
 
   #hear(file: string, name: string | null, { watch, isBusy, report }: Options): void {
-    if (!isBusy() || !this.#mounts.identities.has(file)) return
-    if (name === `${basename(file)}.lock`) this.#locked.add(file)
-    if (name !== basename(file) || this.#isMounted(file)) return
+    if (!this.#mounts.identities.has(file)) return
+    // Word of a command's end can overtake this event, but the check that follows it waits.
+    if (name === `${basename(file)}.lock` && watch.isExposed) this.#locked.add(file)
+    if (!isBusy() || name !== basename(file) || this.#isMounted(file)) return
     watch.checkGit()
     this.#mounts.identities.delete(file)
     const until =
