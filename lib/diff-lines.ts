@@ -8,7 +8,7 @@ export interface DiffLine {
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/
-const GIT_HEADER = /^(diff --git |index [\da-f]+\.\.|={10})/
+const GIT_HEADER = /^(diff --git |index [\da-f]+\.\.|(new|deleted) file mode 100644$|={10})/
 
 /** Reads any text, where a patch parser would refuse a diff that was cut short or has prose around it. */
 export function diffLines(diff: string): DiffLine[] {

@@ -27,18 +27,21 @@ const CHECKS: [name: string, run: Check][] = [
   ['plugins', ofPlugins],
 ]
 
+const NOT_CHECKED = 'Not checked.'
+
 type Named = Finding & { check: string }
 
 export async function diagnose(context: CheckContext): Promise<Named[]> {
   const findings: Named[] = []
-  function failed(error: unknown): Finding[] {
+  function failed(check: string, error: unknown): Finding[] {
     const finding = errorFinding(error, 'Correct what it names, and run "dscode doctor" again.')
     const cause = findings.find(({ message }) => message === finding.message)
     if (!cause) return [finding]
-    return [{ status: 'warning', message: 'Not checked.', fix: `Mend the ${cause.check} error first.` }]
+    if (findings.some(earlier => earlier.check === check && earlier.message === NOT_CHECKED)) return []
+    return [{ status: 'warning', message: NOT_CHECKED, fix: `Mend the ${cause.check} error first.` }]
   }
   for (const [check, run] of CHECKS) {
-    for (const finding of await run(context).catch(failed)) findings.push({ check, ...finding })
+    for (const finding of await run(context).catch(error => failed(check, error))) findings.push({ check, ...finding })
   }
   return findings
 }

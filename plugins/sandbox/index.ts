@@ -186,7 +186,7 @@ export default definePlugin({
     agent?.hooks.thinking.tapPromise('sandbox', async ({ session }, over) => {
       // Many sub-agents may run at once, and only read.
       if (!session.parent && canEscalate(session)) await prepare(session)
-      runtime?.boxes.find(session)?.watchTree(over)
+      runtime?.whileModelThinks(session, over)
     })
     // A temporary change leaves no event, and is made only after this hook.
     agent?.hooks.configure.tap('sandbox', () => void setImmediate(followPresets))

@@ -48,6 +48,11 @@ export class Runtime {
     this.#unreviewed?.tell(session)
   }
 
+  whileModelThinks(session: Session, over: AbortSignal): void {
+    this.#around.watch.rest()
+    this.boxes.find(session)?.watchTree(over)
+  }
+
   async endTurn(session: Session, signal: AbortSignal): Promise<void> {
     this.calls.endAll(session)
     this.boxes.find(session)?.restTree()

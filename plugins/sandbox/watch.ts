@@ -126,6 +126,11 @@ export class Watch {
   /** Leaves nothing unchecked that a command may have done. */
   settle(): void {
     if (this.isExposed) this.check()
+    this.rest()
+  }
+
+  /** Tells other Hosts, and the one that may follow a kill, where no command can write any more. */
+  rest(): void {
     this.#texts?.rest()
   }
 
@@ -178,7 +183,7 @@ export class Watch {
   close(): void {
     clearTimeout(this.#putOff)
     this.#journal.close()
-    this.#texts?.rest()
+    this.rest()
   }
 
   /** The mounts that still stood at the last check. One falls off when its entry is replaced from outside. */

@@ -263,3 +263,19 @@ test.for([
   const options = { text, accepted: '{"hooks":{"Stop":[]}}', hookFolders: ['/a/tools/hooks'] }
   expect(runsCommands(`/a/${path}`, options)).toBe(expected)
 })
+
+test("after a kill while the model thinks, the user's later edit is their own", async context => {
+  const here = repository(context, { 'AGENTS.md': 'OLD' })
+  const script = [bash('true'), { text: 'Thinking', end: 'stall' }]
+  const { child, finished } = await here.start(['exec', '--trust', 'Go.'], { script })
+  let printed = ''
+  child.stdout.on('data', text => {
+    printed += text
+  })
+  await expect.poll(() => printed).toContain('Thinking')
+  await expect.poll(() => here.query('SELECT * FROM review_exposures')).toEqual([])
+  child.kill('SIGKILL')
+  await finished
+  here.write('AGENTS.md', 'MINE')
+  expect(await nextSession(here)).toMatchObject({ sent: expect.stringContaining('MINE'), unreviewed: [] })
+})

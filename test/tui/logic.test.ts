@@ -75,6 +75,15 @@ test('a snapshot that the end of the work has overtaken does not bring the work 
   expect(shown).toEqual([false, true, false])
 })
 
+test("of git's header for a new file, a diff shows the name, and a mode that is not the usual one", () => {
+  const rowsOf = (mode: string) => {
+    const diff = `diff --git a/f b/f\nnew file mode ${mode}\nindex 0000000..587be6b\n--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+x\n`
+    return diffRows(diff, { width: 30 }).map(plainText)
+  }
+  expect(rowsOf('100644')).toEqual(['  f (new)', '    1 + x'])
+  expect(rowsOf('100755')).toEqual(['  new file mode 100755', '  f (new)', '    1 + x'])
+})
+
 test('a diff keeps lines that look like headers, and every character of a long one', () => {
   const long = `a  b${' '.repeat(30)}宽${'c'.repeat(30)}`
   const rows = diffRows(`--- a/f\n+++ b/f\n@@ -7 +7,2 @@\n--- x\n+++ y\n+${long}\n`, { width: 30 }).map(plainText)
