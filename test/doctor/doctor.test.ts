@@ -67,3 +67,10 @@ test("a trusted project's overlay is checked too", async () => {
   await p.turn([])
   expect(await doctor(p)).toEqual({ project: expect.stringMatching(/\.dscode\/config\.yml.*timeoutSeconds/s) })
 })
+
+test('a check that cannot be made is named once', async () => {
+  const p = project()
+  p.write(`${p.home}/config.yml`, '[')
+  const { stdout } = await p.run(['doctor'])
+  expect(stdout.match(/unused +Not checked/g)).toHaveLength(1)
+})
