@@ -1,0 +1,6 @@
+
+declare module '../../host/api.ts' {
+    interface Services {
+    }
+}
+export {}

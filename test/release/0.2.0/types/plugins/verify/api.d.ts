@@ -1,0 +1,6 @@
+declare module '../sessions/api.ts' {
+    interface SessionSettings {
+    }
+}
+export {};
+export {}
