@@ -6,9 +6,10 @@ import { parseJson } from './json.ts'
 
 /** Makes a reply's calls safe to store and send back: unique ids, valid names, and `cut` where arguments stop short. */
 export function settleCalls({ content, finish }: AdapterReply, history: readonly Message[]): ReplyPart[] {
-  const lastCall = callsOf(content).at(-1)
+  const calls = callsOf(content)
+  const lastCall = calls.at(-1)
   if (!lastCall) return content
-  const wanted = new Set(callsOf(content).map(({ id }) => id))
+  const wanted = new Set(calls.map(({ id }) => id))
   const taken = new Set<string>()
   for (const message of history) {
     for (const part of message.content) if (part.type === 'call' && wanted.has(part.id)) taken.add(part.id)

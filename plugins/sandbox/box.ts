@@ -117,7 +117,7 @@ export class Box {
   run(request: ProcessRequest & { env: Environment }): Promise<RunningProcess> {
     const { argv, cwd, stdin, reopenableStdout, waitsForStdin, input, signal } = request
     const inherited = Object.entries(request.env).filter(([name]) => !DEAD_ENDS.test(name))
-    const env: Environment = Object.assign(Object.fromEntries(inherited), this.#env)
+    const env = { ...Object.fromEntries(inherited), ...this.#env }
     if (this.#bin) env.PATH = [this.#bin, env.PATH].filter(Boolean).join(delimiter)
     return this.#supervisor.start({ argv, cwd, env, stdin, reopenableStdout, waitsForStdin }, { input, signal })
   }

@@ -89,6 +89,7 @@ export function explainOutput(outcome: Outcome): string[] {
   ]
 }
 
+/** A pattern with `^` or `$` needs the `m` flag, since it is first tried on the whole output. */
 function linesWith(pattern: RegExp, { output }: Outcome): string[] {
   const clipped = output.replace(LONG_LINE, '$1')
   // Most output has no such line, and one search of it all is much quicker than one of each line.
